@@ -1,0 +1,65 @@
+package transcript
+
+// A Source is the list of messages that a View shows. It is an immutable snapshot, and
+// the view asks only for the messages near the screen.
+type Source interface {
+	Len() int
+	// Key names message i, and stays the same when older messages are put in front.
+	Key(i int) string
+	// Items gives what message i consists of, top to bottom.
+	Items(i int) []Item
+}
+
+// A Kind says how an Item is drawn.
+type Kind int
+
+// The kinds of Item.
+const (
+	Markdown Kind = iota // Text as Markdown
+	Plain                // Text as it is, wrapped, in the colour of Tone
+	Prompt               // Text as it is, in a bubble on the right
+	Code                 // Text in a box, with Title as its label and Language's colours
+	Diff                 // Text is a unified diff, drawn with line numbers; Title is its label
+	Fold                 // one line (Mark, Title, Subject, Note) that opens to show Children
+	Notice               // a banner in Tone: Title, Text, Subject, and Actions as buttons
+)
+
+// A Tone colours a mark, a banner or plain text.
+type Tone int
+
+// The tones.
+const (
+	Normal Tone = iota
+	Muted
+	Busy
+	Good
+	Bad
+	Waiting
+)
+
+// An Item is one piece of a message. Text may grow between snapshots; an item whose
+// Text only grew costs no more than the new text.
+type Item struct {
+	Key  string // unique within its message, and stable
+	Kind Kind
+	Tone Tone
+	Text string
+
+	Title    string
+	Subject  string // a path or a command, drawn as code after Title
+	Note     string // drawn muted at the end of a Fold's line, or under a Prompt
+	Mark     string // a Fold's leading sign, drawn in Tone; a triangle when empty
+	Language string
+
+	Growing  bool // more Text may come, so unfinished Markdown is closed for display
+	Open     bool // whether a Fold is open, until the reader chooses
+	Children []Item
+	Actions  []Action // buttons of a Notice, or small links under any other kind
+}
+
+// An Action is a button in the transcript.
+type Action struct {
+	Label   string
+	Primary bool
+	Do      func()
+}

@@ -1,0 +1,102 @@
+// Package agenttest stands in for the controller in tests of backends and tools.
+package agenttest
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"agentdesk/agent"
+	"agentdesk/approvals"
+)
+
+// Patience is how long a test waits for something that should happen at once.
+const Patience = 60 * time.Second
+
+// A Client is an agent.Client on a real queue, which notes what the backend tells it.
+type Client struct {
+	Queue *approvals.Queue
+
+	mu       sync.Mutex
+	handle   string
+	statuses []string
+	offer    agent.Offer
+}
+
+// NewClient returns a client with an empty queue.
+func NewClient() *Client { return &Client{Queue: approvals.NewQueue(func() {})} }
+
+// Config returns the least configuration for a target, logging to the test.
+func Config(t testing.TB, target string) agent.Config {
+	return agent.Config{Target: target, Conversation: "conversation-1", Folder: t.TempDir(), Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
+}
+
+// Ask implements agent.Client.
+func (c *Client) Ask(ctx context.Context, r approvals.Request) <-chan approvals.Decision {
+	return c.Queue.Post(ctx, approvals.Ticket{Request: r})
+}
+
+// Remember implements agent.Client.
+func (c *Client) Remember(handle string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.handle = handle
+}
+
+// Status implements agent.Client.
+func (c *Client) Status(note string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.statuses = append(c.statuses, note)
+}
+
+// Offer implements agent.Client.
+func (c *Client) Offer(o agent.Offer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.offer = o
+}
+
+// Handle returns what was last remembered.
+func (c *Client) Handle() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.handle
+}
+
+// Statuses returns every status so far.
+func (c *Client) Statuses() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.statuses)
+}
+
+// Offered returns the last offer.
+func (c *Client) Offered() agent.Offer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.offer
+}
+
+// Waiting returns the queue once exactly n requests are in it.
+func (c *Client) Waiting(t testing.TB, n int) (tickets []approvals.Ticket) {
+	t.Helper()
+	Eventually(t, "the requests to arrive or leave", func() bool {
+		tickets = c.Queue.Waiting()
+		return len(tickets) == n
+	})
+	return tickets
+}
+
+// Eventually waits until done reports true, and fails the test after Patience.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for limit := time.Now().Add(Patience); !done(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(limit) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}

@@ -1,0 +1,109 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"agentdesk/approvals"
+)
+
+// ErrLeaving is the cause of a run's context when this process goes away and the run is
+// to go on without it. After any other cause, the backend stops the run on the agent's side.
+var ErrLeaving = errors.New("AgentDesk is closing")
+
+// A Backend is one conversation's line to an agent. It translates, and decides nothing.
+// Opening one does no I/O; it connects, or starts its program, when first used.
+type Backend interface {
+	// Run plays one turn, and is never called again before it returns. It emits events in
+	// order, one at a time, and none after it returns. It returns nil only after the
+	// protocol's final event, promptly once ctx ends, and otherwise a *Failure.
+	Run(ctx context.Context, turn Turn, emit func(Event)) error
+	// Check reaches the agent without prompting it, and says in a line what it found.
+	Check(ctx context.Context) (string, error)
+	// Close ends the connection or the program, after a short try at what is still owed.
+	Close() error
+}
+
+// A Turn is one run of an agent.
+type Turn struct {
+	RunID  string
+	Prompt string
+	Policy Policy
+	// Resume says that the run may exist already, so the prompt must never be sent.
+	// After is then the last offset that was stored, or 0.
+	Resume bool
+	After  int64
+	// Chosen holds the values that the user picked, by the ID of each Choice.
+	Chosen map[string]string
+}
+
+// A Historian is a Backend whose server keeps the conversation.
+type Historian interface {
+	History(ctx context.Context) ([]Past, error)
+}
+
+// A Past message comes from a server's history.
+type Past struct {
+	Role  Role
+	Text  string
+	RunID string // set while the answer is still being written
+}
+
+// A Client is the user's side of one conversation, as a backend sees it. Its methods may
+// be called from any goroutine, also between runs.
+type Client interface {
+	// Ask puts a request to the user without blocking, so requests keep their order. The
+	// channel yields exactly one decision, which is on record by then. End ctx to take the
+	// request back: with the cause approvals.ErrWithdrawn if the agent withdrew it.
+	Ask(ctx context.Context, r approvals.Request) <-chan approvals.Decision
+	// Remember stores what the backend needs to continue this conversation, such as the
+	// server's id for it. It comes back as Config.Handle.
+	Remember(handle string)
+	// Status shows a passing state, such as "Reconnecting…". The empty string clears it.
+	Status(note string)
+	// Offer says how the agent is set, and what else the user may choose.
+	Offer(Offer)
+}
+
+// An Offer is an agent's own settings for a conversation.
+type Offer struct {
+	// Manner says whether the agent asks: "asks before acting" or "acts without asking".
+	Manner  string   `json:"manner,omitempty"`
+	Choices []Choice `json:"choices,omitempty"`
+}
+
+// A Choice is one setting, such as the mode or the model.
+type Choice struct {
+	ID      string        `json:"id"`
+	Label   string        `json:"label"`
+	Current string        `json:"current"`
+	Values  []ChoiceValue `json:"values"`
+}
+
+// A ChoiceValue is one value of a Choice.
+type ChoiceValue struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+}
+
+// ErrNoSuchTool is wrapped by a Toolbox for a tool that is unknown or not enabled.
+var ErrNoSuchTool = errors.New("no such tool")
+
+// A Toolbox holds the tools on the user's side that one conversation's agent may call.
+type Toolbox interface {
+	List(ctx context.Context) ([]ToolSpec, error)
+	// Call validates the arguments, asks the user where that is due, and blocks until there
+	// is a JSON result. call.ID becomes the ID of its request, and a deadline of ctx its
+	// deadline. It ends with ctx.
+	Call(ctx context.Context, call ToolCall) (json.RawMessage, error)
+	// Close stops the servers that the tools started.
+	Close() error
+}
+
+// A ToolSpec describes a tool to an agent.
+type ToolSpec struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}

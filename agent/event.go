@@ -1,0 +1,89 @@
+package agent
+
+import (
+	"fmt"
+	"time"
+
+	"agentdesk/approvals"
+)
+
+// Limits on what an agent may send.
+const (
+	MaxFrame  = 32 << 20 // one event or frame
+	MaxAnswer = 64 << 20 // all parts of one answer
+)
+
+// A Kind says what an Event does, and what a Part holds.
+type Kind string
+
+// The kinds of event. Request and End come from the controller, the others from backends.
+const (
+	Text     Kind = "text"     // Text extends the answer
+	Thinking Kind = "thinking" // Text extends the reasoning
+	Final    Kind = "final"    // Text, unless empty, replaces the answer's text
+	Tool     Kind = "tool"     // Tool adds or updates a call
+	Plan     Kind = "plan"     // Plan replaces the plan
+	Spent    Kind = "usage"    // Usage replaces the figures that it sets; they are the run's totals
+	Skip     Kind = "skip"     // nothing but Offset
+	Restate  Kind = "restate"  // Parts replace everything, when the events before are gone
+	Request  Kind = "request"  // Request adds a request or settles it
+	End      Kind = "end"      // State and Failure close the answer
+)
+
+// An Event is one step of an answer, the same for every protocol.
+type Event struct {
+	Kind Kind `json:"type"`
+	// Offset is the position to resume after, in a protocol that can resume. It is stored
+	// with the event, so where one frame yields several events only the last carries it.
+	Offset int64     `json:"offset,omitempty"`
+	At     time.Time `json:"at,omitzero"` // set by the controller
+
+	Text    string            `json:"text,omitempty"`
+	Tool    *ToolCall         `json:"tool,omitempty"`
+	Plan    []Step            `json:"plan,omitempty"`
+	Usage   *Usage            `json:"usage,omitempty"`
+	Parts   []Part            `json:"parts,omitempty"`
+	Request *approvals.Record `json:"request,omitempty"`
+	State   State             `json:"state,omitempty"`
+	Failure *Failure          `json:"failure,omitempty"`
+}
+
+// A Cause tells apart the ways in which a run can go wrong.
+type Cause string
+
+// The causes.
+const (
+	Transport Cause = "transport" // the agent could not be reached, or did not speak its protocol
+	Own       Cause = "agent"     // the agent reported an error of its own
+	Cut       Cause = "cut"       // the run broke off with no final event, or was forgotten
+	Setup     Cause = "setup"     // a setting, a program or a login is missing
+	Limit     Cause = "limit"     // a size limit or a budget was reached
+)
+
+// A Failure is an error worded for the person who reads the conversation.
+type Failure struct {
+	Cause Cause  `json:"cause"`
+	Text  string `json:"text"`
+}
+
+// Failf returns a *Failure. Say what happened and, where there is one, what to do.
+func Failf(cause Cause, format string, args ...any) error {
+	return &Failure{cause, fmt.Sprintf(format, args...)}
+}
+
+func (f *Failure) Error() string { return f.Text }
+
+// Heading names the cause in a few words.
+func (f *Failure) Heading() string {
+	switch f.Cause {
+	case Own:
+		return "The agent reported an error"
+	case Cut:
+		return "Interrupted"
+	case Setup:
+		return "The agent is not ready"
+	case Limit:
+		return "Stopped at a limit"
+	}
+	return "Connection problem"
+}

@@ -1,0 +1,267 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"agentdesk/approvals"
+)
+
+// A Fold builds one message from events. Live, replayed and stored events all pass
+// through it, and an event costs the same however long the message already is.
+// It is not safe for concurrent use.
+type Fold struct {
+	msg   Message
+	size  int
+	index map[partKey]int // the parts that later events update
+	// tail backs the last part's text, so that snapshots share it and appending copies nothing.
+	tail strings.Builder
+}
+
+type partKey struct {
+	kind Kind
+	id   string
+}
+
+// NewFold continues m.
+func NewFold(m Message) *Fold {
+	f := &Fold{msg: m}
+	f.restate(m.Parts)
+	return f
+}
+
+// Message returns a snapshot that later events do not change.
+func (f *Fold) Message() Message {
+	m := f.msg
+	m.Parts = slices.Clone(m.Parts)
+	return m
+}
+
+// Usage returns what the run has spent so far.
+func (f *Fold) Usage() Usage { return f.msg.Usage }
+
+// Apply folds e in. It refuses an event that would take the answer past MaxAnswer.
+// Events of unknown kinds, and those that lack their payload, change nothing.
+func (f *Fold) Apply(e Event) error {
+	if f.sizeAfter(e) > MaxAnswer {
+		return Failf(Limit, "The answer passed the limit of %d MiB.", MaxAnswer>>20)
+	}
+	switch e.Kind {
+	case Text, Thinking:
+		f.extend(e)
+	case Final:
+		f.reconcile(e)
+	case Tool:
+		f.updateTool(e)
+	case Plan:
+		f.put(Part{Kind: Plan, Plan: e.Plan, Started: e.At, Ended: e.At})
+	case Request:
+		f.updateRequest(e)
+	case Spent:
+		f.updateUsage(e.Usage)
+	case Restate:
+		f.restate(e.Parts)
+	case End:
+		f.end(e)
+	}
+	return nil
+}
+
+func (f *Fold) sizeAfter(e Event) int {
+	switch {
+	case e.Kind == Text || e.Kind == Thinking:
+		return f.size + len(e.Text)
+	case e.Kind == Tool && e.Tool != nil:
+		before, after := f.mergedTool(e)
+		return f.size - before.size() + after.size()
+	}
+	return 0
+}
+
+func (p Part) size() int {
+	if p.Tool != nil {
+		return len(p.Tool.ID) + len(p.Tool.Name) + len(p.Tool.Subject) + len(p.Tool.Args) + len(p.Tool.Output)
+	}
+	return len(p.Text)
+}
+
+func (p Part) key() (key partKey, updatable bool) {
+	switch {
+	case p.Tool != nil:
+		return partKey{Tool, p.Tool.ID}, true
+	case p.Request != nil:
+		return partKey{Request, p.Request.Request.ID}, true
+	}
+	return partKey{kind: p.Kind}, p.Kind == Plan
+}
+
+func (f *Fold) restate(parts []Part) {
+	f.msg.Parts, f.size, f.index = slices.Clone(parts), 0, map[partKey]int{}
+	f.tail.Reset()
+	for i, p := range parts {
+		f.size += p.size()
+		if key, ok := p.key(); ok {
+			f.index[key] = i
+		}
+	}
+}
+
+// add closes the text or thinking before p, and appends p.
+func (f *Fold) add(p Part) {
+	if last := f.last(); last != nil && (last.Kind == Text || last.Kind == Thinking) && last.Ended.IsZero() {
+		last.Ended = p.Started
+	}
+	f.tail.Reset()
+	if key, ok := p.key(); ok {
+		f.index[key] = len(f.msg.Parts)
+	}
+	f.msg.Parts = append(f.msg.Parts, p)
+	f.size += p.size()
+}
+
+// put replaces the part that has p's key, or adds p.
+func (f *Fold) put(p Part) {
+	key, _ := p.key()
+	i, ok := f.index[key]
+	if !ok {
+		f.add(p)
+		return
+	}
+	f.size += p.size() - f.msg.Parts[i].size()
+	f.msg.Parts[i] = p
+}
+
+func (f *Fold) last() *Part {
+	if len(f.msg.Parts) == 0 {
+		return nil
+	}
+	return &f.msg.Parts[len(f.msg.Parts)-1]
+}
+
+func (f *Fold) extend(e Event) {
+	if e.Text == "" {
+		return
+	}
+	if last := f.last(); last == nil || last.Kind != e.Kind {
+		f.add(Part{Kind: e.Kind, Started: e.At})
+	}
+	last := f.last()
+	if f.tail.Len() == 0 {
+		f.tail.WriteString(last.Text)
+	}
+	f.tail.WriteString(e.Text)
+	last.Text = f.tail.String()
+	f.size += len(e.Text)
+}
+
+// reconcile makes e.Text the answer's whole text. Streamed text that agrees stays in place.
+func (f *Fold) reconcile(e Event) {
+	if e.Text == "" {
+		return
+	}
+	rest, agrees := strings.CutPrefix(e.Text, f.msg.Text())
+	if !agrees {
+		f.restate(slices.DeleteFunc(f.msg.Parts, func(p Part) bool { return p.Kind == Text }))
+	}
+	f.extend(Event{Kind: Text, Text: rest, At: e.At})
+}
+
+func (f *Fold) mergedTool(e Event) (before, after Part) {
+	after = Part{Kind: Tool, Started: e.At}
+	call := ToolCall{ID: e.Tool.ID, Progress: Working}
+	if i, ok := f.index[partKey{Tool, call.ID}]; ok {
+		before = f.msg.Parts[i]
+		after, call = before, *before.Tool
+	}
+	if call.Progress == Pending && e.Tool.Progress == Working {
+		after.Started = e.At // the wait for an approval is not the tool's time
+	}
+	call.Name = cmp.Or(e.Tool.Name, call.Name)
+	call.Subject = cmp.Or(e.Tool.Subject, call.Subject)
+	call.Progress = cmp.Or(e.Tool.Progress, call.Progress)
+	call.Output = cmp.Or(e.Tool.Output, call.Output)
+	if len(e.Tool.Args) > 0 {
+		call.Args = e.Tool.Args
+	}
+	if after.Tool = &call; call.Progress.Final() && after.Ended.IsZero() {
+		after.Ended = e.At
+	}
+	return before, after
+}
+
+func (f *Fold) updateTool(e Event) {
+	if e.Tool != nil {
+		_, after := f.mergedTool(e)
+		f.put(after)
+	}
+}
+
+// updateRequest reuses the part of a repeated request, unless someone has answered it:
+// an answer stays on record even when the agent uses the id again.
+func (f *Fold) updateRequest(e Event) {
+	if e.Request == nil {
+		return
+	}
+	p := Part{Kind: Request, Request: e.Request, Started: e.At}
+	if e.Request.Decision != nil {
+		p.Ended = e.At
+	}
+	key, _ := p.key()
+	if i, ok := f.index[key]; ok {
+		if old := f.msg.Parts[i].Request.Decision; old == nil || old.By == approvals.ByDisconnect || old.By == approvals.ByExpiry {
+			f.put(p)
+			return
+		}
+	}
+	f.add(p)
+}
+
+func (f *Fold) updateUsage(u *Usage) {
+	if u != nil {
+		old := f.msg.Usage
+		f.msg.Usage = Usage{cmp.Or(u.InputTokens, old.InputTokens), cmp.Or(u.OutputTokens, old.OutputTokens), cmp.Or(u.CostUSD, old.CostUSD)}
+	}
+}
+
+func (f *Fold) end(e Event) {
+	f.msg.State, f.msg.Failure, f.msg.Ended = e.State, e.Failure, e.At
+	for i, p := range f.msg.Parts {
+		if p.Ended.IsZero() {
+			f.msg.Parts[i] = p.closed(e.At)
+		}
+	}
+}
+
+func (p Part) closed(at time.Time) Part {
+	p.Ended = at
+	if p.Tool != nil && !p.Tool.Progress.Final() {
+		call := *p.Tool
+		call.Progress = Abandoned
+		p.Tool = &call
+	}
+	if p.Request != nil && p.Request.Decision == nil {
+		p.Request = &approvals.Record{Request: p.Request.Request, Decision: &approvals.Decision{By: approvals.ByExpiry, At: at}}
+	}
+	return p
+}
+
+// Merge joins neighbouring text events and neighbouring thinking events. The result folds
+// to the same message and resumes at the same offset, and is cheaper to store or send.
+func Merge(events []Event) []Event {
+	var merged []Event
+	for i := 0; i < len(events); {
+		e, next := events[i], i+1
+		if (e.Kind == Text || e.Kind == Thinking) && e.Text != "" {
+			var text strings.Builder
+			for next = i; next < len(events) && events[next].Kind == e.Kind; next++ {
+				text.WriteString(events[next].Text)
+				e.Offset = max(e.Offset, events[next].Offset)
+			}
+			e.Text = text.String()
+		}
+		merged, i = append(merged, e), next
+	}
+	return merged
+}

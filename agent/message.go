@@ -1,0 +1,136 @@
+// Package agent is the vocabulary that the rest of AgentDesk shares: the Event that every
+// protocol yields, the Fold that makes a Message of events, and the Backend interface.
+//
+// Each protocol is a package below this one and a line in package protocols. Package
+// control runs backends and stores what they yield; package host serves it to others.
+package agent
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"agentdesk/approvals"
+)
+
+// A Role says who wrote a message.
+type Role string
+
+// The roles.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// A State is how far an answer got. A prompt whose answer ended with nothing to show
+// carries that answer's state and failure, so that no empty message is ever kept.
+type State string
+
+// The states.
+const (
+	Running     State = "running"
+	Done        State = "done"
+	Stopped     State = "stopped"
+	OverBudget  State = "over-budget"
+	Failed      State = "failed"
+	Interrupted State = "interrupted"
+)
+
+// A Message is a prompt or an answer. Values that leave the controller are snapshots:
+// nothing that they point to changes afterwards.
+type Message struct {
+	ID      string    `json:"id"`
+	Parent  string    `json:"parent,omitempty"` // the message that this one follows; turns form a tree
+	Role    Role      `json:"role"`
+	State   State     `json:"state"`
+	Created time.Time `json:"created"`
+	Ended   time.Time `json:"ended,omitzero"`
+	Parts   []Part    `json:"parts"`
+	Failure *Failure  `json:"failure,omitempty"`
+	Usage   Usage     `json:"usage,omitzero"`
+}
+
+// Text joins the message's text parts, exactly as the agent sent them.
+func (m Message) Text() string {
+	var texts []string
+	for _, p := range m.Parts {
+		if p.Kind == Text {
+			texts = append(texts, p.Text)
+		}
+	}
+	return strings.Join(texts, "")
+}
+
+// A Part is one piece of a message. Kind is Text, Thinking, Tool, Plan or Request, and
+// says which field is set.
+type Part struct {
+	Kind    Kind              `json:"type"`
+	Text    string            `json:"text,omitempty"`
+	Tool    *ToolCall         `json:"tool,omitempty"`
+	Plan    []Step            `json:"plan,omitempty"`
+	Request *approvals.Record `json:"request,omitempty"`
+	Started time.Time         `json:"started,omitzero"`
+	Ended   time.Time         `json:"ended,omitzero"` // zero while the part is live
+}
+
+// Progress is the state of a tool call or of a step in a plan.
+type Progress string
+
+// The states of progress.
+const (
+	Pending   Progress = "pending"
+	Working   Progress = "working"
+	Completed Progress = "completed"
+	Errored   Progress = "failed"
+	Abandoned Progress = "abandoned" // the run ended first
+)
+
+// Final reports whether nothing more will happen.
+func (p Progress) Final() bool { return p == Completed || p == Errored || p == Abandoned }
+
+// A ToolCall is one use of a tool. In an Event, only ID is needed: fields that are left
+// out keep their value.
+type ToolCall struct {
+	ID       string          `json:"id"`
+	Name     string          `json:"name,omitempty"`
+	Subject  string          `json:"subject,omitempty"` // the command or path that it works on
+	Progress Progress        `json:"progress,omitempty"`
+	Args     json.RawMessage `json:"args,omitempty"`
+	Output   string          `json:"output,omitempty"`
+}
+
+// A Step is one entry of the agent's plan.
+type Step struct {
+	Text     string   `json:"text"`
+	Progress Progress `json:"progress"`
+}
+
+// Usage is what a run has spent. Nil means unknown, which is not zero.
+type Usage struct {
+	InputTokens  *int64   `json:"inputTokens,omitempty"`
+	OutputTokens *int64   `json:"outputTokens,omitempty"`
+	CostUSD      *float64 `json:"costUsd,omitempty"`
+}
+
+// Tokens is the sum of the known token counts.
+func (u Usage) Tokens() (n int64, known bool) {
+	if all := sum(u.InputTokens, u.OutputTokens); all != nil {
+		return *all, true
+	}
+	return 0, false
+}
+
+// Plus adds up what is known of two usages.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{sum(u.InputTokens, v.InputTokens), sum(u.OutputTokens, v.OutputTokens), sum(u.CostUSD, v.CostUSD)}
+}
+
+func sum[N int64 | float64](a, b *N) *N {
+	switch {
+	case a == nil:
+		return b
+	case b == nil:
+		return a
+	}
+	return new(*a + *b)
+}

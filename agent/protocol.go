@@ -1,0 +1,62 @@
+package agent
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Protocol describes one kind of backend, so that nothing else has to know it by name.
+type Protocol struct {
+	Kind    string // what an address starts with
+	Label   string
+	Example string // a target
+	// Program says that the target is a command line and not a URL.
+	Program bool
+	// Policy holds unless the profile sets another.
+	Policy Policy
+	// Settings lists the optional fields of a Profile that this protocol reads.
+	Settings  []Setting
+	Abilities func(Profile) Abilities
+	// Open refuses a target that can never work, and otherwise does no I/O.
+	Open func(Config, Client) (Backend, error)
+}
+
+// Abilities are what a backend can do. Controls appear from them.
+type Abilities struct {
+	Resume  bool // a run goes on without us, and Turn.Resume follows it
+	Replace bool // a send during a run replaces that run, instead of waiting for it
+	History bool // the backend is a Historian
+	Offers  bool // Check makes an Offer
+	Tools   bool // the agent can call Config.Tools
+}
+
+// A Setting names an optional field of a Profile.
+type Setting string
+
+// The settings that only some protocols have.
+const (
+	SetFolder      Setting = "folder"
+	SetUnasked     Setting = "unasked"
+	SetHello       Setting = "hello"
+	SetOneOff      Setting = "one_off"
+	SetHeartbeat   Setting = "heartbeat"
+	SetTopics      Setting = "topics"
+	SetCallTimeout Setting = "call_timeout"
+)
+
+// Protocols is a table of protocols.
+type Protocols []Protocol
+
+// For finds the protocol of an address: KIND:TARGET, or KIND alone.
+func (ps Protocols) For(address string) (p Protocol, target string, err error) {
+	kind, target, _ := strings.Cut(address, ":")
+	var kinds []string
+	for _, p := range ps {
+		if p.Kind == kind {
+			return p, strings.TrimSpace(target), nil
+		}
+		kinds = append(kinds, p.Kind)
+	}
+	return Protocol{}, "", fmt.Errorf("%q is neither a saved agent nor a kind of agent; give a saved name or KIND:TARGET, where KIND is one of %s",
+		kind, strings.Join(kinds, ", "))
+}

@@ -1,0 +1,121 @@
+// Package approvals holds the requests that wait for a person, the decisions that
+// settle them and the rules that decide in a person's place. It imports nothing else
+// of AgentDesk.
+package approvals
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Kind says what a request wants from the person.
+type Kind string
+
+// The kinds of request.
+const (
+	Approval  Kind = "approval"  // leave to act
+	File      Kind = "file"      // a text file of the person's choice
+	Form      Kind = "form"      // values that fit Schema
+	Clipboard Kind = "clipboard" // the clipboard's text, shown before it is given
+	Selection Kind = "selection" // the text selected in the asking conversation; no dialog opens
+)
+
+// A Request is everything that the person is shown. It never changes once asked.
+type Request struct {
+	// ID is the protocol's own. An agent that repeats a request uses the same one.
+	ID    string `json:"id"`
+	Kind  Kind   `json:"kind"`
+	Title string `json:"title,omitempty"` // the agent's summary, reason or question
+
+	Tool    string          `json:"tool,omitempty"`
+	Args    json.RawMessage `json:"args,omitempty"`
+	Command string          `json:"command,omitempty"` // set when Args hold a shell command
+	Edits   []Edit          `json:"edits,omitempty"`
+	Schema  json.RawMessage `json:"schema,omitempty"`
+
+	// Options are the agent's own choices beyond a plain yes and no.
+	Options []Option `json:"options,omitempty"`
+	// TakesReason and TakesArgs say what the protocol can carry back.
+	TakesReason bool `json:"takesReason,omitempty"`
+	TakesArgs   bool `json:"takesArgs,omitempty"`
+	// Broad marks a tool whose name says nothing of what it will do, such as a shell.
+	Broad bool `json:"broad,omitempty"`
+
+	Deadline time.Time `json:"deadline,omitzero"`
+}
+
+// An Edit is a change to a file that has not happened yet.
+type Edit struct {
+	Path string `json:"path"`
+	Old  string `json:"old"`
+	New  string `json:"new"`
+}
+
+// An Option is a choice that the agent itself offers, such as its own "always allow".
+type Option struct {
+	ID     string `json:"id"`
+	Label  string `json:"label"`
+	Allows bool   `json:"allows"`
+}
+
+// A Decider is who or what settled a request.
+type Decider string
+
+// The deciders. Only ByUser and ByRule can approve.
+const (
+	ByUser       Decider = "user"
+	ByRule       Decider = "rule"
+	ByTimeout    Decider = "timeout"
+	ByWithdrawal Decider = "withdrawal"
+	ByDisconnect Decider = "disconnect"
+	ByExpiry     Decider = "expiry" // the process that held the request ended
+	ByLimit      Decider = "limit"  // too many were waiting
+	ByFailure    Decider = "failure"
+)
+
+// A Decision settles a request. Its zero value denies.
+type Decision struct {
+	Approved bool      `json:"approved"`
+	By       Decider   `json:"by"`
+	At       time.Time `json:"at,omitzero"`
+
+	Option string          `json:"option,omitempty"` // the ID of the agent's own option, if one was chosen
+	Reason string          `json:"reason,omitempty"` // why it was denied
+	Args   json.RawMessage `json:"args,omitempty"`   // edited arguments, or a form's values
+	Name   string          `json:"name,omitempty"`   // the picked file's base name
+	// Text is the picked file, the clipboard or the selection. It is sent but never recorded.
+	Text string `json:"text,omitempty"`
+}
+
+// Answered reports whether someone decided, as opposed to the request going away.
+func (d Decision) Answered() bool { return d.By == ByUser || d.By == ByRule }
+
+// Summary words the decision for a transcript or a log.
+func (d Decision) Summary() string {
+	switch d.By {
+	case ByTimeout:
+		return "Timed out"
+	case ByWithdrawal:
+		return "Withdrawn"
+	case ByDisconnect:
+		return "Dropped with the connection"
+	case ByExpiry:
+		return "Expired"
+	case ByLimit, ByFailure:
+		return "Refused"
+	}
+	summary := "Denied"
+	if d.Approved {
+		summary = "Approved"
+	}
+	if d.By == ByRule {
+		summary += " by a rule"
+	}
+	return summary
+}
+
+// A Record is a request and, once it is settled, its decision.
+type Record struct {
+	Request  Request   `json:"request"`
+	Decision *Decision `json:"decision,omitempty"`
+}

@@ -16,7 +16,7 @@ const (
 // A Kind says what an Event does, and what a Part holds.
 type Kind string
 
-// The kinds of event. Request and End come from the controller, the others from backends.
+// The kinds of event. Request, Status and End come from the controller, the others from backends.
 const (
 	Text     Kind = "text"     // Text extends the answer
 	Thinking Kind = "thinking" // Text extends the reasoning
@@ -27,6 +27,7 @@ const (
 	Skip     Kind = "skip"     // nothing but Offset
 	Restate  Kind = "restate"  // Parts replace everything, when the events before are gone
 	Request  Kind = "request"  // Request adds a request or settles it
+	Status   Kind = "status"   // Text is a passing note on the connection; never stored
 	End      Kind = "end"      // State and Failure close the answer
 )
 

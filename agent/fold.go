@@ -242,7 +242,7 @@ func (p Part) closed(at time.Time) Part {
 		p.Tool = &call
 	}
 	if p.Request != nil && p.Request.Decision == nil {
-		p.Request = &approvals.Record{Request: p.Request.Request, Decision: &approvals.Decision{By: approvals.ByExpiry, At: at}}
+		p.Request = &approvals.Record{Key: p.Request.Key, Request: p.Request.Request, Decision: &approvals.Decision{By: approvals.ByExpiry, At: at}}
 	}
 	return p
 }
@@ -264,4 +264,13 @@ func Merge(events []Event) []Event {
 		merged, i = append(merged, e), next
 	}
 	return merged
+}
+
+// Replay gives events that fold to parts.
+func Replay(parts []Part) []Event {
+	events := make([]Event, len(parts))
+	for i, p := range parts {
+		events[i] = Event{Kind: p.Kind, At: p.Started, Text: p.Text, Tool: p.Tool, Plan: p.Plan, Request: p.Request}
+	}
+	return events
 }

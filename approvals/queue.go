@@ -3,6 +3,7 @@ package approvals
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,19 +17,23 @@ const MaxWaiting = 1000
 var (
 	// ErrWithdrawn, as the cause of a request's context, says that the agent took it back.
 	ErrWithdrawn = errors.New("the request was withdrawn")
+	// ErrExpired, as such a cause, says that its run has ended.
+	ErrExpired = errors.New("the request expired")
 	// ErrLate is the reply to an answer whose request was already settled.
 	ErrLate = errors.New("too late: the request was already answered, withdrawn or timed out")
 )
 
 // A Ticket is a request's place in the queue.
 type Ticket struct {
-	// Key is unique for the life of the queue, so an answer can never land on a later
-	// request that reuses the protocol's id.
-	Key          uint64
+	// Key is unique among all processes, so an answer can never land on a later request
+	// that reuses the protocol's id. Post makes one up if it is empty.
+	Key          string
 	Conversation string
 	Agent        string
 	Arrived      time.Time
 	Request      Request
+
+	place uint64
 }
 
 // A Queue holds the waiting requests, and settles each exactly once.
@@ -36,8 +41,8 @@ type Queue struct {
 	changed func()
 
 	mu       sync.Mutex
-	lastKey  uint64
-	waiting  map[uint64]*waiter
+	posted   uint64
+	waiting  map[string]*waiter
 	perAgent map[string]int
 	ordered  []Ticket // nil when stale
 }
@@ -52,7 +57,7 @@ type waiter struct {
 // NewQueue returns an empty queue that calls changed, from any goroutine and with no
 // lock held, whenever a request arrives or leaves.
 func NewQueue(changed func()) *Queue {
-	return &Queue{changed: changed, waiting: map[uint64]*waiter{}, perAgent: map[string]int{}}
+	return &Queue{changed: changed, waiting: map[string]*waiter{}, perAgent: map[string]int{}}
 }
 
 // Post queues t without blocking. The channel yields one decision: an answer, or a denial
@@ -65,8 +70,8 @@ func (q *Queue) Post(ctx context.Context, t Ticket) <-chan Decision {
 		reply <- Decision{By: ByLimit, At: time.Now(), Reason: fmt.Sprintf("more than %d requests are waiting", MaxWaiting)}
 		return reply
 	}
-	q.lastKey++
-	t.Key, t.Arrived = q.lastKey, time.Now()
+	q.posted++
+	t.Key, t.Arrived, t.place = cmp.Or(t.Key, rand.Text()), cmp.Or(t.Arrived, time.Now()), q.posted
 	release := func() {}
 	if !t.Request.Deadline.IsZero() {
 		ctx, release = context.WithDeadline(ctx, t.Request.Deadline)
@@ -81,7 +86,7 @@ func (q *Queue) Post(ctx context.Context, t Ticket) <-chan Decision {
 }
 
 // Answer settles a request with a person's or a rule's decision, or returns ErrLate.
-func (q *Queue) Answer(key uint64, d Decision) error {
+func (q *Queue) Answer(key string, d Decision) error {
 	if !q.settle(key, d) {
 		return ErrLate
 	}
@@ -90,7 +95,7 @@ func (q *Queue) Answer(key uint64, d Decision) error {
 
 // settle reports whether d became the decision. A request whose context has ended is
 // settled by that, whoever gets here first.
-func (q *Queue) settle(key uint64, d Decision) (won bool) {
+func (q *Queue) settle(key string, d Decision) (won bool) {
 	q.mu.Lock()
 	w, ok := q.waiting[key]
 	if !ok {
@@ -120,12 +125,14 @@ func Lapsed(ctx context.Context) Decision {
 		d.By = ByTimeout
 	case errors.Is(cause, ErrWithdrawn):
 		d.By = ByWithdrawal
+	case errors.Is(cause, ErrExpired):
+		d.By = ByExpiry
 	}
 	return d
 }
 
 // Ticket returns the waiting request with this key.
-func (q *Queue) Ticket(key uint64) (Ticket, bool) {
+func (q *Queue) Ticket(key string) (Ticket, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if w, ok := q.waiting[key]; ok {
@@ -143,7 +150,7 @@ func (q *Queue) Waiting() []Ticket {
 		for _, w := range q.waiting {
 			q.ordered = append(q.ordered, w.ticket)
 		}
-		slices.SortFunc(q.ordered, func(a, b Ticket) int { return cmp.Compare(a.Key, b.Key) })
+		slices.SortFunc(q.ordered, func(a, b Ticket) int { return cmp.Compare(a.place, b.place) })
 	}
 	return q.ordered
 }

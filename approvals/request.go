@@ -68,7 +68,7 @@ const (
 	ByTimeout    Decider = "timeout"
 	ByWithdrawal Decider = "withdrawal"
 	ByDisconnect Decider = "disconnect"
-	ByExpiry     Decider = "expiry" // the process that held the request ended
+	ByExpiry     Decider = "expiry" // its run, or the process that held it, ended
 	ByLimit      Decider = "limit"  // too many were waiting
 	ByFailure    Decider = "failure"
 )
@@ -116,6 +116,7 @@ func (d Decision) Summary() string {
 
 // A Record is a request and, once it is settled, its decision.
 type Record struct {
+	Key      string    `json:"key,omitempty"` // its Ticket's
 	Request  Request   `json:"request"`
 	Decision *Decision `json:"decision,omitempty"`
 }

@@ -1,0 +1,170 @@
+// Package child runs a program that talks over its standard input and output, and sees to
+// it that neither the program nor what it started outlives AgentDesk, even after a kill.
+package child
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentdesk/agent"
+)
+
+// ErrMissing is wrapped by Start when the program is not installed.
+var ErrMissing = errors.New("the program was not found")
+
+// A Command is a program and all that it inherits.
+type Command struct {
+	Argv    []string
+	Folder  string
+	Environ []string // later entries win; its PATH is the one searched
+	Secrets agent.Secrets
+}
+
+// A Process is a running Command.
+type Process struct {
+	Stdin  io.WriteCloser
+	Stdout io.Reader
+
+	secrets agent.Secrets
+	stderr  tail
+	stop    func()
+	done    chan struct{}
+	state   *os.ProcessState
+	stdout  *os.File
+}
+
+// drainTime bounds the wait for output from a stray process that holds the program's pipes.
+const drainTime = time.Second
+
+// Start runs c in a process group of its own. The caller must call Stop.
+func Start(c Command) (*Process, error) {
+	path, err := c.find()
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(c.Folder); c.Folder != "" && (err != nil || !info.IsDir()) {
+		return nil, fmt.Errorf("the working folder %s does not exist", c.Folder)
+	}
+	theirIn, stdin, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirIn.Close()
+	stdout, theirOut, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, stdin.Close())
+	}
+	defer theirOut.Close()
+
+	p := &Process{Stdin: stdin, Stdout: stdout, stdout: stdout, secrets: c.Secrets, done: make(chan struct{})}
+	cmd := exec.Command(path, c.Argv[1:]...)
+	cmd.Env = append([]string{}, c.Environ...) // never nil, which would pass on ours
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Folder, theirIn, theirOut, &p.stderr, drainTime
+	endFamily, err := startGuarded(cmd, stdin, stdout)
+	if err != nil {
+		return nil, errors.Join(err, stdin.Close(), stdout.Close())
+	}
+	p.stop = sync.OnceFunc(func() {
+		_ = stdin.Close()
+		endFamily()
+	})
+	go func() {
+		defer close(p.done)
+		_ = cmd.Wait() // the state says how it went
+		p.state = cmd.ProcessState
+		p.stop()
+		_ = stdout.SetReadDeadline(time.Now().Add(drainTime))
+	}()
+	return p, nil
+}
+
+// Stop ends the program and its descendants, politely at first, and waits for them.
+func (p *Process) Stop() {
+	p.stop()
+	<-p.done
+	_ = p.stdout.Close()
+}
+
+// Done is closed once the program has ended, for whatever reason.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Ending stops the program, and says how it ended and what it last wrote to standard error.
+func (p *Process) Ending() string {
+	select { // a program that closed its output is usually about to exit with a telling status
+	case <-p.done:
+	case <-time.After(drainTime):
+	}
+	p.Stop()
+	if words := p.stderr.last(p.secrets); words != "" {
+		return fmt.Sprintf("%v. Its last words:\n%s", p.state, words)
+	}
+	return p.state.String() + "."
+}
+
+// find searches the command's own PATH, since this process may have been started with another.
+func (c Command) find() (string, error) {
+	name := c.Argv[0]
+	folders := filepath.SplitList(Getenv(c.Environ, "PATH"))
+	switch {
+	case filepath.IsAbs(name):
+		return lookAt(name)
+	case filepath.Base(name) != name:
+		path, _ := filepath.Abs(filepath.Join(c.Folder, name))
+		return lookAt(path)
+	}
+	for _, folder := range folders {
+		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(folder) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%w: %s is not on the PATH", ErrMissing, name)
+}
+
+func lookAt(path string) (string, error) {
+	found, err := exec.LookPath(path)
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, exec.ErrNotFound) {
+		return "", fmt.Errorf("%w: there is no %s", ErrMissing, path)
+	}
+	return found, err
+}
+
+// Getenv returns the value that a program started with environ would see.
+func Getenv(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if key, value, _ := strings.Cut(entry, "="); sameVariable(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+// A tail keeps the end of what is written to it. It is read only after the writing has ended.
+type tail struct{ kept []byte }
+
+const (
+	tailKept  = 64 << 10 // far more than is shown, so that no secret is cut before it is blanked
+	tailShown = 1500
+)
+
+func (t *tail) Write(p []byte) (int, error) {
+	if t.kept = append(t.kept, p...); len(t.kept) > 2*tailKept {
+		t.kept = slices.Clone(t.kept[len(t.kept)-tailKept:])
+	}
+	return len(p), nil
+}
+
+func (t *tail) last(secrets agent.Secrets) string {
+	text := strings.TrimSpace(secrets.Redact(string(t.kept)))
+	if len(text) > tailShown {
+		text = "…" + text[len(text)-tailShown:]
+	}
+	return strings.ToValidUTF8(text, "")
+}

@@ -1,0 +1,165 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentdesk/agent"
+	"agentdesk/agent/child"
+)
+
+// A Server is an MCP server with its secrets filled in.
+type Server struct {
+	agent.Server
+	Access agent.Access
+}
+
+// startTime is how long a server may take to start, which can include a download by npx.
+const startTime = 2 * time.Minute
+
+// CheckServer starts or reaches a server, lists its tools and lets it go again.
+func CheckServer(ctx context.Context, s Server, environ []string) (toolNames []string, err error) {
+	l := New(Options{Servers: []Server{s}, Environ: environ}).links[0]
+	defer l.close()
+	_, tools, err := l.open(ctx)
+	for _, t := range tools {
+		toolNames = append(toolNames, t.name)
+	}
+	return toolNames, err
+}
+
+// A link is the line to one server. It starts the server when needed, also after a crash.
+type link struct {
+	server  Server
+	options Options
+	prefix  string // of the names that the agent knows this server's tools by
+
+	life context.Context
+	end  context.CancelCauseFunc
+
+	turn    chan struct{} // a lock that a context can give up on; it guards the rest
+	session *session
+	tools   []tool
+}
+
+func newLink(s Server, o Options) *link {
+	l := &link{server: s, options: o, prefix: safeName(s.Name, maxName/3) + "__", turn: make(chan struct{}, 1)}
+	l.life, l.end = context.WithCancelCause(context.Background())
+	return l
+}
+
+// open returns a live session and its current tools.
+func (l *link) open(ctx context.Context) (*session, []tool, error) {
+	ctx, release := until(ctx, l.life)
+	defer release()
+	select {
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return nil, nil, context.Cause(ctx)
+	}
+	starting, cancel := context.WithTimeout(ctx, startTime)
+	defer cancel()
+	if err := l.refresh(starting); err != nil {
+		if ctx.Err() != nil {
+			return nil, nil, context.Cause(ctx)
+		}
+		return nil, nil, fmt.Errorf("the MCP server %q is not working: %s", l.server.Name, l.server.Access.Secrets.Redact(err.Error()))
+	}
+	return l.session, l.tools, nil
+}
+
+func (l *link) refresh(ctx context.Context) (err error) {
+	if l.session != nil && l.session.life.Err() != nil {
+		l.session.close()
+		l.session = nil
+	}
+	if l.session == nil {
+		if l.session, err = l.connect(ctx); err != nil {
+			return err
+		}
+	}
+	if l.session.listed.Swap(true) {
+		return nil
+	}
+	if l.tools, err = l.session.list(ctx, l.prefix); err != nil {
+		l.session.end(err)
+	}
+	return err
+}
+
+func (l *link) connect(ctx context.Context) (*session, error) {
+	s := newSession(l.life, l.server, l.options)
+	transport, err := l.transport(s)
+	if err == nil {
+		err = s.connect(ctx, transport)
+	}
+	if err != nil {
+		err = s.explain(ctx, err)
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (l *link) transport(s *session) (mcp.Transport, error) {
+	if l.server.Command == "" {
+		return httpTransport(l.server)
+	}
+	var err error
+	s.process, err = child.Start(child.Command{
+		Argv:    slices.Concat([]string{l.server.Command}, l.server.Args),
+		Folder:  l.options.Folder,
+		Environ: slices.Concat(minimal(l.options.Environ), l.server.Access.Env),
+		Secrets: l.server.Access.Secrets,
+	})
+	if errors.Is(err, child.ErrMissing) {
+		return nil, fmt.Errorf("%w; install it, or give its full path", err)
+	} else if err != nil {
+		return nil, err
+	}
+	pipes := &mcp.IOTransport{Reader: io.NopCloser(s.process.Stdout), Writer: s.process.Stdin, MaxLineLength: agent.MaxFrame}
+	return orderKeeper{pipes}, nil
+}
+
+func (l *link) close() {
+	l.end(errors.New("the tools were stopped"))
+	l.turn <- struct{}{}
+	defer func() { <-l.turn }()
+	if l.session != nil {
+		l.session.close()
+		l.session = nil
+	}
+}
+
+// minimal keeps the variables that any program needs, and so none that holds a key.
+func minimal(environ []string) []string {
+	needed := strings.Fields(`HOME LANG LC_ALL LOGNAME PATH SHELL TERM TMPDIR TZ USER
+		APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE`)
+	var kept []string
+	for _, name := range needed {
+		if value := child.Getenv(environ, name); value != "" {
+			kept = append(kept, name+"="+value)
+		}
+	}
+	return kept
+}
+
+// until returns a context that ends with ctx or with other, whichever is first.
+func until(ctx, other context.Context) (both context.Context, release func()) {
+	both, cancel := context.WithCancelCause(ctx)
+	if other.Err() != nil {
+		cancel(context.Cause(other))
+	}
+	stop := context.AfterFunc(other, func() { cancel(context.Cause(other)) })
+	return both, func() { stop(); cancel(nil) }
+}

@@ -1,0 +1,205 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentdesk/agent"
+	"agentdesk/agent/child"
+	"agentdesk/approvals"
+)
+
+// A session is one connection to an MCP server.
+type session struct {
+	server  Server
+	options Options
+	process *child.Process // nil over HTTP
+	mcp     *mcp.ClientSession
+	listed  atomic.Bool // the link's list of tools is current
+
+	life    context.Context
+	end     context.CancelCauseFunc
+	watcher sync.WaitGroup
+
+	mu      sync.Mutex
+	running map[string]string // the ID of each call in progress, by its progress token
+	// busy ends when the last call does. MCP does not say which call a question belongs to.
+	busy context.Context
+	rest context.CancelCauseFunc
+}
+
+// A tool is one of a server's tools.
+type tool struct {
+	name string // the server's own
+	spec agent.ToolSpec
+}
+
+var errHungUp = errors.New("it closed the connection")
+
+func newSession(life context.Context, server Server, o Options) *session {
+	s := &session{server: server, options: o, running: map[string]string{}}
+	s.life, s.end = context.WithCancelCause(life)
+	return s
+}
+
+func (s *session) connect(ctx context.Context, transport mcp.Transport) (err error) {
+	client := mcp.NewClient(&mcp.Implementation{Name: "AgentDesk", Version: "1"}, &mcp.ClientOptions{
+		// No roots: they would replace the folders on a file server's command line.
+		Capabilities:                &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}},
+		ElicitationHandler:          s.elicit,
+		ProgressNotificationHandler: s.progress,
+		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { s.listed.Store(false) },
+	})
+	if s.process != nil { // a failed Connect waits for the server's output to end
+		defer context.AfterFunc(ctx, s.process.Stop)()
+	}
+	if s.mcp, err = client.Connect(ctx, transport, nil); err != nil {
+		return err
+	}
+	s.watcher.Go(func() {
+		if err := s.mcp.Wait(); err != nil && s.life.Err() == nil {
+			s.options.Log.Warn("an MCP server's connection broke", "server", s.server.Name, "error", s.server.Access.Secrets.Redact(err.Error()))
+		}
+		s.end(errHungUp)
+	})
+	return nil
+}
+
+func (s *session) close() {
+	s.end(errHungUp)
+	if s.process != nil {
+		s.process.Stop()
+	}
+	if s.mcp != nil {
+		_ = s.mcp.Close() // the server is gone either way
+	}
+	s.watcher.Wait()
+}
+
+// explain adds what a program said as it died. Any failure but its own refusal ends a program.
+func (s *session) explain(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("it did not answer within %v", startTime)
+	}
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); s.process == nil || ok && !strings.Contains(refusal.Message, "closing") {
+		return err
+	}
+	s.end(errHungUp)
+	return fmt.Errorf("%w; the program ended with %s", err, s.process.Ending())
+}
+
+func (s *session) list(ctx context.Context, prefix string) ([]tool, error) {
+	var tools []tool
+	for t, err := range s.mcp.Tools(ctx, nil) {
+		if err != nil {
+			return nil, s.explain(ctx, err)
+		}
+		schema, _ := json.Marshal(t.InputSchema) // it came from JSON
+		name := prefix + safeName(t.Name, maxName-len(prefix))
+		tools = append(tools, tool{t.Name, agent.ToolSpec{Name: name, Description: t.Description, Schema: schema}})
+	}
+	return tools, nil
+}
+
+// maxName leaves room for the prefix that agents add, within the 64 characters that models take.
+const maxName = 48
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+|__+`)
+
+// safeName fits a name to what models accept. A name that had to change ends in a hash of
+// the original, so that two names stay two.
+func safeName(name string, limit int) string {
+	safe := unsafeInName.ReplaceAllString(name, "-")
+	if safe == name && len(safe) <= limit {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%.*s-%x", limit-7, safe, sum[:3])
+}
+
+// request is what the user is asked before a call. Hints such as readOnlyHint are only
+// the server's claim, and count for nothing.
+func (s *session) request(t tool, call agent.ToolCall) approvals.Request {
+	args := ParseArguments(call.Args)
+	return approvals.Request{
+		ID: call.ID, Kind: approvals.Approval, Tool: "mcp:" + s.server.Name + "/" + t.name,
+		Args: call.Args, Command: args.Command(), Broad: args.Broad(t.name),
+		Edits:       append(args.Replacements(), args.overwrite(t.name, s.process != nil)...),
+		TakesReason: true, TakesArgs: true,
+	}
+}
+
+// call returns the protocol's result, and its text for the transcript.
+func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (result json.RawMessage, output string, err error) {
+	token := s.begin(call.ID)
+	defer s.finish(token)
+	params := &mcp.CallToolParams{Name: t.name, Arguments: call.Args}
+	params.SetProgressToken(token)
+	calling, release := until(ctx, s.life)
+	defer release()
+	reply, err := s.mcp.CallTool(calling, params)
+	if ctx.Err() != nil {
+		return nil, "", context.Cause(ctx)
+	}
+	secrets := s.server.Access.Secrets
+	if err != nil {
+		return nil, "", fmt.Errorf("the MCP server %q failed: %s", s.server.Name, secrets.Redact(s.explain(ctx, err).Error()))
+	}
+	if output = secrets.Redact(resultText(reply)); reply.IsError {
+		return nil, "", errors.New(cmp.Or(output, "the tool failed and gave no reason"))
+	}
+	result, err = json.Marshal(reply)
+	return redactJSON(secrets, result), output, err
+}
+
+// redactJSON blanks secrets inside the strings of a result, which the agent would
+// otherwise send on to its model and into the transcript.
+func redactJSON(secrets agent.Secrets, result json.RawMessage) json.RawMessage {
+	if len(secrets) == 0 {
+		return result
+	}
+	return jsonString.ReplaceAllFunc(result, func(quoted []byte) []byte {
+		var text string
+		_ = json.Unmarshal(quoted, &text)
+		quoted, _ = json.Marshal(secrets.Redact(text))
+		return quoted
+	})
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+func resultText(r *mcp.CallToolResult) string {
+	var lines []string
+	for _, content := range r.Content {
+		switch c := content.(type) {
+		case *mcp.TextContent:
+			lines = append(lines, c.Text)
+		case *mcp.ImageContent:
+			lines = append(lines, "["+c.MIMEType+"]")
+		case *mcp.AudioContent:
+			lines = append(lines, "["+c.MIMEType+"]")
+		case *mcp.ResourceLink:
+			lines = append(lines, c.URI)
+		case *mcp.EmbeddedResource:
+			if c.Resource != nil {
+				lines = append(lines, cmp.Or(c.Resource.Text, c.Resource.URI))
+			}
+		}
+	}
+	if len(lines) == 0 && r.StructuredContent != nil {
+		structured, _ := json.Marshal(r.StructuredContent) // it came from JSON
+		return string(structured)
+	}
+	return strings.Join(lines, "\n")
+}

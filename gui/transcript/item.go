@@ -1,7 +1,7 @@
 package transcript
 
-// A Source is the list of messages that a View shows. It is an immutable snapshot, and
-// the view asks only for the messages near the screen.
+// A Source is the list of messages that a View shows, given to it with View.Display. It is
+// an immutable snapshot, and the view asks only for the messages near the screen.
 type Source interface {
 	Len() int
 	// Key names message i, and stays the same when older messages are put in front.
@@ -9,6 +9,18 @@ type Source interface {
 	// Items gives what message i consists of, top to bottom.
 	Items(i int) []Item
 }
+
+// Items is a Source of one message.
+type Items []Item
+
+// Len implements Source.
+func (Items) Len() int { return 1 }
+
+// Key implements Source.
+func (Items) Key(int) string { return "" }
+
+// Items implements Source.
+func (items Items) Items(int) []Item { return items }
 
 // A Kind says how an Item is drawn.
 type Kind int

@@ -242,7 +242,9 @@ func (p Part) closed(at time.Time) Part {
 		p.Tool = &call
 	}
 	if p.Request != nil && p.Request.Decision == nil {
-		p.Request = &approvals.Record{Key: p.Request.Key, Request: p.Request.Request, Decision: &approvals.Decision{By: approvals.ByExpiry, At: at}}
+		record := *p.Request
+		record.Decision = &approvals.Decision{By: approvals.ByExpiry, At: at}
+		p.Request = &record
 	}
 	return p
 }

@@ -56,6 +56,8 @@ type Value struct {
 	Text     string `toml:"text,omitempty"`
 	Variable string `toml:"variable,omitempty"` // the environment variable that holds the secret
 	Keyring  string `toml:"keyring,omitempty"`  // the secret's account in the system keyring
+	// Secret is one that was entered just now, on its way to the keyring. It is never written.
+	Secret string `toml:"-" json:"-"`
 }
 
 // A Server is an MCP server as the user set it up: a Command or a URL.
@@ -98,7 +100,7 @@ type Secrets []string
 // Redact blanks the secrets in text, also where a URL has escaped them.
 func (secrets Secrets) Redact(text string) string {
 	for _, s := range secrets {
-		if s != "" {
+		if len(s) > len("true") { // blanking a shorter one would shred ordinary words
 			text = strings.NewReplacer(s, "[secret]", url.QueryEscape(s), "[secret]").Replace(text)
 		}
 	}

@@ -5,6 +5,8 @@ package approvals
 
 import (
 	"encoding/json"
+	"errors"
+	"slices"
 	"time"
 )
 
@@ -87,6 +89,25 @@ type Decision struct {
 	Text string `json:"text,omitempty"`
 }
 
+// Admit makes a person's decision of d, and refuses one that the protocol could not carry:
+// an approval whose edits were dropped on the way would run what the person had corrected.
+func (r Request) Admit(d Decision) (Decision, error) {
+	d.By = ByUser
+	if d.Option != "" && !slices.ContainsFunc(r.Options, func(o Option) bool { return o.ID == d.Option && o.Allows == d.Approved }) {
+		return d, errors.New("the agent did not offer that choice")
+	}
+	switch {
+	case !d.Approved:
+		d.Args, d.Name, d.Text = nil, "", ""
+	case d.Args == nil:
+	case r.Kind != Form && !r.TakesArgs:
+		return d, errors.New("this agent cannot take edited arguments")
+	case !json.Valid(d.Args):
+		return d, errors.New("the edited arguments are not valid JSON")
+	}
+	return d, nil
+}
+
 // Answered reports whether someone decided, as opposed to the request going away.
 func (d Decision) Answered() bool { return d.By == ByUser || d.By == ByRule }
 
@@ -117,6 +138,7 @@ func (d Decision) Summary() string {
 // A Record is a request and, once it is settled, its decision.
 type Record struct {
 	Key      string    `json:"key,omitempty"` // its Ticket's
+	Asked    time.Time `json:"asked,omitzero"`
 	Request  Request   `json:"request"`
 	Decision *Decision `json:"decision,omitempty"`
 }

@@ -1,0 +1,159 @@
+package control
+
+import (
+	"errors"
+	"io"
+	"reflect"
+	"time"
+
+	"agentdesk/agent"
+	"agentdesk/agent/tools"
+	"agentdesk/storage"
+)
+
+// linger is how long a backend stays open after its run, so that the next prompt finds its
+// program started or its connection up.
+const linger = 10 * time.Minute
+
+// A line is a conversation's open backend, and the agent.Client that it talks to.
+type line struct {
+	controller *Controller
+	thread     *thread
+	agent      string
+	launch     Launch
+	backend    agent.Backend
+	tools      io.Closer
+	passing    bool // opened for one question, so its handle is not the conversation's
+
+	handle string // guarded by controller.mu, like idle
+	idle   *time.Timer
+}
+
+func (c *Controller) openLine(th *thread, conv storage.Conversation, launch Launch) (*line, error) {
+	if launch.Failure != nil {
+		return nil, launch.Failure
+	}
+	protocol, target, err := c.opts.Protocols.For(launch.Profile.Address)
+	if err != nil {
+		return nil, agent.Failf(agent.Setup, "%v", err)
+	}
+	l := &line{controller: c, thread: th, agent: conv.Agent, launch: launch, handle: conv.Handle}
+	log := c.logFile.Logger(launch.secrets()).With("agent", conv.Agent)
+	box := tools.New(tools.Options{Profile: launch.Profile, Servers: launch.Servers, Folder: launch.Folder,
+		Environ: launch.Environ, Client: l, Progress: l.progress, Log: log})
+	l.tools = box
+	l.backend, err = protocol.Open(agent.Config{Profile: launch.Profile, Target: target, Access: launch.Access, Folder: launch.Folder,
+		Environ: launch.Environ, Conversation: conv.ID, Handle: conv.Handle, Tools: box, Log: log}, l)
+	if err != nil {
+		return nil, errors.Join(err, box.Close())
+	}
+	return l, nil
+}
+
+// lineFor returns the open line if it still fits, or else a new one.
+func (c *Controller) lineFor(th *thread, conv storage.Conversation, launch Launch) (*line, error) {
+	c.mu.Lock()
+	l := th.takeLine()
+	fits := l != nil && l.handle == conv.Handle && l.launch.same(launch)
+	c.mu.Unlock()
+	if fits {
+		return l, nil
+	}
+	if l != nil {
+		l.close()
+	}
+	return c.openLine(th, conv, launch)
+}
+
+// same ignores the budget, which is no concern of a backend's.
+func (l Launch) same(other Launch) bool {
+	l.Budget = other.Budget
+	return reflect.DeepEqual(l, other)
+}
+
+// takeLine removes the idle line from the thread. c.mu is held.
+func (th *thread) takeLine() *line {
+	l := th.line
+	if l != nil {
+		l.idle.Stop()
+		th.line = nil
+	}
+	return l
+}
+
+func (c *Controller) putBack(l *line) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l.thread.line = l
+	l.idle = time.AfterFunc(linger, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if l.thread.line == l {
+			c.hangUp(l.thread)
+		}
+	})
+}
+
+// hangUp closes a thread's idle line in the background. c.mu is held.
+func (c *Controller) hangUp(th *thread) {
+	if l := th.line; l != nil && c.spawn(l.close) {
+		th.takeLine()
+	}
+}
+
+func (l *line) close() {
+	if err := errors.Join(l.backend.Close(), l.tools.Close()); err != nil {
+		l.controller.logFile.Logger(l.launch.secrets()).Warn("close the backend", "agent", l.agent, "error", err)
+	}
+}
+
+// Remember implements agent.Client.
+func (l *line) Remember(handle string) {
+	c := l.controller
+	c.mu.Lock()
+	changed := l.handle != handle && !l.passing
+	l.handle = handle
+	c.mu.Unlock()
+	if changed {
+		c.reportUnlessDeleted(c.store.SetHandle(l.thread.id, handle))
+	}
+}
+
+// Offer implements agent.Client.
+func (l *line) Offer(offer agent.Offer) {
+	c := l.controller
+	c.reportUnlessDeleted(c.store.SetOffer(l.thread.id, offer))
+	signal(c.stale)
+}
+
+func (c *Controller) reportUnlessDeleted(err error) {
+	if !errors.Is(err, storage.ErrNotFound) {
+		c.report(err)
+	}
+}
+
+// Status implements agent.Client.
+func (l *line) Status(note string) {
+	if !l.passing {
+		l.controller.setStatus(l.thread, l.launch.secrets().Redact(note))
+	}
+}
+
+// setStatus shows a note for as long as our run lasts.
+func (c *Controller) setStatus(th *thread, note string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if r := th.live; r != nil && r.own() && th.status != note {
+		_ = c.apply(r, agent.Event{Kind: agent.Status, Text: note}) // a status has no size
+	}
+}
+
+// progress shows a call of a tool on the user's side.
+func (l *line) progress(call agent.ToolCall) {
+	c := l.controller
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if r := l.thread.live; r != nil && r.own() {
+		c.emit(r, agent.Event{Kind: agent.Tool, Tool: &call})
+	}
+}

@@ -1,0 +1,207 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/rivo/uniseg"
+
+	"agentdesk/agent"
+	"agentdesk/storage"
+)
+
+// MaxPrompt leaves room, within one frame, for a prompt's escapes and its envelope.
+const MaxPrompt = agent.MaxFrame / 4
+
+// A Job is a stored turn with all that a process needs to run it.
+type Job struct {
+	Conversation string
+	Run          string
+	Launch       Launch
+	Replace      bool // stop the run before it
+	Insist       bool // start even if the run before it does not complete
+}
+
+// Send stores a prompt and starts its run, or queues it behind the live one. It returns the
+// run's id once the prompt is safe; what goes wrong later shows in the conversation.
+func (c *Controller) Send(conversation, prompt string) (run string, err error) {
+	run = uuid.NewString()
+	return run, c.SendAs(conversation, run, prompt)
+}
+
+// SendAs is Send for a caller that names the run.
+func (c *Controller) SendAs(conversation, run, prompt string) error {
+	switch {
+	case strings.TrimSpace(prompt) == "":
+		return errors.New("the prompt is empty")
+	case len(prompt) > MaxPrompt:
+		return fmt.Errorf("the prompt is longer than the limit of %d MiB", MaxPrompt>>20)
+	}
+	return c.enqueue(conversation, titleOf(prompt), storage.Queued{ID: run, Prompt: prompt})
+}
+
+// Retry asks the last prompt again. An earlier partial answer stays.
+func (c *Controller) Retry(conversation string) (run string, err error) {
+	last, err := c.store.LastRun(conversation)
+	switch {
+	case err != nil:
+		return "", err
+	case last.State == agent.Running:
+		return "", errors.New("the agent is still answering")
+	case last.Prompt == "":
+		return c.FollowRun(conversation, last.Remote)
+	}
+	run = uuid.NewString()
+	return run, c.enqueue(conversation, "", storage.Queued{ID: run, Again: last.Prompt})
+}
+
+// FollowRun shows, from its start, a run that another client began on the agent's server.
+func (c *Controller) FollowRun(conversation, remote string) (run string, err error) {
+	conv, err := c.store.Conversation(conversation)
+	switch remote = strings.TrimSpace(remote); {
+	case err != nil:
+		return "", err
+	case remote == "":
+		return "", errors.New("the run's id is empty")
+	case !c.abilitiesOf(conv.Agent).Resume:
+		return "", fmt.Errorf("%s cannot follow a run by its id", conv.Agent)
+	}
+	run = uuid.NewString()
+	return run, c.enqueue(conversation, titleOf("Run "+remote), storage.Queued{ID: run, Follow: remote})
+}
+
+// titleOf makes a title of the start of a prompt.
+func titleOf(prompt string) string {
+	const characters = 60
+	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	line = strings.Join(strings.Fields(line[:min(len(line), 64*characters)]), " ")
+	rest := line
+	for range characters {
+		_, rest, _, _ = uniseg.FirstGraphemeClusterInString(rest, -1)
+	}
+	if rest == "" {
+		return line
+	}
+	return strings.TrimSpace(strings.TrimSuffix(line, rest)) + "…"
+}
+
+func (c *Controller) enqueue(conversation, title string, q storage.Queued) error {
+	defer c.markSending(conversation, q.ID)()
+	err := c.with(conversation, func(th *thread) error {
+		c.mu.Lock()
+		th.trim()
+		c.mu.Unlock()
+		return c.store.Enqueue(conversation, title, q)
+	})
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.overview.Trouble = nil
+	c.mu.Unlock()
+	// The prompt is safe now, so the sender must not take a failure as its loss.
+	c.report(c.dispatch(conversation, q.ID, false))
+	return nil
+}
+
+func (c *Controller) markSending(conversation, run string) (done func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	th := c.thread(conversation)
+	th.sending = append(th.sending, run)
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		th.sending = slices.DeleteFunc(th.sending, func(id string) bool { return id == run })
+		c.wake()
+	}
+}
+
+// SendQueued starts a queued turn as soon as the conversation is free, however the run before it ends.
+func (c *Controller) SendQueued(conversation, run string) error {
+	defer c.markSending(conversation, run)()
+	return c.dispatch(conversation, run, true)
+}
+
+// Unqueue removes a turn that has not started.
+func (c *Controller) Unqueue(conversation, run string) error {
+	return c.with(conversation, func(*thread) error { return c.store.Unqueue(conversation, run) })
+}
+
+// dispatch gives a queued turn to the process that should run it.
+func (c *Controller) dispatch(conversation, run string, insist bool) error {
+	conv, err := c.store.Conversation(conversation)
+	if err != nil {
+		return err
+	}
+	job := Job{Conversation: conversation, Run: run, Launch: c.launchFor(conv)}
+	job.Replace = job.Launch.Abilities.Replace
+	c.mu.Lock()
+	r := c.thread(conversation).live
+	job.Insist = insist || job.Replace || r == nil || r.ended || r.stopping
+	c.mu.Unlock()
+
+	if job.Launch.needsHost() && c.opts.Peers != nil {
+		taken, err := c.opts.Peers.Hand(job)
+		if taken {
+			return c.with(conversation, func(*thread) error { return nil })
+		}
+		if err != nil {
+			// Begin starts a turn once only, whoever has the job.
+			c.log.Warn("the background host cannot be reached, so the run stays in this process", "error", err)
+		}
+	}
+	return c.Take(job)
+}
+
+// Take runs a job in this process, as soon as its conversation is free.
+func (c *Controller) Take(job Job) error {
+	return c.with(job.Conversation, func(th *thread) error {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.closing.Err() != nil {
+			return errClosed
+		}
+		th.pending = append(slices.DeleteFunc(th.pending, func(j Job) bool { return j.Run == job.Run }), job)
+		return nil
+	})
+}
+
+// Stop ends a conversation's live run, wherever it is. What has arrived stays.
+func (c *Controller) Stop(conversation string) error { return c.stopIf(conversation, "") }
+
+// StopRun stops one run, or removes it from the queue if it has not started.
+func (c *Controller) StopRun(conversation, run string) error {
+	if err := c.Unqueue(conversation, run); err != nil {
+		c.report(err) // a full disk must not keep a run from stopping
+	}
+	return c.stopIf(conversation, run)
+}
+
+func (c *Controller) stopIf(conversation, id string) error {
+	c.mu.Lock()
+	r := c.thread(conversation).live
+	if r == nil || id != "" && r.ID != id {
+		c.mu.Unlock()
+		return nil
+	}
+	r.stopping = true
+	c.mu.Unlock()
+	return c.stop(r)
+}
+
+func (c *Controller) stop(r *run) error {
+	if r.own() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.end(r, agent.Stopped, nil)
+		return nil
+	}
+	if c.opts.Peers == nil || r.Owner == "" {
+		return errors.New("another AgentDesk process runs this, and cannot be reached; stop it there")
+	}
+	return c.opts.Peers.Stop(r.Owner, r.ID)
+}

@@ -1,0 +1,42 @@
+package agent
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Dollars words a cost, with more digits for one that would round to nothing.
+func Dollars(usd float64) string {
+	if usd > 0 && usd < 0.01 {
+		return fmt.Sprintf("$%.4f", max(usd, 0.0001))
+	}
+	return fmt.Sprintf("$%.2f", usd)
+}
+
+// String words what is known of the usage, and says so where the cost is not.
+func (u Usage) String() string {
+	words := []string{"cost unknown"}
+	if u.CostUSD != nil {
+		words[0] = Dollars(*u.CostUSD)
+	}
+	if n, known := u.Tokens(); known {
+		words = append(words, humanize.Comma(n)+" tokens")
+	}
+	return strings.Join(words, " · ")
+}
+
+// Elapsed words a duration: "0.4 s", "12 s", "3 min", "2 h 5 min".
+func Elapsed(d time.Duration) string {
+	switch {
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.1f s", max(d, 0).Seconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%d s", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	}
+	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
+}

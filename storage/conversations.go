@@ -1,0 +1,179 @@
+package storage
+
+import (
+	"database/sql"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agentdesk/agent"
+)
+
+// A Conversation is all that is known of one, apart from its messages.
+type Conversation struct {
+	ID      string      `json:"id"`
+	Title   string      `json:"title"`
+	Agent   string      `json:"agent"` // a saved name, or an address without its secrets
+	Folder  string      `json:"folder,omitempty"`
+	State   agent.State `json:"state,omitempty"` // of its last run
+	Created time.Time   `json:"created"`
+	Updated time.Time   `json:"updated"`
+
+	Handle   string            `json:"-"`
+	Offer    agent.Offer       `json:"-"`
+	Chosen   map[string]string `json:"-"`
+	Revision int64             `json:"-"`
+}
+
+const selectConversation = `SELECT id, title, agent, folder, state, created, updated, handle, offer, chosen, revision FROM conversations `
+
+func (c *Conversation) columns() []any {
+	return []any{&c.ID, &c.Title, &c.Agent, &c.Folder, &c.State, asTime{&c.Created}, asTime{&c.Updated},
+		&c.Handle, asJSON{&c.Offer}, asJSON{&c.Chosen}, &c.Revision}
+}
+
+// blank is true of a conversation in which nothing was ever sent or typed.
+const blank = `(title = '' AND id NOT IN (SELECT conversation FROM drafts))`
+
+// Create stores a new conversation, unless the id is taken. It stays out of lists while it is blank.
+func (s *Store) Create(id, agentName, folder string) error {
+	return s.write("create a conversation", func(tx *sql.Tx) error {
+		const staleBlank = 30 * 24 * time.Hour // far longer than a window stays open on one
+		if _, err := tx.Exec(`DELETE FROM conversations WHERE `+blank+` AND visited < ?`, now()-staleBlank.Milliseconds()); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`INSERT OR IGNORE INTO conversations (id, agent, folder, created, updated, visited) VALUES (?1, ?2, ?3, ?4, ?4, ?4)`,
+			id, agentName, folder, now())
+		return err
+	})
+}
+
+// Conversation returns one conversation.
+func (s *Store) Conversation(id string) (Conversation, error) {
+	c, err := one(s.reader, (*Conversation).columns, selectConversation+`WHERE id = ?`, id)
+	return c, s.explain("read conversation "+id, err)
+}
+
+// Conversations lists up to limit conversations, newest first, or all for a negative limit.
+func (s *Store) Conversations(limit int) ([]Conversation, error) {
+	list, err := all(s.reader, (*Conversation).columns, selectConversation+`WHERE NOT `+blank+` ORDER BY updated DESC, rowid DESC LIMIT ?`, limit)
+	return list, s.explain("list conversations", err)
+}
+
+// ChangedSince lists the ids of the conversations that changed after a revision.
+func (s *Store) ChangedSince(revision int64) ([]string, error) {
+	ids, err := all(s.reader, func(id *string) []any { return []any{id} }, `SELECT id FROM conversations WHERE revision > ?`, revision)
+	return ids, s.explain("list changes", err)
+}
+
+// Matching lists up to two conversations whose id starts with prefix.
+func (s *Store) Matching(prefix string) ([]Conversation, error) {
+	list, err := all(s.reader, (*Conversation).columns, selectConversation+`WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT 2`, prefix)
+	return list, s.explain("find conversation "+prefix, err)
+}
+
+// LastVisited returns the conversation that was last opened or written to: the given
+// agent's, or anyone's for the empty string.
+func (s *Store) LastVisited(agentName string) (Conversation, error) {
+	c, err := one(s.reader, (*Conversation).columns,
+		selectConversation+`WHERE ?1 IN ('', agent) AND NOT `+blank+` ORDER BY visited DESC LIMIT 1`, agentName)
+	return c, s.explain("find the last conversation", err)
+}
+
+// Visit notes that a conversation is the one on screen.
+func (s *Store) Visit(id string) error {
+	return s.exec("note the open conversation", `UPDATE conversations SET visited = ? WHERE id = ?`, now(), id)
+}
+
+func (s *Store) set(action, id, assignment string, args ...any) error {
+	return s.change(action, id, func(tx *sql.Tx) error {
+		_, err := tx.Exec(`UPDATE conversations SET `+assignment+` WHERE id = ?`, append(args, id)...)
+		return err
+	})
+}
+
+// SetTitle renames a conversation.
+func (s *Store) SetTitle(id, title string) error {
+	return s.set("rename the conversation", id, `title = ?`, title)
+}
+
+// SetFolder changes a conversation's working folder.
+func (s *Store) SetFolder(id, folder string) error {
+	return s.set("save the working folder", id, `folder = ?`, folder)
+}
+
+// SetHandle stores what a backend needs to continue a conversation.
+func (s *Store) SetHandle(id, handle string) error {
+	return s.set("save the agent's id for the conversation", id, `handle = ?`, handle)
+}
+
+// SetOffer stores an agent's modes and models.
+func (s *Store) SetOffer(id string, offer agent.Offer) error {
+	return s.set("save the agent's modes", id, `offer = ?`, asJSON{offer})
+}
+
+// Choose stores the user's value for one of an offer's choices.
+func (s *Store) Choose(id, choice, value string) error {
+	return s.set("save the choice", id, `chosen = json_patch(chosen, json_object(?, ?))`, choice, value)
+}
+
+// RenameAgent moves the conversations of a saved agent to its new name.
+func (s *Store) RenameAgent(from, to string) error {
+	return s.write("rename the agent", func(tx *sql.Tx) error {
+		if err := announce(tx); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`UPDATE conversations SET agent = ?, revision = (SELECT revision FROM meta) WHERE agent = ?`, to, from)
+		return err
+	})
+}
+
+// Draft returns the unsent text of a conversation.
+func (s *Store) Draft(id string) (text string, err error) {
+	return text, s.explain("read the draft", s.reader.QueryRow(`SELECT coalesce(max(text), '') FROM drafts WHERE conversation = ?`, id).Scan(&text))
+}
+
+// SetDraft stores the unsent text of a conversation.
+func (s *Store) SetDraft(id, text string) error {
+	return s.change("save the draft", id, func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`DELETE FROM drafts WHERE conversation = ?`, id); err != nil || text == "" {
+			return err
+		}
+		_, err := tx.Exec(`INSERT INTO drafts VALUES (?, ?)`, id, text)
+		return err
+	})
+}
+
+// Delete removes a conversation, leaving none of its text in the files.
+func (s *Store) Delete(id string) error {
+	err := s.change("delete the conversation", id, func(tx *sql.Tx) error {
+		_, err := tx.Exec(`
+			DELETE FROM journal WHERE run IN (SELECT id FROM runs WHERE conversation = ?1);
+			UPDATE runs SET preview = '', failure = 'null', ended = coalesce(ended, started) WHERE conversation = ?1;
+			DELETE FROM conversations WHERE id = ?1`, id)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	_ = os.Remove(s.lockPath(id)) // there is none if it never ran
+	return s.exec("clear the write-ahead log", `PRAGMA wal_checkpoint(TRUNCATE)`)
+}
+
+// Lock makes this process the one owner of a conversation until release is called or the
+// process ends. release is nil if another process, or another caller, is the owner.
+func (s *Store) Lock(id string) (release func(), err error) {
+	if err := makePrivate(s.locksDir()); err != nil {
+		return nil, s.explain("lock the conversation", err)
+	}
+	lock := flock.New(s.lockPath(id), flock.SetPermissions(0o600))
+	if got, err := lock.TryLock(); !got {
+		return nil, s.explain("lock the conversation", err)
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// lockPath is safe because conversation ids are always made by us.
+func (s *Store) lockPath(id string) string { return filepath.Join(s.locksDir(), filepath.Base(id)) }

@@ -1,0 +1,58 @@
+package storage
+
+import (
+	"database/sql"
+	"strings"
+
+	"agentdesk/approvals"
+)
+
+// A Logged decision is one line of the record: what was shown, what was answered, when and by whom.
+type Logged struct {
+	Conversation string `json:"conversation"`
+	Title        string `json:"title"`
+	Agent        string `json:"agent"`
+	approvals.Record
+}
+
+// logDecision adds a settled request to the log, once.
+func logDecision(tx *sql.Tx, conversation string, r *approvals.Record) error {
+	if r == nil || r.Decision == nil || r.Key == "" {
+		return nil
+	}
+	request, d := r.Request, r.Decision
+	words := []string{request.Tool, request.Title, request.Subject(), string(request.Args), d.Summary(), string(d.By), d.Reason, d.Name, string(d.Args)}
+	_, err := tx.Exec(`INSERT OR IGNORE INTO decisions SELECT ?, id, ? || char(10) || lower(agent), ? FROM conversations WHERE id = ?`,
+		r.Key, strings.ToLower(strings.Join(words, "\n")), asJSON{r}, conversation)
+	return err
+}
+
+// Decisions lists up to limit decisions that contain text, in any case, newest first. A negative
+// limit lists all.
+func (s *Store) Decisions(text string, limit int) ([]Logged, error) {
+	columns := func(l *Logged) []any { return []any{&l.Conversation, &l.Title, &l.Agent, asJSON{&l.Record}} }
+	list, err := all(s.reader, columns, `SELECT c.id, c.title, c.agent, d.body FROM decisions d CROSS JOIN conversations c ON c.id = d.conversation
+		WHERE instr(d.search, ?1) > 0 OR instr(lower(c.title), ?1) > 0 ORDER BY d.rowid DESC LIMIT ?2`, strings.ToLower(strings.TrimSpace(text)), limit)
+	return list, s.explain("read the decisions", err)
+}
+
+// Rules lists every rule, oldest first.
+func (s *Store) Rules() ([]approvals.Rule, error) {
+	rules, err := all(s.reader, body[approvals.Rule], `SELECT json_set(body, '$.id', id) FROM rules ORDER BY id`)
+	return rules, s.explain("read the rules", err)
+}
+
+// AddRule stores a rule.
+func (s *Store) AddRule(rule approvals.Rule) error {
+	return s.write("save the rule", func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`INSERT INTO rules (conversation, body) VALUES (nullif(?, ''), ?)`, rule.Conversation, asJSON{rule}); err != nil {
+			return err
+		}
+		return announce(tx)
+	})
+}
+
+// RevokeRule removes a rule. It stops applying at once, in every process.
+func (s *Store) RevokeRule(id int64) error {
+	return s.exec("revoke the rule", `DELETE FROM rules WHERE id = ?`, id)
+}

@@ -1,0 +1,131 @@
+package storage
+
+import (
+	"database/sql"
+	"errors"
+	"math"
+	"slices"
+
+	"agentdesk/agent"
+)
+
+// An Entry is a stored message and its place.
+type Entry struct {
+	agent.Message
+	Position int64
+	Shown    bool
+}
+
+const selectEntry = `SELECT body, position, shown FROM messages `
+
+func (e *Entry) columns() []any { return []any{asJSON{&e.Message}, &e.Position, &e.Shown} }
+
+// Newest is the position that comes after every message.
+const Newest = math.MaxInt64
+
+// Page returns the last limit shown messages before a position, oldest first, or all of
+// them for a negative limit.
+func (s *Store) Page(conversation string, before int64, limit int) ([]Entry, error) {
+	page, err := readPage(s.reader, conversation, before, limit)
+	return page, s.explain("read messages", err)
+}
+
+func readPage(q querier, conversation string, before int64, limit int) ([]Entry, error) {
+	page, err := all(q, (*Entry).columns, selectEntry+`WHERE conversation = ? AND shown = 1 AND position < ? ORDER BY position DESC LIMIT ?`,
+		conversation, before, limit)
+	slices.Reverse(page)
+	return page, err
+}
+
+// Transcript returns every shown message, and last the answer of an unfinished run.
+func (s *Store) Transcript(conversation string) (messages []agent.Message, err error) {
+	return messages, s.read("read messages", func(tx *sql.Tx) error {
+		page, err := readPage(tx, conversation, Newest, -1)
+		if err != nil {
+			return err
+		}
+		for _, e := range page {
+			messages = append(messages, e.Message)
+		}
+		run, err := unfinishedRun(tx, conversation)
+		if err != nil || run == nil {
+			return err
+		}
+		answer, _, err := run.answer(tx)
+		if len(answer.Parts) > 0 {
+			messages = append(messages, answer)
+		}
+		return err
+	})
+}
+
+// A Delta is a conversation's present state, with only those messages that the caller lacks.
+type Delta struct {
+	Conversation Conversation
+	Changed      []Entry
+	Queued       []Queued
+	Unfinished   *Run
+	Spent        agent.Usage
+}
+
+// Since reads a conversation at one instant, with the messages written after a revision.
+// Pass Newest to get none.
+func (s *Store) Since(conversation string, revision int64) (d Delta, err error) {
+	return d, s.read("read conversation "+conversation, func(tx *sql.Tx) error {
+		if d.Conversation, err = one(tx, (*Conversation).columns, selectConversation+`WHERE id = ?`, conversation); err != nil {
+			return err
+		}
+		if d.Changed, err = all(tx, (*Entry).columns, selectEntry+`WHERE conversation = ? AND revision > ?`, conversation, revision); err != nil {
+			return err
+		}
+		if d.Queued, err = all(tx, body[Queued], `SELECT body FROM queued WHERE conversation = ? ORDER BY rowid`, conversation); err != nil {
+			return err
+		}
+		if d.Spent, err = one(tx, usageColumns, selectSpent+`WHERE conversation = ?`, conversation); err != nil {
+			return err
+		}
+		d.Unfinished, err = unfinishedRun(tx, conversation)
+		return err
+	})
+}
+
+// Append adds finished messages to the end of a conversation, which takes title if it has none.
+func (s *Store) Append(conversation, title string, messages ...agent.Message) error {
+	return s.change("save messages", conversation, func(tx *sql.Tx) error {
+		for _, m := range messages {
+			if err := appendLogged(tx, conversation, m); err != nil {
+				return err
+			}
+		}
+		return bringUp(tx, conversation, title)
+	})
+}
+
+// bringUp moves a conversation to the top of the list, and gives it title if it has none.
+func bringUp(tx *sql.Tx, conversation, title string) error {
+	_, err := tx.Exec(`UPDATE conversations SET title = iif(title = '', ?1, title), updated = ?2, visited = ?2 WHERE id = ?3`, title, now(), conversation)
+	return err
+}
+
+// appendMessage makes m the child of the last shown message. The caller has called touch.
+func appendMessage(tx *sql.Tx, conversation string, m agent.Message) error {
+	var position int64
+	err := tx.QueryRow(`SELECT id, position FROM messages WHERE conversation = ? AND shown = 1 ORDER BY position DESC LIMIT 1`, conversation).
+		Scan(&m.Parent, &position)
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	_, err = tx.Exec(`INSERT INTO messages (id, conversation, position, revision, body) VALUES (?, ?, ?, (SELECT revision FROM meta), ?)`,
+		m.ID, conversation, position+1, asJSON{m})
+	return err
+}
+
+// rewriteMessage replaces the stored message that has m's id. The caller has called touch.
+func rewriteMessage(tx *sql.Tx, m agent.Message) error {
+	_, err := tx.Exec(`UPDATE messages SET body = ?, revision = (SELECT revision FROM meta) WHERE id = ?`, asJSON{m}, m.ID)
+	return err
+}
+
+func readMessage(q querier, id string) (agent.Message, error) {
+	return one(q, body[agent.Message], `SELECT body FROM messages WHERE id = ?`, id)
+}

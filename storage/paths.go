@@ -1,0 +1,75 @@
+// Package storage keeps all that outlives a launch: the SQLite store of conversations, the
+// settings file, secrets and the log, under the XDG folders. Several processes share it.
+package storage
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+)
+
+// Paths are AgentDesk's own folders. On macOS and Windows some of them are the same one.
+type Paths struct {
+	Config string // settings
+	Data   string // conversations
+	State  string // the log and the window's state
+	// Runtime is where sockets may go. It is the system's folder, and may not exist.
+	Runtime string
+}
+
+// UserPaths returns the current user's folders.
+func UserPaths() Paths {
+	const name = "agentdesk"
+	return Paths{
+		Config:  filepath.Join(xdg.ConfigHome, name),
+		Data:    filepath.Join(xdg.DataHome, name),
+		State:   filepath.Join(xdg.StateHome, name),
+		Runtime: xdg.RuntimeDir,
+	}
+}
+
+// PathsIn puts every folder below root.
+func PathsIn(root string) Paths {
+	return Paths{filepath.Join(root, "config"), filepath.Join(root, "data"), filepath.Join(root, "state"), root}
+}
+
+// makePrivate creates a folder that only this user can enter, or tightens an existing one.
+func makePrivate(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Stat(dir)
+	if err != nil || info.Mode().Perm()&0o077 == 0 {
+		return err
+	}
+	return os.Chmod(dir, info.Mode().Perm()&0o700)
+}
+
+// WriteFile replaces a private file so that a crash leaves either the old or the new
+// content. A symbolic link, as in a dotfiles repository, is followed and kept.
+func WriteFile(path string, content []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".agentdesk-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	defer temp.Close()
+	if _, err := temp.Write(content); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	if err := temp.Sync(); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	if err := temp.Close(); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return os.Rename(temp.Name(), path)
+}

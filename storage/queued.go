@@ -1,0 +1,90 @@
+package storage
+
+import (
+	"cmp"
+	"database/sql"
+	"time"
+
+	"github.com/google/uuid"
+
+	"agentdesk/agent"
+)
+
+// A Queued turn is stored but has not left yet. Its ID becomes its run's and its answer's.
+type Queued struct {
+	ID     string `json:"id"`
+	Prompt string `json:"prompt,omitempty"`
+	// Again is the id of a stored prompt that is asked again, in place of a new one.
+	Again string `json:"again,omitempty"`
+	// Follow is the server's id of a run that is followed without any prompt.
+	Follow string `json:"follow,omitempty"`
+}
+
+// Enqueue stores a turn. The conversation takes title if it has none.
+func (s *Store) Enqueue(conversation, title string, q Queued) error {
+	return s.change("save the prompt", conversation, func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`INSERT INTO queued VALUES (?, ?, ?)`, q.ID, conversation, asJSON{q}); err != nil {
+			return err
+		}
+		return bringUp(tx, conversation, title)
+	})
+}
+
+// Unqueue removes a turn that has not left.
+func (s *Store) Unqueue(conversation, id string) error {
+	return s.change("remove the prompt", conversation, func(tx *sql.Tx) error {
+		_, err := tx.Exec(`DELETE FROM queued WHERE id = ?`, id)
+		return err
+	})
+}
+
+// Begin turns a queued turn into its prompt and an unfinished run, once: a second call wraps
+// ErrNotFound. From here on the prompt counts as sent. The caller holds the conversation's
+// lock, and gives the run's ID, Conversation, Identity, Policy, Resumable and Owner.
+func (s *Store) Begin(start Run) (run Run, q Queued, err error) {
+	conversation, id := start.Conversation, start.ID
+	err = s.change("save the prompt", conversation, func(tx *sql.Tx) error {
+		if q, err = one(tx, body[Queued], `DELETE FROM queued WHERE id = ? AND conversation = ? RETURNING body`, id, conversation); err != nil {
+			return err
+		}
+		prompt, err := placePrompt(tx, conversation, &q)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(`
+			INSERT INTO runs (id, conversation, agent, parent, remote, policy, owner, state, started, resumable, identity)
+			  SELECT ?1, id, agent, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 FROM conversations WHERE id = ?2;
+			UPDATE conversations SET state = ?7, updated = ?8 WHERE id = ?2`,
+			id, conversation, prompt, cmp.Or(q.Follow, id), start.Policy, start.Owner, agent.Running, now(), start.Resumable, start.Identity)
+		if err != nil {
+			return err
+		}
+		run, err = readRun(tx, id)
+		return err
+	})
+	return run, q, err
+}
+
+// placePrompt returns the id of the prompt that q answers, if any, and fills in its text.
+func placePrompt(tx *sql.Tx, conversation string, q *Queued) (id string, err error) {
+	switch {
+	case q.Follow != "":
+		return "", nil
+	case q.Again != "":
+		prompt, err := markPrompt(tx, q.Again, agent.Done, nil)
+		q.Prompt = prompt.Text()
+		return q.Again, err
+	}
+	prompt := agent.Message{ID: uuid.NewString(), Role: agent.User, State: agent.Done, Created: time.Now(),
+		Parts: []agent.Part{{Kind: agent.Text, Text: q.Prompt}}}
+	return prompt.ID, appendMessage(tx, conversation, prompt)
+}
+
+func markPrompt(tx *sql.Tx, id string, state agent.State, failure *agent.Failure) (agent.Message, error) {
+	prompt, err := readMessage(tx, id)
+	if err != nil {
+		return prompt, err
+	}
+	prompt.State, prompt.Failure = state, failure
+	return prompt, rewriteMessage(tx, prompt)
+}

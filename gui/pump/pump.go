@@ -1,0 +1,161 @@
+// Package pump is the only way onto and off the UI thread. It keeps at most one update in
+// Fyne's unbounded queue, paces frames, and runs I/O in the background.
+package pump
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"fyne.io/fyne/v2"
+)
+
+// framePeriod gives about 28 frames a second: smooth to read, and repaints set the cost of streaming.
+const framePeriod = 36 * time.Millisecond
+
+// ToFyne is the dispatcher of a real window.
+func ToFyne(update func()) { fyne.Do(update) }
+
+// A Pump carries functions between the UI thread and the background. It is safe for concurrent use.
+type Pump struct {
+	dispatch func(func())
+	closing  context.Context
+	quit     context.CancelFunc
+	workers  sync.WaitGroup
+
+	mu      sync.Mutex
+	updates []func()
+	sent    bool // the dispatcher holds a drain, or one is running
+	jobs    []func()
+	working bool
+}
+
+// New returns a pump whose dispatch runs a function on the UI thread: ToFyne, or a test's own.
+func New(dispatch func(func())) *Pump {
+	p := &Pump{dispatch: dispatch}
+	p.closing, p.quit = context.WithCancel(context.Background())
+	return p
+}
+
+// Post runs update on the UI thread soon. Updates keep their order; after Close they are dropped.
+func (p *Pump) Post(update func()) {
+	p.mu.Lock()
+	if p.closing.Err() != nil {
+		p.mu.Unlock()
+		return
+	}
+	p.updates = append(p.updates, update)
+	send := !p.sent
+	p.sent = true
+	p.mu.Unlock()
+	if send {
+		p.dispatch(p.drain)
+	}
+}
+
+// drain runs what was posted so far. Later posts queue again, so that they cannot starve input.
+func (p *Pump) drain() {
+	p.mu.Lock()
+	updates := p.updates
+	p.updates = nil
+	p.mu.Unlock()
+	for _, update := range updates {
+		if p.closing.Err() == nil {
+			update()
+		}
+	}
+	p.mu.Lock()
+	p.sent = len(p.updates) > 0
+	again := p.sent
+	p.mu.Unlock()
+	if again {
+		p.dispatch(p.drain)
+	}
+}
+
+// Do runs work on the one ordered worker, and then done, unless it is nil, on the UI thread.
+func (p *Pump) Do(work func() error, done func(error)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closing.Err() != nil {
+		return
+	}
+	p.jobs = append(p.jobs, func() { p.finish(done, work()) })
+	if !p.working {
+		p.working = true
+		p.workers.Go(p.work)
+	}
+}
+
+func (p *Pump) work() {
+	for {
+		p.mu.Lock()
+		jobs := p.jobs
+		p.jobs, p.working = nil, len(jobs) > 0
+		p.mu.Unlock()
+		if len(jobs) == 0 {
+			return
+		}
+		for _, job := range jobs {
+			job()
+		}
+	}
+}
+
+func (p *Pump) finish(done func(error), err error) {
+	if done != nil {
+		p.Post(func() { done(err) })
+	}
+}
+
+// Go is Do for slow work, which gets a goroutine of its own. Its context ends on cancel and on
+// Close. done is called after cancel too, with whatever work returned.
+func (p *Pump) Go(work func(ctx context.Context) error, done func(error)) (cancel func()) {
+	ctx, stop := context.WithCancel(p.closing)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closing.Err() == nil {
+		p.workers.Go(func() {
+			defer stop()
+			p.finish(done, work(ctx))
+		})
+	}
+	return stop
+}
+
+// Frames calls draw on the UI thread after each wake-up: at once after a pause, and otherwise
+// once in each frame period, until Close.
+func (p *Pump) Frames(changed <-chan struct{}, draw func()) {
+	p.Go(func(ctx context.Context) error {
+		drawn := make(chan struct{}, 1)
+		for received(ctx, changed) {
+			next := time.After(framePeriod)
+			p.Post(func() {
+				draw()
+				drawn <- struct{}{}
+			})
+			if !received(ctx, drawn) || !received(ctx, next) {
+				break
+			}
+		}
+		return nil
+	}, nil)
+}
+
+func received[T any](ctx context.Context, from <-chan T) bool {
+	select {
+	case <-from:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Close ends the slow work, finishes the ordered work, and waits for both. Nothing more
+// reaches the UI thread, so it may be called there.
+func (p *Pump) Close() {
+	p.mu.Lock()
+	p.quit()
+	p.mu.Unlock()
+	p.workers.Wait()
+}

@@ -1,0 +1,146 @@
+package socket
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gorilla/websocket"
+
+	"agentdesk/agent/wire"
+)
+
+// connect sees to it that there is a connection, or an attempt at once. The lock is held.
+func (b *backend) connect() {
+	switch {
+	case b.ctx.Err() != nil || b.conn != nil:
+	case b.linked:
+		signal(b.hurry)
+	default:
+		b.linked = true
+		link := wire.Link{Dial: b.dialer.Dial, Serve: b.serve, Lost: b.lost, Changed: b.changed, Hurry: b.hurry}
+		b.workers.Go(func() { link.Run(b.ctx) })
+	}
+}
+
+func (b *backend) serve(conn *wire.Conn) error {
+	b.opened(conn)
+	for {
+		m, err := conn.Read()
+		if err != nil {
+			return err
+		}
+		if f, ok := decode(m.Data); ok {
+			b.receive(f)
+		} else if string(m.Data) != heartbeatReply {
+			b.skip("skipped a frame that could not be read", m.Data)
+		}
+	}
+}
+
+func (b *backend) opened(conn *wire.Conn) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.conn = conn
+	drain(b.hurry)
+	if b.config.Profile.Hello {
+		b.sendCue(Frame{Type: TypeHello, ChatID: b.handle.ChatID})
+	}
+	for _, runID := range b.handle.Owed {
+		b.deliver(runID)
+	}
+	for _, e := range slices.Clone(b.errands) {
+		e.opened()
+	}
+}
+
+func (b *backend) receive(f *received) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch f.Type {
+	case TypeCall:
+		b.openCall(f)
+	case TypeCancel, TypeWithdraw:
+		b.withdrawCall(f.ID)
+	case TypeToken, TypeText, TypeTool, TypeDone, TypeEnd, TypeUsage, TypeEvent, TypeSnapshot, TypeHistory, TypeFailed:
+		b.route(f) // with no taker, it is late for something that has ended
+	default:
+		if !b.route(f) {
+			b.skip("skipped an unknown frame", f.raw)
+		}
+	}
+}
+
+func (b *backend) route(f *received) (taken bool) {
+	for _, e := range b.errands {
+		if e.base().ctx.Err() == nil && e.receive(f) {
+			return true
+		}
+	}
+	return false
+}
+
+// lost reports whether anything still needs a connection.
+func (b *backend) lost(err error) (again bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.config.Log.Info("no connection", "reason", err)
+	if b.conn == nil {
+		signal(b.settled)
+	}
+	b.conn, b.echoes = nil, echoes{}
+	b.dropCalls()
+	if closed, ok := errors.AsType[*wire.ClosedError](err); ok && closed.Code == websocket.CloseUnsupportedData {
+		b.forgive(b.handle.Owed...) // a server that does not know cancel would refuse every connection
+	}
+	final := wire.Final(err)
+	if final {
+		b.linked = false // so that an errand which now owes a cancel starts another link
+		signal(b.settled)
+	}
+	for _, e := range slices.Clone(b.errands) {
+		e.lost(err)
+	}
+	if !final {
+		b.linked = len(b.errands) > 0 || len(b.handle.Owed) > 0
+	}
+	return b.linked
+}
+
+func (b *backend) changed(state wire.State) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if state != wire.Closed { // the next link may have begun by then
+		b.state = state
+		b.showState()
+	}
+}
+
+// showState shows how the connection stands, while something waits for it.
+func (b *backend) showState() {
+	var note string
+	switch {
+	case len(b.errands) == 0:
+	case b.state == wire.Connecting:
+		note = "Connecting…"
+	case b.state == wire.Reconnecting:
+		note = "Reconnecting…"
+	}
+	if note != b.note {
+		b.note = note
+		b.client.Status(note)
+	}
+}
+
+// send queues f on the connection, if there is one. Nothing is kept for the next.
+func (b *backend) send(f Frame) {
+	if b.conn == nil {
+		return
+	}
+	if err := f.Send(b.conn); err != nil {
+		b.config.Log.Error("could not write a frame", "type", f.Type, "error", err)
+	}
+}
+
+func (b *backend) skip(why string, data []byte) {
+	b.config.Log.Warn(why, "frame", wire.Excerpt(string(data), b.config.Access.Secrets))
+}

@@ -42,6 +42,12 @@ func (f *Fold) Message() Message {
 // Usage returns what the run has spent so far.
 func (f *Fold) Usage() Usage { return f.msg.Usage }
 
+// Tool returns a call as its events have left it.
+func (f *Fold) Tool(id string) ToolCall {
+	_, part := f.mergedTool(Event{Tool: &ToolCall{ID: id}})
+	return *part.Tool
+}
+
 // Apply folds e in. It refuses an event that would take the answer past MaxAnswer.
 // Events of unknown kinds, and those that lack their payload, change nothing.
 func (f *Fold) Apply(e Event) error {

@@ -88,7 +88,7 @@ func (c *Controller) consultAbout(id string, ask func(agent.Backend) error) erro
 
 // Delete stops a conversation's run and removes all of it.
 func (c *Controller) Delete(id string) error {
-	if err := c.stopAndWait(id); err != nil {
+	if err := c.stopLast(id); err != nil {
 		return err
 	}
 	c.mu.Lock()
@@ -111,7 +111,7 @@ func (c *Controller) Delete(id string) error {
 	return nil
 }
 
-func (c *Controller) stopAndWait(id string) error {
+func (c *Controller) stopLast(id string) error {
 	last, err := c.store.LastRun(id)
 	if errors.Is(err, storage.ErrNotFound) || err == nil && last.State != agent.Running {
 		return nil
@@ -119,25 +119,29 @@ func (c *Controller) stopAndWait(id string) error {
 	if err != nil {
 		return err
 	}
-	ended := make(chan struct{})
-	stop, err := c.Observe(id, last.ID, func(e agent.Event) {
-		if e.Kind == agent.End {
-			close(ended)
-		}
-	})
+	return c.StopAndWait(id, last.ID)
+}
+
+// StopAndWait is StopRun, and returns once the run's end is stored.
+func (c *Controller) StopAndWait(conversation, run string) error {
+	o, err := c.Observe(conversation, run)
 	if err != nil {
 		return err
 	}
-	defer stop()
-	if err := c.Stop(id); err != nil {
+	defer o.Close()
+	if err := c.StopRun(conversation, run); err != nil {
 		return err
 	}
 	const patience = 15 * time.Second
-	select {
-	case <-ended:
-		return nil
-	case <-time.After(patience):
-		return fmt.Errorf("the conversation's run did not stop within %v", patience)
+	for limit := time.After(patience); ; {
+		select {
+		case <-o.Ready():
+			if slices.ContainsFunc(o.Take(), func(e agent.Event) bool { return e.Kind == agent.End }) {
+				return nil
+			}
+		case <-limit:
+			return fmt.Errorf("the run did not stop within %v", patience)
+		}
 	}
 }
 

@@ -8,47 +8,77 @@ import (
 	"agentdesk/storage"
 )
 
-type observer struct {
-	run  string
-	emit func(agent.Event)
+// backlog is how many events an Observer holds before it starts to join their text.
+const backlog = 1 << 14
+
+// An Observer receives one run's events. A slow one never holds up the run.
+type Observer struct {
+	controller *Controller
+	thread     *thread
+	run        string
+	ready      chan struct{}
+
+	events  []agent.Event // guarded by controller.mu, like mergeAt
+	mergeAt int
 }
 
-// Observe passes on a run's events, whether it is queued, live in any process or finished. What
-// came before arrives as a Restate, which may happen again later. End is last, and means that
-// the answer is stored; a queued run that is removed ends as stopped.
-//
-// emit is called with the controller locked, so it must neither block nor call back.
-func (c *Controller) Observe(conversation, run string, emit func(agent.Event)) (stop func(), err error) {
-	o := &observer{run, emit}
+// Observe follows a run, whether it is queued, live in any process or finished. What came
+// before arrives as a Restate, which may happen again later. End is last, and means that the
+// answer is stored; a queued run that is removed ends as stopped.
+func (c *Controller) Observe(conversation, run string) (*Observer, error) {
 	c.mu.Lock()
 	th := c.thread(conversation)
+	o := &Observer{controller: c, thread: th, run: run, ready: make(chan struct{}, 1)}
 	th.observers = append(th.observers, o)
 	live := th.live != nil && th.live.ID == run
 	if live && (th.live.own() || th.live.hasText) {
 		o.restate(th.live.fold.Message())
 		if th.status != "" {
-			emit(agent.Event{Kind: agent.Status, Text: th.status})
+			o.emit(agent.Event{Kind: agent.Status, Text: th.status})
 		}
 	}
 	c.attend(th)
 	c.mu.Unlock()
-
-	stop = func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if th.dropObserver(o) {
-			c.attend(th)
-		}
+	if live {
+		return o, nil
 	}
-	if !live {
-		if err = c.sync(th); err != nil {
-			stop()
-		}
+	if err := c.sync(th); err != nil {
+		o.Close()
+		return nil, err
 	}
-	return stop, err
+	return o, nil
 }
 
-func (th *thread) dropObserver(o *observer) (found bool) {
+// Ready yields when there may be events to take.
+func (o *Observer) Ready() <-chan struct{} { return o.ready }
+
+// Take returns the events since the last call.
+func (o *Observer) Take() []agent.Event {
+	o.controller.mu.Lock()
+	defer o.controller.mu.Unlock()
+	events := o.events
+	o.events, o.mergeAt = nil, 0
+	return events
+}
+
+// Close stops following.
+func (o *Observer) Close() {
+	o.controller.mu.Lock()
+	defer o.controller.mu.Unlock()
+	if o.thread.dropObserver(o) {
+		o.controller.attend(o.thread)
+	}
+}
+
+func (o *Observer) emit(e agent.Event) {
+	if o.events = append(o.events, e); len(o.events) > o.mergeAt+backlog {
+		o.events = agent.Merge(o.events)
+		o.mergeAt = 2 * len(o.events)
+	}
+	signal(o.ready)
+}
+
+func (th *thread) dropObserver(o *Observer) (found bool) {
 	i := slices.Index(th.observers, o)
 	if i >= 0 {
 		th.observers = slices.Delete(th.observers, i, i+1)
@@ -56,7 +86,7 @@ func (th *thread) dropObserver(o *observer) (found bool) {
 	return i >= 0
 }
 
-func (o *observer) restate(answer agent.Message) {
+func (o *Observer) restate(answer agent.Message) {
 	o.emit(agent.Event{Kind: agent.Restate, Parts: answer.Parts})
 	if answer.Usage != (agent.Usage{}) {
 		o.emit(agent.Event{Kind: agent.Spent, Usage: &answer.Usage})

@@ -28,7 +28,7 @@ type thread struct {
 	status    string
 	sending   []string // queued turns that are on their way to a run
 	pending   []Job    // queued turns that this process starts when the conversation is free
-	observers []*observer
+	observers []*Observer
 	line      *line // the open backend, while no run uses it
 }
 

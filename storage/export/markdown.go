@@ -1,0 +1,93 @@
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"agentdesk/agent"
+	"agentdesk/approvals"
+)
+
+var (
+	backticks = regexp.MustCompile("`+")
+	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~]")
+)
+
+// writeMarkdown leaves prompts and answers as they were written. All else stays plain text.
+func writeMarkdown(out *bytes.Buffer, doc Document) {
+	fmt.Fprintf(out, "# %s\n\n%s · %s\n", plain(doc.Title), plain(doc.Agent), doc.Created.Format("2006-01-02 15:04"))
+	for _, m := range doc.Messages {
+		speaker := "You"
+		if m.Role == agent.Assistant {
+			speaker = "Agent"
+		}
+		fmt.Fprintf(out, "\n## %s\n", speaker)
+		for _, p := range m.Parts {
+			fmt.Fprintf(out, "\n%s\n", strings.TrimRight(part(p), "\n"))
+		}
+		if m.Failure != nil {
+			fmt.Fprintf(out, "\n> **%s.** %s\n", m.Failure.Heading(), plain(m.Failure.Text))
+		} else if m.State != agent.Done {
+			fmt.Fprintf(out, "\n> *(%s)*\n", m.State)
+		}
+	}
+	for _, prompt := range doc.Queued {
+		fmt.Fprintf(out, "\n## You (not sent)\n\n%s\n", prompt)
+	}
+}
+
+func part(p agent.Part) string {
+	switch p.Kind {
+	case agent.Thinking:
+		return "**Thinking**\n" + fenced("", p.Text)
+	case agent.Tool:
+		return fmt.Sprintf("**Tool** %s (%s)\n", plain(p.Tool.Name+" "+p.Tool.Subject), p.Tool.Progress) +
+			fenced("json", approvals.Indented(p.Tool.Args)) + fenced("", p.Tool.Output)
+	case agent.Plan:
+		steps := "**Plan**\n\n"
+		for _, step := range p.Plan {
+			steps += fmt.Sprintf("- %s (%s)\n", plain(step.Text), step.Progress)
+		}
+		return steps
+	case agent.Request:
+		return request(*p.Request)
+	}
+	return p.Text
+}
+
+func request(r approvals.Record) string {
+	outcome := "Waiting"
+	if d := r.Decision; d != nil {
+		outcome = d.Summary()
+		if detail := cmp.Or(d.Reason, d.Name); detail != "" {
+			outcome += ": " + plain(detail)
+		}
+	}
+	text := fmt.Sprintf("**%s** %s\n", r.Request.Heading(), outcome) + fenced("", approvals.Visible(r.Request.Subject()))
+	if r.Decision != nil {
+		text += fenced("json", approvals.Indented(r.Decision.Args))
+	}
+	return text
+}
+
+// fenced is a code block whose fence is longer than any run of backticks in it.
+func fenced(language, text string) string {
+	if text == "" {
+		return ""
+	}
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	return "\n" + fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence + "\n"
+}
+
+// plain puts text on one line, with no character that Markdown would act on.
+func plain(text string) string {
+	return markup.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
+}

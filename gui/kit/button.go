@@ -1,0 +1,189 @@
+package kit
+
+import (
+	"image/color"
+	"math"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
+
+	"agentdesk/gui/look"
+)
+
+// A Kind is the weight of a button.
+type Kind int
+
+// The kinds of button.
+const (
+	Outlined Kind = iota
+	Primary       // filled with the accent
+	Danger        // filled, for what cannot be undone
+	Quiet         // small muted text, with a fill only under the pointer
+	Item          // a row of a menu or a list of tabs: text on the left, no outline
+)
+
+// A Button acts on a click, or on Space or Enter while it has the focus.
+type Button struct {
+	widget.DisableableWidget
+	Text     string
+	Kind     Kind
+	OnTapped func()
+	Arrow    bool // shows that it opens a menu
+	Chosen   bool // drawn as the current one of a set
+	// Deliberate makes Space and Enter do nothing, for what a stray key must never do.
+	Deliberate bool
+
+	hovered, focused bool
+}
+
+// NewButton returns a button of the given kind.
+func NewButton(text string, kind Kind, tapped func()) *Button {
+	b := &Button{Text: text, Kind: kind, OnTapped: tapped}
+	b.ExtendBaseWidget(b)
+	return b
+}
+
+// SetText changes the label, and repaints only if it differs.
+func (b *Button) SetText(text string) {
+	if text != b.Text {
+		b.Text = text
+		b.Refresh()
+	}
+}
+
+// SetEnabled enables or disables the button.
+func (b *Button) SetEnabled(enabled bool) {
+	if enabled {
+		b.Enable()
+	} else {
+		b.Disable()
+	}
+}
+
+// Tapped implements fyne.Tappable.
+func (b *Button) Tapped(*fyne.PointEvent) {
+	if !b.Disabled() && b.OnTapped != nil {
+		b.OnTapped()
+	}
+}
+
+// TypedKey implements fyne.Focusable.
+func (b *Button) TypedKey(key *fyne.KeyEvent) {
+	switch {
+	case key.Name != fyne.KeyReturn && key.Name != fyne.KeyEnter:
+		PassKey(b, key)
+	case !b.Deliberate:
+		b.Tapped(nil)
+	}
+}
+
+// TypedRune implements fyne.Focusable. Space acts as a character and not as a key, so
+// that the character does not go on to whatever the button focuses.
+func (b *Button) TypedRune(r rune) {
+	switch {
+	case r != ' ':
+		PassRune(b, r)
+	case !b.Deliberate:
+		b.Tapped(nil)
+	}
+}
+
+// FocusGained implements fyne.Focusable.
+func (b *Button) FocusGained() { b.focused = true; b.Refresh(); reveal(b) }
+
+// FocusLost implements fyne.Focusable.
+func (b *Button) FocusLost() { b.focused = false; b.Refresh() }
+
+// MouseIn implements desktop.Hoverable.
+func (b *Button) MouseIn(*desktop.MouseEvent) { b.hovered = true; b.Refresh() }
+
+// MouseMoved implements desktop.Hoverable.
+func (b *Button) MouseMoved(*desktop.MouseEvent) {}
+
+// MouseOut implements desktop.Hoverable.
+func (b *Button) MouseOut() { b.hovered = false; b.Refresh() }
+
+func (b *Button) style() (style Style, padding fyne.Size) {
+	switch b.Kind {
+	case Quiet:
+		return Style{Size: look.SmallSize, Align: fyne.TextAlignCenter}, fyne.NewSize(8, 5)
+	case Item:
+		return Style{Bold: b.Chosen}, fyne.NewSize(10, 6)
+	case Outlined:
+		if b.Arrow {
+			return Style{}, fyne.NewSize(12, 7)
+		}
+	}
+	return Style{Bold: b.Kind != Outlined, Align: fyne.TextAlignCenter}, fyne.NewSize(15, 7)
+}
+
+func (b *Button) colors() (ink, fill, edge color.NRGBA) {
+	p := look.Current()
+	ink = p.Text
+	switch b.Kind {
+	case Primary:
+		ink, fill = p.OnAccent, p.Accent
+	case Danger:
+		ink, fill = p.OnAccent, p.Bad
+	case Outlined:
+		edge = p.Line
+	case Quiet:
+		ink = p.Muted
+	}
+	filled := fill.A > 0
+	switch {
+	case b.Disabled() && filled:
+		fill.A = 0x70
+	case b.Disabled():
+		ink.A = 0x70
+	case b.hovered && filled:
+		fill.A = 0xdd
+	case b.hovered || b.Chosen:
+		ink, fill = p.Text, p.Chosen
+	}
+	return ink, fill, edge
+}
+
+// CreateRenderer implements fyne.Widget.
+func (b *Button) CreateRenderer() fyne.WidgetRenderer {
+	box, line := &canvas.Rectangle{CornerRadius: 8}, &canvas.Text{}
+	arrow := [2]*canvas.Line{{StrokeWidth: 1.5}, {StrokeWidth: 1.5}}
+	arrowWidth := func() float32 {
+		if b.Arrow {
+			return 15
+		}
+		return 0
+	}
+	return &renderer{
+		owner: b, objects: []fyne.CanvasObject{box, line, arrow[0], arrow[1]},
+		minSize: func() fyne.Size {
+			style, padding := b.style()
+			width := style.measure(oneLine(b.Text)).Width + 2*padding.Width + arrowWidth()
+			return fyne.NewSize(float32(math.Ceil(float64(width))), float32(math.Round(float64(style.lineHeight())))+2*padding.Height)
+		},
+		draw: func(size fyne.Size) {
+			style, padding := b.style()
+			ink, fill, edge := b.colors()
+			box.FillColor, box.StrokeColor, box.StrokeWidth = fill, edge, float32(min(edge.A, 1))
+			if b.focused {
+				box.StrokeColor, box.StrokeWidth = Accent.Color(), 2
+				if b.Kind == Primary {
+					box.StrokeColor = Normal.Color()
+				}
+			}
+			box.Resize(size)
+			box.Refresh()
+			width := size.Width - 2*padding.Width - arrowWidth()
+			place(line, padding.Width, 0, width, size.Height)
+			setText(line, ellipsize(b.Text, style, width), style, ink)
+			tip := fyne.NewPos(size.Width-padding.Width-4, size.Height/2+3)
+			for i, stroke := range arrow {
+				stroke.Hidden, stroke.StrokeColor = !b.Arrow, ink
+				stroke.Position1, stroke.Position2 = tip, tip.AddXY(float32(8*i-4), -4)
+				stroke.Refresh()
+			}
+		},
+	}
+}

@@ -1,0 +1,105 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
+)
+
+// An Entry is Fyne's, except that Esc and the window's shortcuts still work while it has
+// the focus, and Tab always moves on.
+type Entry struct{ widget.Entry }
+
+// NewEntry returns a one-line entry.
+func NewEntry(placeholder string) *Entry {
+	e := &Entry{}
+	e.PlaceHolder, e.Wrapping = placeholder, fyne.TextWrap(fyne.TextTruncateClip)
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// NewArea returns an entry of several lines for code or JSON.
+func NewArea(placeholder string, rows int) *Entry {
+	e := NewEntry(placeholder)
+	e.MultiLine, e.Wrapping, e.TextStyle.Monospace = true, fyne.TextWrapBreak, true
+	e.SetMinRowsVisible(rows)
+	return e
+}
+
+// AcceptsTab implements fyne.Tabbable.
+func (e *Entry) AcceptsTab() bool { return false }
+
+// FocusGained implements fyne.Focusable.
+func (e *Entry) FocusGained() { e.Entry.FocusGained(); reveal(e) }
+
+// TypedKey implements fyne.Focusable.
+func (e *Entry) TypedKey(key *fyne.KeyEvent) {
+	if key.Name == fyne.KeyEscape {
+		PassKey(e, key)
+		return
+	}
+	e.Entry.TypedKey(key)
+}
+
+// TypedShortcut implements fyne.Shortcutable.
+func (e *Entry) TypedShortcut(s fyne.Shortcut) {
+	e.Entry.TypedShortcut(s)
+	if _, custom := s.(*desktop.CustomShortcut); !custom {
+		return
+	}
+	if c, ok := canvasOf(e).(fyne.Shortcutable); ok {
+		c.TypedShortcut(s)
+	}
+}
+
+// A Check is Fyne's, except that Esc still works while it has the focus.
+type Check struct{ widget.Check }
+
+// NewCheck returns a check box. Its changed function may be nil.
+func NewCheck(label string, checked bool, changed func(bool)) *Check {
+	c := &Check{}
+	c.Text, c.Checked, c.OnChanged = oneLine(label), checked, changed
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+// FocusGained implements fyne.Focusable.
+func (c *Check) FocusGained() { c.Check.FocusGained(); reveal(c) }
+
+// TypedKey implements fyne.Focusable.
+func (c *Check) TypedKey(key *fyne.KeyEvent) { PassKey(c, key) }
+
+// A Choice shows one of several labels, and opens a menu of them all.
+type Choice struct {
+	*Button
+	Index int // of the chosen label; -1 for none
+
+	labels []string
+}
+
+// NewChoice returns a choice. Put its Button in a container. Its changed function may be nil.
+func NewChoice(labels []string, index int, changed func(int)) *Choice {
+	c := &Choice{Button: NewButton("Choose", Outlined, nil), labels: labels}
+	c.Arrow = true
+	c.Select(index)
+	c.OnTapped = func() {
+		items := make([]MenuItem, len(labels))
+		for i, label := range labels {
+			items[i] = MenuItem{Label: label, Chosen: i == c.Index, Do: func() {
+				c.Select(i)
+				if changed != nil {
+					changed(i)
+				}
+			}}
+		}
+		ShowMenu(c.Button, items...)
+	}
+	return c
+}
+
+// Select shows the label at index, without reporting a change.
+func (c *Choice) Select(index int) {
+	if c.Index = index; index >= 0 {
+		c.SetText(c.labels[index])
+	}
+}

@@ -1,0 +1,96 @@
+// Package kit holds the small controls that the window and its dialogs share. They take
+// their colours from gui/look each time they are refreshed, so they follow the theme.
+// Everything here belongs to the UI thread.
+package kit
+
+import (
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+
+	"agentdesk/gui/look"
+)
+
+// A Tone is a colour named by its role.
+type Tone int
+
+// The tones.
+const (
+	Normal Tone = iota
+	Muted
+	Accent
+	Good
+	Bad
+	Waiting
+)
+
+// Color is the tone in the current palette.
+func (t Tone) Color() color.NRGBA {
+	p := look.Current()
+	return [...]color.NRGBA{p.Text, p.Muted, p.Accent, p.Good, p.Bad, p.Waiting}[t]
+}
+
+// A Style says how text is set. The zero value is body text.
+type Style struct {
+	Size  float32 // one of look's sizes, before the user's scaling; 0 means look.BodySize
+	Tone  Tone
+	Bold  bool
+	Mono  bool
+	Align fyne.TextAlign
+}
+
+// Small is the style of captions and hints.
+func Small() Style { return Style{Size: look.SmallSize, Tone: Muted} }
+
+// Heading is the style of a dialog's title.
+func Heading() Style { return Style{Size: look.TitleSize, Bold: true} }
+
+func (s Style) size() float32 {
+	if s.Size == 0 {
+		return theme.TextSize()
+	}
+	return s.Size * theme.TextSize() / look.BodySize
+}
+
+func (s Style) font() fyne.TextStyle { return fyne.TextStyle{Bold: s.Bold, Monospace: s.Mono} }
+
+func (s Style) measure(text string) fyne.Size { return fyne.MeasureText(text, s.size(), s.font()) }
+
+func (s Style) lineHeight() float32 { return s.measure("M").Height }
+
+// PassKey hands a key that a focused widget has no use for to its canvas, where the
+// top modal or the window listens. Fyne itself tells only the focused widget.
+func PassKey(from fyne.CanvasObject, key *fyne.KeyEvent) {
+	if c := canvasOf(from); c != nil && c.OnTypedKey() != nil {
+		c.OnTypedKey()(key)
+	}
+}
+
+// PassRune is PassKey for a typed character.
+func PassRune(from fyne.CanvasObject, r rune) {
+	if c := canvasOf(from); c != nil && c.OnTypedRune() != nil {
+		c.OnTypedRune()(r)
+	}
+}
+
+func canvasOf(o fyne.CanvasObject) fyne.Canvas { return fyne.CurrentApp().Driver().CanvasForObject(o) }
+
+// A renderer is a fyne.WidgetRenderer made of functions.
+type renderer struct {
+	owner   fyne.CanvasObject
+	objects []fyne.CanvasObject
+	minSize func() fyne.Size
+	draw    func(fyne.Size) // places and colours the objects
+}
+
+func (r *renderer) Destroy()                     {}
+func (r *renderer) Layout(size fyne.Size)        { r.draw(size) }
+func (r *renderer) MinSize() fyne.Size           { return r.minSize() }
+func (r *renderer) Objects() []fyne.CanvasObject { return r.objects }
+func (r *renderer) Refresh()                     { r.draw(r.owner.Size()) }
+
+func place(o fyne.CanvasObject, x, y, width, height float32) {
+	o.Move(fyne.NewPos(x, y))
+	o.Resize(fyne.NewSize(width, height))
+}

@@ -13,26 +13,23 @@ import (
 // Paths are AgentDesk's own folders. On macOS and Windows some of them are the same one.
 type Paths struct {
 	Config string // settings
-	Data   string // conversations
+	Data   string // conversations, locks and sockets
 	State  string // the log and the window's state
-	// Runtime is where sockets may go. It is the system's folder, and may not exist.
-	Runtime string
 }
 
 // UserPaths returns the current user's folders.
 func UserPaths() Paths {
 	const name = "agentdesk"
 	return Paths{
-		Config:  filepath.Join(xdg.ConfigHome, name),
-		Data:    filepath.Join(xdg.DataHome, name),
-		State:   filepath.Join(xdg.StateHome, name),
-		Runtime: xdg.RuntimeDir,
+		Config: filepath.Join(xdg.ConfigHome, name),
+		Data:   filepath.Join(xdg.DataHome, name),
+		State:  filepath.Join(xdg.StateHome, name),
 	}
 }
 
 // PathsIn puts every folder below root.
 func PathsIn(root string) Paths {
-	return Paths{filepath.Join(root, "config"), filepath.Join(root, "data"), filepath.Join(root, "state"), root}
+	return Paths{filepath.Join(root, "config"), filepath.Join(root, "data"), filepath.Join(root, "state")}
 }
 
 // makePrivate creates a folder that only this user can enter, or tightens an existing one.

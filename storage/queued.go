@@ -23,7 +23,7 @@ type Queued struct {
 // Enqueue stores a turn. The conversation takes title if it has none.
 func (s *Store) Enqueue(conversation, title string, q Queued) error {
 	return s.change("save the prompt", conversation, func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`INSERT INTO queued VALUES (?, ?, ?)`, q.ID, conversation, asJSON{q}); err != nil {
+		if _, err := tx.Exec(`INSERT OR IGNORE INTO queued VALUES (?, ?, ?)`, q.ID, conversation, asJSON{q}); err != nil {
 			return err
 		}
 		return bringUp(tx, conversation, title)

@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -169,8 +170,11 @@ func (c *Controller) emit(r *run, e agent.Event) {
 		return
 	}
 	e.At = time.Now()
-	if e.Kind == agent.Spent && e.Usage != nil {
+	switch {
+	case e.Kind == agent.Spent && e.Usage != nil:
 		e.Usage = r.priced(*e.Usage)
+	case e.Kind == agent.Restate:
+		e.Parts = withRequests(e.Parts, r.fold.Message().Parts)
 	}
 	if err := c.apply(r, e); err != nil {
 		c.endWith(r, err)
@@ -181,6 +185,21 @@ func (c *Controller) emit(r *run, e agent.Event) {
 	if e.Kind == agent.Spent {
 		c.enforceRunBudget(r)
 	}
+}
+
+// withRequests puts our own record of requests among restated parts, each at its time.
+func withRequests(restated, held []agent.Part) []agent.Part {
+	for _, p := range held {
+		if p.Kind != agent.Request {
+			continue
+		}
+		i := slices.IndexFunc(restated, func(later agent.Part) bool { return later.Started.After(p.Started) })
+		if i < 0 {
+			i = len(restated)
+		}
+		restated = slices.Insert(restated, i, p)
+	}
+	return restated
 }
 
 // apply folds in an event and passes it to whoever reads the run. c.mu is held.

@@ -29,18 +29,23 @@ type Job struct {
 // run's id once the prompt is safe; what goes wrong later shows in the conversation.
 func (c *Controller) Send(conversation, prompt string) (run string, err error) {
 	run = uuid.NewString()
-	return run, c.SendAs(conversation, run, prompt)
+	return run, c.send(conversation, run, prompt, false)
 }
 
-// SendAs is Send for a caller that names the run.
+// SendAs is Send for a caller that names the run and waits for it: if queued, it starts
+// however the run before it ends.
 func (c *Controller) SendAs(conversation, run, prompt string) error {
+	return c.send(conversation, run, prompt, true)
+}
+
+func (c *Controller) send(conversation, run, prompt string, insist bool) error {
 	switch {
 	case strings.TrimSpace(prompt) == "":
 		return errors.New("the prompt is empty")
 	case len(prompt) > MaxPrompt:
 		return fmt.Errorf("the prompt is longer than the limit of %d MiB", MaxPrompt>>20)
 	}
-	return c.enqueue(conversation, titleOf(prompt), storage.Queued{ID: run, Prompt: prompt})
+	return c.enqueue(conversation, titleOf(prompt), storage.Queued{ID: run, Prompt: prompt}, insist)
 }
 
 // Retry asks the last prompt again. An earlier partial answer stays.
@@ -55,7 +60,7 @@ func (c *Controller) Retry(conversation string) (run string, err error) {
 		return c.FollowRun(conversation, last.Remote)
 	}
 	run = uuid.NewString()
-	return run, c.enqueue(conversation, "", storage.Queued{ID: run, Again: last.Prompt})
+	return run, c.enqueue(conversation, "", storage.Queued{ID: run, Again: last.Prompt}, true)
 }
 
 // FollowRun shows, from its start, a run that another client began on the agent's server.
@@ -70,7 +75,7 @@ func (c *Controller) FollowRun(conversation, remote string) (run string, err err
 		return "", fmt.Errorf("%s cannot follow a run by its id", conv.Agent)
 	}
 	run = uuid.NewString()
-	return run, c.enqueue(conversation, titleOf("Run "+remote), storage.Queued{ID: run, Follow: remote})
+	return run, c.enqueue(conversation, titleOf("Run "+remote), storage.Queued{ID: run, Follow: remote}, true)
 }
 
 // titleOf makes a title of the start of a prompt.
@@ -88,7 +93,7 @@ func titleOf(prompt string) string {
 	return strings.TrimSpace(strings.TrimSuffix(line, rest)) + "…"
 }
 
-func (c *Controller) enqueue(conversation, title string, q storage.Queued) error {
+func (c *Controller) enqueue(conversation, title string, q storage.Queued, insist bool) error {
 	defer c.markSending(conversation, q.ID)()
 	err := c.with(conversation, func(th *thread) error {
 		c.mu.Lock()
@@ -103,7 +108,7 @@ func (c *Controller) enqueue(conversation, title string, q storage.Queued) error
 	c.overview.Trouble = nil
 	c.mu.Unlock()
 	// The prompt is safe now, so the sender must not take a failure as its loss.
-	c.report(c.dispatch(conversation, q.ID, false))
+	c.report(c.dispatch(conversation, q.ID, insist))
 	return nil
 }
 

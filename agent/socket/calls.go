@@ -24,10 +24,11 @@ var errAborted = errors.New("the request was closed without an answer")
 // A call is a question from the server. It is in the backend's calls for as long as it is
 // due a reply, and so gets at most one, on the connection that it came on.
 type call struct {
-	id     ID
-	method string
-	params json.RawMessage
-	end    context.CancelCauseFunc
+	id      ID
+	method  string
+	params  json.RawMessage
+	request *approvals.Request // from our own host
+	end     context.CancelCauseFunc
 }
 
 // echoes recognises a repeat that crossed our reply on the wire. Taken for a new call, it
@@ -50,7 +51,7 @@ func (b *backend) sendCue(f Frame) {
 
 // openCall runs in the read loop, so a request is posted after the events before it.
 func (b *backend) openCall(f *received) {
-	c := &call{id: f.ID, method: f.Method, params: f.Params}
+	c := &call{id: f.ID, method: f.Method, params: f.Params, request: f.Request}
 	switch {
 	case f.ID == "":
 		b.skip("skipped a call with no id", f.raw)
@@ -96,6 +97,8 @@ func (b *backend) dispatch(ctx context.Context, c *call, flaw string) job {
 	switch {
 	case flaw == "method" || flaw == "timeout":
 		return failing(fmt.Errorf("%q has the wrong type", flaw))
+	case c.request != nil && flaw == "":
+		return b.askFull(ctx, c)
 	case c.method == "approve" || c.method == "approve_tool":
 		return b.ask(ctx, c)
 	case b.config.Tools == nil:
@@ -124,13 +127,18 @@ func (b *backend) ask(ctx context.Context, c *call) job {
 	return func() (json.RawMessage, error) { return resultOf(<-decided) }
 }
 
+// A Verdict is the result of an approval. Option and Args answer a call that came with a Request.
+type Verdict struct {
+	Approved bool            `json:"approved"`
+	Reason   string          `json:"reason,omitempty"`
+	Option   string          `json:"option,omitempty"`
+	Args     json.RawMessage `json:"args,omitempty"`
+}
+
 func resultOf(d approvals.Decision) (json.RawMessage, error) {
 	switch d.By {
 	case approvals.ByUser, approvals.ByRule:
-		result := struct {
-			Approved bool   `json:"approved"`
-			Reason   string `json:"reason,omitempty"`
-		}{Approved: d.Approved}
+		result := Verdict{Approved: d.Approved, Option: d.Option, Args: d.Args}
 		if !d.Approved {
 			result.Reason = d.Reason
 		}

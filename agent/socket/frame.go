@@ -7,6 +7,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
+	"agentdesk/approvals"
 )
 
 // A Type says what a Frame means.
@@ -73,6 +74,12 @@ type Frame struct {
 	Seq      int64  `json:"seq,omitempty"`
 	Message  *Item  `json:"message,omitempty"`
 	Messages []Item `json:"messages,omitzero"`
+
+	// Full, from a client, asks AgentDesk's own host for what the published dialects cannot say:
+	// Event beside a run's event, and Request beside a call. Other servers ignore it.
+	Full    bool               `json:"full,omitempty"`
+	Event   *agent.Event       `json:"event,omitempty"`
+	Request *approvals.Request `json:"request,omitempty"`
 }
 
 // An Item is a message in a history, or a payload on a topic.

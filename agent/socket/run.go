@@ -46,12 +46,14 @@ func (r *run) opened() {
 	if r.unproven = r.Resume || r.events.last > 0; r.unproven {
 		r.resume(r.events.last)
 	} else {
-		r.send(Frame{Type: TypeRun, RunID: r.RunID, ChatID: r.handle.ChatID, Prompt: r.Prompt, Policy: r.Policy})
+		r.send(Frame{Type: TypeRun, RunID: r.RunID, ChatID: r.handle.ChatID, Prompt: r.Prompt, Policy: r.Policy, Full: true})
 	}
 	r.subscribe()
 }
 
-func (r *run) resume(after int64) { r.sendCue(Frame{Type: TypeResume, RunID: r.RunID, After: after}) }
+func (r *run) resume(after int64) {
+	r.sendCue(Frame{Type: TypeResume, RunID: r.RunID, After: after, Full: true})
+}
 
 func (r *run) receive(f *received) bool {
 	switch {
@@ -107,6 +109,7 @@ func (r *run) receiveEvent(f *received) {
 
 func (r *run) translate(f *received) {
 	switch {
+	case f.Event != nil && f.flaw == "" && r.translateFull(f):
 	case f.failed():
 		r.end(agent.Failf(agent.Own, "%s", f.reason(r.config.Access.Secrets)))
 	case f.Type == TypeDone:

@@ -1,0 +1,141 @@
+// Package cli is the command line: it opens the window, or does in a terminal what the window does.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"agentdesk/agent"
+	"agentdesk/agent/control"
+	"agentdesk/agent/host"
+	"agentdesk/agent/protocols"
+	"agentdesk/storage"
+)
+
+// A Window shows the controller until the user quits or ctx ends.
+type Window func(ctx context.Context, c *control.Controller, paths storage.Paths) error
+
+// errInterrupt is the cause of the context after Ctrl+C, as opposed to a request to terminate.
+var errInterrupt = errors.New("interrupted")
+
+// An app is what the commands work with.
+type app struct {
+	paths     storage.Paths
+	protocols agent.Protocols
+	window    Window
+	// startHost starts the background host with the given environment.
+	startHost func(environ []string) error
+
+	in          *input
+	out, errOut io.Writer
+	toTerminal  bool // whether out is one
+}
+
+// Main runs the process's command line, and returns its exit status.
+func Main(window Window, version string) int {
+	a := &app{
+		paths: storage.UserPaths(), protocols: protocols.All(), window: window, startHost: host.Spawn(hostCommand),
+		in: newInput(os.Stdin), out: os.Stdout, errOut: harmless{os.Stderr},
+	}
+	if a.toTerminal = term.IsTerminal(int(os.Stdout.Fd())); a.toTerminal {
+		a.out = harmless{os.Stdout}
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		if <-signals == os.Interrupt {
+			cancel(errInterrupt)
+		}
+		cancel(nil)
+		signal.Reset(os.Interrupt) // a second Ctrl+C ends the process at once
+	}()
+	return a.run(ctx, version, os.Args[1:])
+}
+
+func (a *app) run(ctx context.Context, version string, args []string) int {
+	root := a.rootCommand()
+	root.Version = version
+	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.exportCommand(), a.decisionsCommand(), a.serveCommand(), a.hostCommand())
+	root.SetArgs(args)
+	root.SetOut(a.out)
+	root.SetErr(a.errOut)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(a.errOut, "agentdesk:", err)
+	if errors.Is(context.Cause(ctx), errInterrupt) {
+		return 128 + int(syscall.SIGINT)
+	}
+	return 1
+}
+
+const agentHelp = "a saved name, demo, or KIND:TARGET"
+
+func (a *app) rootCommand() *cobra.Command {
+	var agentName string
+	long := "AgentDesk chats with AI agents, asks before they act, and resumes their work across launches.\n" +
+		"With no command, it opens the window.\n\nAn agent is " + agentHelp + ":\n"
+	for _, p := range a.protocols {
+		if p.Example != "" {
+			long += fmt.Sprintf("\n  %-44s %s", p.Kind+":"+p.Example, p.Label)
+		}
+	}
+	cmd := &cobra.Command{
+		Use: "agentdesk", Long: long, SilenceUsage: true, SilenceErrors: true,
+		Example: `  agentdesk --agent "acp:opencode acp"
+  agentdesk ask --agent stream:http://127.0.0.1:8484 "What is the weather?"
+  agentdesk resume`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+				return errors.New(`there is no display to open a window on (neither DISPLAY nor WAYLAND_DISPLAY is set).
+To chat in this terminal, use: agentdesk ask "your prompt"`)
+			}
+			return a.withController(control.Options{Agent: agentName, ResumeAll: true}, func(c *control.Controller) error {
+				return a.window(cmd.Context(), c, a.paths)
+			})
+		},
+	}
+	cmd.Flags().StringVar(&agentName, "agent", "", agentHelp)
+	return cmd
+}
+
+// withController opens the store for the length of one command.
+func (a *app) withController(opts control.Options, command func(*control.Controller) error) error {
+	peers := host.NewPeers(a.paths, a.startHost)
+	defer peers.Close()
+	opts.Paths, opts.Protocols, opts.Peers = a.paths, a.protocols, peers
+	c, err := control.Open(opts)
+	if err != nil {
+		return err
+	}
+	if aside := c.Store().SetAside; aside != "" {
+		fmt.Fprintf(a.errOut, "agentdesk: the store was damaged. It has been set aside as %s, and an empty one started.\n", aside)
+	}
+	return errors.Join(command(c), c.Close())
+}
+
+// find resolves an id, or the start of one, to a conversation.
+func find(store *storage.Store, id string) (storage.Conversation, error) {
+	found, err := store.Matching(id)
+	switch {
+	case err != nil:
+		return storage.Conversation{}, err
+	case len(found) == 0 || id == "":
+		return storage.Conversation{}, fmt.Errorf("there is no conversation %q; `agentdesk list` shows them", id)
+	case len(found) > 1:
+		return storage.Conversation{}, fmt.Errorf("more than one conversation starts with %q; give more of its id", id)
+	}
+	return found[0], nil
+}

@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"agentdesk/agent"
+	"agentdesk/agent/control"
+)
+
+// follow shows a run until it ends, and puts its requests to the user.
+func (a *app) follow(ctx context.Context, c *control.Controller, conversation, run string, events bool) error {
+	observer, err := c.Observe(conversation, run)
+	if err != nil {
+		return err
+	}
+	defer observer.Close()
+	p := &printer{app: a, events: events, fold: agent.NewFold(agent.Message{State: agent.Running}), tools: map[string]agent.Progress{}}
+	q := &questioner{app: a, controller: c, conversation: conversation, before: p.endLine}
+	defer fmt.Fprintln(a.errOut, "Conversation:", conversation)
+	defer p.close()
+
+	for cancelled := ctx.Done(); ; {
+		select {
+		case <-observer.Ready():
+		case <-c.Changed():
+		case line, ok := <-q.answers():
+			q.hear(line, ok)
+		case <-cancelled:
+			if cancelled = nil; !errors.Is(context.Cause(ctx), errInterrupt) {
+				return errors.Join(p.print(observer.Take()), errors.New("left before the run ended"))
+			}
+			if err := c.StopAndWait(conversation, run); err != nil {
+				return err
+			}
+		}
+		// The overview comes first, so that the text before a request is printed before it.
+		overview := c.Overview()
+		if err := cmp.Or(p.print(observer.Take()), overview.Trouble); err != nil {
+			return err
+		}
+		if p.end != nil {
+			return outcome(*p.end)
+		}
+		q.update(overview.Waiting)
+	}
+}
+
+func outcome(end agent.Event) error {
+	switch {
+	case end.State == agent.Done:
+		return nil
+	case end.Failure != nil:
+		return fmt.Errorf("%s: %w", strings.ToLower(end.Failure.Heading()), end.Failure)
+	}
+	return fmt.Errorf("the run was %s", end.State)
+}
+
+// A printer writes a run's answer to standard output, and what else happens to standard error.
+type printer struct {
+	*app
+	events bool
+	fold   *agent.Fold
+	end    *agent.Event
+
+	begun    bool
+	shown    strings.Builder // the text that a terminal has been given
+	openLine agent.Kind      // what the terminal's unfinished line holds, if anything
+	tools    map[string]agent.Progress
+}
+
+func (p *printer) print(events []agent.Event) error {
+	for _, e := range events {
+		// Joining late is no different to the reader: what came before is told as events.
+		steps := []agent.Event{e}
+		if e.Kind == agent.Restate && !p.begun {
+			steps = agent.Replay(e.Parts)
+		}
+		for _, step := range steps {
+			if err := p.step(step); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *printer) step(e agent.Event) error {
+	if err := p.fold.Apply(e); err != nil || e.Kind == agent.Skip {
+		return err
+	}
+	p.begun = p.begun || e.Kind != agent.Status
+	if e.Kind == agent.End {
+		p.end = &e
+	}
+	if p.events {
+		return json.NewEncoder(p.out).Encode(e)
+	}
+	switch e.Kind {
+	case agent.Text:
+		p.text(e.Text)
+	case agent.Final, agent.Restate:
+		p.revise()
+	case agent.Thinking:
+		p.begin(agent.Thinking)
+		fmt.Fprint(p.errOut, e.Text)
+	default:
+		p.note(p.describe(e))
+	}
+	return nil
+}
+
+// describe words an event that is not text, or gives "" for one that is no news.
+func (p *printer) describe(e agent.Event) string {
+	switch {
+	case e.Kind == agent.Status:
+		return e.Text
+	case e.Tool != nil:
+		call := p.fold.Tool(e.Tool.ID)
+		if before, known := p.tools[call.ID]; known && (before == call.Progress || !call.Progress.Final()) {
+			return ""
+		}
+		p.tools[call.ID] = call.Progress
+		return fmt.Sprintf("[%s] %s", call.Progress, oneLine(call.Name+" "+call.Subject))
+	case e.Kind == agent.Plan:
+		lines := []string{"Plan:"}
+		for _, step := range e.Plan {
+			lines = append(lines, fmt.Sprintf("  [%s] %s", step.Progress, oneLine(step.Text)))
+		}
+		return strings.Join(lines, "\n")
+	case e.Request != nil && e.Request.Decision != nil:
+		return fmt.Sprintf("%s: %s", e.Request.Decision.Summary(), oneLine(e.Request.Request.Subject()))
+	}
+	return ""
+}
+
+func (p *printer) text(text string) {
+	if p.toTerminal && text != "" {
+		p.begin(agent.Text)
+		p.shown.WriteString(text)
+		fmt.Fprint(p.out, text)
+	}
+}
+
+// revise brings a terminal in line with an answer that was replaced.
+func (p *printer) revise() {
+	whole := p.fold.Message().Text()
+	rest, agrees := strings.CutPrefix(whole, p.shown.String())
+	switch {
+	case agrees:
+		p.text(rest)
+	case !strings.HasSuffix(p.shown.String(), whole):
+		p.note("The agent's final answer:")
+		p.shown.Reset()
+		p.text(whole)
+	}
+}
+
+func (p *printer) begin(kind agent.Kind) {
+	if p.openLine != kind {
+		p.endLine()
+		if p.openLine = kind; kind == agent.Thinking {
+			fmt.Fprint(p.errOut, "Thinking: ")
+		}
+	}
+}
+
+func (p *printer) endLine() {
+	switch {
+	case p.openLine == agent.Thinking:
+		fmt.Fprintln(p.errOut)
+	case p.openLine == agent.Text && !strings.HasSuffix(p.shown.String(), "\n"):
+		fmt.Fprintln(p.out)
+	}
+	p.openLine = ""
+}
+
+func (p *printer) note(line string) {
+	if line != "" {
+		p.endLine()
+		fmt.Fprintln(p.errOut, line)
+	}
+}
+
+// close gives a pipe the text, once and as it finally stands.
+func (p *printer) close() {
+	p.endLine()
+	answer := p.fold.Message()
+	if text := answer.Text(); !p.toTerminal && !p.events && text != "" {
+		fmt.Fprintln(p.out, strings.TrimSuffix(text, "\n"))
+	}
+	if answer.Usage != (agent.Usage{}) {
+		p.note(answer.Usage.String())
+	}
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"agentdesk/agent/control"
+	"agentdesk/storage"
+	"agentdesk/storage/export"
+)
+
+// printList writes rows as an array of JSON, or as a table under a tab-separated head.
+func printList[T any](a *app, asJSON bool, rows []T, head string, cells func(T) []string) error {
+	if asJSON {
+		encoder := json.NewEncoder(a.out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(append([]T{}, rows...))
+	}
+	if len(rows) == 0 {
+		fmt.Fprintln(a.errOut, "There are none.")
+		return nil
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, head)
+	for _, row := range rows {
+		line := cells(row)
+		for i := range line {
+			line[i] = oneLine(line[i])
+		}
+		fmt.Fprintln(table, strings.Join(line, "\t"))
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	_, err := fmt.Fprint(a.out, text.String())
+	return err
+}
+
+func minute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+func (a *app) listCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "list", Short: "List conversations, newest first", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return a.withController(control.Options{}, func(c *control.Controller) error {
+				list, err := c.Store().Conversations(-1)
+				if err != nil {
+					return err
+				}
+				return printList(a, asJSON, list, "ID\tUPDATED\tSTATE\tAGENT\tTITLE", func(c storage.Conversation) []string {
+					return []string{c.ID, minute(c.Updated), string(c.State), c.Agent, c.Title}
+				})
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write an array of JSON objects")
+	return cmd
+}
+
+func (a *app) decisionsCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "decisions [TEXT]", Short: "List or search what was approved and denied, newest first",
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.withController(control.Options{}, func(c *control.Controller) error {
+				list, err := c.Store().Decisions(strings.Join(args, " "), -1)
+				if err != nil {
+					return err
+				}
+				return printList(a, asJSON, list, "WHEN\tDECISION\tAGENT\tREQUEST", func(l storage.Logged) []string {
+					return []string{minute(l.Decision.At), l.Decision.Summary(), l.Agent, l.Request.Subject()}
+				})
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write each request and decision in full, as an array of JSON objects")
+	return cmd
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use: "export ID", Short: "Write a conversation to standard output", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.withController(control.Options{}, func(c *control.Controller) error {
+				conv, err := find(c.Store(), args[0])
+				if err != nil {
+					return err
+				}
+				return export.Write(a.out, c.Store(), conv.ID, export.Format(format))
+			})
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", string(export.Markdown), "markdown or json")
+	return cmd
+}

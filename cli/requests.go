@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-shellwords"
+
+	"agentdesk/agent"
+	"agentdesk/agent/control"
+	"agentdesk/agent/tools"
+	"agentdesk/approvals"
+)
+
+// strayTime is how long a line is taken to be meant for a request that has just gone away.
+const strayTime = time.Second
+
+// A questioner puts one conversation's requests to the user, one at a time.
+type questioner struct {
+	*app
+	controller   *control.Controller
+	conversation string
+	before       func() // called before anything is printed
+
+	asked    *approvals.Ticket
+	fields   []approvals.Field
+	inputs   [][]string // for the fields that are filled in so far
+	deafTill time.Time
+}
+
+// answers yields the next line while a request is shown, and nothing otherwise.
+func (q *questioner) answers() <-chan string {
+	if q.asked == nil {
+		return nil
+	}
+	return q.in.next()
+}
+
+// update drops a request that has gone, and shows the next.
+func (q *questioner) update(waiting []approvals.Ticket) {
+	if q.asked != nil {
+		if slices.ContainsFunc(waiting, func(t approvals.Ticket) bool { return t.Key == q.asked.Key }) {
+			return
+		}
+		q.asked, q.deafTill = nil, time.Now().Add(strayTime)
+		fmt.Fprintln(q.errOut, "\nThat request no longer waits.")
+	}
+	if i := slices.IndexFunc(waiting, func(t approvals.Ticket) bool { return t.Conversation == q.conversation }); i >= 0 {
+		q.show(waiting[i])
+	}
+}
+
+func (q *questioner) show(t approvals.Ticket) {
+	q.asked, q.fields, q.inputs = &t, nil, nil
+	if kind := t.Request.Kind; kind == approvals.Selection || kind == approvals.Clipboard {
+		q.answer(approvals.Decision{Reason: "a terminal has no " + string(kind)})
+		return
+	}
+	q.before()
+	q.in.discard()
+	fmt.Fprint(q.errOut, describe(t))
+	if t.Request.Kind == approvals.Form {
+		var err error
+		if q.fields, err = approvals.Fields(t.Request.Schema); err != nil {
+			q.answer(approvals.Decision{Reason: err.Error()})
+			return
+		}
+	}
+	q.prompt()
+}
+
+// describe shows a request in full. The agent's text is indented, so it cannot pass for ours.
+func describe(t approvals.Ticket) string {
+	r := t.Request
+	var b strings.Builder
+	fmt.Fprintf(&b, "\n%s (%s)\n", r.Heading(), oneLine(t.Agent))
+	section := func(label, text string) {
+		if text != "" {
+			fmt.Fprintf(&b, "%s:\n  | %s\n", label, strings.ReplaceAll(approvals.Visible(strings.TrimSuffix(text, "\n")), "\n", "\n  | "))
+		}
+	}
+	section("The agent says", r.Title)
+	section("Tool", r.Tool)
+	section("Arguments", approvals.Indented(r.Args))
+	for _, edit := range r.Edits {
+		section("Change", cmp.Or(edit.Diff(), edit.Path))
+	}
+	section("Command", r.Command)
+	if !r.Deadline.IsZero() {
+		fmt.Fprintf(&b, "Expires in %s.\n", agent.Elapsed(time.Until(r.Deadline)))
+	}
+	return b.String()
+}
+
+func (q *questioner) prompt() {
+	switch r := q.asked.Request; {
+	case r.Kind == approvals.File:
+		fmt.Fprint(q.errOut, "Path of the file (empty to refuse): ")
+	case len(q.inputs) < len(q.fields):
+		fmt.Fprint(q.errOut, fieldPrompt(q.fields[len(q.inputs)]))
+	case r.Kind == approvals.Form:
+		fmt.Fprint(q.errOut, "Send these answers? [y/n] ")
+	default:
+		fmt.Fprint(q.errOut, "Approve? [y/n] ")
+	}
+}
+
+func fieldPrompt(f approvals.Field) string {
+	words := []string{f.Label, "(" + string(f.Type) + ")", f.Description}
+	for _, choice := range f.Choices {
+		words = append(words, "<"+choice.Value+">")
+	}
+	if f.Type == approvals.ChoicesField {
+		words = append(words, "separated by commas")
+	}
+	if len(f.Default) > 0 {
+		words = append(words, "["+strings.Join(f.Default, ",")+"]")
+	}
+	return oneLine(strings.Join(words, " ")) + ": "
+}
+
+// hear takes a line of input; ok is false at its end.
+func (q *questioner) hear(line string, ok bool) {
+	if !q.in.terminal || !ok {
+		fmt.Fprintln(q.errOut) // nothing echoed the line's end
+	}
+	var err error
+	switch line = strings.TrimSpace(line); {
+	case !ok:
+		q.answer(approvals.Decision{Reason: "the input ended"})
+	case q.in.terminal && time.Now().Before(q.deafTill):
+		err = approvals.ErrLate
+	case q.asked.Request.Kind == approvals.File:
+		err = q.pick(line)
+	case len(q.inputs) < len(q.fields):
+		err = q.fill(line)
+	default:
+		err = q.decide(line)
+	}
+	if err != nil {
+		fmt.Fprintln(q.errOut, err)
+	}
+	if q.asked != nil {
+		q.prompt()
+	}
+}
+
+func (q *questioner) pick(path string) error {
+	if path == "" {
+		q.answer(approvals.Decision{})
+		return nil
+	}
+	d, err := tools.ReadText(path)
+	// A file that is dragged into a terminal arrives quoted for a shell.
+	if words, _ := shellwords.Parse(path); err != nil && len(words) == 1 && words[0] != path {
+		d, err = tools.ReadText(words[0])
+	}
+	if err == nil {
+		q.answer(d)
+	}
+	return err
+}
+
+func (q *questioner) fill(line string) error {
+	field, input := q.fields[len(q.inputs)], []string{line}
+	if line == "" {
+		input = field.Default
+	} else if field.Type == approvals.ChoicesField {
+		input = strings.Split(line, ",")
+		for i := range input {
+			input[i] = strings.TrimSpace(input[i])
+		}
+	}
+	_, err := field.Parse(input)
+	if err == nil {
+		q.inputs = append(q.inputs, input)
+	}
+	return err
+}
+
+// decide approves on y or yes alone. Anything else denies, and words after n are the reason.
+func (q *questioner) decide(line string) (err error) {
+	d := approvals.Decision{Approved: strings.EqualFold(line, "y") || strings.EqualFold(line, "yes")}
+	if word, reason, _ := strings.Cut(line, " "); strings.EqualFold(word, "n") || strings.EqualFold(word, "no") {
+		d.Reason = reason
+	}
+	if d.Approved && q.asked.Request.Kind == approvals.Form {
+		if d.Args, err = approvals.Fill(q.fields, q.inputs); err != nil {
+			return err
+		}
+	}
+	q.answer(d)
+	return nil
+}
+
+func (q *questioner) answer(d approvals.Decision) {
+	if err := q.controller.Answer(q.asked.Key, d); err != nil {
+		fmt.Fprintln(q.errOut, err)
+	}
+	q.asked = nil
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"agentdesk/approvals"
+)
+
+// harmless is a terminal that no escape sequence reaches: each control character but line
+// feed and tab shows as a mark.
+type harmless struct{ io.Writer }
+
+func (h harmless) Write(p []byte) (int, error) {
+	var b strings.Builder
+	for _, r := range strings.ReplaceAll(string(p), "\r\n", "\n") {
+		if unicode.IsControl(r) {
+			b.WriteString(approvals.Visible(string(r)))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(h.Writer, b.String())
+	return len(p), err
+}
+
+// oneLine makes an agent's text fit a line of ours.
+func oneLine(text string) string { return approvals.Visible(strings.Join(strings.Fields(text), " ")) }
+
+// input is standard input as lines. Nothing is read until a request needs it.
+type input struct {
+	file     *os.File
+	terminal bool
+	start    sync.Once
+	lines    chan string
+}
+
+func newInput(file *os.File) *input {
+	return &input{file: file, terminal: term.IsTerminal(int(file.Fd())), lines: make(chan string)}
+}
+
+// next yields lines, and closes at the end of input. The reader lasts as long as the file.
+func (in *input) next() <-chan string {
+	in.start.Do(func() {
+		go func() {
+			defer close(in.lines)
+			for scanner := bufio.NewScanner(in.file); scanner.Scan(); {
+				in.lines <- scanner.Text()
+			}
+		}()
+	})
+	return in.lines
+}
+
+// discard drops what was typed before a request was shown. Piped answers are meant, and stay.
+func (in *input) discard() {
+	if !in.terminal {
+		return
+	}
+	flushInput(in.file)
+	select {
+	case <-in.lines: // the line that the reader holds
+	default:
+	}
+}

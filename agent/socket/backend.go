@@ -111,7 +111,7 @@ func (b *backend) begin(ctx context.Context, turn agent.Turn, emit func(agent.Ev
 		return nil, nil
 	case turn.Resume && turn.Policy == agent.Cancel:
 		b.owe(turn.RunID)
-		return nil, agent.Failf(agent.Cut, "AgentDesk closed during the answer, and this agent's runs are set to stop then.")
+		return nil, agent.Failf(agent.Cut, "AgentDesk closed during the answer, and this agent's runs are set to stop when that happens.")
 	}
 	return newRun(b.newTask(ctx), turn, emit), nil
 }

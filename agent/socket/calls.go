@@ -105,9 +105,6 @@ func (b *backend) dispatch(ctx context.Context, c *call, flaw string) job {
 		return failing(fmt.Errorf("%w: %q", agent.ErrNoSuchTool, c.method))
 	}
 	use := agent.ToolCall{ID: c.id.String(), Name: c.method, Args: c.params}
-	if len(use.Args) == 0 || string(use.Args) == "null" {
-		use.Args = json.RawMessage("{}")
-	}
 	return func() (json.RawMessage, error) { return b.config.Tools.Call(ctx, use) }
 }
 

@@ -90,4 +90,5 @@ func (b *backend) enlist(e errand) {
 		return
 	}
 	b.connect()
+	b.showState()
 }

@@ -155,6 +155,10 @@ func decode(data []byte) (f *received, ok bool) {
 
 func (f *received) failed() bool { return f.Type == TypeFailed || f.Type == TypeError }
 
+func (f *received) hasText() bool {
+	return (f.Type == TypeToken || f.Type == TypeText) && f.flaw != "text" && f.flaw != "offset"
+}
+
 // reason is what a failed frame says.
 func (f *received) reason(secrets agent.Secrets) string {
 	if f.Error == "" {

@@ -16,7 +16,7 @@ func (b *backend) connect() {
 	case b.linked:
 		signal(b.hurry)
 	default:
-		b.linked = true
+		b.linked, b.state = true, wire.Connecting
 		link := wire.Link{Dial: b.dialer.Dial, Serve: b.serve, Lost: b.lost, Changed: b.changed, Hurry: b.hurry}
 		b.workers.Go(func() { link.Run(b.ctx) })
 	}

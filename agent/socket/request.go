@@ -48,13 +48,13 @@ func (p *prompt) receive(f *received) bool {
 	switch {
 	case !p.answeredBy(f):
 		return false
-	case f.Type == TypeToken || f.Type == TypeText:
+	case f.hasText():
 		p.timer.Reset(p.limits.token)
 		p.emit(agent.Event{Kind: agent.Text, Text: f.Text})
 	case f.Type == TypeEnd:
 		p.finish(nil)
 	}
-	return p.finished || f.Type == TypeToken || f.Type == TypeText
+	return p.finished || f.hasText()
 }
 
 func (p *prompt) expired() {

@@ -57,9 +57,9 @@ func (r *run) resume(after int64) {
 
 func (r *run) receive(f *received) bool {
 	switch {
-	case f.Topic == r.topic():
+	case f.Topic != "" && f.Topic == r.topic():
 		r.receiveStatus(f)
-	case f.RunID != r.RunID || f.Topic != "":
+	case f.Topic != "" || f.RunID != r.RunID:
 		return false
 	case f.failed() && r.forgotten(f):
 	default:
@@ -114,7 +114,7 @@ func (r *run) translate(f *received) {
 		r.end(agent.Failf(agent.Own, "%s", f.reason(r.config.Access.Secrets)))
 	case f.Type == TypeDone:
 		r.done(f)
-	case (f.Type == TypeToken || f.Type == TypeText) && f.flaw != "text":
+	case f.hasText():
 		r.endActivity(f)
 		r.unnumbered = r.unnumbered || f.Offset <= 0
 		r.emit(agent.Event{Kind: agent.Text, Text: f.Text, Offset: max(f.Offset, 0)})
@@ -160,7 +160,7 @@ func (r *run) lost(err error) {
 	case !r.exists || wire.Final(err) || r.rebuffed(err):
 		r.end(err)
 	case r.Policy == agent.Cancel:
-		r.giveUp(agent.Failf(agent.Cut, "%v This agent's runs are set to stop then.", err))
+		r.giveUp(agent.Failf(agent.Cut, "%v This agent's runs are set to stop when that happens.", err))
 	case r.unnumbered:
 		r.giveUp(agent.Failf(agent.Cut, "%v The server does not number its events, so the answer cannot be resumed.", err))
 	}

@@ -47,7 +47,7 @@ func (d *Dialer) Dial(ctx context.Context) (conn *Conn, err error) {
 		return raw, err
 	}
 	if d.Connect == nil {
-		dialer.Proxy = proxy
+		dialer.Proxy = d.proxy
 	}
 	defer func() {
 		unwatch()

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+	"golang.org/x/net/http/httpproxy"
 
 	"agentdesk/agent"
 )
@@ -25,6 +26,7 @@ type endpoint struct {
 	header  http.Header
 	query   url.Values
 	secrets agent.Secrets
+	proxy   func(*http.Request) (*url.URL, error)
 }
 
 // newEndpoint accepts a target in the plain scheme, http or ws, or in its secure form.
@@ -36,7 +38,7 @@ func newEndpoint(target string, access agent.Access, plain string) (endpoint, er
 	}
 	e := endpoint{
 		url:    &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath},
-		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets),
+		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets), proxy: proxyFromEnvironment(),
 	}
 	maps.Copy(e.query, access.Query)
 	if u.User != nil {
@@ -62,12 +64,15 @@ func loopback(u *url.URL) bool {
 	return (err == nil && ip.IsLoopback()) || strings.EqualFold(u.Hostname(), "localhost")
 }
 
-// proxy follows the proxy variables, except to loopback, where secrets travel unencrypted.
-func proxy(r *http.Request) (*url.URL, error) {
-	if loopback(r.URL) {
-		return nil, nil
+// proxyFromEnvironment never picks a proxy for loopback, to which secrets travel unencrypted.
+func proxyFromEnvironment() func(*http.Request) (*url.URL, error) {
+	pick := httpproxy.FromEnvironment().ProxyFunc()
+	return func(r *http.Request) (*url.URL, error) {
+		if loopback(r.URL) {
+			return nil, nil
+		}
+		return pick(r.URL)
 	}
-	return http.ProxyFromEnvironment(r)
 }
 
 // owns reports whether u is on the endpoint's own server, and no less secure.

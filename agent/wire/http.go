@@ -38,7 +38,7 @@ func NewHTTP(target string, access agent.Access) (*HTTP, error) {
 		return nil, err
 	}
 	return &HTTP{endpoint: e, idle: idleTimeout, transport: &http.Transport{
-		Proxy:                 proxy,
+		Proxy:                 e.proxy,
 		DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		ForceAttemptHTTP2:     true,
 		TLSHandshakeTimeout:   connectTimeout,

@@ -1,0 +1,79 @@
+package markdown
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// maxDefinitionBytes bounds the only parsing that is done before a block is asked for.
+const maxDefinitionBytes = 64 << 10
+
+// definitions maps the labels of reference links to their addresses.
+type definitions struct {
+	settled   map[string]string
+	tentative map[string]string // from the tail of the document
+	read      int
+}
+
+func (d *definitions) settle(source string, b Block) {
+	if d.read < maxDefinitionBytes && mayDefine(source, b) {
+		d.read += int(b.End - b.Start)
+		d.settled = define(d.settled, source, b)
+	}
+}
+
+func (d *definitions) guess(source string, tail []Block) {
+	d.tentative = nil
+	for _, b := range tail {
+		if !b.Unfinished && mayDefine(source, b) {
+			d.tentative = define(d.tentative, source, b)
+		}
+	}
+}
+
+func mayDefine(source string, b Block) bool {
+	content := source[b.Start:b.End]
+	return (b.Kind == Paragraph || b.Kind == Heading) && strings.HasPrefix(content, "[") && strings.Contains(content, "]:")
+}
+
+// define adds what b defines to addresses. The first definition of a label stands.
+func define(addresses map[string]string, source string, b Block) map[string]string {
+	if addresses == nil {
+		addresses = map[string]string{}
+	}
+	pc := parser.NewContext()
+	paragraphParser().Parse(text.NewReader([]byte(unwrap(source, b))), parser.WithContext(pc))
+	for _, reference := range pc.References() {
+		label := util.ToLinkReference(reference.Label())
+		if _, known := addresses[label]; !known {
+			addresses[label] = string(reference.Destination())
+		}
+	}
+	return addresses
+}
+
+func onlyDefinitions(source string, b Block) bool {
+	if !mayDefine(source, b) {
+		return false
+	}
+	last := paragraphParser().Parse(text.NewReader([]byte(unwrap(source, b)))).LastChild()
+	return last == nil || last.Kind() != ast.KindParagraph
+}
+
+// A linkContext lets the parse of one block see the definitions of the whole document.
+type linkContext struct {
+	parser.Context
+	known *definitions
+}
+
+func (c linkContext) Reference(label string) (parser.Reference, bool) {
+	address, ok := c.known.settled[label]
+	if !ok {
+		address, ok = c.known.tentative[label]
+	}
+	return parser.NewReference([]byte(label), []byte(address), nil), ok
+}

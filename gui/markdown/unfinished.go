@@ -1,0 +1,78 @@
+package markdown
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// closeIf completes the markup that is open at the end of unfinished text, so that it
+// shows as it will once the rest has come.
+func closeIf(unfinished bool, s string) string {
+	if !unfinished {
+		return s
+	}
+	var open []string
+	bracket := -1
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case '\\':
+			if i++; i == len(s) {
+				s = s[:i-1]
+			}
+		case '`':
+			ticks := s[i : i+run(s[i:], '`')]
+			length := strings.Index(s[i+len(ticks):], ticks)
+			if length < 0 {
+				return closeCode(s, i, ticks, open)
+			}
+			i += length + 2*len(ticks) - 1
+		case '*', '_', '~':
+			marker := s[i : i+run(s[i:], s[i])]
+			open = toggle(open, s[:i], marker, s[i+len(marker):])
+			i += len(marker) - 1
+		case '[':
+			bracket = i
+		case ']':
+			if bracket >= 0 && strings.HasPrefix(s[i:], "](") && !strings.Contains(s[i:], ")") {
+				s = strings.TrimSuffix(s[:bracket], "!") + s[bracket+1:i] // the address is still coming
+			}
+		}
+	}
+	return closeEmphasis(s, open)
+}
+
+func closeCode(s string, start int, ticks string, open []string) string {
+	s = strings.TrimRight(s, "`")
+	if len(s) > start {
+		s += ticks
+	}
+	return closeEmphasis(s, open)
+}
+
+func closeEmphasis(s string, open []string) string {
+	s = strings.TrimRight(s, "*_~ \t\n")
+	for _, marker := range slices.Backward(open) {
+		s += marker
+	}
+	return s
+}
+
+// toggle opens or closes emphasis. A marker at the very end may be half of one, and does neither.
+func toggle(open []string, before, marker, after string) []string {
+	previous, _ := utf8.DecodeLastRuneInString(" " + before[max(0, len(before)-utf8.UTFMax):])
+	next, _ := utf8.DecodeRuneInString(after)
+	inWord := (unicode.IsLetter(previous) || unicode.IsDigit(previous)) && !isCJK(previous)
+	switch last := len(open) - 1; {
+	case strings.Trim(after, "*_~ \t\n") == "" || marker == "~":
+	case last >= 0 && open[last][0] == marker[0] && !unicode.IsSpace(previous):
+		for n := len(marker); n > 0 && last >= 0 && open[last][0] == marker[0]; last-- {
+			n -= len(open[last])
+			open = open[:last]
+		}
+	case !unicode.IsSpace(next) && !inWord:
+		open = append(open, marker)
+	}
+	return open
+}

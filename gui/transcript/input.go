@@ -1,0 +1,269 @@
+package transcript
+
+import (
+	"image"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
+)
+
+const (
+	multiClickDelay = 400 * time.Millisecond
+	clickSlop       = 4 // units that the pointer may move within a click
+)
+
+// pointer is the state of the mouse, in device pixels.
+type pointer struct {
+	at      image.Point
+	over    target
+	overBar bool
+	copied  blockID // the code block that says "Copied" until the pointer leaves
+
+	pressed   bool // the text holds still meanwhile
+	dragged   bool
+	onBar     bool
+	pressedAt image.Point
+	pressedOn target
+	lastPress time.Time
+	clicks    int
+}
+
+// A target is a zone, and what tells it from others across layouts.
+type target struct {
+	zone
+	block    blockID
+	revision int
+}
+
+func (t target) same(other target) bool {
+	return t.block == other.block && t.revision == other.revision && t.Rectangle == other.Rectangle && t.hint == other.hint
+}
+
+func (v *View) devicePoint(p fyne.Position) image.Point {
+	return image.Pt(v.device(p.X), v.device(p.Y))
+}
+
+func (v *View) targetAt(point image.Point) target {
+	for _, p := range slices.Concat(v.overlays, v.frame) {
+		for _, z := range p.zones {
+			if point.Sub(p.origin).In(z.Rectangle) {
+				return target{z, blockID{p.part, p.at.block}, p.stamp.revision}
+			}
+		}
+	}
+	return target{}
+}
+
+func (v *View) hover(point image.Point) {
+	p := &v.pointer
+	before := p.over
+	p.at, p.over = point, v.targetAt(point)
+	p.overBar = v.bar.needed && point.X >= v.extent.X-v.device(barReach)
+	if p.copied != (blockID{}) && p.over.block != p.copied {
+		delete(v.sheets, p.copied)
+		p.copied = blockID{}
+	}
+	if !p.over.same(before) {
+		v.update()
+	}
+}
+
+func (v *View) copyCode(id blockID, code string) {
+	setClipboard(code)
+	v.pointer.copied = id
+	delete(v.sheets, id)
+	v.update()
+}
+
+// MouseIn implements desktop.Hoverable.
+func (v *View) MouseIn(e *desktop.MouseEvent) { v.MouseMoved(e) }
+
+// MouseMoved implements desktop.Hoverable.
+func (v *View) MouseMoved(e *desktop.MouseEvent) {
+	if e.Button == 0 && v.pointer.pressed { // the release went to something else
+		v.release()
+	}
+	v.hover(v.devicePoint(e.Position))
+}
+
+// MouseOut implements desktop.Hoverable.
+func (v *View) MouseOut() {
+	if !v.pointer.dragged {
+		v.release()
+		v.hover(image.Pt(-1, -1))
+	}
+}
+
+// Cursor implements desktop.Cursorable.
+func (v *View) Cursor() desktop.Cursor {
+	switch p := v.pointer; {
+	case p.overBar:
+		return desktop.DefaultCursor
+	case p.over.do != nil:
+		return desktop.PointerCursor
+	}
+	return desktop.TextCursor
+}
+
+// MouseDown implements desktop.Mouseable. Clicks are counted here, since Fyne knows no triple click.
+func (v *View) MouseDown(e *desktop.MouseEvent) {
+	if e.Button != desktop.MouseButtonPrimary {
+		return
+	}
+	v.hover(v.devicePoint(e.Position))
+	p := &v.pointer
+	if p.clicks++; time.Since(p.lastPress) > multiClickDelay || v.strayed() {
+		p.clicks = 1
+	}
+	p.pressed, p.pressedAt, p.pressedOn, p.lastPress, p.onBar = true, p.at, p.over, time.Now(), p.overBar
+	if c := v.canvas(); c != nil {
+		c.Focus(v)
+	}
+	switch {
+	case p.onBar:
+		v.grabThumb(p.at.Y)
+	case e.Modifier&fyne.KeyModifierShift != 0 && v.selection.active:
+		v.extendSelection()
+	default:
+		v.startSelection()
+	}
+}
+
+func (v *View) strayed() bool {
+	moved := v.pointer.at.Sub(v.pointer.pressedAt)
+	return max(moved.X, -moved.X, moved.Y, -moved.Y) > v.device(clickSlop)
+}
+
+func (v *View) startSelection() {
+	g := min(grain(v.pointer.clicks-1), byLine)
+	if v.pointer.over.do != nil {
+		g = byCharacter
+	}
+	if at, ok := v.positionAt(v.pointer.at, g); ok {
+		mark := v.content.mark(at)
+		v.selection = selection{true, mark, mark, g}
+		v.update()
+	}
+}
+
+// Dragged implements fyne.Draggable.
+func (v *View) Dragged(e *fyne.DragEvent) {
+	p := &v.pointer
+	p.at = v.devicePoint(e.Position)
+	if p.dragged = p.pressed && (p.dragged || v.strayed() || p.pressedOn.do == nil); !p.dragged {
+		return
+	}
+	if p.onBar {
+		v.dragThumb(p.at.Y)
+	} else {
+		v.extendSelection()
+	}
+}
+
+// overshoot returns how far to scroll in each frame while a selection is dragged past an edge.
+func (v *View) overshoot() int {
+	if p := v.pointer; p.dragged && !p.onBar {
+		return (min(p.at.Y, 0) + max(p.at.Y-v.extent.Y, 0)) / 2
+	}
+	return 0
+}
+
+// DragEnd implements fyne.Draggable.
+func (v *View) DragEnd() { v.release() }
+
+// MouseUp implements desktop.Mouseable.
+func (v *View) MouseUp(e *desktop.MouseEvent) {
+	p := v.pointer
+	if e.Button != desktop.MouseButtonPrimary || !p.pressed {
+		return
+	}
+	on := v.targetAt(v.devicePoint(e.Position))
+	v.release()
+	if !p.dragged && !p.onBar && on.do != nil && on.same(p.pressedOn) && (p.clicks == 1 || on.repeats) {
+		on.do()
+	}
+}
+
+// release ends a press. The view goes on following, unless that would carry off a selection.
+func (v *View) release() {
+	p := &v.pointer
+	if !p.pressed {
+		return
+	}
+	if _, _, selected := v.selected(); selected && v.spare < 0 && !p.onBar {
+		v.place.following = false
+	}
+	p.pressed, p.dragged, p.onBar = false, false, false
+	v.update()
+}
+
+// TappedSecondary implements fyne.SecondaryTappable.
+func (v *View) TappedSecondary(e *fyne.PointEvent) {
+	if menu := v.menuAt(v.devicePoint(e.Position)); menu != nil {
+		widget.ShowPopUpMenuAtPosition(menu, v.canvas(), e.AbsolutePosition)
+	}
+}
+
+func (v *View) menuAt(point image.Point) *fyne.Menu {
+	at, ok := v.positionAt(point, byCharacter)
+	if !ok {
+		return nil
+	}
+	_, _, selected := v.selected()
+	written := source(v.content.source.Items(at.message))
+	items := []*fyne.MenuItem{
+		{Label: "Copy", Action: v.Copy, Disabled: !selected},
+		{Label: "Copy message", Action: func() { setClipboard(written) }, Disabled: written == ""},
+	}
+	if address := v.targetAt(point).address; address != "" {
+		items = append(items, fyne.NewMenuItem("Copy link", func() { setClipboard(address) }))
+	}
+	return fyne.NewMenu("", append(items, fyne.NewMenuItem("Select all", v.SelectAll))...)
+}
+
+// FocusGained implements fyne.Focusable.
+func (*View) FocusGained() {}
+
+// FocusLost implements fyne.Focusable.
+func (*View) FocusLost() {}
+
+// TypedRune implements fyne.Focusable.
+func (v *View) TypedRune(r rune) {
+	if v.OnTyped != nil {
+		v.OnTyped(r)
+	}
+}
+
+// TypedKey implements fyne.Focusable.
+func (v *View) TypedKey(e *fyne.KeyEvent) {
+	switch c := v.canvas(); {
+	case v.ScrollKey(e.Name):
+	case e.Name == fyne.KeyEscape && v.finder.open:
+		v.closeFind()
+	case v.OnKey != nil:
+		v.OnKey(e)
+	case c != nil && c.OnTypedKey() != nil:
+		c.OnTypedKey()(e)
+	}
+}
+
+// TypedShortcut implements fyne.Shortcutable. The window's own shortcuts keep working.
+func (v *View) TypedShortcut(shortcut fyne.Shortcut) {
+	switch shortcut.(type) {
+	case *fyne.ShortcutCopy:
+		v.Copy()
+	case *fyne.ShortcutSelectAll:
+		v.SelectAll()
+	default:
+		v.passOn(shortcut)
+	}
+}
+
+func (v *View) passOn(shortcut fyne.Shortcut) {
+	if c, ok := v.canvas().(fyne.Shortcutable); ok {
+		c.TypedShortcut(shortcut)
+	}
+}

@@ -1,0 +1,149 @@
+package transcript
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"agentdesk/gui/markdown"
+	"agentdesk/gui/typeset"
+)
+
+// A passage is styled text that is ready to be set.
+type passage struct {
+	text    string
+	spans   []typeset.Span
+	leading float32
+	wrap    typeset.Wrap
+	align   markdown.Align
+	base    int // where it starts in the sheet's text, or unselectable
+}
+
+func (p *passage) add(text string, look typeset.Style) {
+	if text != "" {
+		p.text += text
+		p.spans = append(p.spans, typeset.Span{End: len(p.text), Style: look})
+	}
+}
+
+// label returns a passage that is part of the furniture, and cannot be selected.
+func label(text string, look typeset.Style, leading float32) passage {
+	p := passage{leading: leading, base: unselectable}
+	p.add(text, look)
+	return p
+}
+
+// A pen fills a sheet from the top down, between two margins.
+type pen struct {
+	*style
+	view        *View
+	sheet       *sheet
+	left, right int
+	y           int
+}
+
+func (v *View) newPen() pen {
+	return pen{style: &v.style, view: v, sheet: &sheet{}, right: v.style.width}
+}
+
+// between returns a pen on the same sheet with other margins.
+func (p *pen) between(left, right int) *pen {
+	inner := *p
+	inner.left, inner.right = left, right
+	return &inner
+}
+
+func (p *pen) finish() *sheet {
+	p.sheet.height = p.y
+	p.sheet.slice(p.px(3))
+	return p.sheet
+}
+
+func (p *pen) fill(box image.Rectangle, radius float32, colour color.NRGBA) {
+	p.sheet.fills = append(p.sheet.fills, fill{box, p.px(radius), colour})
+}
+
+// backdrop is fill, behind all that is there already.
+func (p *pen) backdrop(box image.Rectangle, radius float32, colour color.NRGBA) {
+	p.sheet.fills = slices.Insert(p.sheet.fills, 0, fill{box, p.px(radius), colour})
+}
+
+// outlined fills a box that has a thin border.
+func (p *pen) outlined(box image.Rectangle, radius float32, colour color.NRGBA) {
+	p.fill(box, radius, p.Line)
+	p.fill(box.Inset(p.hairline()), radius-1, colour)
+}
+
+// set writes text and moves down past it. The lines are valid until the next call.
+func (p *pen) set(text passage) []line {
+	if p.pane {
+		text.spans = p.markInvisible(text)
+	}
+	size := float32(0)
+	for _, span := range text.spans {
+		size = max(size, span.Size)
+	}
+	const capHeight = 0.72
+	leading, first := p.px(text.leading), len(p.sheet.lines)
+	for _, set := range p.view.setter.Set(text.text, text.spans, float32(p.right-p.left), text.wrap) {
+		width, x := int(math.Ceil(float64(set.Width))), p.left
+		switch {
+		case text.align == markdown.Center:
+			x = max(x, (p.left+p.right-width)/2)
+		case text.align == markdown.Right || set.RightToLeft:
+			x = max(x, p.right-width)
+		}
+		box := image.Rect(x, p.y, min(x+width, p.style.width), p.y+leading)
+		p.sheet.lines = append(p.sheet.lines, line{set, box, p.y + round((float32(leading)+capHeight*size)/2), text.base})
+		p.y += leading
+	}
+	return p.sheet.lines[first:]
+}
+
+// measure returns the width of text when it is wrapped to at most limit.
+func (p *pen) measure(text passage, limit int) int {
+	var width float32
+	for _, l := range p.view.setter.Set(text.text, text.spans, float32(limit), text.wrap) {
+		width = max(width, l.Width)
+	}
+	return min(limit, int(width)+1)
+}
+
+var invisibleMark = regexp.MustCompile(`⟦[^⟦⟧\n]{1,32}⟧`)
+
+// markInvisible recolours the marks that stand in for invisible characters.
+func (p *pen) markInvisible(text passage) []typeset.Span {
+	if !strings.Contains(text.text, "⟦") {
+		return text.spans
+	}
+	marks := invisibleMark.FindAllStringIndex(text.text, -1)
+	var spans []typeset.Span
+	at := 0
+	for _, span := range text.spans {
+		for at < span.End {
+			piece := span
+			switch {
+			case len(marks) == 0:
+			case at < marks[0][0]:
+				piece.End = min(span.End, marks[0][0])
+			default:
+				piece.End, piece.Color = min(span.End, marks[0][1]), p.Bad
+				if piece.End == marks[0][1] {
+					marks = marks[1:]
+				}
+			}
+			spans, at = append(spans, piece), piece.End
+		}
+	}
+	return spans
+}
+
+// control writes a small label that answers a click, and returns its width.
+func (p *pen) control(text passage, do func()) int {
+	box := p.set(text)[0].box
+	p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box.Inset(-p.px(4)), do: do})
+	return box.Dx()
+}

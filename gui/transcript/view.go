@@ -1,0 +1,245 @@
+// Package transcript shows a conversation of any length as selectable, searchable text.
+//
+// A message is a list of parts, and a part is a list of blocks. Only the blocks on screen
+// are laid out, each into a sheet, and each line of a sheet is painted into an image that
+// is kept for as long as it looks the same. The view's place is a position in the text,
+// not a distance from the top, so nothing needs to know how tall the rest is.
+package transcript
+
+import (
+	"image"
+	"math"
+	"net/url"
+	"sync"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"agentdesk/gui/look"
+	"agentdesk/gui/syntax"
+	"agentdesk/gui/typeset"
+)
+
+const (
+	minZoom, maxZoom = 0.5, 3
+
+	columnWidth = 720 // at most, at zoom 1
+	pageMargin  = 20
+	paneGutter  = 10 // for the scroll bar
+	nearTop     = 8  // messages
+)
+
+// sharedSetter spares each dialog the loading of fonts. Only the UI thread uses it.
+var sharedSetter = sync.OnceValue(typeset.New)
+
+// A View is the widget. Its methods and callbacks belong to the UI thread.
+type View struct {
+	widget.BaseWidget
+
+	// OnNearTop asks for older messages. They do not move what is on screen.
+	OnNearTop func()
+	// LoadAll asks for all the older messages, for a search.
+	LoadAll func()
+	// OnLink is given a clicked link, if it is http, https or mailto.
+	OnLink func(*url.URL)
+	// FetchImage is called when the reader clicks an image's placeholder, and at no other time.
+	FetchImage func(address string, done func(image.Image, error))
+	// OnTyped is given what is typed while the view has the focus.
+	OnTyped func(rune)
+	// OnKey is given the keys that the view has no use for. By default the canvas gets them.
+	OnKey func(*fyne.KeyEvent)
+	// OnFindClosed is called when the reader closes the find bar.
+	OnFindClosed func()
+
+	pane   bool
+	zoom   float32
+	scale  float32     // device pixels to one of Fyne's units
+	extent image.Point // the view's size in device pixels
+	left   int         // of the column of text
+	style  style
+
+	conversation string
+	places       map[string]*place
+	place        *place
+	content      content
+	pictures     map[string]*picture
+	askedAbove   bool // OnNearTop has been called for this first message
+
+	setter      *typeset.Setter
+	highlighter syntax.Highlighter
+	sheets      map[blockID]*sheet
+	frames      int
+	frame       []placed // the blocks on screen, from the top
+	overlays    []placed
+	spare       int // room below the end of the text; negative while there is more
+
+	selection selection
+	pointer   pointer
+	finder    finder
+	bar       scrollBar
+	screen    screen
+	ticker    ticker
+}
+
+// New returns a view for conversations: a centred column that follows the latest text.
+func New() *View { return newView(false) }
+
+// NewPane returns a view for dialogs and side panels. It uses its whole width, starts at
+// the top, shortens nothing, and says when more lies below.
+func NewPane() *View { return newView(true) }
+
+func newView(pane bool) *View {
+	v := &View{pane: pane, zoom: 1, scale: 1, setter: sharedSetter(), places: map[string]*place{}, sheets: map[blockID]*sheet{}}
+	v.ExtendBaseWidget(v)
+	v.bar = newScrollBar()
+	v.switchTo("")
+	return v
+}
+
+// Display shows a new snapshot of a conversation. Each conversation keeps its own place.
+func (v *View) Display(conversation string, src Source) {
+	if conversation != v.conversation {
+		v.switchTo(conversation)
+	}
+	shifted := v.content.replace(src)
+	v.askedAbove = v.askedAbove && !shifted
+	v.relocate()
+	v.finder.contentChanged(src.Len(), shifted)
+	v.highlighter.Collect()
+	v.ticker.displayed()
+	v.update()
+}
+
+func (v *View) switchTo(conversation string) {
+	if v.places[conversation] == nil {
+		v.places[conversation] = &place{following: !v.pane, folds: map[foldID]bool{}, y: 1 << 20}
+	}
+	v.conversation, v.place = conversation, v.places[conversation]
+	v.content = newContent(v.place.folds)
+	v.selection, v.pointer, v.askedAbove = selection{}, pointer{}, false
+	v.pictures = map[string]*picture{}
+	clear(v.sheets)
+	if v.finder.searching() {
+		v.finder.restart()
+		v.finder.mayLoad = true
+	}
+}
+
+// relocate finds the remembered positions again, after the messages have changed.
+func (v *View) relocate() {
+	if p := v.place; !p.following && !v.content.resolve(&p.top) && v.content.len() > 0 && p.top.length > 0 && !v.pane {
+		p.following = p.top.position.message >= v.content.len()-1
+	}
+	if s := &v.selection; s.active && (!v.content.resolve(&s.from) || !v.content.resolve(&s.to)) {
+		*s = selection{}
+	}
+}
+
+// SetZoom scales the text, within limits.
+func (v *View) SetZoom(zoom float32) {
+	v.zoom = min(max(zoom, minZoom), maxZoom)
+	v.Refresh()
+}
+
+// Zoom returns the scale of the text; 1 is normal.
+func (v *View) Zoom() float32 { return v.zoom }
+
+// HeightFor returns the height at which a view of the given width shows everything, or limit if that is less.
+func (v *View) HeightFor(width, limit float32) float32 {
+	v.restyle(fyne.NewSize(width, limit))
+	height := v.marginTop() + v.marginBottom()
+	for at, ok := v.content.first(); ok && height < v.extent.Y; at, ok = v.content.next(at) {
+		height += v.sheet(at).height
+	}
+	needed := float32(math.Ceil(float64(float32(height+1) / v.scale)))
+	v.restyle(v.Size())
+	return min(needed, limit)
+}
+
+// restyle takes in the size, scale, zoom and theme.
+func (v *View) restyle(size fyne.Size) {
+	v.scale = v.canvasScale()
+	v.extent = image.Pt(int(size.Width*v.scale), int(size.Height*v.scale))
+	s := style{Palette: look.Current(), unit: v.scale * v.zoom, pane: v.pane, fonts: v.style.fonts}
+	if v.pane {
+		v.left, s.width = 0, v.extent.X-v.device(paneGutter)
+	} else {
+		s.width = min(v.extent.X-2*v.device(pageMargin), s.px(columnWidth))
+		v.left = (v.extent.X - s.width) / 2
+	}
+	if s != v.style {
+		v.style = s
+		clear(v.sheets)
+	}
+}
+
+func (v *View) device(units float32) int { return int(math.Round(float64(units * v.scale))) }
+
+// canvas returns the canvas that the view is on, or the likeliest one before it is first painted.
+func (v *View) canvas() fyne.Canvas {
+	driver := fyne.CurrentApp().Driver()
+	windows := driver.AllWindows()
+	if len(windows) == 0 {
+		return nil
+	}
+	if c := driver.CanvasForObject(v); c != nil {
+		return c
+	}
+	return windows[0].Canvas()
+}
+
+func (v *View) canvasScale() float32 {
+	const far = 10_000
+	if c := v.canvas(); c != nil {
+		x, _ := c.PixelCoordinateForPosition(fyne.NewPos(far, 0))
+		return float32(x) / far
+	}
+	return 1
+}
+
+// update brings the screen into line with the view's state.
+func (v *View) update() {
+	if v.style.width <= 0 || v.extent.Y <= 0 {
+		return
+	}
+	for v.arrange(); v.pollFonts(); {
+		v.arrange()
+	}
+	v.colourCode()
+	v.tint()
+	v.arrangeOverlays()
+	v.placeScrollBar()
+	v.present()
+	v.sweep()
+	v.keepTicking()
+	if !v.askedAbove && v.OnNearTop != nil && len(v.frame) > 0 && v.frame[0].at.message < nearTop {
+		v.askedAbove = true
+		v.OnNearTop()
+	}
+}
+
+// CreateRenderer implements fyne.Widget.
+func (v *View) CreateRenderer() fyne.WidgetRenderer { return renderer{v} }
+
+type renderer struct{ view *View }
+
+func (r renderer) Layout(size fyne.Size) {
+	r.view.restyle(size)
+	r.view.finder.layout(size)
+	r.view.scrollBy(0)
+}
+
+// MinSize is asked before every frame, which makes it the only place to learn that the
+// window has moved to a screen of another scale.
+func (r renderer) MinSize() fyne.Size {
+	if r.view.scale != r.view.canvasScale() {
+		r.Refresh()
+	}
+	return fyne.NewSize(120, 20)
+}
+
+func (r renderer) Refresh() { r.Layout(r.view.Size()) }
+
+func (r renderer) Objects() []fyne.CanvasObject { return r.view.screen.objects }
+
+func (renderer) Destroy() {}

@@ -211,3 +211,20 @@ func (b *Box) CreateRenderer() fyne.WidgetRenderer {
 		},
 	}
 }
+
+// Either gives all of its room to whichever of objects is not hidden.
+func Either(objects ...fyne.CanvasObject) *fyne.Container { return container.New(either{}, objects...) }
+
+type either struct{}
+
+func (either) heightFor(objects []fyne.CanvasObject, width float32) float32 {
+	return column{}.heightFor(objects, width)
+}
+
+func (either) MinSize(objects []fyne.CanvasObject) fyne.Size { return column{}.MinSize(objects) }
+
+func (either) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	for _, o := range objects {
+		o.Resize(size)
+	}
+}

@@ -1,0 +1,25 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+
+	"agentdesk/gui/look"
+)
+
+// A Field is a control of a form, with a label above it and a hint and a problem below.
+type Field struct {
+	*fyne.Container
+	problem *Text
+}
+
+// NewField returns a field. An empty label or hint takes no room.
+func NewField(label string, control fyne.CanvasObject, hint string) *Field {
+	problem := NewText("", Style{Size: look.SmallSize, Tone: Bad})
+	return &Field{Column(4, NewText(label, Style{Size: 13, Bold: true}), control, problem, NewText(hint, Small())), problem}
+}
+
+// Problem is what the field says is wrong with it, or "".
+func (f *Field) Problem() string { return f.problem.Text }
+
+// SetProblem says what is wrong. Its modal makes room at the next Fit.
+func (f *Field) SetProblem(text string) { f.problem.SetText(text) }

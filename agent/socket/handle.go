@@ -40,8 +40,9 @@ func (b *backend) remember() {
 
 // owe cancels a run, now or on the next connection, in this launch or a later one.
 func (b *backend) owe(runID string) {
-	if owed := b.handle.Owed; !slices.Contains(owed, runID) {
-		b.handle.Owed = append(owed[max(0, len(owed)+1-maxOwed):], runID)
+	if !slices.Contains(b.handle.Owed, runID) {
+		b.handle.Owed = append(b.handle.Owed, runID)
+		b.handle.Owed = b.handle.Owed[max(0, len(b.handle.Owed)-maxOwed):]
 		b.remember()
 	}
 	if b.conn != nil {

@@ -2,6 +2,7 @@ package socket
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -47,7 +48,9 @@ func (o *ordeal) follow(resume bool) {
 // kill loses the last few events, as if they had not been stored yet, and resumes.
 func (o *ordeal) kill() {
 	o.cancel(agent.ErrLeaving)
-	<-o.outcome
+	if err := <-o.outcome; err != nil && !errors.Is(err, agent.ErrLeaving) {
+		o.t.Errorf("left with %v", err)
+	}
 	o.stored = o.stored[:max(0, len(o.stored)-o.random.IntN(4))]
 	o.relaunch()
 	o.follow(true)

@@ -52,7 +52,7 @@ func (a *answer) next(events *wire.Events) error {
 	var f frame
 	if json.Unmarshal(data, &f) != nil {
 		a.skip("skipped a frame that could not be read", data)
-		return nil
+		f = frame{}
 	}
 	if f.ContextID != "" && f.ContextID != a.contextID {
 		a.contextID = f.ContextID

@@ -118,7 +118,8 @@ func (c *Conn) closedBy(err error) *ClosedError {
 	if frame.Text != "" {
 		detail += ": " + Excerpt(frame.Text, c.secrets)
 	}
-	cause, format := agent.Transport, ""
+	cause := agent.Transport
+	var format string
 	switch frame.Code {
 	case websocket.ClosePolicyViolation:
 		format = "The server refused access (%s). Check the agent's token and headers."
@@ -234,13 +235,13 @@ func (c *Conn) write() {
 		c.queue = nil
 		c.mu.Unlock()
 		for _, frame := range batch {
+			c.mu.Lock()
+			c.queued -= len(frame.data)
+			c.mu.Unlock()
 			_ = c.ws.SetWriteDeadline(time.Now().Add(writeTimeout))
 			if c.ws.WriteMessage(frame.opcode, frame.data) != nil {
 				return
 			}
-			c.mu.Lock()
-			c.queued -= len(frame.data)
-			c.mu.Unlock()
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -32,13 +33,14 @@ type Command struct {
 type Process struct {
 	Stdin  io.WriteCloser
 	Stdout io.Reader
+	// Secrets are the command's, and the keys that it inherited.
+	Secrets agent.Secrets
 
-	secrets agent.Secrets
-	stderr  tail
-	stop    func()
-	done    chan struct{}
-	state   *os.ProcessState
-	stdout  *os.File
+	stderr tail
+	stop   func()
+	done   chan struct{}
+	state  *os.ProcessState
+	stdout *os.File
 }
 
 // drainTime bounds the wait for output from a stray process that holds the program's pipes.
@@ -64,7 +66,7 @@ func Start(c Command) (*Process, error) {
 	}
 	defer theirOut.Close()
 
-	p := &Process{Stdin: stdin, Stdout: stdout, stdout: stdout, secrets: c.Secrets, done: make(chan struct{})}
+	p := &Process{Stdin: stdin, Stdout: stdout, stdout: stdout, Secrets: c.secrets(), done: make(chan struct{})}
 	cmd := exec.Command(path, c.Argv[1:]...)
 	cmd.Env = append([]string{}, c.Environ...) // never nil, which would pass on ours
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Folder, theirIn, theirOut, &p.stderr, drainTime
@@ -103,10 +105,23 @@ func (p *Process) Ending() string {
 	case <-time.After(drainTime):
 	}
 	p.Stop()
-	if words := p.stderr.last(p.secrets); words != "" {
+	if words := p.stderr.last(p.Secrets); words != "" {
 		return fmt.Sprintf("%v. Its last words:\n%s", p.state, words)
 	}
 	return p.state.String() + "."
+}
+
+var namesSecret = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSWORD`)
+
+func (c Command) secrets() agent.Secrets {
+	const shortest = 8 // anything shorter is a switch, and blanking it would garble the text
+	secrets := slices.Clone(c.Secrets)
+	for _, entry := range c.Environ {
+		if name, value, _ := strings.Cut(entry, "="); namesSecret.MatchString(name) && len(value) >= shortest {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
 }
 
 // find searches the command's own PATH, since this process may have been started with another.

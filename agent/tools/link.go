@@ -13,6 +13,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/child"
+	"agentdesk/agent/wire"
 )
 
 // A Server is an MCP server with its secrets filled in.
@@ -112,10 +113,13 @@ func (l *link) connect(ctx context.Context) (*session, error) {
 }
 
 func (l *link) transport(s *session) (mcp.Transport, error) {
-	if l.server.Command == "" {
-		return httpTransport(l.server)
-	}
 	var err error
+	if l.server.Command == "" {
+		if s.http, err = wire.NewHTTP(l.server.URL, l.server.Access); err != nil {
+			return nil, err
+		}
+		return &mcp.StreamableClientTransport{Endpoint: l.server.URL, HTTPClient: s.http.Client(), MaxEventSize: agent.MaxFrame}, nil
+	}
 	s.process, err = child.Start(child.Command{
 		Argv:    slices.Concat([]string{l.server.Command}, l.server.Args),
 		Folder:  l.options.Folder,

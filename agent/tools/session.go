@@ -17,6 +17,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/child"
+	"agentdesk/agent/wire"
 	"agentdesk/approvals"
 )
 
@@ -24,7 +25,8 @@ import (
 type session struct {
 	server  Server
 	options Options
-	process *child.Process // nil over HTTP
+	process *child.Process // one of these two is set
+	http    *wire.HTTP
 	mcp     *mcp.ClientSession
 	listed  atomic.Bool // the link's list of tools is current
 
@@ -83,6 +85,9 @@ func (s *session) close() {
 	}
 	if s.mcp != nil {
 		_ = s.mcp.Close() // the server is gone either way
+	}
+	if s.http != nil {
+		s.http.Close()
 	}
 	s.watcher.Wait()
 }

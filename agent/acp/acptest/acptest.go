@@ -1,0 +1,88 @@
+// Package acptest is a scripted ACP agent for quick tests. It runs as a real child process:
+// the test binary itself, whose TestMain must call Main first.
+//
+// A prompt's first word picks what the agent does:
+//
+//	hello       thinks, plans and answers Greeting; so does any word not listed here
+//	touch PATH  asks leave to run that command, creates the file if allowed, and says Ran or NotRun
+//	wait PATH   says "one ", waits until the file exists or the turn is cancelled, and says "two"
+//	recall      lists the session's prompts so far, a line each
+//	call TOOL   calls a tool of the client's MCP server, with the JSON that follows, and says the result
+//	servers     says which MCP servers it was given, as JSON
+//	spawn       starts a process in the background, and says its own id and that one's
+//	deaf        says "one " and ignores everything from then on
+//	die TEXT    says "one ", writes TEXT to standard error and exits with status 3
+//	raw LINES   writes each line as it is, with $SESSION and $TURN replaced by the ids of the
+//	            session and the prompt, then waits for the replies to its requests and says each
+//	            as a line. A line "flood N" is N chunks of "x", and "big N" one chunk of N.
+package acptest
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// What the agent says.
+const (
+	Thought  = "Let me think."
+	Greeting = "Hello from the scripted agent."
+	Ran      = "It ran."
+	NotRun   = "It did not run."
+)
+
+// Options set how the agent behaves. The zero value loads sessions, has the models "small"
+// and "large" and the modes "default" and "auto", and starts in "default". In "auto" it does
+// not ask. Each hello takes 100 input and 10 output tokens, and costs $0.25.
+type Options struct {
+	Name       string // what it calls itself; a known agent's name gets that agent's treatment
+	Mode       string // the mode that each session starts and loads in
+	Stubborn   bool   // it refuses to change mode
+	OldStyle   bool   // it offers modes and models in their older form, not as configuration options
+	NeedsLogin bool
+	CannotLoad bool
+	// Folder holds the sessions. Target fills it in.
+	Folder string
+}
+
+const marker = "scripted-acp-agent"
+
+// Target returns the command line that starts the agent: the address after "acp:".
+// Every process started with it shares the same sessions.
+func Target(t testing.TB, o Options) string {
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	o.Folder = t.TempDir()
+	options, _ := json.Marshal(o)
+	return fmt.Sprintf("'%s' %s %s", filepath.ToSlash(self), marker, base64.RawURLEncoding.EncodeToString(options))
+}
+
+// Main becomes the agent, and never returns, in a process that Target started.
+func Main() {
+	if len(os.Args) != 3 || os.Args[1] != marker {
+		return
+	}
+	var o Options
+	options, _ := base64.RawURLEncoding.DecodeString(os.Args[2])
+	if err := json.Unmarshal(options, &o); err != nil {
+		panic(err)
+	}
+	serve(o)
+	os.Exit(0)
+}
+
+// Update is the line of a raw prompt that sends this session update.
+func Update(update string) string {
+	return `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"$SESSION","update":` + update + `}}`
+}
+
+// Request is the line of a raw prompt that sends a request. members are those of its
+// parameters, less the session's id.
+func Request(id, method, members string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%q,"method":%q,"params":{"sessionId":"$SESSION",%s}}`, id, method, members)
+}

@@ -1,0 +1,165 @@
+package acptest
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+type object = map[string]any
+
+type message struct {
+	ID            json.RawMessage
+	Method        string
+	Result, Error json.RawMessage
+	Params        struct {
+		SessionID, ConfigID, Value, ModeID, ModelID string
+		Prompt                                      []struct{ Text string }
+		MCPServers                                  json.RawMessage
+	}
+}
+
+// A scripted agent has one session at a time.
+type scripted struct {
+	Options
+	session, model string
+	servers        json.RawMessage
+	cancel         context.CancelFunc
+
+	mu      sync.Mutex
+	waiting map[string]chan message
+	deaf    bool
+}
+
+func serve(o Options) {
+	a := &scripted{Options: o, model: "small", cancel: func() {}, waiting: map[string]chan message{}}
+	a.Mode = cmp.Or(a.Mode, "default")
+	lines := bufio.NewScanner(os.Stdin)
+	lines.Buffer(nil, 64<<20)
+	for lines.Scan() {
+		var m message
+		_ = json.Unmarshal(lines.Bytes(), &m)
+		a.mu.Lock()
+		reply, deaf := a.waiting[string(m.ID)], a.deaf
+		a.mu.Unlock()
+		switch {
+		case deaf:
+		case m.Method == "" && reply != nil:
+			reply <- m
+		case m.Method == "session/cancel":
+			a.cancel()
+		case m.Method == "session/prompt":
+			ctx, cancel := context.WithCancel(context.Background())
+			a.cancel = cancel
+			go a.play(ctx, m)
+		default:
+			a.answer(m)
+		}
+	}
+}
+
+func (a *scripted) answer(m message) {
+	switch p := m.Params; m.Method {
+	case "initialize":
+		a.reply(m, object{"protocolVersion": 1, "agentInfo": object{"name": cmp.Or(a.Name, "scripted"), "version": "1.0"},
+			"agentCapabilities": object{"loadSession": !a.CannotLoad, "mcpCapabilities": object{"http": true}},
+			"authMethods":       []object{{"id": "login", "name": "Log in", "description": "Run `scripted login`"}}})
+	case "session/new":
+		if a.session, a.servers = rand.Text(), p.MCPServers; a.NeedsLogin {
+			a.refuse(m, -32000, "Authentication required")
+			return
+		}
+		a.reply(m, a.description())
+	case "session/load":
+		if a.session, a.servers = p.SessionID, p.MCPServers; a.history() == "" {
+			a.refuse(m, -32002, "no such session")
+			return
+		}
+		a.say("replayed before the reply")
+		a.reply(m, a.description())
+		a.say("replayed after the reply")
+	case "session/set_config_option", "session/set_mode", "session/set_model":
+		a.change(m)
+	}
+}
+
+func (a *scripted) change(m message) {
+	switch p := m.Params; {
+	case p.ConfigID == "model" || p.ModelID != "":
+		a.model = cmp.Or(p.Value, p.ModelID)
+	case a.Stubborn:
+		a.refuse(m, -32603, "the mode stays")
+		return
+	default:
+		a.Mode = cmp.Or(p.Value, p.ModeID)
+	}
+	a.reply(m, a.description())
+}
+
+func (a *scripted) description() object {
+	if a.OldStyle {
+		return object{"sessionId": a.session,
+			"modes":  object{"currentModeId": a.Mode, "availableModes": []object{{"id": "auto", "name": "Auto"}, {"id": "default", "name": "Default"}}},
+			"models": object{"currentModelId": a.model, "availableModels": []object{{"modelId": "small", "name": "Small"}, {"modelId": "large", "name": "Large"}}}}
+	}
+	models := []object{{"group": "all", "name": "All", "options": []object{{"value": "small", "name": "Small"}, {"value": "large", "name": "Large"}}}}
+	return object{"sessionId": a.session, "configOptions": []object{
+		{"id": "mode", "name": "Mode", "category": "mode", "type": "select", "currentValue": a.Mode,
+			"options": []object{{"value": "auto", "name": "Auto"}, {"value": "default", "name": "Default"}}},
+		{"id": "fast", "name": "Fast", "type": "boolean", "currentValue": false},
+		{"id": "model", "name": "Model", "category": "model", "type": "select", "currentValue": a.model, "options": models}}}
+}
+
+func (a *scripted) history() string {
+	prompts, _ := os.ReadFile(filepath.Join(a.Folder, filepath.Base(a.session)))
+	return string(prompts)
+}
+
+func (a *scripted) record(prompt string) {
+	firstLine, _, _ := strings.Cut(prompt, "\n")
+	_ = os.WriteFile(filepath.Join(a.Folder, filepath.Base(a.session)), []byte(a.history()+firstLine+"\n"), 0o600)
+}
+
+func (a *scripted) write(line string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	_, _ = os.Stdout.WriteString(strings.ReplaceAll(line, "$SESSION", a.session) + "\n")
+}
+
+func encode(v any) string {
+	data, _ := json.Marshal(v)
+	return string(data)
+}
+
+func (a *scripted) reply(m message, result object) {
+	a.write(encode(object{"jsonrpc": "2.0", "id": m.ID, "result": result}))
+}
+
+func (a *scripted) refuse(m message, code int, text string) {
+	a.write(encode(object{"jsonrpc": "2.0", "id": m.ID, "error": object{"code": code, "message": text}}))
+}
+
+func (a *scripted) update(u object) { a.write(Update(encode(u))) }
+
+func (a *scripted) say(text string) {
+	a.update(object{"sessionUpdate": "agent_message_chunk", "content": object{"type": "text", "text": text}})
+}
+
+// send writes a line. If that is a request, the channel yields its reply.
+func (a *scripted) send(line string) (reply chan message) {
+	var m message
+	if json.Unmarshal([]byte(line), &m) == nil && m.ID != nil && m.Method != "" {
+		reply = make(chan message, 1)
+		a.mu.Lock()
+		a.waiting[string(m.ID)] = reply
+		a.mu.Unlock()
+	}
+	a.write(line)
+	return reply
+}

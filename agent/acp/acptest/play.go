@@ -1,0 +1,154 @@
+package acptest
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+func (a *scripted) play(ctx context.Context, m message) {
+	prompt := m.Params.Prompt[0].Text
+	a.record(prompt)
+	result := object{"stopReason": "end_turn"}
+	switch verb, rest, _ := strings.Cut(prompt, " "); verb {
+	case "touch":
+		a.touch(rest)
+	case "wait":
+		a.wait(ctx, rest)
+	case "recall":
+		a.say(a.history())
+	case "call":
+		a.say(a.callTool(ctx, rest))
+	case "servers":
+		a.say(string(a.servers))
+	case "spawn":
+		sleeper := exec.Command("sh", "-c", `trap '' TERM; exec sleep 600`)
+		_ = sleeper.Start()
+		a.say(fmt.Sprint(os.Getpid(), sleeper.Process.Pid))
+	case "deaf":
+		a.mu.Lock()
+		a.deaf = true
+		a.mu.Unlock()
+		a.say("one ")
+		return
+	case "die":
+		a.say("one ")
+		fmt.Fprintln(os.Stderr, rest)
+		os.Exit(3)
+	case "raw":
+		a.raw(strings.ReplaceAll(rest, "$TURN", string(m.ID)))
+	default:
+		a.hello()
+		result["usage"] = object{"inputTokens": 100, "outputTokens": 10, "totalTokens": 110}
+	}
+	if ctx.Err() != nil {
+		a.say("said after the stop")
+		result = object{"stopReason": "cancelled"}
+	}
+	a.reply(m, result)
+}
+
+func (a *scripted) hello() {
+	a.update(object{"sessionUpdate": "agent_thought_chunk", "content": object{"type": "text", "text": Thought}})
+	a.update(object{"sessionUpdate": "plan", "entries": []object{{"content": "Greet", "status": "completed", "priority": "high"}}})
+	for word := range strings.SplitAfterSeq(Greeting, " ") {
+		a.say(word)
+	}
+	total := 0.25 * float64(strings.Count(a.history(), "hello\n"))
+	a.update(object{"sessionUpdate": "usage_update", "used": 110, "size": 1000, "cost": object{"amount": total, "currency": "USD"}})
+}
+
+func (a *scripted) touch(path string) {
+	id := rand.Text()
+	a.update(object{"sessionUpdate": "tool_call", "toolCallId": id, "name": "shell", "title": "Terminal", "kind": "execute", "status": "pending", "rawInput": object{}})
+	a.update(object{"sessionUpdate": "tool_call_update", "toolCallId": id, "title": "touch " + path, "rawInput": object{"command": "touch " + path}})
+	if a.Mode != "auto" {
+		reply := <-a.send(Request(id, "session/request_permission", `"toolCall":{"toolCallId":"`+id+`"},"options":[`+
+			`{"optionId":"allow-always","name":"Always allow","kind":"allow_always"},{"optionId":"reject","name":"Reject","kind":"reject_once"},`+
+			`{"optionId":"allow-once","name":"Allow","kind":"allow_once"}]`))
+		if !strings.Contains(string(reply.Result), `"allow-`) {
+			a.update(object{"sessionUpdate": "tool_call_update", "toolCallId": id, "status": "failed"})
+			a.say(NotRun)
+			return
+		}
+	}
+	_ = os.WriteFile(path, nil, 0o600)
+	a.update(object{"sessionUpdate": "tool_call_update", "toolCallId": id, "status": "completed", "rawOutput": "touched"})
+	a.say(Ran)
+}
+
+func (a *scripted) wait(ctx context.Context, path string) {
+	a.say("one ")
+	for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		if _, err := os.Stat(path); err == nil {
+			a.say("two")
+			return
+		}
+	}
+}
+
+func (a *scripted) raw(lines string) {
+	var replies []chan message
+	for line := range strings.SplitSeq(lines, "\n") {
+		verb, count, _ := strings.Cut(line, " ")
+		switch n, _ := strconv.Atoi(count); verb {
+		case "flood":
+			for range n {
+				a.say("x")
+			}
+		case "big":
+			a.say(strings.Repeat("x", n))
+		default:
+			if reply := a.send(line); reply != nil {
+				replies = append(replies, reply)
+			}
+		}
+	}
+	for _, reply := range replies {
+		m := <-reply
+		a.say(string(m.Result) + string(m.Error) + "\n")
+	}
+}
+
+// A Server is an MCP server as the client described it.
+type Server struct {
+	URL     string
+	Headers []struct{ Name, Value string }
+}
+
+// RoundTrip adds the server's headers.
+func (s Server) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	for _, h := range s.Headers {
+		r.Header.Set(h.Name, h.Value)
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func (a *scripted) callTool(ctx context.Context, nameAndArgs string) string {
+	var servers []Server
+	if _ = json.Unmarshal(a.servers, &servers); len(servers) == 0 {
+		return "no server"
+	}
+	transport := &mcp.StreamableClientTransport{Endpoint: servers[0].URL, HTTPClient: &http.Client{Transport: servers[0]}}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "scripted"}, nil).Connect(ctx, transport, nil)
+	if err != nil {
+		return err.Error()
+	}
+	defer session.Close()
+	name, args, _ := strings.Cut(nameAndArgs, " ")
+	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(args)})
+	if err != nil {
+		return err.Error()
+	}
+	return result.Content[0].(*mcp.TextContent).Text
+}

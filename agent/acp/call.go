@@ -1,0 +1,181 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"agentdesk/agent"
+	"agentdesk/agent/tools"
+	"agentdesk/approvals"
+)
+
+// A callUpdate is what one message says of a tool call. Any field but the id may be missing.
+type callUpdate struct {
+	ID                        string `json:"toolCallId"`
+	Name, Title, Kind, Status string
+	RawInput, RawOutput       json.RawMessage
+	Locations                 []struct{ Path string }
+	Content                   []struct {
+		Type                   string
+		Content                json.RawMessage
+		Path, OldText, NewText string
+	}
+	Meta struct {
+		ToolName   string                    // Qwen Code's
+		ClaudeCode struct{ ToolName string } // the older Claude adapter's
+		// Codex sends a command's output for a terminal, although we offer none.
+		Terminal      struct{ Data string } `json:"terminal_output"`
+		TerminalDelta struct{ Data string } `json:"terminal_output_delta"`
+	} `json:"_meta"`
+}
+
+// A call is all that has been said of a tool call. The program's lock guards it.
+type call struct {
+	callUpdate
+	firstTitle, firstKind string // as announced
+	terminal              strings.Builder
+	started               chan struct{} // closed once the agent says that the call has left "pending"
+	claimed               bool          // by a call to the bridge
+}
+
+// track takes in a tool_call or a tool_call_update.
+func (p *program) track(raw json.RawMessage, announces bool) {
+	var u callUpdate
+	decode(raw, &u)
+	_, known := p.calls[u.ID]
+	c := p.merge(u)
+	if announces && !known {
+		c.firstTitle, c.firstKind = u.Title, u.Kind
+	}
+	if u.Status != "" && u.Status != "pending" && !c.hasStarted() {
+		close(c.started)
+	}
+	p.show(c, u, !known)
+	if progress(u.Status).Final() {
+		c.Content, c.RawOutput = nil, nil // the transcript has them
+	}
+}
+
+// merge creates or updates a call, since any message can be the first to name it.
+func (p *program) merge(u callUpdate) *call {
+	c := p.calls[u.ID]
+	if c == nil {
+		c = &call{callUpdate: callUpdate{ID: u.ID}, started: make(chan struct{})}
+		p.calls[u.ID] = c
+	}
+	c.callUpdate = c.with(u)
+	c.terminal.WriteString(u.Meta.Terminal.Data + u.Meta.TerminalDelta.Data)
+	return c
+}
+
+func (c callUpdate) with(u callUpdate) callUpdate {
+	c.Name = cmp.Or(u.Name, u.Meta.ClaudeCode.ToolName, u.Meta.ToolName, c.Name)
+	c.Title, c.Kind, c.Status = cmp.Or(u.Title, c.Title), cmp.Or(u.Kind, c.Kind), cmp.Or(u.Status, c.Status)
+	if !empty(u.RawInput) {
+		c.RawInput = u.RawInput
+	}
+	if u.Content != nil {
+		c.Content = u.Content
+	}
+	if len(u.Locations) > 0 {
+		c.Locations = u.Locations
+	}
+	return c
+}
+
+func empty(value json.RawMessage) bool {
+	return len(value) == 0 || string(value) == "null" || len(value) < 16 && strings.Trim(string(value), "{} ") == ""
+}
+
+func (c *call) hasStarted() bool {
+	select {
+	case <-c.started:
+		return true
+	default:
+		return false
+	}
+}
+
+// show puts a call into the transcript, with the output that u brought.
+func (p *program) show(c *call, u callUpdate, fresh bool) {
+	t := p.turn
+	if t == nil {
+		return
+	}
+	if t.usedTools = true; fresh {
+		t.last = agent.Tool
+	}
+	shown := agent.ToolCall{ID: c.ID, Name: cmp.Or(p.toolName(c), c.Kind, "tool"), Progress: progress(u.Status), Output: u.output()}
+	if fresh {
+		shown.Progress = cmp.Or(shown.Progress, agent.Pending)
+	}
+	if u.Meta.Terminal.Data+u.Meta.TerminalDelta.Data != "" {
+		shown.Output = c.terminal.String()
+	}
+	if c.claimed && !shown.Progress.Final() {
+		return // the toolbox reports it, with the arguments that really run
+	}
+	if !c.claimed && (!empty(u.RawInput) || u.Title != "") {
+		shown.Args, shown.Subject = c.RawInput, cmp.Or(tools.ParseArguments(c.RawInput).Subject(), c.Title)
+		if shown.Subject == shown.Name {
+			shown.Subject = ""
+		}
+	}
+	t.emit(agent.Event{Kind: agent.Tool, Tool: &shown})
+}
+
+// toolName is the same for each use of a tool, or empty where the agent gives only a title.
+func (p *program) toolName(c *call) string {
+	if c.Name == "" && p.dialect.toolName != nil {
+		return p.dialect.toolName(c)
+	}
+	return c.Name
+}
+
+func (c callUpdate) text() string {
+	var texts []string
+	for _, item := range c.Content {
+		if text := blockText(item.Content); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (c callUpdate) edits() (edits []approvals.Edit) {
+	for _, item := range c.Content {
+		if item.Type == "diff" {
+			edits = append(edits, approvals.Edit{Path: item.Path, Old: item.OldText, New: item.NewText})
+		}
+	}
+	return edits
+}
+
+func (c callUpdate) output() string {
+	output := c.text()
+	for _, e := range c.edits() {
+		output = strings.TrimPrefix(output+"\n"+e.Diff(), "\n")
+	}
+	if output != "" || empty(c.RawOutput) {
+		return output
+	}
+	if json.Unmarshal(c.RawOutput, &output) == nil {
+		return output
+	}
+	return cmp.Or(tools.ParseArguments(c.RawOutput).Text("formatted_output", "output", "error"), approvals.Indented(c.RawOutput))
+}
+
+func progress(status string) agent.Progress {
+	switch status {
+	case "pending":
+		return agent.Pending
+	case "in_progress":
+		return agent.Working
+	case "completed":
+		return agent.Completed
+	case "failed":
+		return agent.Errored
+	}
+	return ""
+}

@@ -1,0 +1,82 @@
+package acp
+
+import (
+	"path/filepath"
+	"strings"
+
+	"agentdesk/agent/tools"
+)
+
+// A dialect is what we know of one agent beyond the protocol. The zero value is any other agent.
+type dialect struct {
+	key     string // part of its name, and of its program's
+	install string
+	login   string
+
+	// askingModes are the modes in which it asks; the first is the one to switch to.
+	askingModes []string
+	// needsPlugin marks opencode, which has no mode that asks.
+	needsPlugin bool
+
+	// toolName finds the name of a tool that the agent does not name in the protocol's field.
+	toolName func(*call) string
+	// bridged reports whether a call is to this tool of ours.
+	bridged func(c *call, tool string) bool
+
+	commandInTitle bool // a shell call has no arguments, and its title is the command
+	asksEarly      bool // a request can come before the call's arguments, and holds only some
+	costRestarts   bool // its running cost starts from zero in each process
+	lastStepTokens bool // a turn's token counts cover only its last model request
+	loadsNextMin   bool // loading a session in the clock minute that made it destroys it
+}
+
+func dialects() []dialect {
+	namespaced := func(c *call, tool string) bool { return c.Name == "mcp__"+bridgeName+"__"+tool }
+	return []dialect{{
+		key: "opencode", install: "npm install -g opencode-ai", login: "Run `opencode auth login` in a terminal",
+		needsPlugin: true, asksEarly: true, lastStepTokens: true,
+		toolName: func(c *call) string {
+			if c.firstKind == "execute" { // whose title can be the command from the start
+				return "bash"
+			}
+			return c.firstTitle
+		},
+		bridged: func(c *call, tool string) bool { return c.firstKind == "other" && c.firstTitle == bridgeName+"_"+tool },
+	}, {
+		key: "claude", install: "npm install -g @agentclientprotocol/claude-agent-acp",
+		login:       "Run `claude` in a terminal and log in, or add ANTHROPIC_API_KEY to the agent's environment",
+		askingModes: []string{"default", "plan"}, costRestarts: true, bridged: namespaced,
+	}, {
+		key: "codex", install: "npm install -g @agentclientprotocol/codex-acp",
+		login:       "Run `codex login` in a terminal",
+		askingModes: []string{"read-only"},
+		bridged: func(c *call, tool string) bool {
+			args := tools.ParseArguments(c.RawInput)
+			return c.firstTitle == "mcp."+bridgeName+"."+tool && args.Text("server") == bridgeName && args.Text("tool") == tool
+		},
+	}, {
+		key: "gemini", install: "npm install -g @google/gemini-cli",
+		login:       "Run `gemini` in a terminal and log in, or add GEMINI_API_KEY to the agent's environment",
+		askingModes: []string{"default", "plan"}, commandInTitle: true, loadsNextMin: true,
+		toolName: func(c *call) string { return c.ID[:max(strings.LastIndex(c.ID, "__"), 0)] },
+		bridged: func(c *call, tool string) bool {
+			return strings.HasPrefix(c.ID, "mcp_"+bridgeName+"_") && c.Title == tool+" ("+bridgeName+" MCP Server)"
+		},
+	}, {
+		key: "qwen", install: "npm install -g @qwen-code/qwen-code",
+		login:       "Run `qwen` in a terminal and log in",
+		askingModes: []string{"default", "plan"}, bridged: namespaced,
+	}}
+}
+
+// recognise finds the dialect of the first of these names, or words of a command, that has one.
+func recognise(names ...string) dialect {
+	for _, name := range names {
+		for _, d := range dialects() {
+			if strings.Contains(strings.ToLower(filepath.Base(name)), d.key) {
+				return d
+			}
+		}
+	}
+	return dialect{}
+}

@@ -1,0 +1,236 @@
+package acp
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentdesk/agent"
+	"agentdesk/agent/child"
+	"agentdesk/agent/wire"
+)
+
+const (
+	setupTime   = 2 * time.Minute // for any request but a prompt; starting can include a download by npx
+	stopTime    = 5 * time.Second // for a stopped turn to end, before its program is ended instead
+	partingTime = time.Second     // for a last courtesy before closing
+)
+
+// A program is a running agent and its one session.
+type program struct {
+	config  agent.Config
+	client  agent.Client
+	process *child.Process
+	conn    *conn
+	plugin  plugin
+	workers sync.WaitGroup
+
+	// These are set while it starts.
+	name  string
+	hello sdk.InitializeResponse
+
+	settled chan struct{} // closed once the last prompt has had its reply; guarded by mu
+
+	mu       sync.Mutex // held while emitting, so that events keep their order
+	dialect  dialect
+	bridge   *bridge
+	session  handle
+	notice   string // what the next answer must start by saying
+	heard    int    // counts updates, to tell when a replay is over
+	settings settings
+	turn     *turn
+	calls    map[string]*call
+	requests requests
+}
+
+// start launches the program and opens its session.
+func (b *backend) start(ctx context.Context, config agent.Config, earlier handle) (*program, error) {
+	expected := recognise(b.argv...)
+	p, err := launch(ctx, config, b.client, b.argv, expected)
+	if err == nil && p.dialect.needsPlugin && !expected.needsPlugin && !config.Profile.Unasked {
+		p.close() // a wrapper hid it
+		p, err = launch(ctx, config, b.client, b.argv, p.dialect)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := p.openSession(ctx, earlier); err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func launch(ctx context.Context, config agent.Config, client agent.Client, argv []string, expected dialect) (p *program, err error) {
+	p = &program{config: config, client: client, conn: newConn(), name: argv[0], dialect: expected, calls: map[string]*call{}}
+	environ := slices.Concat(config.Environ, config.Access.Env)
+	if expected.needsPlugin && !config.Profile.Unasked {
+		var variables []string
+		p.plugin, variables, err = installPlugin(environ)
+		environ = append(environ, variables...)
+	}
+	if err == nil {
+		p.process, err = child.Start(child.Command{Argv: argv, Folder: config.Folder, Environ: environ, Secrets: config.Access.Secrets})
+	}
+	if err != nil {
+		p.plugin.remove()
+		return nil, cannotStart(argv[0], err)
+	}
+	p.requests.renew(nil)
+	p.workers.Go(func() { p.conn.write(p.process.Stdin) })
+	p.workers.Go(func() {
+		p.conn.read(p.process.Stdout, config.Log, p.receive)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.requests.end(errHungUp)
+	})
+	if err := p.initialize(ctx); err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func cannotStart(name string, err error) error {
+	if !errors.Is(err, child.ErrMissing) {
+		return agent.Failf(agent.Setup, "%s could not be started: %v.", name, err)
+	}
+	how := "Install it"
+	if d := recognise(name); d.install != "" {
+		how += " with `" + d.install + "`"
+	}
+	return agent.Failf(agent.Setup, "The program %s was not found. %s, or give its full path in the agent's address.", name, how)
+}
+
+func (p *program) initialize(ctx context.Context) error {
+	// Files and terminals stay unoffered: they matter only to editors, and Gemini CLI
+	// cannot create a file through them.
+	err := p.call(ctx, sdk.AgentMethodInitialize, sdk.InitializeRequest{
+		ProtocolVersion:    sdk.ProtocolVersionNumber,
+		ClientInfo:         &sdk.Implementation{Name: "AgentDesk", Version: "1"},
+		ClientCapabilities: sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{Form: &sdk.ElicitationFormCapabilities{}}},
+	}, func(result json.RawMessage) {
+		decode(result, &p.hello)
+		if info := p.hello.AgentInfo; info != nil && info.Name != "" {
+			p.dialect = recognise(info.Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if info := p.hello.AgentInfo; info != nil && info.Name != "" {
+		p.name = wire.Excerpt(*cmp.Or(info.Title, &info.Name)+" "+info.Version, p.process.Secrets)
+	}
+	if v := p.hello.ProtocolVersion; v != sdk.ProtocolVersionNumber {
+		return agent.Failf(agent.Transport, "%s does not speak version %d of ACP; it answered with version %d.", p.name, sdk.ProtocolVersionNumber, v)
+	}
+	return nil
+}
+
+// call makes a request that should not take long. onResult runs with the lock held.
+func (p *program) call(ctx context.Context, method string, params any, onResult func(json.RawMessage)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, setupTime,
+		agent.Failf(agent.Transport, "%s did not answer within %v. Check that its command starts it in ACP mode, as `opencode acp` or `gemini --acp` does.", p.name, setupTime))
+	defer cancel()
+	return p.explain(p.conn.await(ctx, p.request(method, params, onResult)))
+}
+
+func (p *program) request(method string, params any, onResult func(json.RawMessage)) <-chan error {
+	return p.conn.request(method, params, func(result json.RawMessage) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		onResult(result)
+	})
+}
+
+// explain words an error of the connection for a person.
+func (p *program) explain(err error) error {
+	if refusal, ok := errors.AsType[*sdk.RequestError](err); ok {
+		return p.explainRefusal(refusal)
+	}
+	switch {
+	case !errors.Is(err, errHungUp):
+		return err
+	case errors.Is(p.conn.err, bufio.ErrTooLong):
+		p.process.Stop()
+		return agent.Failf(agent.Limit, "%s sent a message larger than the limit of %d MiB.", p.name, agent.MaxFrame>>20)
+	case p.hello.ProtocolVersion == 0:
+		return agent.Failf(agent.Setup, "%s ended before it spoke ACP. Run its command in a terminal to see what it needs. It ended with %s", p.name, p.process.Ending())
+	}
+	return agent.Failf(agent.Cut, "%s ended unexpectedly. Sending a message starts it again. It ended with %s", p.name, p.process.Ending())
+}
+
+func (p *program) explainRefusal(e *sdk.RequestError) error {
+	var data struct{ Details, Message string }
+	decode(e.Data, &data)
+	decode(e.Data, &data.Details)
+	said := e.Message
+	if more := cmp.Or(data.Details, data.Message); !strings.Contains(said, more) {
+		said += ": " + more
+	}
+	said = wire.Excerpt(said, p.process.Secrets)
+	if e.Code != sdk.NewAuthRequired(nil).Code {
+		return agent.Failf(agent.Own, "%s", said)
+	}
+	how := p.dialect.login
+	for _, m := range p.hello.AuthMethods {
+		if how == "" && m.Agent != nil && m.Agent.Description != nil {
+			how = strings.TrimSuffix(wire.Excerpt(*m.Agent.Description, p.process.Secrets), ".")
+		}
+	}
+	p.process.Stop() // it reads a new login only as it starts
+	return agent.Failf(agent.Setup, "%s needs a login. %s, then try again. It said: %s", p.name, cmp.Or(how, "Run it in a terminal and log in"), said)
+}
+
+// refused reports whether the agent itself said no, as opposed to failing in another way.
+func refused(err error) bool {
+	f, ok := errors.AsType[*agent.Failure](err)
+	return ok && f.Cause == agent.Own
+}
+
+// receive handles a request or a notification, on the reader's goroutine.
+func (p *program) receive(m message) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case m.Method == sdk.ClientMethodSessionUpdate:
+		p.update(m.Params)
+	case m.Method == sdk.ProtocolMethodCancelRequest:
+		p.requests.withdraw(m.Params)
+	case m.ID == nil: // a notification of the agent's own invention
+	case m.Method == sdk.ClientMethodSessionRequestPermission:
+		p.askPermission(m)
+	case m.Method == sdk.ClientMethodElicitationCreate:
+		p.askQuestion(m)
+	default:
+		p.conn.send(message{ID: m.ID, Error: sdk.NewMethodNotFound(m.Method)})
+	}
+}
+
+func (p *program) alive() bool {
+	select {
+	case <-p.conn.ended:
+	case <-p.process.Done():
+	default:
+		return true
+	}
+	return false
+}
+
+func (p *program) close() {
+	p.process.Stop()
+	<-p.conn.ended
+	if p.bridge != nil {
+		p.bridge.close()
+	}
+	p.workers.Wait()
+	p.plugin.remove()
+}

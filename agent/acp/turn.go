@@ -1,0 +1,275 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentdesk/agent"
+	"agentdesk/approvals"
+)
+
+// A turn is a prompt that is being answered. The program's lock guards it.
+type turn struct {
+	emit func(agent.Event)
+
+	last      agent.Kind // of the last part that was begun
+	messageID string
+	endings   map[agent.Kind]string // the last two bytes of the text, and of the thinking
+
+	costBefore float64
+	counted    tokens // from chunks, which is where Qwen Code reports them
+	usedTools  bool
+	denied     bool
+}
+
+type tokens struct{ InputTokens, OutputTokens, CachedReadTokens, CachedWriteTokens, TotalTokens int64 }
+
+// An outcome is the reply to a prompt.
+type outcome struct {
+	StopReason sdk.StopReason
+	Usage      *tokens
+	Meta       struct {
+		Quota struct { // Gemini CLI's
+			Count *struct {
+				Input  int64 `json:"input_tokens"`
+				Output int64 `json:"output_tokens"`
+			} `json:"token_count"`
+		}
+	} `json:"_meta"`
+}
+
+// prompt plays one turn. Once ctx ends it returns at once, and idle waits for the rest.
+func (p *program) prompt(ctx context.Context, text string, emit func(agent.Event)) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	t, session := p.begin(emit)
+	var result outcome
+	reply := p.request(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}},
+		func(raw json.RawMessage) {
+			if decode(raw, &result); p.turn == t {
+				t.spend(result, p.dialect)
+				p.turn = nil
+			}
+		})
+	err := p.conn.await(ctx, reply)
+
+	p.mu.Lock()
+	p.turn = nil
+	if err != nil && ctx.Err() != nil {
+		defer p.mu.Unlock()
+		p.stop(session, reply)
+		return err
+	}
+	if p.alive() {
+		p.requests.renew(approvals.ErrWithdrawn)
+	}
+	denied := t.denied
+	p.mu.Unlock()
+	if err != nil {
+		return p.explain(err)
+	}
+	return result.failure(denied)
+}
+
+func (p *program) begin(emit func(agent.Event)) (*turn, sdk.SessionId) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.turn = &turn{emit: emit, endings: map[agent.Kind]string{}, costBefore: p.session.cost}
+	p.turn.write(agent.Text, "", p.notice)
+	p.notice, p.calls = "", map[string]*call{}
+	if p.requests.ctx.Err() != nil {
+		p.requests.renew(nil)
+	}
+	return p.turn, sdk.SessionId(p.session.session)
+}
+
+// stop cancels the turn, and ends a program that does not comply. It needs the lock.
+// Requests are refused from here until the next turn.
+func (p *program) stop(session sdk.SessionId, reply <-chan error) {
+	p.conn.send(message{Method: sdk.AgentMethodSessionCancel, Params: encode(sdk.CancelNotification{SessionId: session})})
+	p.requests.end(approvals.ErrWithdrawn)
+	settled := make(chan struct{})
+	p.settled = settled
+	p.workers.Go(func() {
+		defer close(settled)
+		ctx, cancel := context.WithTimeout(context.Background(), stopTime)
+		defer cancel()
+		if _ = p.conn.await(ctx, reply); ctx.Err() != nil {
+			p.process.Stop()
+		}
+	})
+}
+
+// idle waits until a stopped turn has ended, so that its last words reach no other.
+func (p *program) idle(ctx context.Context) error {
+	p.mu.Lock()
+	settled := p.settled
+	p.mu.Unlock()
+	if settled == nil {
+		return nil
+	}
+	select {
+	case <-settled:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (o outcome) failure(denied bool) error {
+	switch o.StopReason {
+	case sdk.StopReasonMaxTokens:
+		return agent.Failf(agent.Limit, "The model reached its limit of tokens.")
+	case sdk.StopReasonMaxTurnRequests:
+		return agent.Failf(agent.Limit, "The agent reached its limit of steps for one answer.")
+	case sdk.StopReasonRefusal:
+		return agent.Failf(agent.Own, "The model refused to go on.")
+	case sdk.StopReasonCancelled:
+		if !denied { // Codex ends a turn in this way after a denial
+			return agent.Failf(agent.Cut, "The agent cancelled its answer.")
+		}
+	}
+	return nil
+}
+
+// An update is a session/update of any kind.
+type update struct {
+	SessionUpdate string
+	MessageID     string
+	Content       json.RawMessage
+	Entries       []struct{ Content, Status string }
+	CurrentModeID string
+	Cost          *sdk.Cost
+	Meta          struct{ Usage *tokens } `json:"_meta"`
+}
+
+// update takes in a notification. Between turns, which is when a loaded session is
+// replayed, only the session's own state counts: our transcript is the record.
+func (p *program) update(params json.RawMessage) {
+	var n struct {
+		SessionID string
+		Update    json.RawMessage
+	}
+	var u update
+	decode(params, &n)
+	decode(n.Update, &u)
+	p.heard++
+	if n.SessionID != p.session.session {
+		return
+	}
+	switch u.SessionUpdate {
+	case "config_option_update":
+		p.settings.read(n.Update)
+		p.offerLocked()
+	case "current_mode_update":
+		if m := p.settings.of(mode); m != nil {
+			m.Current = u.CurrentModeID
+			p.offerLocked()
+		}
+	case "usage_update":
+		p.charge(u.Cost)
+	case "tool_call", "tool_call_update":
+		p.track(n.Update, u.SessionUpdate == "tool_call")
+	default:
+		if p.turn != nil && !p.turn.update(u) {
+			p.config.Log.Debug("skipped an update", "kind", u.SessionUpdate)
+		}
+	}
+}
+
+func (t *turn) update(u update) (known bool) {
+	switch u.SessionUpdate {
+	case "agent_message_chunk":
+		t.write(agent.Text, u.MessageID, blockText(u.Content))
+		if n := u.Meta.Usage; n != nil {
+			t.counted.InputTokens += n.input()
+			t.counted.OutputTokens += n.output()
+			t.report(t.counted)
+		}
+	case "agent_thought_chunk":
+		t.write(agent.Thinking, u.MessageID, blockText(u.Content))
+	case "plan":
+		var steps []agent.Step
+		for _, e := range u.Entries {
+			steps = append(steps, agent.Step{Text: e.Content, Progress: cmp.Or(progress(e.Status), agent.Pending)})
+		}
+		t.last = agent.Plan
+		t.emit(agent.Event{Kind: agent.Plan, Plan: steps})
+	default:
+		return false
+	}
+	return true
+}
+
+// write emits a chunk. A new block of text starts after a blank line, since an answer's
+// text parts are joined as they are.
+func (t *turn) write(kind agent.Kind, messageID, text string) {
+	if text == "" {
+		return
+	}
+	renamed := messageID != "" && t.messageID != "" && messageID != t.messageID
+	fresh := t.last == kind && renamed || t.last != kind && kind == agent.Text
+	if before := t.endings[kind]; fresh && before != "" {
+		have := len(before) - len(strings.TrimRight(before, "\n")) + len(text) - len(strings.TrimLeft(text, "\n"))
+		text = strings.Repeat("\n", max(2-have, 0)) + text
+	}
+	ending := t.endings[kind] + text[max(len(text)-2, 0):]
+	t.last, t.messageID, t.endings[kind] = kind, messageID, ending[max(len(ending)-2, 0):]
+	t.emit(agent.Event{Kind: kind, Text: text})
+}
+
+// blockText is a content block as text. Nothing that a block points to is fetched.
+func blockText(raw json.RawMessage) string {
+	var b struct {
+		Type, Text, URI string
+		Resource        struct{ Text, URI string }
+	}
+	if decode(raw, &b); b.Type == "image" || b.Type == "audio" {
+		return "[" + b.Type + "]"
+	}
+	return cmp.Or(b.Text, b.Resource.Text, b.Resource.URI, b.URI)
+}
+
+// charge turns the session's running cost into the turn's.
+func (p *program) charge(total *sdk.Cost) {
+	if total == nil || total.Currency != "USD" {
+		return
+	}
+	p.session.cost = total.Amount
+	if t := p.turn; t != nil {
+		if total.Amount < t.costBefore { // the agent has begun to count again
+			t.costBefore = 0
+		}
+		t.emit(agent.Event{Kind: agent.Spent, Usage: &agent.Usage{CostUSD: new(total.Amount - t.costBefore)}})
+	}
+}
+
+func (t *turn) spend(o outcome, d dialect) {
+	switch quota := o.Meta.Quota.Count; {
+	case d.lastStepTokens && t.usedTools: // unknown is better than wrong
+	case o.Usage != nil:
+		t.report(tokens{InputTokens: o.Usage.input(), OutputTokens: o.Usage.output()})
+	case quota != nil:
+		t.report(tokens{InputTokens: quota.Input, OutputTokens: quota.Output})
+	}
+}
+
+func (t *turn) report(n tokens) {
+	t.emit(agent.Event{Kind: agent.Spent, Usage: &agent.Usage{InputTokens: &n.InputTokens, OutputTokens: &n.OutputTokens}})
+}
+
+// input includes cached tokens. Some agents count those apart, and their total shows it.
+func (n tokens) input() int64 {
+	if all := n.InputTokens + n.CachedReadTokens + n.CachedWriteTokens; all+n.OutputTokens <= n.TotalTokens {
+		return all
+	}
+	return n.InputTokens
+}
+
+// output includes thinking, which some agents count only in their total.
+func (n tokens) output() int64 { return max(n.OutputTokens, n.TotalTokens-n.input()) }

@@ -29,7 +29,13 @@ type Backend interface {
 type Turn struct {
 	RunID  string
 	Prompt string
-	Policy Policy
+	// PromptID stays the same when a prompt is asked again.
+	PromptID string
+	Files    []File // attached to the prompt, with their Data
+	// Earlier reads the messages before the prompt, with their files' Data, for a backend that
+	// has Abilities.Branches.
+	Earlier func() ([]Message, error)
+	Policy  Policy
 	// Resume says that the run may exist already, so the prompt must never be sent.
 	// After is then the last offset that was stored, or 0.
 	Resume bool

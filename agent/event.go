@@ -23,6 +23,7 @@ const (
 	Final    Kind = "final"    // Text, unless empty, replaces the answer's text
 	Tool     Kind = "tool"     // Tool adds or updates a call
 	Plan     Kind = "plan"     // Plan replaces the plan
+	Attached Kind = "file"     // File adds a file
 	Spent    Kind = "usage"    // Usage replaces the figures that it sets; they are the run's totals
 	Skip     Kind = "skip"     // nothing but Offset
 	Restate  Kind = "restate"  // Parts replace everything, when the events before are gone
@@ -42,6 +43,7 @@ type Event struct {
 	Text    string            `json:"text,omitempty"`
 	Tool    *ToolCall         `json:"tool,omitempty"`
 	Plan    []Step            `json:"plan,omitempty"`
+	File    *File             `json:"file,omitempty"`
 	Usage   *Usage            `json:"usage,omitempty"`
 	Parts   []Part            `json:"parts,omitempty"`
 	Request *approvals.Record `json:"request,omitempty"`

@@ -63,6 +63,10 @@ func (f *Fold) Apply(e Event) error {
 		f.updateTool(e)
 	case Plan:
 		f.put(Part{Kind: Plan, Plan: e.Plan, Started: e.At, Ended: e.At})
+	case Attached:
+		if e.File != nil {
+			f.add(Part{Kind: Attached, File: e.File, Started: e.At, Ended: e.At})
+		}
 	case Request:
 		f.updateRequest(e)
 	case Spent:
@@ -79,6 +83,8 @@ func (f *Fold) sizeAfter(e Event) int {
 	switch {
 	case e.Kind == Text || e.Kind == Thinking:
 		return f.size + len(e.Text)
+	case e.File != nil:
+		return f.size + len(e.File.Data)
 	case e.Kind == Tool && e.Tool != nil:
 		before, after := f.mergedTool(e)
 		return f.size - before.size() + after.size()
@@ -89,6 +95,9 @@ func (f *Fold) sizeAfter(e Event) int {
 func (p Part) size() int {
 	if p.Tool != nil {
 		return len(p.Tool.ID) + len(p.Tool.Name) + len(p.Tool.Subject) + len(p.Tool.Args) + len(p.Tool.Output)
+	}
+	if p.File != nil {
+		return len(p.File.Data)
 	}
 	return len(p.Text)
 }
@@ -278,7 +287,7 @@ func Merge(events []Event) []Event {
 func Replay(parts []Part) []Event {
 	events := make([]Event, len(parts))
 	for i, p := range parts {
-		events[i] = Event{Kind: p.Kind, At: p.Started, Text: p.Text, Tool: p.Tool, Plan: p.Plan, Request: p.Request}
+		events[i] = Event{Kind: p.Kind, At: p.Started, Text: p.Text, Tool: p.Tool, Plan: p.Plan, File: p.File, Request: p.Request}
 	}
 	return events
 }

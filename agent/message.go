@@ -61,14 +61,24 @@ func (m Message) Text() string {
 	return strings.Join(texts, "")
 }
 
-// A Part is one piece of a message. Kind is Text, Thinking, Tool, Plan or Request, and
-// says which field is set.
+// Files lists the message's files.
+func (m Message) Files() (files []File) {
+	for _, p := range m.Parts {
+		if p.File != nil {
+			files = append(files, *p.File)
+		}
+	}
+	return files
+}
+
+// A Part is one piece of a message. Kind says which field is set.
 type Part struct {
 	Kind    Kind              `json:"type"`
 	Text    string            `json:"text,omitempty"`
 	Tool    *ToolCall         `json:"tool,omitempty"`
 	Plan    []Step            `json:"plan,omitempty"`
 	Request *approvals.Record `json:"request,omitempty"`
+	File    *File             `json:"file,omitempty"`
 	Started time.Time         `json:"started,omitzero"`
 	Ended   time.Time         `json:"ended,omitzero"` // zero while the part is live
 }

@@ -30,6 +30,9 @@ type Profile struct {
 	Folder  string `toml:"folder,omitempty"`
 	Unasked bool   `toml:"unasked,omitempty"` // leave a program free to act without asking
 
+	Model  string `toml:"model,omitempty"`
+	System string `toml:"system,omitempty"` // the system prompt
+
 	Hello       bool     `toml:"hello,omitempty"`
 	OneOff      bool     `toml:"one_off,omitempty"`
 	Heartbeat   bool     `toml:"heartbeat,omitempty"`

@@ -27,7 +27,11 @@ type Abilities struct {
 	Replace bool // a send during a run replaces that run, instead of waiting for it
 	History bool // the backend is a Historian
 	Offers  bool // Check makes an Offer
-	Tools   bool // the agent can call Config.Tools
+	// Branches says that the agent knows only what each turn sends it, so that a prompt can be
+	// edited and an answer made again.
+	Branches      bool
+	Images, Files bool // what can be attached: pictures, and any other file
+	Tools         bool // the agent can call Config.Tools
 }
 
 // A Setting names an optional field of a Profile.
@@ -37,6 +41,8 @@ type Setting string
 const (
 	SetFolder      Setting = "folder"
 	SetUnasked     Setting = "unasked"
+	SetModel       Setting = "model"
+	SetSystem      Setting = "system"
 	SetHello       Setting = "hello"
 	SetOneOff      Setting = "one_off"
 	SetHeartbeat   Setting = "heartbeat"

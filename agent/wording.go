@@ -40,3 +40,21 @@ func Elapsed(d time.Duration) string {
 	}
 	return fmt.Sprintf("%d h %d min", d/time.Hour, d%time.Hour/time.Minute)
 }
+
+// Against words the usage like String, with the budget if there is one and the cost is known,
+// and gives the share of it that is spent.
+func (u Usage) Against(budget float64) (words string, share float64) {
+	if budget <= 0 || u.CostUSD == nil {
+		return u.String(), 0
+	}
+	cost := Dollars(*u.CostUSD)
+	return cost + " of " + Dollars(budget) + strings.TrimPrefix(u.String(), cost), *u.CostUSD / budget
+}
+
+// Words says a state as a person would.
+func (s State) Words() string {
+	if s == OverBudget {
+		return "stopped at budget"
+	}
+	return string(s)
+}

@@ -16,9 +16,16 @@ type Queued struct {
 	Prompt string `json:"prompt,omitempty"`
 	// Again is the id of a stored prompt that is asked again, in place of a new one.
 	Again string `json:"again,omitempty"`
-	// Follow is the server's id of a run that is followed without any prompt.
-	Follow string `json:"follow,omitempty"`
+	// Remote is the id on the wire, where that is not ID. Without a prompt, that run is only followed.
+	Remote string `json:"remote,omitempty"`
+	// Files are attached to Prompt.
+	Files []agent.File `json:"files,omitempty"`
+	// Replaces is the id of a shown message, of which this turn makes a new version.
+	Replaces string `json:"replaces,omitempty"`
 }
+
+// Follows reports whether the turn sends nothing.
+func (q Queued) Follows() bool { return q.Remote != "" && q.Again == "" }
 
 // Enqueue stores a turn. The conversation takes title if it has none.
 func (s *Store) Enqueue(conversation, title string, q Queued) error {
@@ -55,7 +62,7 @@ func (s *Store) Begin(start Run) (run Run, q Queued, err error) {
 			INSERT INTO runs (id, conversation, agent, parent, remote, policy, owner, state, started, resumable, identity)
 			  SELECT ?1, id, agent, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 FROM conversations WHERE id = ?2;
 			UPDATE conversations SET state = ?7, updated = ?8 WHERE id = ?2`,
-			id, conversation, prompt, cmp.Or(q.Follow, id), start.Policy, start.Owner, agent.Running, now(), start.Resumable, start.Identity)
+			id, conversation, prompt, cmp.Or(q.Remote, id), start.Policy, start.Owner, agent.Running, now(), start.Resumable, start.Identity)
 		if err != nil {
 			return err
 		}
@@ -68,7 +75,7 @@ func (s *Store) Begin(start Run) (run Run, q Queued, err error) {
 // placePrompt returns the id of the prompt that q answers, if any, and fills in its text.
 func placePrompt(tx *sql.Tx, conversation string, q *Queued) (id string, err error) {
 	switch {
-	case q.Follow != "":
+	case q.Follows():
 		return "", nil
 	case q.Again != "":
 		prompt, err := markPrompt(tx, q.Again, agent.Done, nil)

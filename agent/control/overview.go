@@ -3,6 +3,7 @@ package control
 import (
 	"errors"
 	"maps"
+	"sort"
 	"time"
 
 	"agentdesk/agent"
@@ -28,6 +29,11 @@ type Overview struct {
 	Trouble error
 
 	day time.Time
+}
+
+// Unfinished gives the runs that are still going.
+func (o Overview) Unfinished() []storage.Run {
+	return o.Runs[:sort.Search(len(o.Runs), func(i int) bool { return o.Runs[i].State != agent.Running })]
 }
 
 // Overview returns the present overview.

@@ -12,8 +12,6 @@ import (
 	"agentdesk/storage"
 )
 
-var errEnded = errors.New("the run was stopped")
-
 // A run is a live run: one that this process owns, or one that it follows.
 type run struct {
 	storage.Run
@@ -74,7 +72,7 @@ func (c *Controller) beginNext(th *thread, release func()) error {
 		return err
 	}
 	turn := agent.Turn{RunID: stored.Remote, Prompt: q.Prompt, Policy: stored.Policy}
-	if q.Follow != "" {
+	if q.Follows() {
 		turn.Resume, turn.Policy = true, agent.Keep
 	}
 	c.start(th, stored, stored.Blank(), release, func(ctx context.Context, r *run) error {
@@ -249,10 +247,12 @@ func (c *Controller) end(r *run, state agent.State, failure *agent.Failure) {
 	}
 	r.ended = true
 	_ = r.fold.Apply(agent.Event{Kind: agent.End, At: time.Now(), State: state, Failure: failure}) // an end has no size
-	r.cancel(errEnded)
+	cause := approvals.ErrExpired
 	if state == agent.Stopped || state == agent.OverBudget {
-		r.expire(approvals.ErrWithdrawn)
+		cause = approvals.ErrWithdrawn
 	}
+	r.cancel(cause)
+	r.expire(cause)
 	c.wake()
 }
 
@@ -271,7 +271,6 @@ func (c *Controller) leave(r *run) {
 
 // finish stores an ended run. While the store fails, the answer stays on screen and is tried again.
 func (c *Controller) finish(r *run) {
-	r.expire(approvals.ErrExpired)
 	r.asks.Wait()
 	c.mu.Lock()
 	answer := r.fold.Message()

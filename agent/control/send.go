@@ -59,8 +59,11 @@ func (c *Controller) Retry(conversation string) (run string, err error) {
 	case last.Prompt == "":
 		return c.FollowRun(conversation, last.Remote)
 	}
-	run = uuid.NewString()
-	return run, c.enqueue(conversation, "", storage.Queued{ID: run, Again: last.Prompt}, true)
+	q := storage.Queued{ID: uuid.NewString(), Again: last.Prompt}
+	if survives(last) && last.Failure != nil && last.Failure.Cause == agent.Transport {
+		q.Remote = last.Remote // the run may be alive, and a server starts each id once only
+	}
+	return q.ID, c.enqueue(conversation, "", q, true)
 }
 
 // FollowRun shows, from its start, a run that another client began on the agent's server.
@@ -75,7 +78,7 @@ func (c *Controller) FollowRun(conversation, remote string) (run string, err err
 		return "", fmt.Errorf("%s cannot follow a run by its id", conv.Agent)
 	}
 	run = uuid.NewString()
-	return run, c.enqueue(conversation, titleOf("Run "+remote), storage.Queued{ID: run, Follow: remote}, true)
+	return run, c.enqueue(conversation, titleOf("Run "+remote), storage.Queued{ID: run, Remote: remote}, true)
 }
 
 // titleOf makes a title of the start of a prompt.

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,6 +65,9 @@ func RunBackground(ctx context.Context, paths storage.Paths, protocols agent.Pro
 		}
 		return err
 	}
+
+	// For whoever wants to end the host. Where a lock keeps writers out, it is not known.
+	_ = os.WriteFile(lock.Path(), fmt.Appendln(nil, os.Getpid()), 0o600)
 
 	peers := NewPeers(paths, nil)
 	defer peers.Close()

@@ -73,6 +73,9 @@ func weight(e agent.Event) int {
 	if e.Tool != nil {
 		n += len(e.Tool.Args) + len(e.Tool.Output)
 	}
+	if e.File != nil {
+		n += len(e.File.Data)
+	}
 	if e.Request != nil {
 		n += 2 * len(e.Request.Request.Args)
 	}

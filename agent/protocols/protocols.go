@@ -3,6 +3,7 @@ package protocols
 
 import (
 	"agentdesk/agent"
+	"agentdesk/agent/acp"
 	"agentdesk/agent/demo"
 	"agentdesk/agent/socket"
 	"agentdesk/agent/stream"
@@ -11,6 +12,7 @@ import (
 // All lists every protocol, in the order in which they are offered.
 func All() agent.Protocols {
 	return agent.Protocols{
+		acp.Protocol(),
 		socket.Protocol(),
 		stream.Protocol(),
 		demo.Protocol(),

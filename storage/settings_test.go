@@ -1,0 +1,53 @@
+package storage
+
+import (
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"agentdesk/agent"
+)
+
+const sample = "theme = \"dark\"\n\n[budget]\nday = 5\n\n[[agents]]\nname = \"Café\"\naddress = \"socket:wss://example.com\"\ncall_timeout = \"5m\"\ntools = []\n"
+
+func settingsWith(t *testing.T, content string) SettingsFile {
+	t.Helper()
+	f := PathsIn(t.TempDir()).SettingsFile()
+	must(t, WriteFile(string(f), []byte(content)))
+	return f
+}
+
+func TestSettingsAsPeopleSaveThem(t *testing.T) {
+	want := Settings{Theme: "dark", Budget: Budget{Day: 5},
+		Agents: []agent.Profile{{Name: "Café", Address: "socket:wss://example.com", CallTimeout: agent.Duration(5 * time.Minute), Tools: &[]string{}}}}
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)
+	must(t, err)
+	for name, content := range map[string]string{"plain": sample, "BOM": "\ufeff" + sample, "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"), "UTF-16": wide} {
+		f := settingsWith(t, content)
+		must(t, f.Update(func(*Settings) error { return nil }))
+		if got, err := f.Load(); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: %+v, %v", name, got, err)
+		}
+	}
+}
+
+func TestAMistakeIsNamedAndNeverOverwritten(t *testing.T) {
+	for added, want := range map[string]string{
+		"folder = oops\n":          "line 11",
+		"fodler = \"x\"\n":         `line 11: there is no setting named "agents.fodler"`,
+		"policy = \"sometimes\"\n": `"sometimes"`,
+		"[[agents]]\nname = \"Café\"\naddress = \"demo\"\n": "used twice",
+	} {
+		f := settingsWith(t, sample+added)
+		if err := f.Update(func(*Settings) error { return nil }); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q in it", err, want)
+		}
+		if content, _ := os.ReadFile(string(f)); string(content) != sample+added {
+			t.Errorf("the file became %q", content)
+		}
+	}
+}

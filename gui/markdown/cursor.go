@@ -17,7 +17,6 @@ const (
 // nextLine finds where the line at start ends and the next begins. An overlong line is cut
 // into pieces, for which end equals next. It fails if more text could change the answer.
 func nextLine(source string, start int) (end, next int, ok bool) {
-	const slack = 128
 	window := source[start:min(len(source), start+maxBlock)]
 	if i := strings.IndexByte(window, '\n'); i >= 0 {
 		return start + len(strings.TrimSuffix(window[:i], "\r")), start + i + 1, true
@@ -25,18 +24,33 @@ func nextLine(source string, start int) (end, next int, ok bool) {
 	if len(window) < maxBlock {
 		return 0, 0, false
 	}
-	cut := maxBlock - slack
-	if i := strings.LastIndexByte(window[cut-slack:cut], ' '); i >= 0 {
-		cut += i - slack
+	end = start + cut(window)
+	return end, end, true
+}
+
+// cut picks a place near the end of s: after a space if there is one, and else between characters.
+func cut(s string) int {
+	const reach, flagHalf = 128, "\xf0\x9f\x87" // regional indicators start so, and pair off from the first
+	at := len(s) - reach
+	if i := strings.LastIndexByte(s[at-reach:at], ' '); i >= 0 {
+		at += i - reach
 	}
 	for range utf8.UTFMax {
-		if !utf8.RuneStart(window[cut]) {
-			cut--
+		if !utf8.RuneStart(s[at]) {
+			at--
 		}
 	}
-	cluster, _, _, _ := uniseg.FirstGraphemeClusterInString(window[cut:maxBlock-utf8.UTFMax], -1)
-	end = start + cut + len(cluster)
-	return end, end, true
+	from := at
+	for from >= utf8.UTFMax && strings.HasPrefix(s[from-utf8.UTFMax:], flagHalf) {
+		from -= utf8.UTFMax
+	}
+	at -= (at - from) % (2 * utf8.UTFMax)
+	if strings.HasPrefix(s[at:], "\u200d") { // a joiner holds on only after what it joins
+		_, size := utf8.DecodeLastRuneInString(s[:at])
+		at -= size
+	}
+	cluster, _, _, _ := uniseg.FirstGraphemeClusterInString(s[at:len(s)-utf8.UTFMax], -1)
+	return at + len(cluster)
 }
 
 // A cursor moves along the start of one line. Its column may lie inside a tab.

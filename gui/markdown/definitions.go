@@ -37,7 +37,8 @@ func (d *definitions) guess(source string, tail []Block) {
 
 func mayDefine(source string, b Block) bool {
 	content := source[b.Start:b.End]
-	return (b.Kind == Paragraph || b.Kind == Heading) && strings.HasPrefix(content, "[") && strings.Contains(content, "]:")
+	underlined := b.Kind == Heading && strings.Contains(content, "\n")
+	return (b.Kind == Paragraph || underlined) && strings.HasPrefix(content, "[") && strings.Contains(content, "]:")
 }
 
 // define adds what b defines to addresses. The first definition of a label stands.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -60,6 +61,24 @@ func (breakParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.No
 	return ast.NewString([]byte("\n"))
 }
 
+// htmlStart matches a line that starts HTML. Its group is an element that blank lines do not end.
+var htmlStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^<(?:(pre|script|style|textarea)(?:[\s>]|$)|!--|!doctype|\?xml|` +
+		`/?(?:div|p|table|tr|td|th|ul|ol|li|h[1-6]|html|head|body|section|form)(?:[\s>]|$)|/?[a-z][a-z0-9-]*(?:\s[^<>]*)?/?>\s*$)`)
+})
+
+// startsHTML reports whether line starts a run of HTML, and what ends that if a blank line does not.
+func startsHTML(line string) (closer string, ok bool) {
+	if !strings.HasPrefix(line, "<") {
+		return "", false
+	}
+	match := htmlStart().FindStringSubmatch(line)
+	if match != nil && match[1] != "" {
+		closer = "</" + match[1] + ">"
+	}
+	return closer, match != nil
+}
+
 type mathNode struct {
 	ast.BaseInline
 	formula string
@@ -104,7 +123,9 @@ func mathCloser(s string) string {
 }
 
 // looksLikeMath tells a formula from prose in escaped square brackets.
-func looksLikeMath(s string) bool { return strings.ContainsAny(s, `\^_=+<>`) }
+func looksLikeMath(s string) bool {
+	return strings.ContainsAny(s, `\^_=+<>`) && strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
 
 // displayCloser is mathCloser for a line that holds a formula and nothing else.
 func displayCloser(line string) string {

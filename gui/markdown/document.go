@@ -22,6 +22,7 @@ const (
 	Heading
 	Rule
 	Math
+	HTML // one line of it, which shows as it was written
 	CodeStart
 	CodeLine
 	CodeEnd
@@ -65,6 +66,7 @@ type Container struct {
 	Done   bool
 
 	indent int  // of an item's content
+	line   int  // on which it opened
 	leads  bool // it is the first item of a top-level list
 }
 
@@ -193,13 +195,11 @@ func (d *Document) Source(b Block) string { return d.source[b.Start:b.End] }
 func (d *Document) Content(b Block) Text {
 	var w writer
 	switch b.Kind {
-	case Paragraph:
-		w.inline(closeIf(b.Unfinished, unwrap(d.source, b)), &d.definitions, true)
-	case Heading:
-		w.inline(closeIf(b.Unfinished, unwrap(d.source, b)), &d.definitions, false)
+	case Paragraph, Heading:
+		w.inline(closeIf(b.Unfinished, unwrap(d.source, b)), &d.definitions, mayDefine(d.source, b))
 	case Math:
 		w.math(unwrap(d.source, b), Span{})
-	case CodeLine:
+	case CodeLine, HTML:
 		w.write(d.Source(b), Span{})
 	case TableHeader, TableRow:
 		for i, cell := range d.Cells(b) {

@@ -16,7 +16,7 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// The parsers read one paragraph. They know no HTML, which therefore stays text.
+// The parsers read one paragraph. Only the second knows link definitions.
 var (
 	inlineParser    = sync.OnceValue(func() parser.Parser { return newParser() })
 	paragraphParser = sync.OnceValue(func() parser.Parser { return newParser(parser.DefaultParagraphTransformers()...) })
@@ -25,7 +25,7 @@ var (
 func newParser(transformers ...util.PrioritizedValue) parser.Parser {
 	var inlines []util.PrioritizedValue
 	for priority, p := range []parser.InlineParser{
-		parser.NewCodeSpanParser(), mathParser{}, parser.NewLinkParser(), breakParser{}, parser.NewAutoLinkParser(),
+		parser.NewCodeSpanParser(), mathParser{}, parser.NewLinkParser(), breakParser{}, parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
 		emphasisParser{parser.NewEmphasisParser()}, strikeParser{extension.NewStrikethroughParser()}, extension.NewLinkifyParser(),
 	} {
 		inlines = append(inlines, util.Prioritized(p, priority))
@@ -37,14 +37,14 @@ func newParser(transformers ...util.PrioritizedValue) parser.Parser {
 	)
 }
 
-// inline writes Markdown that holds no blocks. Only a paragraph can define links.
-func (w *writer) inline(source string, known *definitions, paragraph bool) {
+// inline writes Markdown that holds no blocks. Any link definitions at its start are left out.
+func (w *writer) inline(source string, known *definitions, defines bool) {
 	if !strings.ContainsAny(source, "*_~`[<\\&$:@\n\x00") && !strings.Contains(source, "www.") {
 		w.write(trimRight(source), Span{})
 		return
 	}
 	p := inlineParser()
-	if paragraph {
+	if defines {
 		p = paragraphParser()
 	}
 	raw := []byte(source)
@@ -78,6 +78,8 @@ func (w *writer) node(node ast.Node, source []byte, look Span) {
 			look.Link = "mailto:" + look.Link
 		}
 		w.write(string(n.Label(source)), look)
+	case *ast.RawHTML:
+		w.write(string(n.Segments.Value(source)), look)
 	case *ast.Image:
 		w.image(n, source)
 	case *mathNode:

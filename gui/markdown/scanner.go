@@ -9,6 +9,7 @@ const (
 	between mode = iota
 	inParagraph
 	inMath
+	inHTML
 	inFence
 	inIndentedCode
 	inTable
@@ -26,7 +27,8 @@ type scanner struct {
 
 	mode      mode
 	in        *Container
-	midLine   bool  // the last line was cut short, and the next is the rest of it
+	midLine   bool // the last line was cut short, and the next is the rest of it
+	lines     int
 	blanks    int   // blank lines since the last block
 	open      Block // the paragraph or formula that is being read
 	lastStart int   // of the open paragraph's last line
@@ -50,7 +52,7 @@ func (s *scanner) block(kind Kind, start, end int) Block {
 	switch {
 	case s.midLine:
 		b.Join = SameLine
-	case kind == CodeLine || kind == CodeEnd || kind == TableRow:
+	case kind == CodeLine || kind == CodeEnd || kind == TableRow || s.mode == inHTML:
 		b.Join = NextLine
 	case s.blanks == 0 && s.in != nil && !s.in.IsQuote() && !s.startsList():
 		b.Join = Tight
@@ -77,6 +79,7 @@ func (s *scanner) line(start, end int) {
 		s.restOfLine(start, end)
 		return
 	}
+	s.lines++
 	c := cursor{text: s.source[:end], at: start}
 	found := c.enter(s.in)
 	if found == s.in && s.continues(c) {
@@ -111,6 +114,8 @@ func (s *scanner) continues(c cursor) bool {
 		return true
 	case inMath:
 		return s.mathLine(c)
+	case inHTML:
+		return s.htmlLine(c)
 	case inParagraph:
 		marker, ok := c.unindented()
 		return ok && (s.underline(marker) || s.delimiterRow(marker))
@@ -136,6 +141,17 @@ func (s *scanner) mathLine(c cursor) bool {
 	}
 	formula, closed := strings.CutSuffix(trimRight(c.text), s.closer)
 	if s.open.End = int32(len(formula)); closed {
+		s.close()
+	}
+	return true
+}
+
+func (s *scanner) htmlLine(c cursor) bool {
+	if s.closer == "" && c.blank() {
+		return false
+	}
+	s.emit(HTML, c.at, len(c.text))
+	if s.mode = inHTML; s.closer != "" && strings.Contains(c.rest(), s.closer) {
 		s.close()
 	}
 	return true
@@ -199,7 +215,7 @@ func (s *scanner) openContainers(c *cursor, in *Container) *Container {
 }
 
 func (s *scanner) nest(c Container, parent *Container) *Container {
-	c.Parent, c.Depth, c.First, c.leads = parent, 1, s.count(), parent == nil
+	c.Parent, c.Depth, c.First, c.line, c.leads = parent, 1, s.count(), s.lines, parent == nil
 	if parent != nil {
 		c.Depth = parent.Depth + 1
 	}
@@ -240,10 +256,7 @@ func (s *scanner) leaf(c cursor) {
 	marker, unindented := c.unindented()
 	switch {
 	case c.blank():
-		if s.mode != inIndentedCode {
-			s.close()
-		}
-		s.blanks++
+		s.blankLine()
 	case !isProse(c):
 		s.close()
 		s.marked(marker, marker.column-c.column)
@@ -255,8 +268,24 @@ func (s *scanner) leaf(c cursor) {
 		s.emit(TableRow, marker.at, len(c.text))
 	default:
 		s.close()
-		s.begin(Paragraph, marker.at, len(c.text))
+		if closer, ok := startsHTML(marker.rest()); ok {
+			s.closer = closer
+			s.htmlLine(c)
+		} else {
+			s.begin(Paragraph, marker.at, len(c.text))
+		}
 	}
+}
+
+func (s *scanner) blankLine() {
+	if s.mode != inIndentedCode {
+		s.close()
+	}
+	if s.in != nil && s.in.First == s.count() && s.in.line < s.lines { // an item may start with one blank line only
+		s.leave()
+		s.in = s.in.Parent
+	}
+	s.blanks++
 }
 
 // marked starts a heading, a fence, a rule or a formula.

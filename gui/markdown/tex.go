@@ -148,10 +148,17 @@ func (f *texReader) fraction(w *writer, look Span) {
 	if w.endsInOperand() {
 		w.write(" ", look)
 	}
-	w.operand(above, look)
-	w.write("/", look)
-	w.operand(below, look)
-	if next := strings.TrimSpace(f.rest); next != "" && !strings.ContainsRune("}),.]", rune(next[0])) && !strings.HasPrefix(next, `\right`) {
+	var whole writer
+	whole.operand(above, look)
+	whole.write("/", look)
+	whole.operand(below, look)
+	next := strings.TrimSpace(f.rest)
+	if strings.HasPrefix(next, "^") {
+		w.operand(whole.text(), look)
+		return
+	}
+	w.append(whole.text())
+	if next != "" && !strings.ContainsRune("}),.]+-=<>", rune(next[0])) && !strings.HasPrefix(next, `\right`) {
 		w.write(" ", look)
 	}
 }
@@ -193,12 +200,13 @@ func (w *writer) endsInOperand() bool {
 func (w *writer) symbol(s string, look Span) {
 	small := look.Style&(Superscript|Subscript) != 0
 	first, _ := utf8.DecodeRuneInString(s)
-	follows := w.endsInOperand()
+	follows, spaced := w.endsInOperand(), strings.HasSuffix(w.plain.String(), " ")
+	before, _ := utf8.DecodeLastRuneInString(strings.TrimRight(w.plain.String(), " "))
 	switch relation, operator := strings.ContainsRune(texRelations, first), strings.ContainsRune(texOperators, first); {
 	case small:
 	case follows && (relation || operator):
 		s = " " + s + " "
-	case relation || s == ",":
+	case relation || s == "," || operator && spaced && !strings.ContainsRune(texRelations+texOperators+",", before):
 		s += " "
 	case follows && (w.endsInName() && s != "(" || isName(s)):
 		s = " " + s

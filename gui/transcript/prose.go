@@ -32,7 +32,7 @@ func (v *View) voice(p *part) voice {
 func (b *blockPen) markdown() {
 	doc, tone := &b.part.doc, b.view.voice(b.part)
 	var content markdown.Text
-	if kind := b.block.Kind; kind == markdown.Paragraph || kind == markdown.Heading || kind == markdown.Math {
+	if kind := b.block.Kind; kind < markdown.CodeStart {
 		content = doc.Content(b.block)
 		b.sheet.text = content.Plain
 	}
@@ -49,6 +49,8 @@ func (b *blockPen) markdown() {
 		b.prose(content, voice{typeset.Bold, float32(round(tone.size * scale)), tone.leading * scale, tone.ink}, 0, markdown.Left)
 	case markdown.Math:
 		b.prose(content, voice{0, tone.size + 2, tone.leading + 6, tone.ink}, 0, markdown.Center)
+	case markdown.HTML:
+		b.prose(content, voice{typeset.Mono, codeSize, codeLeading, tone.ink}, 0, markdown.Left)
 	case markdown.Rule:
 		b.y += b.px(12)
 		b.fill(image.Rect(b.left, b.y-b.px(6), b.right, b.y-b.px(6)+b.hairline()), 0, b.Line)

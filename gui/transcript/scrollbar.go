@@ -83,13 +83,19 @@ func (v *View) travel() (above, most float64) {
 		}
 		return float64(blocks) + min(1, max(0, float64(y-p.origin.Y)/float64(max(1, p.height))))
 	}
-	above = locate(v.frame[0], 0)
+	if !v.atStart() {
+		above = locate(v.frame[0], 0)
+	}
 	return above, above + max(0, float64(r.before(r.messages))-locate(v.frame[len(v.frame)-1], v.extent.Y))
+}
+
+func (v *View) atStart() bool {
+	return v.frame[0].at == position{} && v.frame[0].origin.Y >= v.marginTop()
 }
 
 func (v *View) placeScrollBar() {
 	bar := &v.bar
-	bar.needed = len(v.frame) > 0 && (v.spare < 0 || v.frame[0].at != position{} || v.frame[0].origin.Y < v.marginTop())
+	bar.needed = len(v.frame) > 0 && (v.spare < 0 || !v.atStart())
 	if !bar.needed {
 		return
 	}

@@ -190,7 +190,7 @@ func (c *copier) part(p *part, at, start, end position) {
 		if inBody && b.Kind != markdown.CodeEnd {
 			c.breaks = max(c.breaks, [...]int{markdown.Apart: 2, markdown.Tight: 1, markdown.NextLine: 1, markdown.SameLine: 0}[b.Join])
 		}
-		if from == to && (b.Kind != markdown.CodeLine || text != "") {
+		if from == to && (b.Join != markdown.NextLine || b.Kind == markdown.CodeEnd || text != "") {
 			continue
 		}
 		if c.Len() > 0 {

@@ -144,6 +144,9 @@ func (v *View) SetZoom(zoom float32) {
 // Zoom returns the scale of the text; 1 is normal.
 func (v *View) Zoom() float32 { return v.zoom }
 
+// ColumnFor returns the width of the text in a conversation view of the given width.
+func (v *View) ColumnFor(width float32) float32 { return min(width-2*pageMargin, columnWidth*v.zoom) }
+
 // HeightFor returns the height at which a view of the given width shows everything, or limit if that is less.
 func (v *View) HeightFor(width, limit float32) float32 {
 	v.restyle(fyne.NewSize(width, limit))

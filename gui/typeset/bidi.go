@@ -7,6 +7,8 @@ import (
 	"golang.org/x/text/unicode/bidi"
 )
 
+const leftToRightMark, rightToLeftMark = '\u200e', '\u200f'
+
 // A directionRun ends at a byte offset. Odd levels read from right to left.
 type directionRun struct {
 	end   int
@@ -30,9 +32,9 @@ func directions(text string, forced bool) (runs []directionRun, rtl bool) {
 		return []directionRun{{end: len(text)}}, false
 	}
 	rtl = !forced && !strings.ContainsFunc(text[:firstRTL], isLeftToRight)
-	runes := []rune{'\u200e'} // a mark sets the direction
+	runes := []rune{leftToRightMark} // a mark sets the direction
 	if rtl {
-		runes[0] = '\u200f'
+		runes[0] = rightToLeftMark
 	}
 	offsets := make([]int, 0, len(text)+1) // where each of runes ends
 	for offset, r := range text {
@@ -43,6 +45,7 @@ func directions(text string, forced bool) (runs []directionRun, rtl bool) {
 	}
 	offsets = append(offsets, len(text))
 
+	resolveBrackets(runes)
 	var paragraph bidi.Paragraph
 	_, _ = paragraph.SetString(string(runes)) // it is valid UTF-8
 	order, err := paragraph.Order()
@@ -55,6 +58,36 @@ func directions(text string, forced bool) (runs []directionRun, rtl bool) {
 		runs = append(runs, levelRuns(text[:offsets[last]], runs, run.Direction() == bidi.RightToLeft, rtl)...)
 	}
 	return runs, rtl
+}
+
+// resolveBrackets replaces both brackets of each pair with a mark of one direction, by rule
+// N0 of the bidirectional algorithm. The library never finds the pairs. runes[0] is the
+// mark for the whole line.
+func resolveBrackets(runes []rune) {
+	type opening struct {
+		index  int
+		before rune // the direction of the text before it
+	}
+	var open []opening
+	outer, last := runes[0], runes[0]
+	seen := map[rune]int{} // where each direction last occurred
+	for i, r := range runes {
+		switch properties, _ := bidi.LookupRune(r); {
+		case isLeftToRight(r):
+			last, seen[leftToRightMark] = leftToRightMark, i
+		case isRightToLeft(r):
+			last, seen[rightToLeftMark] = rightToLeftMark, i
+		case properties.IsOpeningBracket():
+			open = append(open, opening{i, last})
+		case properties.IsBracket() && len(open) > 0:
+			pair := open[len(open)-1]
+			open = open[:len(open)-1]
+			if last = pair.before; seen[outer] > pair.index {
+				last = outer
+			}
+			runes[pair.index], runes[i] = last, last
+		}
+	}
 }
 
 // levelRuns recovers the levels of the run that ends text, since the library reports only

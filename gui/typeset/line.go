@@ -84,17 +84,6 @@ func (l *Line) Extents(start, end int) iter.Seq2[float32, float32] {
 	}
 }
 
-// Missing counts the glyphs that no font had.
-func (l *Line) Missing() int {
-	n := 0
-	for _, g := range l.glyphs {
-		if g.id == 0 {
-			n++
-		}
-	}
-	return n
-}
-
 var fingerprintSeed = maphash.MakeSeed()
 
 // Fingerprint is equal for lines that paint the same pixels, within one edition of the fonts.

@@ -179,7 +179,7 @@ func (p *paragraph) fit(glyphs []glyph, width float32, wrap Wrap) int {
 		char := p.text[g.start]
 		if i > 0 && g.start != glyphs[i-1].start {
 			clusterStart = i
-			if g.breakable || char == ' ' && wrap == Exact || wrap == Anywhere {
+			if g.breakable || x > width || char == ' ' && wrap == Exact || wrap == Anywhere {
 				wordStart = i
 			}
 		}

@@ -15,10 +15,15 @@ const (
 )
 
 // nextLine finds where the line at start ends and the next begins. An overlong line is cut
-// into pieces, for which end equals next. It fails if more text could change the answer.
-func nextLine(source string, start int) (end, next int, ok bool) {
+// into pieces, for which end equals next. With several, it takes as many lines as fit in a block.
+// It fails if more text could change the answer.
+func nextLine(source string, start int, several bool) (end, next int, ok bool) {
 	window := source[start:min(len(source), start+maxBlock)]
-	if i := strings.IndexByte(window, '\n'); i >= 0 {
+	i := strings.IndexByte(window, '\n')
+	if several {
+		i = strings.LastIndexByte(window, '\n')
+	}
+	if i >= 0 && (!several || len(window) == maxBlock) {
 		return start + len(strings.TrimSuffix(window[:i], "\r")), start + i + 1, true
 	}
 	if len(window) < maxBlock {

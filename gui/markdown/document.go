@@ -22,7 +22,7 @@ const (
 	Heading
 	Rule
 	Math
-	HTML // one line of it, which shows as it was written
+	Literal // shows as it was written: a line of HTML, or text beyond the limit on blocks
 	CodeStart
 	CodeLine
 	CodeEnd
@@ -80,6 +80,9 @@ const (
 	// MaxDepth is how deeply quotes and lists nest. Deeper markers stay text.
 	MaxDepth = 32
 
+	// maxBlocks bounds the memory for a text of tiny lines. The rest is kept in large literal pieces.
+	maxBlocks = 200_000
+
 	blocksPerUpdate = 50_000
 	bytesPerUpdate  = 2 << 20
 )
@@ -130,7 +133,7 @@ func (d *Document) Update(source string, growing bool) {
 func (d *Document) scan() {
 	blockLimit, byteLimit := len(d.settled.blocks)+blocksPerUpdate, d.scanned+bytesPerUpdate
 	for d.behind = true; len(d.settled.blocks) < blockLimit && d.scanned < byteLimit; {
-		end, next, ok := nextLine(d.source, d.scanned)
+		end, next, ok := nextLine(d.source, d.scanned, d.settled.full())
 		if !ok {
 			d.behind = false
 			return
@@ -148,7 +151,7 @@ func (d *Document) index() {
 		b := d.settled.blocks[d.measured]
 		d.definitions.settle(d.source, b)
 		if b.Kind == TableRow {
-			d.Table(b).note(d.measured, splitRow(d.Source(b)))
+			d.Table(b).note(d.measured, d.Source(b))
 		}
 	}
 	d.definitions.guess(d.source, d.tail)
@@ -199,7 +202,7 @@ func (d *Document) Content(b Block) Text {
 		w.inline(closeIf(b.Unfinished, unwrap(d.source, b)), &d.definitions, mayDefine(d.source, b))
 	case Math:
 		w.math(unwrap(d.source, b), Span{})
-	case CodeLine, HTML:
+	case CodeLine, Literal:
 		w.write(d.Source(b), Span{})
 	case TableHeader, TableRow:
 		for i, cell := range d.Cells(b) {

@@ -17,7 +17,7 @@ func parse(source string, growing bool) *Document {
 	return d
 }
 
-var kindNames = [...]string{"p", "h", "rule", "math", "html", "code", "line", "end", "header", "row"}
+var kindNames = [...]string{"p", "h", "rule", "math", "literal", "code", "line", "end", "header", "row"}
 
 // outline describes each block on a line: its containers, its kind and its styled text.
 func outline(d *Document) []string {
@@ -94,7 +94,7 @@ func TestFinishedText(t *testing.T) {
 		{"请先**（备份）**再升级。", "p 请先‹b （备份）›再升级。"},
 		{"[a][1] https://b.example c@d.example\n\n[1]: /e", "p ‹/e a› ‹https://b.example https://b.example› ‹mailto:c@d.example c@d.example›; p"},
 		{"![a](file:///b) <img src=c>", "p ‹!file:///b Image: a · file:///b› <img src=c>"},
-		{"<div>\n *a*\n\n*b* <i title='*'>*", "html <div>; html  *a*; p ‹i b› <i title='*'>*"},
+		{"<div>\n *a*\n\n*b* <i title='*'>*", "literal <div>; literal  *a*; p ‹i b› <i title='*'>*"},
 		{`\&amp; &amp;lt; \[1\]`, "p &amp; &lt; [1]"},
 	})
 }
@@ -183,6 +183,17 @@ func TestALongLineIsCutBetweenCharacters(t *testing.T) {
 				t.Errorf("%q: text was lost", character)
 			}
 		}
+	}
+}
+
+func TestCountlessLinesAreKeptInBoundedMemory(t *testing.T) {
+	const lines = 2 * maxBlocks
+	d, shown := parse("```\n"+strings.Repeat("x\n", lines), false), 0
+	for i := range d.Len() {
+		shown += strings.Count(d.Content(d.Block(i)).Plain, "x")
+	}
+	if shown != lines || d.Len() > maxBlocks+1000 {
+		t.Errorf("%d lines show, in %d blocks", shown, d.Len())
 	}
 }
 

@@ -9,7 +9,7 @@ const (
 	between mode = iota
 	inParagraph
 	inMath
-	inHTML
+	inLiteral
 	inFence
 	inIndentedCode
 	inTable
@@ -46,13 +46,15 @@ func (s *scanner) fork(blocks []Block) scanner {
 
 func (s *scanner) count() int { return s.base + len(s.blocks) }
 
+func (s *scanner) full() bool { return s.count() >= maxBlocks }
+
 // block describes a new block at the scanner's place.
 func (s *scanner) block(kind Kind, start, end int) Block {
 	b := Block{Kind: kind, Start: int32(start), End: int32(end), In: s.in}
 	switch {
 	case s.midLine:
 		b.Join = SameLine
-	case kind == CodeLine || kind == CodeEnd || kind == TableRow || s.mode == inHTML:
+	case kind == CodeLine || kind == CodeEnd || kind == TableRow || s.mode == inLiteral:
 		b.Join = NextLine
 	case s.blanks == 0 && s.in != nil && !s.in.IsQuote() && !s.startsList():
 		b.Join = Tight
@@ -74,6 +76,11 @@ func (s *scanner) line(start, end int) {
 	switch {
 	case s.verbatim:
 		s.emit(CodeLine, start, end)
+		return
+	case s.full():
+		s.close()
+		s.mode = inLiteral
+		s.emit(Literal, start, end)
 		return
 	case s.midLine:
 		s.restOfLine(start, end)
@@ -114,7 +121,7 @@ func (s *scanner) continues(c cursor) bool {
 		return true
 	case inMath:
 		return s.mathLine(c)
-	case inHTML:
+	case inLiteral:
 		return s.htmlLine(c)
 	case inParagraph:
 		marker, ok := c.unindented()
@@ -150,8 +157,8 @@ func (s *scanner) htmlLine(c cursor) bool {
 	if s.closer == "" && c.blank() {
 		return false
 	}
-	s.emit(HTML, c.at, len(c.text))
-	if s.mode = inHTML; s.closer != "" && strings.Contains(c.rest(), s.closer) {
+	s.emit(Literal, c.at, len(c.text))
+	if s.mode = inLiteral; s.closer != "" && strings.Contains(c.rest(), s.closer) {
 		s.close()
 	}
 	return true

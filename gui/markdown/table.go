@@ -12,17 +12,21 @@ const (
 	Right
 )
 
-// sampledRows is how many rows at the top of a table are all worth measuring.
-const sampledRows = 48
+const (
+	maxColumns   = 48
+	sampledRows  = 48 // at the top of a table, all are worth measuring
+	sampledBytes = 32 << 10
+)
 
 // A Table describes the columns of a table.
 type Table struct {
 	Columns []Align
 	// Samples lists the finished rows that decide how wide the columns are: the first few,
-	// and each later one with a cell longer than any above it. It only grows.
+	// and each later one with a cell longer than any above it. It only grows, up to a limit.
 	Samples []int
 
 	longest []int
+	bytes   int // in the samples
 }
 
 // Table returns the table that b is a row of.
@@ -31,7 +35,7 @@ func (d *Document) Table(b Block) *Table {
 		return t
 	}
 	header := d.Block(int(b.First))
-	t := &Table{Columns: make([]Align, len(splitRow(d.rowSource(header))))}
+	t := &Table{Columns: make([]Align, min(maxColumns, len(splitRow(d.rowSource(header)))))}
 	if header.delimiter > 0 {
 		copy(t.Columns, alignments(d.source[header.delimiter:header.End]))
 	}
@@ -45,15 +49,18 @@ func (d *Document) Table(b Block) *Table {
 	return t
 }
 
-func (t *Table) note(index int, cells []string) {
-	telling := len(t.Samples) < sampledRows
+func (t *Table) note(index int, row string) {
+	if t.bytes > sampledBytes {
+		return
+	}
+	cells, telling := splitRow(row), len(t.Samples) < sampledRows
 	for i, cell := range cells[:min(len(cells), len(t.longest))] {
 		if len(cell) > t.longest[i] {
 			t.longest[i], telling = len(cell), true
 		}
 	}
 	if telling {
-		t.Samples = append(t.Samples, index)
+		t.Samples, t.bytes = append(t.Samples, index), t.bytes+len(row)
 	}
 }
 

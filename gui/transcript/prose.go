@@ -37,7 +37,7 @@ func (b *blockPen) markdown() {
 		b.sheet.text = content.Plain
 	}
 	if in := b.block.In; b.block.Kind == markdown.Paragraph && content.Plain == "" && (in == nil || in.First != b.index) {
-		b.y = 1 // only link definitions; with no height, a screen could hold any number
+		b.y = 1 + len(doc.Source(b.block))/100 // only link definitions; with no height, a screen could hold any number
 		return
 	}
 	b.y = b.px(b.gap())
@@ -49,7 +49,7 @@ func (b *blockPen) markdown() {
 		b.prose(content, voice{typeset.Bold, float32(round(tone.size * scale)), tone.leading * scale, tone.ink}, 0, markdown.Left)
 	case markdown.Math:
 		b.prose(content, voice{0, tone.size + 2, tone.leading + 6, tone.ink}, 0, markdown.Center)
-	case markdown.HTML:
+	case markdown.Literal:
 		b.prose(content, voice{typeset.Mono, codeSize, codeLeading, tone.ink}, 0, markdown.Left)
 	case markdown.Rule:
 		b.y += b.px(12)

@@ -1,0 +1,180 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"fyne.io/fyne/v2"
+	"github.com/adrg/xdg"
+
+	"agentdesk/agent"
+	"agentdesk/agent/demo"
+	"agentdesk/gui/composer"
+	"agentdesk/gui/kit"
+	"agentdesk/gui/turns"
+)
+
+// tools are what can be chosen for the next prompt.
+func (p *Pane) tools() (tools []composer.Tool) {
+	conv := p.view.Conversation
+	if !p.Begun() {
+		tools = append(tools, composer.Tool{Label: "Agent: " + conv.Agent, Menu: true, Do: p.chooseAgent})
+		if conv.Folder != "" {
+			tools = append(tools, composer.Tool{Label: "Folder: " + filepath.Base(conv.Folder), Do: p.chooseFolder})
+		}
+	}
+	for _, choice := range conv.Offer.Choices {
+		current := cmp.Or(conv.Chosen[choice.ID], choice.Current)
+		label := current
+		if i := slices.IndexFunc(choice.Values, func(v agent.ChoiceValue) bool { return v.ID == current }); i >= 0 {
+			label = choice.Values[i].Label
+		}
+		tools = append(tools, composer.Tool{Label: turns.Gist(choice.Label + ": " + label), Menu: true,
+			Do: func(button fyne.CanvasObject) { p.choose(button, choice, current) }})
+	}
+	// Asking starts the agent's program, so it waits for the user.
+	switch {
+	case p.fetching[p.id]:
+		tools = append(tools, composer.Tool{Label: "Asking the agent…", Do: func(fyne.CanvasObject) {}})
+	case p.view.Abilities.Offers && len(conv.Offer.Choices) == 0 && !p.Begun():
+		tools = append(tools, composer.Tool{Label: "Modes and models…", Do: func(fyne.CanvasObject) { p.fetchOffer() }})
+	}
+	return tools
+}
+
+func (p *Pane) chooseAgent(button fyne.CanvasObject) {
+	current := p.view.Conversation.Agent
+	var names []string
+	for _, profile := range p.options.Settings().Agents {
+		names = append(names, profile.Name)
+	}
+	for _, name := range []string{p.options.Controller.Named(), current, demo.Name} {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	var items []kit.MenuItem
+	for _, name := range names {
+		items = append(items, kit.MenuItem{Label: name, Chosen: name == current, Do: func() {
+			if name != current {
+				p.SwitchAgent(name)
+			}
+		}})
+	}
+	p.showMenu(button, append(items, kit.MenuItem{Label: "Add agent…", Do: p.options.AddAgent}))
+}
+
+// SwitchAgent opens a new conversation with an agent. What was typed comes along, if it was to
+// be a conversation's first prompt.
+func (p *Pane) SwitchAgent(name string) {
+	var typed string
+	if !p.Begun() {
+		typed = p.Drafts.Take()
+	}
+	p.options.StartWith(name)
+	p.Drafts.Put(typed)
+}
+
+func (p *Pane) chooseFolder(fyne.CanvasObject) {
+	id := p.id
+	p.options.Files.Folder("The folder that the agent works in", func(folder string, err error) {
+		if p.options.Report(err); folder != "" {
+			p.do(func() error { return p.options.Controller.SetFolder(id, folder) })
+		}
+		p.Focus()
+	})
+}
+
+// shortFolder writes the home folder as a tilde.
+func shortFolder(folder string) string {
+	if rest, err := filepath.Rel(xdg.Home, folder); err == nil && filepath.IsLocal(rest) {
+		return filepath.Join("~", rest)
+	}
+	return folder
+}
+
+func (p *Pane) choose(button fyne.CanvasObject, choice agent.Choice, current string) {
+	id := p.id
+	items := []kit.MenuItem{{Label: "From the next prompt on"}}
+	for _, value := range choice.Values {
+		items = append(items, kit.MenuItem{Label: turns.Gist(value.Label), Chosen: value.ID == current, Do: func() {
+			p.do(func() error { return p.options.Controller.Choose(id, choice.ID, value.ID) })
+		}})
+	}
+	p.showMenu(button, items)
+}
+
+func (p *Pane) fetchOffer() {
+	c, id := p.options.Controller, p.id
+	p.fetching[id] = true
+	p.Update(c.Overview())
+	p.options.Pump.Go(func(ctx context.Context) error { return c.FetchOffer(ctx, id) }, func(err error) {
+		delete(p.fetching, id)
+		if p.options.Report(err); err == nil && len(c.View(id).Conversation.Offer.Choices) == 0 {
+			p.options.Notify("This agent offers no modes or models.")
+		}
+		p.Update(c.Overview())
+	})
+}
+
+// ShowMenu opens the conversation's menu. It repeats the tools, which a narrow composer has no room for.
+func (p *Pane) ShowMenu() {
+	conv, can := p.view.Conversation, p.view.Abilities
+	var items []kit.MenuItem
+	add := func(offered bool, label string, do func()) {
+		if offered {
+			items = append(items, kit.MenuItem{Label: label, Do: do})
+		}
+	}
+	for _, tool := range p.tools() {
+		add(true, tool.Label, func() { tool.Do(p.more) })
+	}
+	_, saved := p.options.Settings().Agent(conv.Agent)
+	add(saved, "Edit agent…", func() { p.options.EditAgent(conv.Agent) })
+	add(p.Begun(), "Find…", p.Transcript.OpenFind)
+	add(can.Resume, "Follow a run…", p.followRun)
+	add(can.History && !p.Begun(), "Join a chat…", p.joinChat)
+	add(can.History && conv.Handle != "", "Load history", func() { p.loadHistory(conv.ID) })
+	p.showMenu(p.more, append(items, p.options.Menu(conv)...))
+}
+
+func (p *Pane) showMenu(under fyne.CanvasObject, items []kit.MenuItem) {
+	kit.ShowMenu(under, items...).OnClosed = p.Focus
+}
+
+func (p *Pane) prompt(title, action string, entered func(string)) {
+	kit.Prompt(p.options.Canvas, title, "", action, entered).OnClosed = p.Focus
+}
+
+func (p *Pane) followRun() {
+	id := p.id
+	p.prompt("The id of a run on the server", "Follow", func(run string) {
+		p.do(func() error { _, err := p.options.Controller.FollowRun(id, run); return err })
+	})
+}
+
+func (p *Pane) joinChat() {
+	id := p.id
+	p.prompt("The id of a chat on the server", "Join", func(chat string) {
+		p.options.Pump.Do(func() error { return p.options.Controller.Join(id, chat) }, func(err error) {
+			if p.options.Report(err); err == nil {
+				p.loadHistory(id)
+			}
+		})
+	})
+}
+
+func (p *Pane) loadHistory(id string) {
+	var added int
+	p.options.Pump.Go(func(ctx context.Context) (err error) {
+		added, err = p.options.Controller.FetchHistory(ctx, id)
+		return err
+	}, func(err error) {
+		if p.options.Report(err); err == nil {
+			p.options.Notify(fmt.Sprintf("History loaded. New messages: %d.", added))
+		}
+	})
+}

@@ -1,0 +1,80 @@
+package chat
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/gif" // the formats that are shown
+	_ "image/jpeg"
+	_ "image/png"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	_ "golang.org/x/image/webp"
+)
+
+const (
+	maxImageBytes  = 20 << 20
+	maxImagePixels = 25_000_000 // a small file can unpack to gigabytes
+	maxRedirects   = 5
+	imagePatience  = time.Minute
+)
+
+// fetchImage gets a picture that the user asked to see. It sends no cookie, password or referrer.
+func fetchImage(ctx context.Context, address string) (image.Image, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := admit(request.URL); err != nil {
+		return nil, err
+	}
+	client := http.Client{Timeout: imagePatience, CheckRedirect: func(next *http.Request, before []*http.Request) error {
+		if next.Header.Del("Referer"); len(before) > maxRedirects {
+			return errors.New("too many redirects")
+		}
+		return admit(next.URL)
+	}}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	file, err := io.ReadAll(io.LimitReader(response.Body, maxImageBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return decodeImage(file)
+}
+
+func admit(address *url.URL) error {
+	switch {
+	case address.Scheme != "http" && address.Scheme != "https":
+		return errors.New("only http and https images are fetched")
+	case address.User != nil:
+		return errors.New("an address with a user name or a password is not fetched")
+	}
+	return nil
+}
+
+func decodeImage(file []byte) (image.Image, error) {
+	if len(file) > maxImageBytes {
+		return nil, fmt.Errorf("the image is larger than the limit of %d MiB", maxImageBytes>>20)
+	}
+	size, _, err := image.DecodeConfig(bytes.NewReader(file))
+	if err != nil {
+		return nil, errors.New("it is not a PNG, JPEG, GIF or WebP image")
+	}
+	if int64(size.Width)*int64(size.Height) > maxImagePixels {
+		return nil, fmt.Errorf("the image has more than the limit of %d megapixels", maxImagePixels/1_000_000)
+	}
+	picture, _, err := image.Decode(bytes.NewReader(file))
+	return picture, err
+}

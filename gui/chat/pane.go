@@ -1,0 +1,259 @@
+// Package chat is the view of one conversation: its header, transcript, composer and Activity panel.
+package chat
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"net/url"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/agent"
+	"agentdesk/agent/control"
+	"agentdesk/approvals"
+	"agentdesk/gui/composer"
+	"agentdesk/gui/files"
+	"agentdesk/gui/kit"
+	"agentdesk/gui/pump"
+	"agentdesk/gui/transcript"
+	"agentdesk/gui/turns"
+	"agentdesk/storage"
+)
+
+// roomForActivity is the least width at which the Activity panel shows unasked.
+const roomForActivity = 900
+
+// Options tie a Pane to its window.
+type Options struct {
+	Canvas     fyne.Canvas
+	Controller *control.Controller
+	Pump       *pump.Pump
+	Files      *files.Chooser
+	Settings   func() storage.Settings
+
+	Notify func(string)
+	Report func(error) // is also given nil
+	Typing func()
+	Review func(key string)
+
+	ShowSidebar func()
+	// Menu gives what can be done with any conversation, on screen or not.
+	Menu func(storage.Conversation) []kit.MenuItem
+	// StartWith opens a new conversation with an agent.
+	StartWith func(agentName string)
+	AddAgent  func()
+	// EditAgent opens the settings of an agent, saved or not.
+	EditAgent func(agentName string)
+}
+
+// A Pane belongs to the UI thread.
+type Pane struct {
+	kit.Panel
+	Header     *kit.Header
+	Transcript *transcript.View
+	Drafts     composer.Drafts
+	// Activity says whether that panel shows. Refresh the pane after changing it.
+	Activity kit.Side
+
+	options  Options
+	composer *composer.Composer
+	activity *activity
+	welcome  *welcome
+	more     *kit.IconButton
+	mapper   turns.Mapper
+
+	id       string
+	view     control.View
+	loaded   bool
+	fetching map[string]bool // the conversations whose agents are being asked for their choices
+}
+
+// New returns a pane that shows nothing until Open.
+func New(options Options) *Pane {
+	p := &Pane{options: options, Transcript: transcript.New(), fetching: map[string]bool{}}
+	p.more = kit.NewIconButton(kit.Ellipsis, p.ShowMenu)
+	p.Header = kit.NewHeader(options.ShowSidebar, p.more, kit.NewButton("Activity", kit.Quiet, p.ToggleActivity))
+	p.composer = composer.New(composer.Options{
+		Send: p.send, Stop: p.Stop, Typing: options.Typing, Changed: p.Drafts.Changed, Resized: p.Refresh,
+		Scroll: func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
+	})
+	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Report: options.Report}
+	p.activity = newActivity(p.Transcript.Reveal)
+	p.welcome = newWelcome(p.startTour, options.AddAgent)
+	p.wireTranscript()
+	p.Init(p, p.arrange, p.Header, p.Transcript, p.welcome, p.composer, p.activity)
+	return p
+}
+
+func (p *Pane) wireTranscript() {
+	c, t := p.options.Controller, p.Transcript
+	p.mapper.Actions = turns.Actions{
+		Retry: func(id string) {
+			t.ScrollToEnd()
+			p.do(func() error { _, err := c.Retry(id); return err })
+		},
+		SendNow: func(id, run string) { p.do(func() error { return c.SendQueued(id, run) }) },
+		Remove:  func(id, run string) { p.do(func() error { return c.Unqueue(id, run) }) },
+		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent,
+	}
+	older := func(load func(id string) error) func() {
+		return func() {
+			if id := p.id; p.view.Older {
+				p.do(func() error { return load(id) })
+			}
+		}
+	}
+	t.OnNearTop, t.LoadAll, t.OnFindClosed = older(c.LoadOlder), older(c.LoadAll), p.Focus
+	t.OnLink = func(link *url.URL) {
+		app := fyne.CurrentApp()
+		p.options.Pump.Go(func(context.Context) error { return app.OpenURL(link) }, p.options.Report)
+	}
+	t.FetchImage = func(address string, done func(image.Image, error)) {
+		var picture image.Image
+		p.options.Pump.Go(func(ctx context.Context) (err error) {
+			picture, err = fetchImage(ctx, address)
+			return err
+		}, func(err error) { done(picture, err) })
+	}
+	t.OnTyped = p.TypedRune
+}
+
+func (p *Pane) do(work func() error) { p.options.Pump.Do(work, p.options.Report) }
+
+func (p *Pane) arrange(size fyne.Size) {
+	const below, above = 16, 8 // the composer
+	width := size.Width
+	if kit.SetVisible(p.activity, p.Activity.Fit(size.Width < roomForActivity)); p.activity.Visible() {
+		width -= activityWidth
+		kit.Place(p.activity, width, 0, activityWidth, size.Height)
+	}
+	kit.Place(p.Header, 0, 0, width, kit.HeaderHeight)
+	column := p.Transcript.ColumnFor(width)
+	left := float32(int((width - column) / 2))
+	height := min(p.composer.HeightFor(column), size.Height/2)
+	top := size.Height - below - height
+	kit.Place(p.composer, left, top, column, height)
+	kit.Place(p.Transcript, 0, kit.HeaderHeight, width, top-above-kit.HeaderHeight)
+	kit.Place(p.welcome, left, kit.HeaderHeight, column, top-above-kit.HeaderHeight)
+}
+
+// ID is the conversation that was last opened.
+func (p *Pane) ID() string { return p.id }
+
+// Conversation is what is known of it so far.
+func (p *Pane) Conversation() storage.Conversation { return p.view.Conversation }
+
+// Open switches to a conversation. Keys go to its draft at once; loaded is called when it is
+// ready to be shown, unless another was opened meanwhile.
+func (p *Pane) Open(id string, loaded func(error)) {
+	c := p.options.Controller
+	p.id, p.loaded = id, false
+	p.Drafts.Open(id)
+	p.Reload(loaded)
+	p.do(func() error { return c.Store().Visit(id) })
+}
+
+// Reload reads the conversation, and what its agent can do, again.
+func (p *Pane) Reload(loaded func(error)) {
+	id := p.id
+	p.options.Pump.Do(func() error { return p.options.Controller.Load(id) }, func(err error) {
+		if id == p.id {
+			p.loaded = err == nil
+			loaded(err)
+		}
+	})
+}
+
+// Update shows the conversation as it is now. Until it has loaded, the one before stays, without a flash of nothing.
+func (p *Pane) Update(o control.Overview) {
+	view := p.options.Controller.View(p.id)
+	if !p.loaded || view.Conversation.ID == "" {
+		return
+	}
+	p.view = view
+	conv, source := view.Conversation, p.mapper.Source(view, o.Waiting)
+	p.Transcript.Display(p.id, source)
+	p.Header.Set(cmp.Or(conv.Title, "New chat"), detail(conv), turns.Gist(view.Status))
+	p.composer.Set(conv.Agent, p.running(), p.tools())
+	if source.Len() == 0 {
+		p.welcome.set(conv)
+	}
+	if kit.SetVisible(p.welcome, source.Len() == 0) {
+		p.Refresh()
+	}
+	waiting := slices.ContainsFunc(o.Waiting, func(t approvals.Ticket) bool { return t.Conversation == p.id })
+	p.activity.update(view, waiting, o.Today, p.options.Settings().Budget)
+}
+
+func detail(conv storage.Conversation) string {
+	facts := []string{conv.Agent, conv.Offer.Manner, shortFolder(conv.Folder)}
+	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
+}
+
+func (p *Pane) running() bool { return p.view.Live != nil && p.view.Live.State == agent.Running }
+
+// Begun reports whether anything was sent in the conversation.
+func (p *Pane) Begun() bool {
+	v := &p.view
+	return v.Conversation.State != "" || len(v.Messages)+len(v.Sending)+len(v.Queued) > 0 || v.Live != nil
+}
+
+// Blank reports whether the conversation is as good as a new one.
+func (p *Pane) Blank() bool {
+	return p.loaded && !p.Begun() && p.view.Conversation.Title == "" && p.composer.Empty()
+}
+
+func (p *Pane) send() {
+	p.Transcript.ScrollToEnd()
+	p.Drafts.Send()
+	p.Focus()
+}
+
+func (p *Pane) startTour() {
+	if p.composer.Empty() {
+		p.composer.SetText("Show me around")
+	}
+	p.send()
+}
+
+// Stop ends the conversation's run.
+func (p *Pane) Stop() {
+	id := p.id
+	p.do(func() error { return p.options.Controller.Stop(id) })
+	p.Focus()
+}
+
+// ToggleActivity shows or hides the Activity panel.
+func (p *Pane) ToggleActivity() {
+	p.Activity.Toggle()
+	p.Refresh()
+	p.Focus()
+}
+
+// Focus gives the composer the keyboard, or will once no dialog covers it.
+func (p *Pane) Focus() {
+	if p.Visible() {
+		p.options.Canvas.Focus(p.composer.Input())
+	}
+}
+
+// TypedRune takes a character that was typed elsewhere, for the composer.
+func (p *Pane) TypedRune(r rune) {
+	p.Focus()
+	p.composer.Input().TypedRune(r)
+}
+
+// TypedKey is TypedRune for a key.
+func (p *Pane) TypedKey(key *fyne.KeyEvent) {
+	p.Focus()
+	p.composer.Input().TypedKey(key)
+}
+
+// Paste is TypedRune for the clipboard.
+func (p *Pane) Paste(s fyne.Shortcut) {
+	p.Focus()
+	p.composer.Input().TypedShortcut(s)
+}

@@ -1,0 +1,153 @@
+// Package composer is the box in which prompts are written, and the keeper of their drafts.
+package composer
+
+import (
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/gui/kit"
+)
+
+const (
+	leastText = 35  // the height of one line, with the entry's padding
+	mostText  = 230 // after which the text scrolls
+	rimHeight = 53  // all but the text
+)
+
+// Options say what the composer does.
+type Options struct {
+	Send, Stop func()
+	// Typing is called for each key, and Changed after the user has changed the text.
+	Typing, Changed func()
+	// Resized is called when the composer wants another height.
+	Resized func()
+	// Scroll is given the keys that page through the transcript.
+	Scroll func(fyne.KeyName)
+	// Copy is called for the copy shortcut while nothing is selected in the composer.
+	Copy func()
+}
+
+// A Tool is a small button under the text, such as the choice of a model.
+type Tool struct {
+	Label string
+	Menu  bool // it opens one
+	Do    func(button fyne.CanvasObject)
+}
+
+// A Composer belongs to the UI thread.
+type Composer struct {
+	kit.Panel
+	options    Options
+	entry      *entry
+	outline    *kit.Outline
+	send, stop *kit.Button
+	buttons    [4]*kit.Button
+	tools      []Tool
+	running    bool
+	setting    bool // the change of text is ours
+}
+
+// New returns an empty composer.
+func New(options Options) *Composer {
+	c := &Composer{options: options, outline: kit.NewOutline(14)}
+	c.entry = newEntry(options, c.submit)
+	c.entry.OnChanged = func(string) { c.changed() }
+	c.send, c.stop = kit.NewButton("Send", kit.Primary, c.submit), kit.NewButton("Stop", kit.Outlined, options.Stop)
+	objects := []fyne.CanvasObject{c.outline, c.entry, c.stop, c.send}
+	for i := range c.buttons {
+		c.buttons[i] = kit.NewButton("", kit.Quiet, func() { c.tools[i].Do(c.buttons[i]) })
+		objects = append(objects, c.buttons[i])
+	}
+	c.Init(c, c.arrange, objects...)
+	return c
+}
+
+func (c *Composer) arrange(size fyne.Size) {
+	kit.Place(c.outline, 0, 0, size.Width, size.Height)
+	kit.Place(c.entry, 5, 5, size.Width-10, size.Height-rimHeight)
+	// Stop keeps its place, so that a click meant for Send cannot land on it.
+	kit.SetVisible(c.stop, c.running)
+	kit.SetVisible(c.send, !c.running || !c.Empty())
+	if c.send.Disabled() != c.Empty() {
+		c.send.SetEnabled(!c.Empty())
+	}
+	middle := size.Height - 27
+	right := kit.PlaceRight(c.send, size.Width-12, middle)
+	if c.running {
+		right = kit.PlaceRight(c.stop, size.Width-12-c.send.MinSize().Width-8, middle)
+	}
+	left := float32(5)
+	for i, b := range c.buttons {
+		const leastTool, mostTool = 60, 230
+		if kit.SetVisible(b, i < len(c.tools) && right-left > leastTool); b.Visible() {
+			b.Text, b.Arrow = c.tools[i].Label, c.tools[i].Menu
+			left = kit.PlaceLeft(b, left, middle, min(right-left-8, mostTool)) + 2
+			b.Refresh()
+		}
+	}
+}
+
+// HeightFor is the height that shows the whole text at a width, up to a limit.
+func (c *Composer) HeightFor(width float32) float32 {
+	c.entry.Resize(fyne.NewSize(width-10, max(leastText, c.entry.Size().Height)))
+	return c.wantedHeight()
+}
+
+func (c *Composer) wantedHeight() float32 {
+	return rimHeight + min(max(float32(int(c.entry.textHeight()+0.5)), leastText), mostText)
+}
+
+func (c *Composer) changed() {
+	if !c.setting {
+		c.options.Changed()
+	}
+	c.entry.Refresh() // it wraps the text only after it has reported the change
+	if c.wantedHeight() != c.Size().Height {
+		c.options.Resized()
+	}
+	if c.send.Disabled() != c.Empty() {
+		c.Refresh()
+	}
+}
+
+func (c *Composer) submit() {
+	if !c.Empty() {
+		c.options.Send()
+	}
+}
+
+// Empty reports whether there is nothing to send.
+func (c *Composer) Empty() bool { return strings.TrimSpace(c.entry.Text) == "" }
+
+// Text is what has been typed.
+func (c *Composer) Text() string { return c.entry.Text }
+
+// SetText replaces the text and puts the caret at its end, without calling Changed.
+func (c *Composer) SetText(text string) {
+	c.setting = true
+	c.entry.SetText(text)
+	c.entry.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown})
+	c.setting = false
+}
+
+// Set names the agent, says whether it is answering, and gives the tools. It repaints only on a change.
+func (c *Composer) Set(agentName string, running bool, tools []Tool) {
+	if hint := "Message " + agentName; hint != c.entry.PlaceHolder {
+		c.entry.SetPlaceHolder(hint)
+	}
+	same := running == c.running && slices.EqualFunc(tools, c.tools, func(a, b Tool) bool { return a.Label == b.Label })
+	if c.running, c.tools = running, tools; !same {
+		c.Refresh()
+	}
+}
+
+// An Input takes the keyboard.
+type Input interface {
+	fyne.Focusable
+	fyne.Shortcutable
+}
+
+// Input is the part of the composer that is typed in.
+func (c *Composer) Input() Input { return c.entry }

@@ -1,0 +1,117 @@
+package gui
+
+import (
+	"errors"
+
+	"github.com/google/uuid"
+
+	"agentdesk/agent/demo"
+	"agentdesk/gui/kit"
+	"agentdesk/storage"
+)
+
+// open shows a conversation, with the composer focused. It stops nothing.
+func (w *window) open(id string) {
+	w.controller.Watch(id)
+	if id != w.chat.ID() {
+		w.chat.Open(id, w.loaded)
+	}
+	w.switchView(true)
+	w.chat.Focus()
+}
+
+func (w *window) loaded(err error) {
+	w.report(err)
+	if errors.Is(err, storage.ErrNotFound) {
+		w.openNewest(w.chat.ID())
+	}
+	w.draw()
+}
+
+// openNewest leaves a conversation that is gone, for the newest of the others.
+func (w *window) openNewest(gone string) {
+	for _, conv := range w.controller.Overview().Conversations {
+		if conv.ID != gone {
+			w.open(conv.ID)
+			return
+		}
+	}
+	w.startWith(w.usualAgent())
+}
+
+func (w *window) showRuns() {
+	w.native.Canvas().Unfocus()
+	w.switchView(false)
+}
+
+func (w *window) toggleRuns() {
+	if w.chat.Visible() {
+		w.showRuns()
+	} else {
+		w.open(w.chat.ID())
+	}
+}
+
+func (w *window) switchView(chat bool) {
+	kit.SetVisible(w.chat, chat)
+	kit.SetVisible(w.runs, !chat)
+	w.side.Fold()
+	w.Refresh()
+	w.draw()
+}
+
+func (w *window) toggleSidebar() {
+	w.side.Toggle()
+	w.chat.Activity.Fold()
+	w.chat.Refresh()
+	w.Refresh()
+	w.chat.Focus()
+}
+
+func (w *window) toggleActivity() {
+	w.side.Fold()
+	w.Refresh()
+	w.chat.ToggleActivity()
+}
+
+// usualAgent is the one on screen, unless that is the demo or has been removed.
+func (w *window) usualAgent() string {
+	name := w.chat.Conversation().Agent
+	_, saved := w.settings.Agent(name)
+	if _, _, err := w.controller.Protocols().For(name); saved || err == nil && name != demo.Name {
+		return name
+	}
+	return firstAgent(w.settings)
+}
+
+func (w *window) newChat() {
+	if w.chat.Blank() {
+		w.open(w.chat.ID())
+	} else {
+		w.startWith(w.usualAgent())
+	}
+}
+
+// startWith opens a new conversation without waiting for the store, so that no key goes to the
+// old one. The pump's order has it created before anything else touches it.
+func (w *window) startWith(agentName string) {
+	id, failed := uuid.NewString(), false
+	w.pump.Do(func() error { return create(w.controller, id, agentName) }, func(err error) {
+		failed = err != nil
+		w.report(err)
+	})
+	w.chat.Open(id, func(err error) {
+		if !failed {
+			w.loaded(err)
+		}
+	})
+	w.open(id)
+}
+
+func (w *window) editAgent(name string) {
+	if _, saved := w.settings.Agent(name); saved {
+		w.dialog.EditAgent(name)
+	} else {
+		w.dialog.AddAgent()
+	}
+}

@@ -1,0 +1,88 @@
+package gui
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/google/uuid"
+
+	"agentdesk/agent/control"
+	"agentdesk/agent/demo"
+	"agentdesk/storage"
+)
+
+// A start is all that the first frame needs. It is read before there is a window, so that the
+// first key already has a conversation to go to.
+type start struct {
+	settings     storage.Settings
+	arrangement  arrangement
+	conversation string
+	warning      error // something that the user must hear of, but that keeps nothing from opening
+}
+
+func prepare(c *control.Controller, paths storage.Paths) (s start, err error) {
+	s.arrangement = loadArrangement(paths)
+	s.settings, s.warning = c.Settings().Load()
+	switch last, err := c.Store().LastVisited(c.Named()); {
+	case err == nil:
+		s.conversation = last.ID
+	case !errors.Is(err, storage.ErrNotFound):
+		return s, err
+	default:
+		s.conversation = uuid.NewString()
+		if err := create(c, s.conversation, cmp.Or(c.Named(), firstAgent(s.settings))); err != nil {
+			return s, err
+		}
+	}
+	if aside := c.Store().SetAside; aside != "" {
+		s.warning = errors.Join(s.warning, errors.New("Your conversations were in a damaged file. It is kept as "+aside+", and a new one was started."))
+	}
+	return s, c.Load(s.conversation)
+}
+
+func firstAgent(settings storage.Settings) string {
+	if len(settings.Agents) > 0 {
+		return settings.Agents[0].Name
+	}
+	return demo.Name
+}
+
+// create starts a conversation even while the settings have a mistake, since there is no other
+// place to type. Sending in it names the mistake.
+func create(c *control.Controller, id, agentName string) error {
+	if c.CreateAs(id, agentName) == nil {
+		return nil
+	}
+	return c.Store().Create(id, agentName, "")
+}
+
+// An arrangement is what the window remembers between launches.
+type arrangement struct {
+	Width          float32 `json:"width"`
+	Height         float32 `json:"height"`
+	SidebarClosed  bool    `json:"sidebarClosed,omitempty"`
+	ActivityClosed bool    `json:"activityClosed,omitempty"`
+}
+
+func arrangementFile(paths storage.Paths) string { return filepath.Join(paths.State, "window.json") }
+
+func loadArrangement(paths storage.Paths) arrangement {
+	const largest = 8192
+	a := arrangement{Width: 1180, Height: 740}
+	if saved, err := os.ReadFile(arrangementFile(paths)); err == nil {
+		_ = json.Unmarshal(saved, &a) // a damaged file costs only the size
+	}
+	a.Width, a.Height = min(max(a.Width, leastWidth), largest), min(max(a.Height, leastHeight), largest)
+	return a
+}
+
+func (a arrangement) save(paths storage.Paths) error {
+	encoded, err := json.Marshal(a)
+	if err != nil {
+		return err
+	}
+	return storage.WriteFile(arrangementFile(paths), encoded)
+}

@@ -1,0 +1,164 @@
+// Package turns says what a conversation looks like: it words the controller's messages, queued
+// prompts and waiting requests as the transcript's items, one message at a time and only when asked.
+package turns
+
+import (
+	"cmp"
+	"strings"
+
+	"agentdesk/agent"
+	"agentdesk/agent/control"
+	"agentdesk/agent/demo"
+	"agentdesk/approvals"
+	"agentdesk/gui/transcript"
+	"agentdesk/storage"
+)
+
+// Actions are what the buttons in a transcript do.
+type Actions struct {
+	Retry    func(conversation string)
+	SendNow  func(conversation, run string)
+	Remove   func(conversation, run string)
+	Review   func(key string)
+	AddAgent func()
+	// Mend opens the settings of an agent that is not ready.
+	Mend func(agentName string)
+}
+
+// A Mapper makes sources, and keeps costly wording from one to the next. It belongs to the UI thread.
+type Mapper struct {
+	Actions
+
+	calls   recent[*agent.ToolCall]
+	records recent[*approvals.Record]
+}
+
+// Source shows a conversation, and last those of the waiting requests that are its own.
+func (m *Mapper) Source(view control.View, waiting []approvals.Ticket) transcript.Source {
+	m.calls.age()
+	m.records.age()
+	s := &source{Mapper: m, view: view}
+	if live := view.Live; live != nil {
+		s.add(live.ID, func() []transcript.Item { return s.live(live) })
+	}
+	for _, q := range view.Sending {
+		s.add("queued "+q.ID, func() []transcript.Item { return sending(q) })
+	}
+	for _, q := range view.Queued {
+		s.add("queued "+q.ID, func() []transcript.Item { return s.queued(q) })
+	}
+	for i := range waiting {
+		if t := &waiting[i]; t.Conversation == view.Conversation.ID && t.Request.Kind != approvals.Selection {
+			s.add(t.Key, func() []transcript.Item { return s.banner(t) })
+		}
+	}
+	return s
+}
+
+// A source is the stored messages, and then a tail of all that is not stored yet.
+type source struct {
+	*Mapper
+	view control.View
+	tail []unstored
+}
+
+type unstored struct {
+	key   string
+	items func() []transcript.Item
+}
+
+func (s *source) add(key string, items func() []transcript.Item) {
+	s.tail = append(s.tail, unstored{key, items})
+}
+
+func (s *source) Len() int { return len(s.view.Messages) + len(s.tail) }
+
+func (s *source) Key(i int) string {
+	if stored := s.view.Messages; i >= len(stored) {
+		return s.tail[i-len(stored)].key
+	}
+	return s.view.Messages[i].ID
+}
+
+func (s *source) Items(i int) []transcript.Item {
+	stored := s.view.Messages
+	if i >= len(stored) {
+		return s.tail[i-len(stored)].items()
+	}
+	m := &stored[i].Message
+	last := i == len(stored)-1 && s.view.Live == nil && len(s.view.Sending) == 0
+	return append(s.parts(m), s.ending(m, last)...)
+}
+
+func (s *source) live(m *agent.Message) []transcript.Item {
+	items := s.parts(m)
+	if len(items) == 0 && len(m.Parts) == 0 && m.State == agent.Running {
+		return []transcript.Item{aside("progress", cmp.Or(s.view.Status, "Working…"))}
+	}
+	return append(items, s.ending(m, false)...)
+}
+
+func aside(key, text string, actions ...transcript.Action) transcript.Item {
+	return transcript.Item{Key: key, Kind: transcript.Plain, Tone: transcript.Muted, Text: text, Actions: actions}
+}
+
+// ending says how a turn ended, unless it simply completed. Only the last one can be tried again.
+func (s *source) ending(m *agent.Message, last bool) []transcript.Item {
+	const key = "ending"
+	conv := s.view.Conversation
+	var actions []transcript.Action
+	if last {
+		actions = []transcript.Action{{Label: "Retry", Do: func() { s.Retry(conv.ID) }}}
+	}
+	switch {
+	case m.Failure != nil:
+		if last && m.Failure.Cause == agent.Setup {
+			actions = append(actions, transcript.Action{Label: "Set up…", Do: func() { s.Mend(conv.Agent) }})
+		}
+		return []transcript.Item{{Key: key, Kind: transcript.Notice, Tone: transcript.Bad, Title: m.Failure.Heading(), Text: m.Failure.Text, Actions: actions}}
+	case m.State != agent.Done && m.State != agent.Running:
+		words := cmp.Or(m.State, agent.Failed).Words()
+		return []transcript.Item{aside(key, strings.ToUpper(words[:1])+words[1:], actions...)}
+	case last && m.Role == agent.Assistant && conv.Agent == demo.Name:
+		return []transcript.Item{{Key: key, Kind: transcript.Notice, Title: "Ready for a real agent?",
+			Text:    "Connect a program on this machine, or a server.",
+			Actions: []transcript.Action{{Label: "Add agent…", Primary: true, Do: s.AddAgent}}}}
+	}
+	return nil
+}
+
+func sending(q storage.Queued) []transcript.Item {
+	progress := aside("progress", "Sending…")
+	if q.Prompt == "" {
+		return []transcript.Item{progress}
+	}
+	return []transcript.Item{{Key: "prompt", Kind: transcript.Prompt, Text: q.Prompt}, progress}
+}
+
+func (s *source) queued(q storage.Queued) []transcript.Item {
+	id := s.view.Conversation.ID
+	item := transcript.Item{Key: "prompt", Kind: transcript.Prompt, Text: q.Prompt, Note: "Queued: it goes when this answer ends",
+		Actions: []transcript.Action{{Label: "Remove", Do: func() { s.Remove(id, q.ID) }}}}
+	switch {
+	case q.Again != "":
+		item.Text = "The last prompt, again"
+	case q.Follows():
+		item.Text = "Follow run " + q.Remote
+	}
+	// While an answer is being written, to send now would mean to cancel it.
+	if s.view.Live == nil {
+		item.Note = "Queued, and not sent yet"
+		item.Actions = append(item.Actions, transcript.Action{Label: "Send now", Do: func() { s.SendNow(id, q.ID) }})
+	}
+	return []transcript.Item{item}
+}
+
+func (s *source) banner(t *approvals.Ticket) []transcript.Item {
+	item := transcript.Item{Key: "banner", Kind: transcript.Notice, Tone: transcript.Waiting, Title: "Waiting for you",
+		Text: t.Request.Heading(), Subject: Gist(t.Request.Subject()),
+		Actions: []transcript.Action{{Label: "Review…", Primary: true, Do: func() { s.Review(t.Key) }}}}
+	if isProse(t.Request) {
+		item.Text, item.Subject = item.Subject, ""
+	}
+	return []transcript.Item{item}
+}

@@ -1,0 +1,191 @@
+package gui
+
+import (
+	"cmp"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/agent"
+	"agentdesk/agent/control"
+	"agentdesk/gui/chat"
+	"agentdesk/gui/files"
+	"agentdesk/gui/kit"
+	"agentdesk/gui/look"
+	"agentdesk/gui/pump"
+	"agentdesk/gui/requests"
+	"agentdesk/gui/runs"
+	"agentdesk/gui/settings"
+	"agentdesk/gui/sidebar"
+	"agentdesk/storage"
+)
+
+const (
+	appName                 = "AgentDesk"
+	leastWidth, leastHeight = 640, 480
+	roomForSidebar          = 860 // the least width at which it shows unasked
+)
+
+// A window joins the views to each other and to the controller. It belongs to the UI thread.
+type window struct {
+	kit.Panel
+	app        fyne.App
+	native     fyne.Window
+	controller *control.Controller
+	pump       *pump.Pump
+	settings   storage.Settings
+
+	sidebar *sidebar.Sidebar
+	side    kit.Side
+	chat    *chat.Pane
+	runs    *runs.View
+	trouble *banner
+	toast   *toast
+
+	requests *requests.Presenter
+	dialog   *settings.Dialog
+	files    *files.Chooser
+	quitting *kit.Modal
+	clock    *time.Timer // moves the times in the Runs view on
+}
+
+func newWindow(app fyne.App, c *control.Controller, p *pump.Pump, s start) *window {
+	app.Settings().SetTheme(look.Theme{Variant: s.settings.Theme})
+	w := &window{app: app, native: app.NewWindow(appName), controller: c, pump: p, settings: s.settings}
+	w.files = files.New(w.native, p)
+	w.toast, w.trouble = newToast(p), newBanner(s.warning, w.Refresh)
+	w.clock = time.AfterFunc(time.Hour, func() { p.Post(w.draw) })
+	w.clock.Stop()
+	w.buildViews()
+	w.buildDialogs()
+	w.bindKeys()
+
+	w.side.Closed, w.chat.Activity.Closed = s.arrangement.SidebarClosed, s.arrangement.ActivityClosed
+	w.chat.Transcript.SetZoom(cmp.Or(s.settings.Zoom, 1))
+	w.runs.Hidden, w.Least = true, fyne.NewSize(leastWidth, leastHeight)
+	w.Init(w, w.arrange, w.sidebar, w.chat, w.runs, w.trouble, w.toast)
+	w.native.SetPadded(false)
+	w.native.SetContent(w)
+	w.native.Resize(fyne.NewSize(s.arrangement.Width, s.arrangement.Height))
+	w.native.SetMaster()
+	w.native.SetCloseIntercept(w.askToQuit)
+	w.open(s.conversation)
+	p.Frames(c.Changed(), w.draw)
+	return w
+}
+
+func (w *window) buildViews() {
+	c, review := w.controller, func(key string) { w.requests.Review(key) }
+	w.sidebar = sidebar.New(sidebar.Options{
+		NewChat: w.newChat, NewChatKeys: shortcutKey() + "N", Runs: w.showRuns, Settings: func() { w.dialog.Open() }, Open: w.open,
+		Menu: func(conv storage.Conversation, at fyne.Position) {
+			kit.ShowMenuAt(w.native.Canvas(), at, w.menu(conv)...).OnClosed = w.chat.Focus
+		},
+		More: func() { w.pump.Do(c.ListMore, w.report) },
+	})
+	w.chat = chat.New(chat.Options{
+		Canvas: w.native.Canvas(), Controller: c, Pump: w.pump, Files: w.files, Settings: func() storage.Settings { return w.settings },
+		Notify: w.notify, Report: w.report, Typing: func() { w.requests.NoteTyping() }, Review: review,
+		ShowSidebar: w.toggleSidebar, Menu: w.menu, StartWith: w.startWith,
+		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent,
+	})
+	w.runs = runs.New(runs.Options{
+		Live: func(id string) *agent.Message { return c.View(id).Live }, Watch: c.Watch,
+		ShowSidebar: w.toggleSidebar, Open: w.open, Review: review,
+		Stop: func(run storage.Run) { w.stop([]storage.Run{run}, w.report) }, StopAll: w.stopAll,
+	})
+}
+
+func (w *window) buildDialogs() {
+	w.requests = requests.New(requests.Options{
+		Window: w.native, Controller: w.controller, Pump: w.pump, Notify: w.notify, Closed: w.chat.Focus,
+		Selection: func(conversation string) string {
+			if conversation != w.onScreen() {
+				return ""
+			}
+			return w.chat.Transcript.Selection()
+		},
+		Typed: w.typedRune,
+		Key: func(key *fyne.KeyEvent) {
+			if w.chat.Visible() {
+				w.chat.TypedKey(key)
+			}
+		},
+	})
+	w.dialog = settings.New(settings.Options{Window: w.native, Controller: w.controller, Pump: w.pump, Changed: w.apply, Added: w.chat.SwitchAgent})
+}
+
+func (w *window) arrange(size fyne.Size) {
+	var left float32
+	narrow := size.Width < roomForSidebar
+	if kit.SetVisible(w.sidebar, w.side.Fit(narrow)); w.sidebar.Visible() {
+		left = sidebar.Width
+		kit.Place(w.sidebar, 0, 0, left, size.Height)
+	}
+	width := size.Width - left
+	top := w.trouble.heightFor(width)
+	kit.Place(w.trouble, left, 0, width, top)
+	kit.Place(w.chat, left, top, width, size.Height-top)
+	kit.Place(w.runs, left, top, width, size.Height-top)
+	kit.Place(w.toast, left, top+kit.HeaderHeight, width, size.Height)
+	w.showLeads(w.controller.Overview())
+}
+
+func (w *window) showLeads(o control.Overview) {
+	needed := !w.side.Shown() || w.Size().Width < roomForSidebar
+	w.chat.Header.SetLead(needed, len(o.Waiting) > 0)
+	w.runs.Header.SetLead(needed, false)
+}
+
+func (w *window) arrangement() arrangement {
+	size := w.Size()
+	return arrangement{size.Width, size.Height, w.side.Closed, w.chat.Activity.Closed}
+}
+
+// onScreen is the conversation in sight, or "" in the Runs view.
+func (w *window) onScreen() string {
+	if w.chat.Visible() {
+		return w.chat.ID()
+	}
+	return ""
+}
+
+// draw is one frame. It reads memory only, and each view repaints only what has changed.
+func (w *window) draw() {
+	o := w.controller.Overview()
+	w.sidebar.Update(o, w.onScreen())
+	if w.chat.Visible() {
+		w.chat.Update(o)
+	} else {
+		w.runs.Update(o, w.settings.Budget.Run, time.Now())
+		w.clock.Reset(time.Second)
+	}
+	w.showLeads(o)
+	w.trouble.set(o.Trouble)
+	w.requests.Update(o, w.onScreen())
+	if title := w.requests.Title(appName); title != w.native.Title() {
+		w.native.SetTitle(title)
+	}
+}
+
+// apply takes in settings that were saved.
+func (w *window) apply(s storage.Settings) {
+	before := w.settings
+	if w.settings = s; s.Theme != before.Theme {
+		w.app.Settings().SetTheme(look.Theme{Variant: s.Theme})
+	}
+	if s.Zoom != before.Zoom {
+		w.chat.Transcript.SetZoom(cmp.Or(s.Zoom, 1))
+		w.chat.Refresh()
+	}
+	w.chat.Reload(w.loaded)
+}
+
+func (w *window) notify(text string) { w.toast.show(text, kit.Normal) }
+
+// report shows an error, if there is one.
+func (w *window) report(err error) {
+	if err != nil {
+		w.toast.show(sentence(err), kit.Bad)
+	}
+}

@@ -9,7 +9,6 @@
 //	recall      lists the session's prompts so far, a line each
 //	call TOOL   calls a tool of the client's MCP server, with the JSON that follows, and says the result
 //	servers     says which MCP servers it was given, as JSON
-//	spawn       starts a process in the background, and says its own id and that one's
 //	deaf        says "one " and ignores everything from then on
 //	die TEXT    says "one ", writes TEXT to standard error and exits with status 3
 //	raw LINES   writes each line as it is, with $SESSION and $TURN replaced by the ids of the

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"time"
@@ -30,10 +29,6 @@ func (a *scripted) play(ctx context.Context, m message) {
 		a.say(a.callTool(ctx, rest))
 	case "servers":
 		a.say(string(a.servers))
-	case "spawn":
-		sleeper := exec.Command("sh", "-c", `trap '' TERM; exec sleep 600`)
-		_ = sleeper.Start()
-		a.say(fmt.Sprint(os.Getpid(), sleeper.Process.Pid))
 	case "deaf":
 		a.mu.Lock()
 		a.deaf = true

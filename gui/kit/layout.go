@@ -228,3 +228,35 @@ func (either) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 		o.Resize(size)
 	}
 }
+
+// Sized gives o the height that heightFor asks for at each width, or less where there is no room.
+func Sized(o fyne.CanvasObject, heightFor func(width float32) float32) *fyne.Container {
+	return container.New(sized{height: heightFor}, o)
+}
+
+type sized struct {
+	either
+	height func(width float32) float32
+}
+
+func (s sized) heightFor(_ []fyne.CanvasObject, width float32) float32 { return s.height(width) }
+
+// Split gives left a fixed width, and right what remains after the gap. Both get the full height.
+func Split(width, gap float32, left, right fyne.CanvasObject) *fyne.Container {
+	return container.New(split{width, gap}, left, right)
+}
+
+type split struct{ width, gap float32 }
+
+func (s split) heightFor(objects []fyne.CanvasObject, width float32) float32 {
+	return max(HeightFor(objects[0], s.width), HeightFor(objects[1], width-s.width-s.gap))
+}
+
+func (s split) MinSize(objects []fyne.CanvasObject) fyne.Size {
+	return fyne.NewSize(s.width, max(objects[0].MinSize().Height, objects[1].MinSize().Height))
+}
+
+func (s split) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	place(objects[0], 0, 0, s.width, size.Height)
+	place(objects[1], s.width+s.gap, 0, size.Width-s.width-s.gap, size.Height)
+}

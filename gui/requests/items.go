@@ -1,0 +1,198 @@
+package requests
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"agentdesk/approvals"
+	"agentdesk/gui/transcript"
+)
+
+// Items shows a whole request and, if it is settled, its decision.
+func Items(record approvals.Record) []transcript.Item {
+	r := record.Request
+	items := slices.Concat(toolItem(r), requestItems(r))
+	if r.Kind == approvals.Form {
+		items = append(items, transcript.Item{Key: "schema", Kind: transcript.Fold, Title: "The form",
+			Children: []transcript.Item{jsonItem("json", "schema", r.Schema)}})
+	}
+	d := record.Decision
+	if d == nil {
+		return items
+	}
+	tone := transcript.Muted
+	if d.Approved {
+		tone = transcript.Good
+	} else if d.Answered() {
+		tone = transcript.Bad
+	}
+	items = append(items, plain("decision", tone, outcome(r, *d)))
+	if d.Args != nil {
+		title := "Approved with these arguments instead"
+		if r.Kind == approvals.Form {
+			title = "Answers"
+		}
+		items = append(items, jsonItem("answer", title, d.Args))
+	}
+	return items
+}
+
+func outcome(r approvals.Request, d approvals.Decision) string {
+	text := d.Summary()
+	if d.By == approvals.ByUser && r.Kind != approvals.Selection {
+		text += " by you"
+	}
+	if !d.At.IsZero() {
+		text += " · " + d.At.Local().Format(time.DateTime)
+	}
+	if i := slices.IndexFunc(r.Options, func(o approvals.Option) bool { return o.ID == d.Option }); i >= 0 && d.Option != "" {
+		text += "\nChoice: " + r.Options[i].Label
+	}
+	if d.Name != "" {
+		text += "\nFile: " + d.Name
+	}
+	if d.Reason != "" {
+		text += "\nReason: " + d.Reason
+	}
+	return text
+}
+
+func toolItem(r approvals.Request) []transcript.Item {
+	if r.Tool == "" {
+		return nil
+	}
+	return []transcript.Item{plain("tool", transcript.Muted, "Tool: "+line(r.Tool))}
+}
+
+// requestItems shows what is asked. The agent's own words come last wherever there is
+// something to check them against, so that they cannot push it out of sight.
+func requestItems(r approvals.Request) []transcript.Item {
+	var items []transcript.Item
+	if r.Command != "" {
+		items = append(items, code("command", "command", "bash", r.Command))
+	}
+	for i, e := range r.Edits {
+		e.Path = line(e.Path)
+		items = append(items, transcript.Item{Key: fmt.Sprint("edit", i), Kind: transcript.Diff, Title: e.Path, Text: approvals.Visible(e.Diff())})
+	}
+	summarised := len(items) > 0
+	rest := unshown(r)
+	items = append(items, argumentItems(rest, summarised)...)
+	switch {
+	case r.Title == "" || r.Title == r.Command:
+	case len(items) == 0:
+		items = append(items, plain("title", transcript.Normal, r.Title))
+	default:
+		items = append(items, claim(r))
+	}
+	if len(r.Args) > 0 && (summarised || slices.ContainsFunc(rest, argument.isText)) {
+		items = append(items, transcript.Item{Key: "all", Kind: transcript.Fold, Title: "All arguments",
+			Children: []transcript.Item{jsonItem("json", "as sent", r.Args)}})
+	}
+	return items
+}
+
+func claim(r approvals.Request) transcript.Item {
+	return plain("title", transcript.Muted, "The agent says: "+r.Title)
+}
+
+// An argument is one member of the arguments. It has no name if they are not a JSON object.
+type argument struct {
+	name  json.RawMessage
+	value json.RawMessage
+}
+
+// text is the value if that is a string, and otherwise empty.
+func (a argument) text() (text string) {
+	_ = json.Unmarshal(a.value, &text)
+	return text
+}
+
+// isText reports whether the value has several lines, which JSON would make hard to read.
+func (a argument) isText() bool {
+	return a.name != nil && strings.Contains(a.text(), "\n")
+}
+
+// arguments keeps the order and any repeated names, which a map would lose.
+func arguments(raw json.RawMessage) []argument {
+	if len(raw) == 0 {
+		return nil
+	}
+	members := json.NewDecoder(bytes.NewReader(raw))
+	if open, _ := members.Token(); open != json.Delim('{') || !json.Valid(raw) {
+		return []argument{{value: raw}}
+	}
+	var all []argument
+	for members.More() {
+		var a argument
+		start := members.InputOffset()
+		_, _ = members.Token() // the JSON is valid
+		a.name = bytes.TrimLeft(raw[start:members.InputOffset()], ", \t\r\n")
+		_ = members.Decode(&a.value)
+		all = append(all, a)
+	}
+	return all
+}
+
+// unshown lists the arguments that the command and the diffs do not show. Each value that
+// they show accounts for one argument only.
+func unshown(r approvals.Request) []argument {
+	shown := map[string]int{r.Command: 1}
+	for _, e := range r.Edits {
+		shown[e.Path]++
+		shown[e.Old]++
+		shown[e.New]++
+	}
+	return slices.DeleteFunc(arguments(r.Args), func(a argument) bool {
+		text := a.text()
+		shown[text]--
+		return text != "" && shown[text] >= 0
+	})
+}
+
+func argumentItems(args []argument, others bool) []transcript.Item {
+	if len(args) == 1 && args[0].name == nil {
+		return []transcript.Item{jsonItem("args", "arguments", args[0].value)}
+	}
+	var (
+		texts   []transcript.Item
+		members [][]byte
+	)
+	for i, a := range args {
+		if a.isText() {
+			texts = append(texts, code(fmt.Sprint("arg", i), line(string(a.name)), "", a.text()))
+		} else {
+			members = append(members, slices.Concat(a.name, []byte(":"), a.value))
+		}
+	}
+	if members == nil {
+		return texts
+	}
+	title := "arguments"
+	if others {
+		title = "other arguments"
+	}
+	object := slices.Concat([]byte("{"), bytes.Join(members, []byte(",")), []byte("}"))
+	return slices.Insert(texts, 0, jsonItem("args", title, object))
+}
+
+func plain(key string, tone transcript.Tone, text string) transcript.Item {
+	return transcript.Item{Key: key, Kind: transcript.Plain, Tone: tone, Text: approvals.Visible(text)}
+}
+
+func code(key, title, language, text string) transcript.Item {
+	return transcript.Item{Key: key, Kind: transcript.Code, Title: title, Language: language, Text: approvals.Visible(text)}
+}
+
+func jsonItem(key, title string, raw json.RawMessage) transcript.Item {
+	return code(key, title, "json", approvals.Indented(bytes.TrimSpace(raw)))
+}
+
+// line makes an agent's text safe to show where one line is expected.
+func line(text string) string {
+	return strings.ReplaceAll(approvals.Visible(text), "\n", "⟦U+000A⟧")
+}

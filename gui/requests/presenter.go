@@ -1,0 +1,276 @@
+// Package requests puts an agent's requests to the user: approvals, files, forms and the
+// clipboard. It decides when a dialog may appear and which input counts as an answer.
+package requests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/agent/control"
+	"agentdesk/approvals"
+	"agentdesk/gui/files"
+	"agentdesk/gui/pump"
+)
+
+const (
+	// typingPause is how long the composer must be quiet before a dialog appears by itself.
+	typingPause = time.Second
+	// guard is how long a dialog ignores input, so that what was aimed elsewhere does nothing.
+	guard = 500 * time.Millisecond
+	// recheck is how often a request that is held back looks for its chance.
+	recheck = 100 * time.Millisecond
+	// A held shortcut repeats after at most repeatDelay, and then within each repeatGap.
+	repeatDelay, repeatGap = 800 * time.Millisecond, 150 * time.Millisecond
+	// lateness is how long after a request has left a shortcut is taken to be meant for it.
+	lateness = 2 * time.Second
+)
+
+const tooLate = "Too late: that request was already answered, withdrawn or timed out."
+
+// Options connect a Presenter to its window.
+type Options struct {
+	Window     fyne.Window
+	Controller *control.Controller
+	Pump       *pump.Pump
+	// Selection gives the text that is selected in a conversation that is on screen.
+	Selection func(conversation string) string
+	// Typed and Key take what the user goes on typing for the composer under a dialog.
+	Typed func(rune)
+	Key   func(*fyne.KeyEvent)
+	// Notify shows a passing message.
+	Notify func(string)
+	// Closed runs after a dialog has closed.
+	Closed func()
+}
+
+// A Presenter shows the waiting requests, one at a time. It belongs to the UI thread.
+type Presenter struct {
+	opts    Options
+	now     func() time.Time
+	chooser *files.Chooser
+	herald  *herald
+	timer   *time.Timer
+
+	overview control.Overview
+	onScreen string
+	queue    []*waiting // those that need a person, oldest first
+	byKey    map[string]*waiting
+	open     *dialog
+
+	typed, pressed, obeyed, left time.Time // the last key, shortcut, shortcut that acted, and request that left
+}
+
+// A waiting request is a ticket and what the window has done with it.
+type waiting struct {
+	approvals.Ticket
+	putOff   bool    // by Esc, until the user asks for it
+	answered bool    // though the overview may not know yet
+	draft    *dialog // a form that was put off, with what was filled in
+}
+
+// New returns a presenter. It takes the app's foreground hooks, to know when to notify.
+func New(o Options) *Presenter {
+	p := &Presenter{opts: o, now: time.Now, chooser: files.New(o.Window, o.Pump)}
+	p.herald = newHerald(fyne.CurrentApp(), o.Pump, p.now())
+	p.timer = time.AfterFunc(time.Hour, func() { o.Pump.Post(p.step) })
+	p.timer.Stop()
+	return p
+}
+
+// Update brings the dialog into line with the overview. onScreen is the conversation in
+// sight, or "". While the requests are unchanged, it costs little however many they are.
+func (p *Presenter) Update(o control.Overview, onScreen string) {
+	// The queue shares one slice until it changes.
+	same := len(o.Waiting) == len(p.overview.Waiting) && (len(o.Waiting) == 0 || &o.Waiting[0] == &p.overview.Waiting[0])
+	moved := onScreen != p.onScreen
+	if o.Version != p.overview.Version {
+		p.herald.noteRuns(o.Runs)
+	}
+	p.overview, p.onScreen = o, onScreen
+	if !same {
+		p.adopt(o.Waiting)
+	}
+	if moved && p.open != nil && p.open.Conversation != onScreen {
+		p.open.modal.Close()
+	}
+	p.step()
+}
+
+func (p *Presenter) adopt(tickets []approvals.Ticket) {
+	known, arrived := p.byKey, false
+	p.byKey, p.queue = make(map[string]*waiting, len(tickets)), nil
+	for _, t := range tickets {
+		w := known[t.Key]
+		if w == nil {
+			w = &waiting{Ticket: t}
+			if t.Request.Kind == approvals.Selection {
+				p.giveSelection(w)
+			} else {
+				arrived = true
+			}
+		}
+		if p.byKey[t.Key] = w; t.Request.Kind != approvals.Selection {
+			p.queue = append(p.queue, w)
+		}
+	}
+	p.herald.noteRequests(len(p.queue), arrived)
+}
+
+func (p *Presenter) giveSelection(w *waiting) {
+	d := approvals.Decision{Approved: true}
+	if w.Conversation == p.onScreen {
+		d.Text = p.opts.Selection(w.Conversation)
+	}
+	p.opts.Pump.Go(func(context.Context) error { return p.opts.Controller.Answer(w.Key, d) }, func(err error) {
+		if err != nil && !errors.Is(err, approvals.ErrLate) {
+			p.opts.Notify("The selection could not be sent: " + err.Error())
+		}
+	})
+}
+
+// step does what is due now, and sets the timer for what is due next.
+func (p *Presenter) step() {
+	now := p.now()
+	p.herald.step(now)
+	if d := p.open; d != nil && p.byKey[d.Key] == nil {
+		p.dismiss(d)
+	}
+	var held bool
+	if p.open == nil {
+		if w := p.next(); w != nil {
+			if held = p.typing() || p.covered(); !held {
+				p.show(w)
+			}
+		}
+	}
+	switch {
+	case p.open != nil:
+		p.timer.Reset(p.open.step(now))
+	case held:
+		p.timer.Reset(recheck)
+	case p.herald.owes():
+		p.timer.Reset(time.Second)
+	}
+}
+
+// dismiss closes the dialog of a request that has gone, and says why unless the user answered it.
+func (p *Presenter) dismiss(d *dialog) {
+	d.modal.Close()
+	if d.answered {
+		return
+	}
+	p.left = p.now()
+	if deadline := d.Request.Deadline; !deadline.IsZero() && !p.left.Before(deadline) {
+		p.opts.Notify("The request timed out, so it was not approved.")
+	} else {
+		p.opts.Notify("The request was withdrawn, or settled elsewhere.")
+	}
+}
+
+func (p *Presenter) next() *waiting {
+	for _, w := range p.queue {
+		if w.Conversation == p.onScreen && !w.putOff && !w.answered {
+			return w
+		}
+	}
+	return nil
+}
+
+func (p *Presenter) typing() bool { return p.now().Sub(p.typed) < typingPause }
+
+func (p *Presenter) covered() bool { return p.opts.Window.Canvas().Overlays().Top() != nil }
+
+func (p *Presenter) show(w *waiting) {
+	if p.open != nil {
+		p.open.modal.Close()
+	}
+	if p.open = w.draft; p.open == nil {
+		p.open = newDialog(p, w)
+	}
+	p.open.show()
+}
+
+// putOff leaves a conversation's requests waiting, or takes them up again.
+func (p *Presenter) putOff(conversation string, off bool) {
+	for _, w := range p.queue {
+		if w.Conversation == conversation {
+			w.putOff = off
+		}
+	}
+}
+
+// Review opens a waiting request at the user's wish, whichever conversation it belongs to.
+func (p *Presenter) Review(key string) {
+	p.Update(p.opts.Controller.Overview(), p.onScreen) // the caller may know a newer overview
+	w := p.byKey[key]
+	switch {
+	case w == nil || w.answered:
+		p.opts.Notify(tooLate)
+	case w.Request.Kind != approvals.Selection && (p.open == nil || p.open.waiting != w):
+		p.putOff(w.Conversation, false)
+		p.show(w)
+		p.step()
+	}
+}
+
+// turn moves the dialog to a neighbour in the queue.
+func (p *Presenter) turn(by int) {
+	if i := slices.Index(p.queue, p.open.waiting); i >= 0 {
+		p.Review(p.queue[(i+by+len(p.queue))%len(p.queue)].Key)
+	}
+}
+
+// NoteTyping holds dialogs back until the typing pauses.
+func (p *Presenter) NoteTyping() { p.typed = p.now() }
+
+// ApproveShortcut approves the request in sight. With none in sight it approves nothing, and
+// opens the first that waits in the conversation on screen.
+func (p *Presenter) ApproveShortcut() {
+	now := p.now()
+	repeating := now.Sub(p.pressed) < repeatGap || now.Sub(p.obeyed) < repeatDelay
+	p.pressed = now
+	switch {
+	case repeating:
+	case p.open != nil && p.open.ready():
+		p.obeyed = now
+		p.open.shortcut()
+	case now.Sub(p.left) < lateness:
+		p.opts.Notify(tooLate)
+	case !p.covered():
+		p.putOff(p.onScreen, false)
+		if w := p.next(); w != nil {
+			p.obeyed = now
+			p.Review(w.Key)
+		}
+	}
+}
+
+// IsOpen reports whether a request's dialog is showing.
+func (p *Presenter) IsOpen() bool { return p.open != nil }
+
+// Title puts the number of waiting requests before the window's title.
+func (p *Presenter) Title(base string) string {
+	if len(p.queue) == 0 {
+		return base
+	}
+	return fmt.Sprintf("(%d) %s", len(p.queue), base)
+}
+
+func (p *Presenter) conversationTitle(id string) string {
+	for _, run := range p.overview.Runs {
+		if run.Conversation == id {
+			return run.Title
+		}
+	}
+	for _, c := range p.overview.Conversations {
+		if c.ID == id {
+			return c.Title
+		}
+	}
+	return ""
+}

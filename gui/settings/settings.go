@@ -3,38 +3,201 @@
 package settings
 
 import (
+	"context"
+	"image/color"
+
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent/control"
+	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
+	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
 	"agentdesk/storage"
 )
+
+const dialogWidth, dialogHeight, tabsWidth = 840, 580, 150
 
 // Options connect the dialog to its window.
 type Options struct {
 	Window     fyne.Window
 	Controller *control.Controller
 	Pump       *pump.Pump
-	// Changed gets the settings after each save.
+	// Changed gets the settings each time that they have been read or saved.
 	Changed func(storage.Settings)
 	// Added gets the name of a new agent, after Changed.
 	Added func(name string)
 }
 
 // A Dialog shows the settings. It belongs to the UI thread.
-type Dialog struct{ Options }
+type Dialog struct {
+	opts    Options
+	chooser *files.Chooser
 
-// New returns a dialog that is not yet open.
-func New(o Options) *Dialog { return &Dialog{o} }
+	saved   storage.Settings
+	mistake error // why the settings file cannot be read
 
-// Open shows the settings.
-func (d *Dialog) Open() {
-	kit.NewModal(d.Window.Canvas(), 500, kit.NewText(string(d.Controller.Settings()), kit.Style{})).Open()
+	modal   *kit.Modal
+	current int
+	tabs    []*kit.Button
+	page    *fyne.Container
+	status  *kit.Text
+	opening bool
 }
 
-// AddAgent shows the form for a new agent.
-func (d *Dialog) AddAgent() { d.Open() }
+// A tab is one page of the dialog.
+type tab struct {
+	name     string
+	fromFile bool // it shows the settings file, and not the store
+	build    func(*Dialog) page
+}
 
-// EditAgent shows the form of a saved agent.
-func (d *Dialog) EditAgent(string) { d.Open() }
+// A page is what a tab shows under its name.
+type page struct {
+	about   string
+	actions []fyne.CanvasObject
+	pinned  fyne.CanvasObject // stays above the content; may be nil
+	content fyne.CanvasObject
+}
+
+func tabs() []tab {
+	return []tab{
+		{"Agents", true, (*Dialog).agentsPage},
+		{"MCP servers", true, (*Dialog).serversPage},
+		{"Rules", false, (*Dialog).rulesPage},
+		{"Decisions", false, (*Dialog).decisionsPage},
+		{"Budgets", true, (*Dialog).budgetsPage},
+		{"Appearance", true, (*Dialog).appearancePage},
+	}
+}
+
+// New returns a dialog that is not yet open.
+func New(o Options) *Dialog {
+	d := &Dialog{opts: o, chooser: files.New(o.Window, o.Pump), page: kit.Either(), status: kit.NewText("", kit.Style{})}
+	d.status.MaxLines = 4
+	list := kit.Column(2, kit.Inset(4, 10, 10, 10, kit.NewLabel("Settings", kit.Heading())))
+	for i, t := range tabs() {
+		d.tabs = append(d.tabs, kit.NewButton(t.name, kit.Item, func() { d.turnTo(i) }))
+		list.Objects = append(list.Objects, d.tabs[i])
+	}
+	side := kit.NewBox(kit.Inset(10, 6, 6, 6, list), func(p look.Palette) (fill, edge color.NRGBA) { return p.Sidebar, edge })
+	footer := kit.Buttons(d.status, kit.NewButton("Close", kit.Outlined, func() { d.modal.Close() }))
+	main := kit.Inset(9, 8, 12, 0, kit.FlexColumn(10, d.page, d.page, kit.Inset(0, gutter, 0, 0, footer)))
+	d.modal = kit.NewBareModal(d.canvas(), dialogWidth, kit.Inset(6, 0, 6, 6, kit.Split(tabsWidth, 20, side, main)))
+	d.modal.Height = dialogHeight
+	return d
+}
+
+func (d *Dialog) canvas() fyne.Canvas { return d.opts.Window.Canvas() }
+
+// Open shows the settings.
+func (d *Dialog) Open() { d.open(d.show) }
+
+// AddAgent shows the form for a new agent.
+func (d *Dialog) AddAgent() { d.EditAgent("") }
+
+// EditAgent shows the form of a saved agent, or an empty one if there is none of that name.
+func (d *Dialog) EditAgent(name string) {
+	d.open(func() {
+		if d.mistake != nil {
+			d.current = 0
+			d.show()
+			return
+		}
+		profile, _ := d.saved.Agent(name)
+		openAgentForm(d, profile)
+	})
+}
+
+// open reads the file afresh, since people edit it by hand, and makes one dialog of a double click.
+func (d *Dialog) open(show func()) {
+	if d.opening {
+		return
+	}
+	d.opening = true
+	d.reload(func() {
+		d.opening = false
+		show()
+	})
+}
+
+func (d *Dialog) show() {
+	d.turnTo(d.current)
+	d.modal.Open()
+}
+
+func (d *Dialog) reload(then func()) {
+	var loaded storage.Settings
+	d.opts.Pump.Do(func() (err error) {
+		loaded, err = d.opts.Controller.Settings().Load()
+		return err
+	}, func(err error) {
+		if d.saved, d.mistake = loaded, err; err == nil {
+			d.opts.Changed(loaded)
+		}
+		then()
+	})
+}
+
+// change saves something slow, such as a secret, and then shows the page as it now is.
+func (d *Dialog) change(save func() error, done func(error)) {
+	d.opts.Pump.Go(func(context.Context) error { return save() }, func(err error) {
+		d.reload(func() {
+			if d.modal.IsOpen() {
+				d.turnTo(d.current)
+			}
+			done(err)
+		})
+	})
+}
+
+// update saves a change that a control already shows. Such changes keep their order.
+func (d *Dialog) update(change func(*storage.Settings), saved string) {
+	d.opts.Pump.Do(func() error {
+		return d.opts.Controller.Settings().Update(func(s *storage.Settings) error { change(s); return nil })
+	}, func(err error) {
+		d.reload(func() { d.report(saved, err) })
+	})
+}
+
+// report shows err, or else how something went well.
+func (d *Dialog) report(well string, err error) {
+	tell(d.status, well, err)
+	d.modal.Fit()
+}
+
+func (d *Dialog) complain(err error) { d.report("", err) }
+
+func (d *Dialog) turnTo(index int) {
+	if onTab := d.canvas().Focused(); d.canvas().Overlays().Top() == d.modal && onTab != fyne.Focusable(d.tabs[index]) {
+		d.canvas().Unfocus() // what had the focus is about to go
+	}
+	d.current = index
+	for i, b := range d.tabs {
+		b.Chosen = i == index
+		b.Refresh()
+	}
+	t := tabs()[index]
+	if t.fromFile && d.mistake != nil {
+		t.build = (*Dialog).mistakePage
+	}
+	p := t.build(d)
+	top := kit.Column(6, kit.Buttons(kit.Inset(5, 0, 5, 0, kit.NewShrinkingLabel(t.name, kit.Heading())), p.actions...), kit.NewText(p.about, kit.Small()))
+	if p.pinned != nil {
+		top.Objects = append(top.Objects, kit.Inset(6, 0, 0, 0, p.pinned))
+	}
+	scroll := scrolling(p.content)
+	d.page.Objects = []fyne.CanvasObject{kit.FlexColumn(12, scroll, kit.Inset(0, gutter, 0, 0, top), scroll)}
+	d.complain(nil)
+}
+
+func (d *Dialog) mistakePage() page {
+	text := kit.Column(4,
+		kit.NewText("The settings file has a mistake in it", kit.Style{Bold: true, Tone: kit.Bad}),
+		kit.NewText(d.mistake.Error(), kit.Style{}),
+		kit.NewText("AgentDesk leaves the file as it is. Mend it in an editor, then read it again.", kit.Small()))
+	return page{
+		actions: []fyne.CanvasObject{kit.NewButton("Read it again", kit.Primary, func() { d.reload(func() { d.turnTo(d.current) }) })},
+		content: kit.NewBox(kit.Inset(12, 14, 12, 14, text), func(p look.Palette) (fill, edge color.NRGBA) { return p.BadFill, edge }),
+	}
+}

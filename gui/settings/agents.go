@@ -1,0 +1,200 @@
+package settings
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/agent"
+	"agentdesk/gui/kit"
+)
+
+func (d *Dialog) agentsPage() page {
+	var cards []fyne.CanvasObject
+	for _, p := range d.saved.Agents {
+		detail := small(p.Address)
+		if protocol, target, err := d.opts.Controller.Protocols().For(p.Address); err == nil && target != "" {
+			detail = small(protocol.Label, target)
+		}
+		cards = append(cards, card(strong(p.Name), []*kit.Text{detail},
+			kit.NewButton("Remove", kit.Quiet, func() { d.removeAgent(p.Name) }),
+			kit.NewButton("Edit", kit.Outlined, func() { d.EditAgent(p.Name) })))
+	}
+	return page{
+		about:   "Kept in " + string(d.opts.Controller.Settings()) + ", which holds no secrets.",
+		actions: []fyne.CanvasObject{kit.NewButton("Add agent", kit.Primary, d.AddAgent)},
+		content: list(cards, "No agents yet. Add a program on this machine, or the address of a server."),
+	}
+}
+
+func (d *Dialog) removeAgent(name string) {
+	kit.Confirm(d.canvas(), "Remove "+name+"?", "Its secrets and its rules go too. Its conversations stay, to be read.", "Remove", func() {
+		d.change(func() error { return d.opts.Controller.RemoveAgent(name) }, d.complain)
+	})
+}
+
+// An agentForm edits one agent. Which fields it shows follows from the chosen Protocol alone.
+type agentForm struct {
+	*form
+	was       agent.Profile
+	protocols agent.Protocols
+
+	kind         *kit.Choice
+	name, target *kit.Entry
+	targetField  *fyne.Container
+	access       *access
+	options      []option
+	tools        *toolPicker
+
+	policy            *kit.Choice
+	inPrice, outPrice *kit.Entry
+}
+
+func policies() []agent.Policy { return []agent.Policy{"", agent.Keep, agent.Cancel} }
+
+func openAgentForm(d *Dialog, was agent.Profile) {
+	own, target, _ := d.opts.Controller.Protocols().For(was.Address)
+	a := &agentForm{was: was, name: entryWith(was.Name, ""), target: entryWith(target, ""), targetField: kit.Either()}
+	title := "Add agent"
+	if was.Name != "" {
+		title = "Edit " + was.Name
+	}
+	a.form = newForm(d, title, a.check, a.submit)
+
+	var labels []string
+	for _, p := range d.opts.Controller.Protocols() {
+		if p.Example != "" || p.Kind == own.Kind { // with no target, there is nothing to set up
+			a.protocols, labels = append(a.protocols, p), append(labels, p.Label)
+		}
+	}
+	a.kind = kit.NewChoice(labels, max(a.indexOf(own.Kind), 0), func(int) { a.switchKind() })
+	a.target.OnChanged = a.targetChanged
+	a.target.OnSubmitted, a.name.OnSubmitted = func(string) { a.save.Tapped(nil) }, func(string) { a.save.Tapped(nil) }
+	a.access, a.options, a.tools = newAccess(a.form, was.Headers, was.Query, was.Env), a.newOptions(), newToolPicker(was, d.saved.Servers)
+	a.policy = kit.NewChoice([]string{"As usual for this kind of agent", "Keep it running", "Stop it"}, slices.Index(policies(), was.Policy), nil)
+	a.inPrice, a.outPrice = amountEntry(was.InputPrice, "Input"), amountEntry(was.OutputPrice, "Output")
+
+	a.fields.Objects = []fyne.CanvasObject{
+		kit.Split(280, 12, kit.NewField("Kind", a.kind.Button, "").Container, kit.NewField("Name", a.name, "").Container),
+		a.targetField,
+	}
+	for _, o := range a.options {
+		a.fields.Objects = append(a.fields.Objects, o.view)
+	}
+	a.fields.Objects = append(a.fields.Objects, a.access.remote, a.access.local, a.tools.view,
+		kit.Split(280, 12,
+			kit.NewField("A run when the window closes", a.policy.Button, "").Container,
+			kit.NewField("Dollars for a million tokens", kit.Split(130, 6, a.inPrice, a.outPrice), "For an agent that reports no cost itself.").Container))
+	a.switchKind()
+	a.modal.Open()
+	d.canvas().Focus(a.target)
+}
+
+func (a *agentForm) indexOf(kind string) int {
+	return slices.IndexFunc(a.protocols, func(p agent.Protocol) bool { return p.Kind == kind })
+}
+
+func (a *agentForm) protocol() agent.Protocol { return a.protocols[a.kind.Index] }
+
+func (a *agentForm) targetName() string {
+	if a.protocol().Program {
+		return "Command"
+	}
+	return "Address"
+}
+
+func (a *agentForm) switchKind() {
+	p := a.protocol()
+	a.targetField.Objects = []fyne.CanvasObject{kit.NewField(a.targetName(), a.target, "").Container}
+	a.target.SetPlaceHolder(p.Example)
+	a.access.showFor(p.Program)
+	for _, o := range a.options {
+		o.view.Hidden = !slices.Contains(p.Settings, o.setting)
+	}
+	a.complain(nil)
+	a.showTools()
+}
+
+// showTools offers the client tools if the agent, as it is set up so far, can call them.
+func (a *agentForm) showTools() {
+	var p agent.Profile
+	_ = a.applyOptions(&p) // a mistake is reported on saving
+	a.tools.view.Hidden = !a.protocol().Abilities(p).Tools
+	a.modal.Fit()
+}
+
+// targetChanged takes a whole KIND:TARGET, as the command line does, and suggests a name.
+func (a *agentForm) targetChanged(text string) {
+	if kind, target, whole := strings.Cut(text, ":"); whole && a.indexOf(kind) >= 0 {
+		a.kind.Select(a.indexOf(kind))
+		a.target.SetText(target)
+		a.target.CursorColumn = len([]rune(target))
+		a.switchKind()
+		return
+	}
+	a.name.SetPlaceHolder(suggestedName(text))
+}
+
+// suggestedName is an address's host, or a command's program.
+func suggestedName(target string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(target), " ")
+	if strings.Contains(first, "://") {
+		address, err := url.Parse(first)
+		if err != nil {
+			return ""
+		}
+		return strings.ReplaceAll(address.Hostname(), ":", ".")
+	}
+	if first == "" || strings.ContainsAny(filepath.Base(first), ":=@?") {
+		return ""
+	}
+	return filepath.Base(first)
+}
+
+// profile starts from the saved one, so that what the form does not show is kept.
+func (a *agentForm) profile() (agent.Profile, error) {
+	p, protocol, target := a.was, a.protocol(), strings.TrimSpace(a.target.Text)
+	if target == "" && protocol.Example != "" {
+		return p, errors.New("Give the agent’s " + strings.ToLower(a.targetName()) + ", such as " + protocol.Example)
+	}
+	p.Name, p.Policy = cmp.Or(strings.TrimSpace(a.name.Text), suggestedName(target)), policies()[a.policy.Index]
+	// Rules are tied to the address, so one that was not touched must stay as it was written.
+	if own, old, err := a.protocols.For(p.Address); err != nil || own.Kind != protocol.Kind || old != target {
+		p.Address = protocol.Kind + ":" + target
+	}
+	a.tools.apply(&p)
+	var values, in, out error
+	p.Headers, p.Query, p.Env, values = a.access.values()
+	p.InputPrice, in = parseAmount(a.inPrice.Text)
+	p.OutputPrice, out = parseAmount(a.outPrice.Text)
+	return p, cmp.Or(a.applyOptions(&p), values, in, out)
+}
+
+func (a *agentForm) check() {
+	p, err := a.profile()
+	if err != nil {
+		a.complain(err)
+		return
+	}
+	a.test(func(ctx context.Context) (string, error) { return a.dialog.opts.Controller.CheckAgent(ctx, p) })
+}
+
+func (a *agentForm) submit() {
+	p, err := a.profile()
+	if err != nil {
+		a.complain(err)
+		return
+	}
+	d := a.dialog
+	a.store(func() error { return d.opts.Controller.SaveAgent(a.was.Name, p) }, func() {
+		if a.was.Name == "" {
+			d.opts.Added(p.Name)
+		}
+	})
+}

@@ -1,0 +1,70 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/gui/kit"
+	"agentdesk/storage"
+)
+
+// narrowField keeps a short control from stretching across the page.
+func narrowField(label string, control fyne.CanvasObject, hint string) fyne.CanvasObject {
+	return kit.NewField(label, kit.Split(200, 0, control, &fyne.Container{}), hint).Container
+}
+
+func (d *Dialog) budgetsPage() page {
+	run, day := amountEntry(d.saved.Budget.Run, "No limit"), amountEntry(d.saved.Budget.Day, "No limit")
+	save := func() {
+		forRun, runErr := parseAmount(run.Text)
+		forDay, dayErr := parseAmount(day.Text)
+		if err := cmp.Or(runErr, dayErr); err != nil {
+			d.complain(err)
+			return
+		}
+		d.update(func(s *storage.Settings) { s.Budget = storage.Budget{Run: forRun, Day: forDay} }, "Saved, for runs that start from now on.")
+	}
+	run.OnSubmitted, day.OnSubmitted = func(string) { save() }, func(string) { save() }
+	run.OnChanged = func(string) {
+		d.status.Set("Not saved yet.", kit.Muted)
+		d.modal.Fit()
+	}
+	day.OnChanged = run.OnChanged
+	return page{
+		about: "In US dollars. A run that reaches a budget is stopped, and says so.",
+		content: kit.Column(16,
+			narrowField("For one run", run, ""),
+			narrowField("For one day", day, "All agents together. Spent today: "+d.opts.Controller.Overview().Today.String()+"."),
+			leftward(kit.NewButton("Save", kit.Primary, save)),
+			small("A budget counts only what is known: the cost that an agent reports, or its tokens at the prices in its form. "+
+				"An agent that reports at the end of a run can overshoot. Where a protocol has no way to stop a run, "+
+				"AgentDesk hangs up, and the server may go on spending."),
+		),
+	}
+}
+
+func (d *Dialog) appearancePage() page {
+	themes := []string{"", "light", "dark"}
+	theme := kit.NewChoice([]string{"As the system", "Light", "Dark"}, max(slices.Index(themes, d.saved.Theme), 0), func(i int) {
+		d.update(func(s *storage.Settings) { s.Theme = themes[i] }, "")
+	})
+
+	zoom := cmp.Or(d.saved.Zoom, 1)
+	zooms := []float32{0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, zoom}
+	slices.Sort(zooms)
+	zooms = slices.Compact(zooms)
+	var labels []string
+	for _, z := range zooms {
+		labels = append(labels, fmt.Sprintf("%.0f%%", z*100))
+	}
+	size := kit.NewChoice(labels, slices.Index(zooms, zoom), func(i int) {
+		d.update(func(s *storage.Settings) { s.Zoom = zooms[i] }, "")
+	})
+	return page{content: kit.Column(16,
+		narrowField("Theme", theme.Button, ""),
+		narrowField("Text size", size.Button, "Of conversations. To scale the whole window, start AgentDesk with FYNE_SCALE=1.5 or the like."),
+	)}
+}

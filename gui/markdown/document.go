@@ -115,6 +115,7 @@ func (d *Document) Update(source string, growing bool) {
 	if !strings.HasPrefix(source, d.source) {
 		*d = Document{Verbatim: d.Verbatim, edition: d.edition + 1}
 	} else if len(source) == len(d.source) && growing == d.growing && !d.behind {
+		d.source = source // if it is a copy, the next comparison is again between equal pointers
 		return
 	}
 	d.source, d.growing = source, growing

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -130,7 +131,7 @@ func (f *texReader) command(w *writer, look Span) {
 		f.take(".")
 	case "begin", "end":
 		environment := strings.TrimSuffix(f.argument(look).Plain, "∗")
-		f.failed = f.failed || !strings.Contains(" aligned align equation gather gathered split ", " "+environment+" ")
+		f.failed = f.failed || !slices.Contains([]string{"aligned", "align", "equation", "gather", "gathered", "split"}, environment)
 	default:
 		f.failed = true
 	}

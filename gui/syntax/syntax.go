@@ -94,6 +94,9 @@ type Highlighter struct {
 func (h *Highlighter) Want(c *Colours, language, code string, growing bool) {
 	code = code[:min(len(code), maxCode)]
 	current := c.read.language == language && c.read.growing == growing && c.read.code == code
+	if current {
+		c.read.code = code // if it is a copy, the next comparison is again between equal pointers
+	}
 	if current || language == "" || h.Busy() {
 		return
 	}

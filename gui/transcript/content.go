@@ -103,8 +103,6 @@ func (c *content) sweep() {
 
 func (c *content) part(at position) *part { return c.message(at.message).parts[at.part] }
 
-func (c *content) first() (position, bool) { return position{}, c.len() > 0 }
-
 func (c *content) last() (position, bool) { return c.previous(position{message: c.len()}) }
 
 // next returns the start of the visible block after at.
@@ -166,8 +164,9 @@ func (c *content) resolve(b *bookmark) bool {
 	if c.len() == 0 || b.length == 0 {
 		return false
 	}
-	at, found := b.position, false
-	if at.message, found = c.find(b.messageKey, b.message, b.message+c.len()-b.length); !found {
+	index, found := c.find(b.messageKey, b.message, b.message+c.len()-b.length)
+	at := position{index, b.part, b.block, b.offset}
+	if !found {
 		at = position{message: min(b.message, c.len()-1)}
 	}
 	parts := c.message(at.message).parts

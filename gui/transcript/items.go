@@ -133,6 +133,9 @@ func (p passage) prefix(end int) passage {
 
 func noticeText(s style, item Item) passage {
 	text := passage{leading: bodyLeading}
+	if s.pane {
+		text.wrap = typeset.Exact
+	}
 	text.add(clip(item.Title), s.font(typeset.Bold, bodySize, s.ink(item.Tone)))
 	body := s.font(0, bodySize, s.Text)
 	if item.Title != "" && (item.Text != "" || item.Subject != "") {

@@ -115,7 +115,7 @@ func (b *blockPen) marker(item *markdown.Container, tone voice) passage {
 	} else if !item.Task {
 		text.add([]string{"◦ ", "• "}[item.Depth%2], b.font(typeset.Bold, tone.size, b.Muted))
 	}
-	look.Size *= 1.4
+	look.Size, look.Rise = look.Size*1.4, 2*b.unit
 	if item.Done {
 		look.Color = b.Good
 		text.add("☑", look)

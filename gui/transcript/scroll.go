@@ -162,8 +162,8 @@ func (v *View) ScrollKey(key fyne.KeyName) bool {
 	case fyne.KeyPageDown:
 		v.scrollBy(page)
 	case fyne.KeyHome:
-		if first, ok := v.content.first(); ok {
-			v.jumpTo(first, v.extent.Y)
+		if v.content.len() > 0 {
+			v.jumpTo(position{}, v.extent.Y)
 		}
 	case fyne.KeyEnd:
 		v.ScrollToEnd()

@@ -165,11 +165,16 @@ func TestRandomUse(t *testing.T) {
 		func() { r.drag(point(), point()) },
 		func() { r.click(point(), 1+random.IntN(3)) },
 		func() { r.window.Resize(fyne.NewSize(float32(130+random.IntN(500)), 300)) },
+		func() { r.press(point()) },
+		func() { r.dragTo(point()) },
+		func() { r.press(image.Pt(r.extent.X-2, random.IntN(300))) },
+		func() { r.Display("other", numbered(0, random.IntN(3))) },
+		func() { r.ScrollKey(fyne.KeyHome) },
 		func() { r.Copy() },
 		func() { r.OpenFind(); r.setQuery("e t"); r.stepMatch(1) },
 		func() { r.closeFind() },
 	}
-	for step := range 1000 {
+	for step := range 3000 {
 		steps[random.IntN(len(steps))]()
 		r.Display("test", messages{first: first, count: count, items: items})
 		kept := fmt.Sprint(r.text(), r.zones())

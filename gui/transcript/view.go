@@ -127,8 +127,8 @@ func (v *View) switchTo(conversation string) {
 
 // relocate finds the remembered positions again, after the messages have changed.
 func (v *View) relocate() {
-	if p := v.place; !p.following && !v.content.resolve(&p.top) && v.content.len() > 0 && p.top.length > 0 && !v.pane {
-		p.following = p.top.position.message >= v.content.len()-1
+	if p := v.place; !v.content.resolve(&p.top) && p.top.length > 0 && v.content.len() > 0 {
+		p.following = !v.pane // the message that the reader was at has gone
 	}
 	if s := &v.selection; s.active && (!v.content.resolve(&s.from) || !v.content.resolve(&s.to)) {
 		*s = selection{}
@@ -151,7 +151,7 @@ func (v *View) ColumnFor(width float32) float32 { return min(width-2*pageMargin,
 func (v *View) HeightFor(width, limit float32) float32 {
 	v.restyle(fyne.NewSize(width, limit))
 	height := v.marginTop() + v.marginBottom()
-	for at, ok := v.content.first(); ok && height < v.extent.Y; at, ok = v.content.next(at) {
+	for at, ok := (position{}), v.content.len() > 0; ok && height < v.extent.Y; at, ok = v.content.next(at) {
 		height += v.sheet(at).height
 	}
 	needed := float32(math.Ceil(float64(float32(height+1) / v.scale)))

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/driver/software"
 
 	"agentdesk/gui/look"
 	"agentdesk/gui/markdown"
@@ -197,7 +197,7 @@ func TestATokenRepaintsOneLine(t *testing.T) {
 func TestTextIsPaintedAtTheScreensScale(t *testing.T) {
 	r := open(t, New(), 600, 400)
 	r.answer("sharp", false)
-	r.window.Canvas().(test.WindowlessCanvas).SetScale(2)
+	r.window.Canvas().(software.WindowlessCanvas).SetScale(2)
 	r.MinSize()
 	raster := r.screen.shown[0].raster
 	r.want("size in units", raster.Size().Height, float32(bodyLeading))

@@ -153,14 +153,14 @@ func (c callUpdate) edits() (edits []approvals.Edit) {
 }
 
 func (c callUpdate) output() string {
-	output := c.text()
+	var output string
+	if decode(c.RawOutput, &output); output == "" { // plain, where the content is dressed as Markdown
+		output = c.text()
+	}
 	for _, e := range c.edits() {
 		output = strings.TrimPrefix(output+"\n"+e.Diff(), "\n")
 	}
-	if output != "" || empty(c.RawOutput) {
-		return output
-	}
-	if json.Unmarshal(c.RawOutput, &output) == nil {
+	if output != "" || len(tools.ParseArguments(c.RawOutput)) == 0 {
 		return output
 	}
 	return cmp.Or(tools.ParseArguments(c.RawOutput).Text("formatted_output", "output", "error"), approvals.Indented(c.RawOutput))

@@ -50,10 +50,8 @@ func dialects() []dialect {
 		key: "codex", install: "npm install -g @agentclientprotocol/codex-acp",
 		login:       "Run `codex login` in a terminal",
 		askingModes: []string{"read-only"},
-		bridged: func(c *call, tool string) bool {
-			args := tools.ParseArguments(c.RawInput)
-			return c.firstTitle == "mcp."+bridgeName+"."+tool && args.Text("server") == bridgeName && args.Text("tool") == tool
-		},
+		toolName:    codexServerTool,
+		bridged:     func(c *call, tool string) bool { return codexServerTool(c) == bridgeName+"/"+tool },
 	}, {
 		key: "gemini", install: "npm install -g @google/gemini-cli",
 		login:       "Run `gemini` in a terminal and log in, or add GEMINI_API_KEY to the agent's environment",
@@ -79,4 +77,13 @@ func recognise(names ...string) dialect {
 		}
 	}
 	return dialect{}
+}
+
+// codexServerTool names a call to an MCP tool, whose own arguments Codex nests one level down.
+func codexServerTool(c *call) string {
+	args := tools.ParseArguments(c.RawInput)
+	if c.Name != "" || args["arguments"] == nil || args.Command() != "" {
+		return ""
+	}
+	return args.Text("server") + "/" + args.Text("tool")
 }

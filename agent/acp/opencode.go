@@ -33,6 +33,10 @@ func installPlugin(environ []string) (p plugin, variables []string, err error) {
 	if content, ok := withPlugin(child.Getenv(environ, "OPENCODE_CONFIG_CONTENT"), address); ok {
 		variables = append(variables, "OPENCODE_CONFIG_CONTENT="+content)
 	}
+	// opencode fetches a library before it loads any plugin, and offline would retry for a minute.
+	if child.Getenv(environ, "npm_config_fetch_retries") == "" {
+		variables = append(variables, "npm_config_fetch_retries=0")
+	}
 	alone, _ := withPlugin("", address)
 	return plugin(folder), variables, errors.Join(os.WriteFile(script, []byte(pluginSource), 0o600), os.WriteFile(file, []byte(alone), 0o600))
 }

@@ -38,6 +38,8 @@ export const AgentDeskAsks = async () => ({
       ...agent,
       permission: tighten(agent.permission, firstForAgent[name] ?? {}),
     }))
+    // AgentDesk set this for the start only; the agent's own npm commands should not inherit it.
+    if (process.env.npm_config_fetch_retries === "0") delete process.env.npm_config_fetch_retries
     writeFileSync(new URL("applied", import.meta.url), "")
   },
 })

@@ -53,12 +53,7 @@ type program struct {
 
 // start launches the program and opens its session.
 func (b *backend) start(ctx context.Context, config agent.Config, earlier handle) (*program, error) {
-	expected := recognise(b.argv...)
-	p, err := launch(ctx, config, b.client, b.argv, expected)
-	if err == nil && p.dialect.needsPlugin && !expected.needsPlugin && !config.Profile.Unasked {
-		p.close() // a wrapper hid it
-		p, err = launch(ctx, config, b.client, b.argv, p.dialect)
-	}
+	p, err := launch(ctx, config, b.client, b.argv)
 	if err != nil {
 		return nil, err
 	}
@@ -69,10 +64,10 @@ func (b *backend) start(ctx context.Context, config agent.Config, earlier handle
 	return p, nil
 }
 
-func launch(ctx context.Context, config agent.Config, client agent.Client, argv []string, expected dialect) (p *program, err error) {
-	p = &program{config: config, client: client, conn: newConn(), name: argv[0], dialect: expected, calls: map[string]*call{}}
+func launch(ctx context.Context, config agent.Config, client agent.Client, argv []string) (p *program, err error) {
+	p = &program{config: config, client: client, conn: newConn(), name: argv[0], dialect: recognise(argv...), calls: map[string]*call{}}
 	environ := slices.Concat(config.Environ, config.Access.Env)
-	if expected.needsPlugin && !config.Profile.Unasked {
+	if (p.dialect.needsPlugin || p.dialect.key == "") && !config.Profile.Unasked { // any unknown command may wrap opencode
 		var variables []string
 		p.plugin, variables, err = installPlugin(environ)
 		environ = append(environ, variables...)

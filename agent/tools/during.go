@@ -103,11 +103,31 @@ type orderedConn struct{ mcp.Connection }
 
 func (c orderedConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(ctx)
-	if r, ok := message.(*jsonrpc.Request); ok && r.Method == "elicitation/create" {
-		if params := ParseArguments(r.Params); params["requestedSchema"] != nil {
-			params["_meta"], _ = json.Marshal(map[string]string{schemaAsWritten: string(params["requestedSchema"])})
-			r.Params, _ = json.Marshal(params)
+	switch m := message.(type) {
+	case *jsonrpc.Request:
+		m.Params = keepOrder(m.Method, m.Params)
+	case *jsonrpc.Response: // newer servers ask in a call's result
+		if result := ParseArguments(m.Result); result["inputRequests"] != nil {
+			var questions map[string]struct {
+				Method string          `json:"method"`
+				Params json.RawMessage `json:"params,omitempty"`
+			}
+			_ = json.Unmarshal(result["inputRequests"], &questions)
+			for id, q := range questions {
+				q.Params = keepOrder(q.Method, q.Params)
+				questions[id] = q
+			}
+			result["inputRequests"], _ = json.Marshal(questions)
+			m.Result, _ = json.Marshal(result)
 		}
 	}
 	return message, err
+}
+
+func keepOrder(method string, params json.RawMessage) json.RawMessage {
+	if fields := ParseArguments(params); method == "elicitation/create" && fields != nil {
+		fields["_meta"], _ = json.Marshal(map[string]string{schemaAsWritten: string(fields["requestedSchema"])})
+		params, _ = json.Marshal(fields)
+	}
+	return params
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -30,6 +31,9 @@ type session struct {
 	mcp     *mcp.ClientSession
 	listed  atomic.Bool // the link's list of tools is current
 
+	// unanswered counts the calls that are running or were cut short.
+	unanswered atomic.Int64
+
 	life    context.Context
 	end     context.CancelCauseFunc
 	watcher sync.WaitGroup
@@ -46,6 +50,10 @@ type tool struct {
 	name string // the server's own
 	spec agent.ToolSpec
 }
+
+// cancelTime lets the SDK tell a remote server that a call was stopped. It does that in the
+// background, with nothing to wait on, and not at all once it is closing.
+const cancelTime = 100 * time.Millisecond
 
 var errHungUp = errors.New("it closed the connection")
 
@@ -82,6 +90,9 @@ func (s *session) close() {
 	s.end(errHungUp)
 	if s.process != nil {
 		s.process.Stop()
+	}
+	if s.http != nil && s.unanswered.Load() > 0 {
+		time.Sleep(cancelTime)
 	}
 	if s.mcp != nil {
 		_ = s.mcp.Close() // the server is gone either way
@@ -153,7 +164,11 @@ func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (result
 	params.SetProgressToken(token)
 	calling, release := until(ctx, s.life)
 	defer release()
+	s.unanswered.Add(1)
 	reply, err := s.mcp.CallTool(calling, params)
+	if calling.Err() == nil {
+		s.unanswered.Add(-1)
+	}
 	if ctx.Err() != nil {
 		return nil, "", context.Cause(ctx)
 	}

@@ -134,3 +134,11 @@ func TestServeOffersAnAgentToAnotherMachine(t *testing.T) {
 		t.Errorf("serve ended with %d: %s", status, p.stderr.String())
 	}
 }
+
+func TestSearchFindsWhatWasJustSaid(t *testing.T) {
+	h := newHome(t)
+	h.run("", "ask", "--agent", streamtest.Start(t, streamtest.Options{}).Address(), "Crème \x1b[31m brûlée")
+	if stdout, _, _ := h.run("", "search", "said", "CREME"); strings.Count(stdout, h.newest().ID) != 1 || !strings.Contains(stdout, "You said: Crème ⟦U+001B⟧") {
+		t.Errorf("got %q", stdout)
+	}
+}

@@ -66,7 +66,7 @@ func Main(window Window, version string) int {
 func (a *app) run(ctx context.Context, version string, args []string) int {
 	root := a.rootCommand()
 	root.Version = version
-	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.exportCommand(), a.decisionsCommand(), a.serveCommand(), a.hostCommand())
+	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.searchCommand(), a.exportCommand(), a.decisionsCommand(), a.serveCommand(), a.hostCommand())
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"database/sql"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -21,21 +20,29 @@ type Conversation struct {
 	Created time.Time   `json:"created"`
 	Updated time.Time   `json:"updated"`
 
+	Pinned   bool `json:"pinned,omitempty"`
+	Archived bool `json:"archived,omitempty"`
+
+	// Carried says that it has messages that its agent has not seen.
+	Carried  bool              `json:"-"`
 	Handle   string            `json:"-"`
 	Offer    agent.Offer       `json:"-"`
 	Chosen   map[string]string `json:"-"`
 	Revision int64             `json:"-"`
 }
 
-const selectConversation = `SELECT id, title, agent, folder, state, created, updated, handle, offer, chosen, revision FROM conversations `
+const selectConversation = `SELECT id, title, agent, folder, state, created, updated, handle, offer, chosen, revision, pinned, archived, carried FROM conversations `
 
 func (c *Conversation) columns() []any {
 	return []any{&c.ID, &c.Title, &c.Agent, &c.Folder, &c.State, asTime{&c.Created}, asTime{&c.Updated},
-		&c.Handle, asJSON{&c.Offer}, asJSON{&c.Chosen}, &c.Revision}
+		&c.Handle, asJSON{&c.Offer}, asJSON{&c.Chosen}, &c.Revision, &c.Pinned, &c.Archived, &c.Carried}
 }
 
 // blank is true of a conversation in which nothing was ever sent or typed.
 const blank = `(title = '' AND id NOT IN (SELECT conversation FROM drafts))`
+
+// listed is true of a conversation that lists show.
+const listed = `(trashed IS NULL AND NOT ` + blank + `)`
 
 // Create stores a new conversation, unless the id is taken. It stays out of lists while it is blank.
 func (s *Store) Create(id, agentName, folder string) error {
@@ -58,7 +65,14 @@ func (s *Store) Conversation(id string) (Conversation, error) {
 
 // Conversations lists up to limit conversations, newest first, or all for a negative limit.
 func (s *Store) Conversations(limit int) ([]Conversation, error) {
-	list, err := all(s.reader, (*Conversation).columns, selectConversation+`WHERE NOT `+blank+` ORDER BY updated DESC, rowid DESC LIMIT ?`, limit)
+	list, err := all(s.reader, (*Conversation).columns, selectConversation+`WHERE `+listed+` ORDER BY updated DESC, rowid DESC LIMIT ?`, limit)
+	return list, s.explain("list conversations", err)
+}
+
+// Shelf lists up to limit of the archived conversations, or of the others: pinned first, then newest.
+func (s *Store) Shelf(archived bool, limit int) ([]Conversation, error) {
+	list, err := all(s.reader, (*Conversation).columns,
+		selectConversation+`WHERE archived = ? AND `+listed+` ORDER BY pinned DESC, updated DESC, rowid DESC LIMIT ?`, archived, limit)
 	return list, s.explain("list conversations", err)
 }
 
@@ -78,7 +92,7 @@ func (s *Store) Matching(prefix string) ([]Conversation, error) {
 // agent's, or anyone's for the empty string.
 func (s *Store) LastVisited(agentName string) (Conversation, error) {
 	c, err := one(s.reader, (*Conversation).columns,
-		selectConversation+`WHERE ?1 IN ('', agent) AND NOT `+blank+` ORDER BY visited DESC LIMIT 1`, agentName)
+		selectConversation+`WHERE ?1 IN ('', agent) AND NOT archived AND `+listed+` ORDER BY visited DESC LIMIT 1`, agentName)
 	return c, s.explain("find the last conversation", err)
 }
 
@@ -97,6 +111,16 @@ func (s *Store) set(action, id, assignment string, args ...any) error {
 // SetTitle renames a conversation.
 func (s *Store) SetTitle(id, title string) error {
 	return s.set("rename the conversation", id, `title = ?`, title)
+}
+
+// SetPinned pins a conversation or unpins it.
+func (s *Store) SetPinned(id string, pinned bool) error {
+	return s.set("pin the conversation", id, `pinned = ?`, pinned)
+}
+
+// SetArchived archives a conversation or brings it back.
+func (s *Store) SetArchived(id string, archived bool) error {
+	return s.set("archive the conversation", id, `archived = ?`, archived)
 }
 
 // SetFolder changes a conversation's working folder.
@@ -144,22 +168,6 @@ func (s *Store) SetDraft(id, text string) error {
 		_, err := tx.Exec(`INSERT INTO drafts VALUES (?, ?)`, id, text)
 		return err
 	})
-}
-
-// Delete removes a conversation, leaving none of its text in the files.
-func (s *Store) Delete(id string) error {
-	err := s.change("delete the conversation", id, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`
-			DELETE FROM journal WHERE run IN (SELECT id FROM runs WHERE conversation = ?1);
-			UPDATE runs SET preview = '', failure = 'null', ended = coalesce(ended, started) WHERE conversation = ?1;
-			DELETE FROM conversations WHERE id = ?1`, id)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	_ = os.Remove(s.lockPath(id)) // there is none if it never ran
-	return s.exec("clear the write-ahead log", `PRAGMA wal_checkpoint(TRUNCATE)`)
 }
 
 // Lock makes this process the one owner of a conversation until release is called or the

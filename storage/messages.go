@@ -14,11 +14,22 @@ type Entry struct {
 	agent.Message
 	Position int64
 	Shown    bool
+	// Versions lists the ids of the message and of its other versions, oldest first.
+	Versions []string
 }
 
-const selectEntry = `SELECT body, position, shown FROM messages `
+const selectEntry = `SELECT body, position, shown, (SELECT json_group_array(v.id ORDER BY v.n) FROM messages v
+	WHERE v.conversation = m.conversation AND v.shown IN (0, 1) AND v.position = m.position AND v.parent = m.parent) FROM messages m `
 
-func (e *Entry) columns() []any { return []any{asJSON{&e.Message}, &e.Position, &e.Shown} }
+func (e *Entry) columns() []any {
+	return []any{asJSON{&e.Message}, &e.Position, &e.Shown, asJSON{&e.Versions}}
+}
+
+// Entry returns one message.
+func (s *Store) Entry(id string) (Entry, error) {
+	e, err := one(s.reader, (*Entry).columns, selectEntry+`WHERE id = ?`, id)
+	return e, s.explain("read the message", err)
+}
 
 // Newest is the position that comes after every message.
 const Newest = math.MaxInt64
@@ -103,20 +114,24 @@ func (s *Store) Append(conversation, title string, messages ...agent.Message) er
 
 // bringUp moves a conversation to the top of the list, and gives it title if it has none.
 func bringUp(tx *sql.Tx, conversation, title string) error {
-	_, err := tx.Exec(`UPDATE conversations SET title = iif(title = '', ?1, title), updated = ?2, visited = ?2 WHERE id = ?3`, title, now(), conversation)
+	_, err := tx.Exec(`UPDATE conversations SET title = iif(title = '', ?1, title), updated = ?2, visited = ?2, archived = 0 WHERE id = ?3`, title, now(), conversation)
 	return err
 }
 
 // appendMessage makes m the child of the last shown message. The caller has called touch.
 func appendMessage(tx *sql.Tx, conversation string, m agent.Message) error {
 	var position int64
+	m.Parent = ""
 	err := tx.QueryRow(`SELECT id, position FROM messages WHERE conversation = ? AND shown = 1 ORDER BY position DESC LIMIT 1`, conversation).
 		Scan(&m.Parent, &position)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
-	_, err = tx.Exec(`INSERT INTO messages (id, conversation, position, revision, body) VALUES (?, ?, ?, (SELECT revision FROM meta), ?)`,
-		m.ID, conversation, position+1, asJSON{m})
+	if m, err = shelveAll(tx, conversation, m); err != nil {
+		return err
+	}
+	_, err = tx.Exec(`INSERT INTO messages (id, conversation, parent, position, revision, body) VALUES (?, ?, ?, ?, (SELECT revision FROM meta), ?)`,
+		m.ID, conversation, m.Parent, position+1, asJSON{m})
 	return err
 }
 

@@ -126,9 +126,10 @@ func TestFilesArePrivateAndHoldNoDeletedText(t *testing.T) {
 	s := mustOpen(t, dir, migrations())
 	say(t, s, "c", strings.Repeat("marmalade ", 2000))
 	must(t, s.SetDraft("c", "marmalade"))
-	must(t, s.Delete("c"))
+	must(t, s.Index(t.Context(), nil))
+	must(t, s.Delete(t.Context(), "c"))
 	must(t, filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
-		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte("marmalade")) {
+		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte("marm")) || bytes.Contains(content, []byte("\x03ade")) {
 			t.Errorf("%s still has the text", path)
 		}
 		if err == nil && info.Mode().Perm()&0o077 != 0 {

@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -30,6 +31,13 @@ func (q Queued) Follows() bool { return q.Remote != "" && q.Again == "" }
 // Enqueue stores a turn. The conversation takes title if it has none.
 func (s *Store) Enqueue(conversation, title string, q Queued) error {
 	return s.change("save the prompt", conversation, func(tx *sql.Tx) error {
+		q.Files = slices.Clone(q.Files)
+		for i, f := range q.Files {
+			var err error
+			if q.Files[i], err = shelve(tx, conversation, f); err != nil {
+				return err
+			}
+		}
 		if _, err := tx.Exec(`INSERT OR IGNORE INTO queued VALUES (?, ?, ?)`, q.ID, conversation, asJSON{q}); err != nil {
 			return err
 		}
@@ -72,18 +80,32 @@ func (s *Store) Begin(start Run) (run Run, q Queued, err error) {
 	return run, q, err
 }
 
-// placePrompt returns the id of the prompt that q answers, if any, and fills in its text.
+// placePrompt returns the id of the prompt that q answers, if any, and fills in its text and files.
 func placePrompt(tx *sql.Tx, conversation string, q *Queued) (id string, err error) {
+	if q.Replaces != "" {
+		var position int64
+		if err := tx.QueryRow(`SELECT position FROM messages WHERE id = ? AND conversation = ? AND shown = 1`, q.Replaces, conversation).Scan(&position); err != nil {
+			return "", err
+		}
+		if err := hideFrom(tx, conversation, position); err != nil {
+			return "", err
+		}
+	}
 	switch {
 	case q.Follows():
 		return "", nil
 	case q.Again != "":
 		prompt, err := markPrompt(tx, q.Again, agent.Done, nil)
-		q.Prompt = prompt.Text()
+		q.Prompt, q.Files = prompt.Text(), prompt.Files()
 		return q.Again, err
 	}
-	prompt := agent.Message{ID: uuid.NewString(), Role: agent.User, State: agent.Done, Created: time.Now(),
-		Parts: []agent.Part{{Kind: agent.Text, Text: q.Prompt}}}
+	prompt := agent.Message{ID: uuid.NewString(), Role: agent.User, State: agent.Done, Created: time.Now()}
+	for _, f := range q.Files {
+		prompt.Parts = append(prompt.Parts, agent.Part{Kind: agent.Attached, File: &f})
+	}
+	if q.Prompt != "" {
+		prompt.Parts = append(prompt.Parts, agent.Part{Kind: agent.Text, Text: q.Prompt})
+	}
 	return prompt.ID, appendMessage(tx, conversation, prompt)
 }
 

@@ -71,7 +71,7 @@ func (s *Store) Runs(recent int) (runs []Run, err error) {
 		if runs, err = all(tx, (*Run).columns, selectRun+`WHERE r.ended IS NULL ORDER BY +r.started DESC`); err != nil {
 			return err
 		}
-		finished, err := all(tx, (*Run).columns, selectRun+`WHERE r.ended IS NOT NULL ORDER BY r.started DESC LIMIT ?`, recent)
+		finished, err := all(tx, (*Run).columns, selectRun+`WHERE r.ended IS NOT NULL AND c.trashed IS NULL ORDER BY r.started DESC LIMIT ?`, recent)
 		runs = append(runs, finished...)
 		return err
 	})
@@ -192,21 +192,23 @@ func (s *Store) Finish(run Run, answer agent.Message) error {
 		_, err := tx.Exec(`
 			DELETE FROM journal WHERE run = ?1;
 			UPDATE runs SET state = ?3, failure = ?4, preview = ?5, ended = ?6, owner = '' WHERE id = ?1;
-			UPDATE conversations SET state = ?3, updated = ?6 WHERE id = ?2`,
-			run.ID, run.Conversation, answer.State, asJSON{answer.Failure}, Preview(answer), now())
+			UPDATE conversations SET state = ?3, updated = ?6, carried = carried AND ?3 != ?7 WHERE id = ?2`,
+			run.ID, run.Conversation, answer.State, asJSON{answer.Failure}, Preview(answer), now(), agent.Done)
 		return err
 	})
 }
 
 func placeAnswer(tx *sql.Tx, run Run, answer agent.Message) error {
-	if len(answer.Parts) == 0 && run.Prompt != "" {
-		_, err := markPrompt(tx, run.Prompt, answer.State, answer.Failure)
-		return err
+	// Even an empty version is kept, as it leads back to the others.
+	isVersion, err := hasHiddenChild(tx, run.Prompt)
+	switch {
+	case err != nil:
+	case len(answer.Parts) > 0 || isVersion || run.Prompt == "" && answer.Failure != nil:
+		err = appendLogged(tx, run.Conversation, answer)
+	case run.Prompt != "":
+		_, err = markPrompt(tx, run.Prompt, answer.State, answer.Failure)
 	}
-	if len(answer.Parts) == 0 && answer.Failure == nil {
-		return nil
-	}
-	return appendLogged(tx, run.Conversation, answer)
+	return err
 }
 
 // appendLogged appends a message and logs the decisions in it.

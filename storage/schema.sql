@@ -1,8 +1,8 @@
 -- Format 1. Times are Unix milliseconds.
 
 -- revision rises with each change that another process should notice.
-CREATE TABLE meta (revision INTEGER NOT NULL);
-INSERT INTO meta VALUES (0);
+CREATE TABLE meta (revision INTEGER NOT NULL, index_version TEXT NOT NULL);
+INSERT INTO meta VALUES (0, '');
 
 CREATE TABLE conversations (
   id       TEXT PRIMARY KEY,
@@ -13,12 +13,18 @@ CREATE TABLE conversations (
   offer    TEXT NOT NULL DEFAULT '{}',
   chosen   TEXT NOT NULL DEFAULT '{}',
   state    TEXT NOT NULL DEFAULT '',  -- of the last run
+  pinned   INTEGER NOT NULL DEFAULT 0,
+  archived INTEGER NOT NULL DEFAULT 0,
+  carried  INTEGER NOT NULL DEFAULT 0, -- it has messages that its agent has not seen
+  trashed  INTEGER,                   -- when it was deleted, while that can be undone
   created  INTEGER NOT NULL,
   updated  INTEGER NOT NULL,
   visited  INTEGER NOT NULL,
   revision INTEGER NOT NULL DEFAULT 0 -- meta.revision at its last change
 );
 CREATE INDEX conversations_updated ON conversations (updated);
+CREATE INDEX conversations_listed ON conversations (archived, pinned, updated);
+CREATE INDEX conversations_trashed ON conversations (trashed) WHERE trashed IS NOT NULL;
 CREATE INDEX conversations_visited ON conversations (visited);
 CREATE INDEX conversations_revision ON conversations (revision);
 CREATE INDEX conversations_untitled ON conversations (visited) WHERE title = '';
@@ -36,12 +42,13 @@ CREATE TABLE queued (
 );
 CREATE INDEX queued_conversation ON queued (conversation);
 
--- Messages form a tree through the parent in their body. Those on the path that the reader
--- sees are shown, in the order of position.
+-- Messages form a tree. Those on the path that the reader sees are shown, in the order of
+-- position. The versions of a message share its parent and its position.
 CREATE TABLE messages (
   n            INTEGER PRIMARY KEY,
   id           TEXT NOT NULL UNIQUE,
   conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+  parent       TEXT NOT NULL DEFAULT '',
   position     INTEGER NOT NULL,
   shown        INTEGER NOT NULL DEFAULT 1,
   revision     INTEGER NOT NULL,
@@ -49,6 +56,31 @@ CREATE TABLE messages (
 );
 CREATE INDEX messages_path ON messages (conversation, shown, position);
 CREATE INDEX messages_revision ON messages (conversation, revision);
+
+CREATE TABLE files (
+  conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+  blob         TEXT NOT NULL,         -- the SHA-256 of data
+  data         BLOB NOT NULL,
+  UNIQUE (conversation, blob)
+);
+
+-- The index holds only the keys that package words makes. Triggers note what it lacks, and what
+-- it has too much of.
+CREATE VIRTUAL TABLE search USING fts5 (keys, content = '', detail = none, columnsize = 0, tokenize = ascii);
+INSERT INTO search (search, rank) VALUES ('secure-delete', 1);
+CREATE TABLE unindexed (n INTEGER PRIMARY KEY);
+CREATE TABLE outdated (n INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN
+  INSERT INTO unindexed VALUES (new.n);
+END;
+CREATE TRIGGER message_changed AFTER UPDATE OF body ON messages WHEN old.n NOT IN unindexed BEGIN
+  INSERT INTO outdated VALUES (old.n, old.body);
+  INSERT INTO unindexed VALUES (new.n);
+END;
+CREATE TRIGGER message_removed AFTER DELETE ON messages BEGIN
+  INSERT INTO outdated SELECT old.n, old.body WHERE old.n NOT IN unindexed;
+  DELETE FROM unindexed WHERE n = old.n;
+END;
 
 -- A run's id is its answer's. The row outlives its conversation, emptied, for the day's cost.
 CREATE TABLE runs (

@@ -22,6 +22,9 @@ import (
 // other processes. A kill loses no more than this and the time of one write.
 const beat = 200 * time.Millisecond
 
+// housekeeping is how often the trash and the search index are seen to.
+const housekeeping = time.Second
+
 var errClosed = errors.New("AgentDesk is closing")
 
 // Options set up a Controller.
@@ -31,7 +34,8 @@ type Options struct {
 	// Peers reaches the other processes on this store. Without it, every run stays in this
 	// process, and those of others are seen only as they are stored.
 	Peers Peers
-	// ResumeAll resumes every unfinished run, and not only those of watched conversations.
+	// ResumeAll is for the window. It resumes every unfinished run, and not only those of watched
+	// conversations, and it empties the trash and feeds the search index in the background.
 	ResumeAll bool
 	// Agent is what the user typed for an agent at launch, if anything. A secret in it is
 	// taken before any run is resumed, which may need it.
@@ -76,14 +80,15 @@ type Controller struct {
 	flushing   sync.Mutex
 
 	// mu guards what follows, and the threads and runs. No I/O happens under it.
-	mu        sync.Mutex
-	threads   map[string]*thread
-	opened    []*thread // those whose messages are loaded, least recent first
-	watched   map[string]bool
-	unflushed map[*run]bool
-	unsettled map[*thread]bool // to be reconciled again at the next beat
-	overview  Overview
-	listed    int // how many conversations the overview holds at most
+	mu            sync.Mutex
+	threads       map[string]*thread
+	opened        []*thread // those whose messages are loaded, least recent first
+	watched       map[string]bool
+	unflushed     map[*run]bool
+	unsettled     map[*thread]bool // to be reconciled again at the next beat
+	overview      Overview
+	listsArchived bool
+	listed        int // how many conversations the overview holds at most
 }
 
 // Open opens the store and takes up what is unfinished in it.
@@ -109,8 +114,11 @@ func Open(opts Options) (*Controller, error) {
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
-	c.chores.Go(func() { c.every(nil, c.flush) })
-	c.chores.Go(func() { c.every(c.stale, c.refresh) })
+	c.chores.Go(func() { c.every(beat, nil, c.flush) })
+	c.chores.Go(func() { c.every(beat, c.stale, c.refresh) })
+	if opts.ResumeAll {
+		c.chores.Go(func() { c.every(housekeeping, nil, c.keepHouse) })
+	}
 	return c, nil
 }
 
@@ -142,9 +150,9 @@ func signal(wakeUp chan struct{}) {
 	}
 }
 
-// every does a chore at each beat and each wake-up, until the controller closes.
-func (c *Controller) every(wakeUp <-chan struct{}, chore func() error) {
-	ticker := time.NewTicker(beat)
+// every does a chore after each period and each wake-up, until the controller closes.
+func (c *Controller) every(period time.Duration, wakeUp <-chan struct{}, chore func() error) {
+	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	for {
 		select {
@@ -202,5 +210,11 @@ func (c *Controller) Close() error {
 	}
 	c.mu.Unlock()
 	c.chores.Wait()
-	return errors.Join(c.flush(), c.store.Close())
+	err := c.flush()
+	if c.opts.ResumeAll {
+		briefly, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		defer cancel()
+		err = errors.Join(err, c.emptyTrash(briefly, time.Now()))
+	}
+	return errors.Join(err, c.store.Close())
 }

@@ -91,12 +91,16 @@ func (c *Controller) Delete(id string) error {
 	if err := c.stopLast(id); err != nil {
 		return err
 	}
+	return c.remove(c.closing, id)
+}
+
+func (c *Controller) remove(ctx context.Context, id string) error {
 	c.mu.Lock()
 	th := c.thread(id)
 	c.mu.Unlock()
 	th.op.Lock()
 	defer th.op.Unlock()
-	if err := c.store.Delete(id); err != nil {
+	if err := c.store.Delete(ctx, id); err != nil {
 		return err
 	}
 	c.mu.Lock()

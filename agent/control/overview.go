@@ -20,7 +20,8 @@ const (
 type Overview struct {
 	// Version rises whenever Conversations, Runs or Today may have changed.
 	Version       int
-	Conversations []storage.Conversation // newest first
+	Conversations []storage.Conversation // pinned first, then newest
+	Archived      bool                   // they are the archived ones
 	More          bool                   // ListMore would add to them
 	Runs          []storage.Run          // the unfinished ones, then recent ones
 	Waiting       []approvals.Ticket     // oldest first
@@ -46,11 +47,13 @@ func (c *Controller) Overview() Overview {
 }
 
 // ListMore lengthens the overview's list of conversations.
-func (c *Controller) ListMore() error {
+func (c *Controller) ListMore() error { return c.relist(func() { c.listed *= 2 }) }
+
+func (c *Controller) relist(change func()) error {
 	c.refreshing.Lock()
 	defer c.refreshing.Unlock()
 	c.mu.Lock()
-	c.listed *= 2
+	change()
 	c.mu.Unlock()
 	_, err := c.reloadOverview()
 	return err
@@ -143,10 +146,9 @@ func (c *Controller) catchUp(due map[*thread]bool) error {
 
 func (c *Controller) reloadOverview() (Overview, error) {
 	c.mu.Lock()
-	limit := c.listed
+	limit, o := c.listed, Overview{day: today(), Archived: c.listsArchived}
 	c.mu.Unlock()
-	o := Overview{day: today()}
-	list, err := c.store.Conversations(limit + 1)
+	list, err := c.store.Shelf(o.Archived, limit+1)
 	if err != nil {
 		return o, err
 	}

@@ -71,7 +71,7 @@ func (c *Controller) beginNext(th *thread, release func()) error {
 		release()
 		return err
 	}
-	turn := agent.Turn{RunID: stored.Remote, Prompt: q.Prompt, Policy: stored.Policy}
+	turn := agent.Turn{RunID: stored.Remote, Prompt: q.Prompt, Files: q.Files, Policy: stored.Policy}
 	if q.Follows() {
 		turn.Resume, turn.Policy = true, agent.Keep
 	}
@@ -148,17 +148,44 @@ func (c *Controller) drive(ctx context.Context, r *run, launch Launch, turn agen
 	if err != nil {
 		return err
 	}
+	if turn, err = c.complete(turn, r.Run, conv, launch.Abilities); err != nil {
+		return err
+	}
 	l, err := c.lineFor(r.thread, conv, launch)
 	if err != nil {
 		return err
 	}
 	defer c.putBack(l)
-	turn.Chosen = conv.Chosen
 	return l.backend.Run(ctx, turn, func(e agent.Event) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.emit(r, e)
 	})
+}
+
+// complete adds to a turn what the store has for it.
+func (c *Controller) complete(turn agent.Turn, r storage.Run, conv storage.Conversation, abilities agent.Abilities) (_ agent.Turn, err error) {
+	turn.PromptID, turn.Chosen = r.Prompt, conv.Chosen
+	turn.Earlier = func() ([]agent.Message, error) { return c.store.Before(conv.ID, r.Prompt) }
+	if turn.Resume && r.Prompt != "" && abilities.Branches {
+		// Such an agent is sent the whole conversation again when it goes on after a question.
+		prompt, err := c.store.Entry(r.Prompt)
+		if err != nil {
+			return turn, err
+		}
+		turn.Prompt, turn.Files = prompt.Text(), prompt.Files()
+	}
+	for i, f := range turn.Files {
+		if turn.Files[i], err = c.store.WithData(conv.ID, f); err != nil {
+			return turn, err
+		}
+	}
+	if conv.Carried && !abilities.Branches && !turn.Resume {
+		earlier, err := turn.Earlier()
+		turn.Prompt = recap(earlier, turn.Prompt)
+		return turn, err
+	}
+	return turn, nil
 }
 
 // emit folds in an event of our own run, and lines it up for the store. c.mu is held.

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,40 +28,59 @@ type Job struct {
 
 // Send stores a prompt and starts its run, or queues it behind the live one. It returns the
 // run's id once the prompt is safe; what goes wrong later shows in the conversation.
-func (c *Controller) Send(conversation, prompt string) (run string, err error) {
+func (c *Controller) Send(conversation, prompt string, files ...agent.File) (run string, err error) {
 	run = uuid.NewString()
-	return run, c.send(conversation, run, prompt, false)
+	return run, c.send(conversation, storage.Queued{ID: run, Prompt: prompt, Files: files}, false)
 }
 
 // SendAs is Send for a caller that names the run and waits for it: if queued, it starts
 // however the run before it ends.
-func (c *Controller) SendAs(conversation, run, prompt string) error {
-	return c.send(conversation, run, prompt, true)
+func (c *Controller) SendAs(conversation, run, prompt string, files ...agent.File) error {
+	return c.send(conversation, storage.Queued{ID: run, Prompt: prompt, Files: files}, true)
 }
 
-func (c *Controller) send(conversation, run, prompt string, insist bool) error {
+func (c *Controller) send(conversation string, q storage.Queued, insist bool) error {
 	switch {
-	case strings.TrimSpace(prompt) == "":
+	case strings.TrimSpace(q.Prompt) == "" && len(q.Files) == 0:
 		return errors.New("the prompt is empty")
-	case len(prompt) > MaxPrompt:
+	case len(q.Prompt) > MaxPrompt:
 		return fmt.Errorf("the prompt is longer than the limit of %d MiB", MaxPrompt>>20)
 	}
-	return c.enqueue(conversation, titleOf(prompt), storage.Queued{ID: run, Prompt: prompt}, insist)
+	title := titleOf(q.Prompt)
+	for _, f := range q.Files {
+		if err := Takes(c.abilitiesIn(conversation), f); err != nil {
+			return err
+		}
+		title = cmp.Or(title, f.Name)
+	}
+	return c.enqueue(conversation, title, q, insist)
 }
 
-// Retry asks the last prompt again. An earlier partial answer stays.
+// abilitiesIn gives none for a conversation that cannot be read; the next step says why.
+func (c *Controller) abilitiesIn(conversation string) agent.Abilities {
+	conv, _ := c.store.Conversation(conversation)
+	return c.abilitiesOf(conv.Agent)
+}
+
+// Retry asks the last prompt again. An earlier partial answer stays, where possible as a version.
 func (c *Controller) Retry(conversation string) (run string, err error) {
-	last, err := c.store.LastRun(conversation)
+	end, err := c.store.Page(conversation, storage.Newest, 1)
+	if err != nil || len(end) == 0 {
+		return "", errors.Join(errors.New("there is no prompt to ask again"), err)
+	}
+	last, _ := c.store.LastRun(conversation) // a copied conversation has none
+	q := storage.Queued{ID: uuid.NewString(), Again: last.Prompt}
 	switch {
-	case err != nil:
-		return "", err
 	case last.State == agent.Running:
 		return "", errors.New("the agent is still answering")
+	case end[0].Role == agent.User:
+		q.Again = end[0].ID
+	case c.abilitiesIn(conversation).Branches:
+		return c.Regenerate(conversation, end[0].ID)
 	case last.Prompt == "":
 		return c.FollowRun(conversation, last.Remote)
 	}
-	q := storage.Queued{ID: uuid.NewString(), Again: last.Prompt}
-	if survives(last) && last.Failure != nil && last.Failure.Cause == agent.Transport {
+	if survives(last) && q.Again == last.Prompt && last.Failure != nil && last.Failure.Cause == agent.Transport {
 		q.Remote = last.Remote // the run may be alive, and a server starts each id once only
 	}
 	return q.ID, c.enqueue(conversation, "", q, true)

@@ -1,0 +1,64 @@
+package storage
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"slices"
+
+	"agentdesk/agent"
+)
+
+// shelve stores a file's Data apart, once for each conversation, and gives the file without it.
+func shelve(tx *sql.Tx, conversation string, f agent.File) (agent.File, error) {
+	if f.Data == nil {
+		return f, nil
+	}
+	sum, data := sha256.Sum256(f.Data), f.Data
+	f.Blob, f.Size, f.Data = hex.EncodeToString(sum[:]), int64(len(data)), nil
+	_, err := tx.Exec(`INSERT OR IGNORE INTO files VALUES (?, ?, coalesce(?, x''))`, conversation, f.Blob, data)
+	return f, err
+}
+
+// shelveAll is shelve for the files of a message.
+func shelveAll(tx *sql.Tx, conversation string, m agent.Message) (agent.Message, error) {
+	m.Parts = slices.Clone(m.Parts)
+	for i, p := range m.Parts {
+		if p.File != nil {
+			shelved, err := shelve(tx, conversation, *p.File)
+			if err != nil {
+				return m, err
+			}
+			m.Parts[i].File = &shelved
+		}
+	}
+	return m, nil
+}
+
+// WithData returns a conversation's file with its Data, if the store has any.
+func (s *Store) WithData(conversation string, f agent.File) (agent.File, error) {
+	if f.Blob == "" || f.Data != nil {
+		return f, nil
+	}
+	err := s.reader.QueryRow(`SELECT data FROM files WHERE conversation = ? AND blob = ?`, conversation, f.Blob).Scan(&f.Data)
+	return f, s.explain("read the file "+f.Name, err)
+}
+
+// Before returns the shown messages that come before one, with their files' Data.
+func (s *Store) Before(conversation, id string) ([]agent.Message, error) {
+	entry, err := s.Entry(id)
+	if err != nil {
+		return nil, err
+	}
+	page, err := s.Page(conversation, entry.Position, -1)
+	messages := make([]agent.Message, len(page))
+	for i, e := range page {
+		for _, p := range e.Parts {
+			if p.File != nil && err == nil {
+				*p.File, err = s.WithData(conversation, *p.File)
+			}
+		}
+		messages[i] = e.Message
+	}
+	return messages, err
+}

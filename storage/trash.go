@@ -1,0 +1,36 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"os"
+	"time"
+)
+
+// SetTrashed hides a conversation from every list until it is deleted, or brings it back.
+func (s *Store) SetTrashed(id string, trashed bool) error {
+	return s.set("delete the conversation", id, `trashed = iif(?, ?, NULL)`, trashed, now())
+}
+
+// TrashedBefore lists the conversations that were trashed before a time.
+func (s *Store) TrashedBefore(t time.Time) ([]string, error) {
+	ids, err := all(s.reader, func(id *string) []any { return []any{id} }, `SELECT id FROM conversations WHERE trashed <= ?`, t.UnixMilli())
+	return ids, s.explain("list deleted conversations", err)
+}
+
+// Delete removes a conversation, leaving none of its text in the files. If ctx ends first, the
+// next Index finishes the work.
+func (s *Store) Delete(ctx context.Context, id string) error {
+	err := s.change("delete the conversation", id, func(tx *sql.Tx) error {
+		_, err := tx.Exec(`
+			DELETE FROM journal WHERE run IN (SELECT id FROM runs WHERE conversation = ?1);
+			UPDATE runs SET preview = '', failure = 'null', ended = coalesce(ended, started) WHERE conversation = ?1;
+			DELETE FROM conversations WHERE id = ?1`, id)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	_ = os.Remove(s.lockPath(id)) // there is none if it never ran
+	return s.scrub(ctx)
+}

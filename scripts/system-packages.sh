@@ -1,0 +1,58 @@
+#!/bin/sh
+# Installs the system packages that a job needs and the machine lacks, saying so first.
+# Usage: system-packages.sh build|test|windows
+set -eu
+
+# What Fyne and the audio library compile against, and what the window needs to open.
+apt="gcc libc6-dev pkg-config libgl1-mesa-dev libgl1-mesa-dri xorg-dev libwayland-dev libxkbcommon-dev"
+dnf="gcc pkgconf-pkg-config mesa-libGL-devel libXcursor-devel libXrandr-devel libXinerama-devel libXi-devel libXxf86vm-devel wayland-devel libxkbcommon-devel"
+pacman="gcc pkgconf mesa libxcursor libxrandr libxinerama libxi libxxf86vm wayland libxkbcommon"
+programs=cc
+
+case ${1:-} in
+build) ;;
+test) # a private screen, keyboard and sound server
+	apt="$apt xvfb xdotool xclip openbox fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji pulseaudio pulseaudio-utils espeak-ng sox libspeexdsp1"
+	dnf="$dnf xorg-x11-server-Xvfb xdotool xclip openbox google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
+	pacman="$pacman xorg-server-xvfb xdotool xclip openbox noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
+	;;
+windows)
+	apt=gcc-mingw-w64-x86-64 dnf=mingw64-gcc pacman=mingw-w64-gcc programs=x86_64-w64-mingw32-gcc
+	;;
+*)
+	echo "Usage: $0 build|test|windows" >&2
+	exit 2
+	;;
+esac
+
+has() { command -v "$1" >/dev/null; }
+
+if has apt-get && has dpkg-query; then
+	missing=
+	for package in $apt; do
+		dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
+	done
+	[ -n "$missing" ] || exit 0
+	echo "Installing missing system packages with apt:$missing"
+	sudo=sudo
+	[ "$(id -u)" != 0 ] || sudo=
+	$sudo apt-get update -q
+	# shellcheck disable=SC2086 # one word for each package
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $missing
+	exit
+fi
+
+# Elsewhere the packages are named, and tests that lack a program skip with the reason.
+if [ "$(uname)" = Darwin ]; then
+	xcode-select -p >/dev/null 2>&1 && has $programs && exit 0
+	advice="xcode-select --install (and, to build for Windows, brew install mingw-w64)"
+else
+	advice="sudo dnf install $dnf
+  or: sudo pacman -S --needed $pacman"
+	if has $programs && { [ "$1" = windows ] || pkg-config --exists gl x11 xcursor xrandr xinerama xi xxf86vm wayland-client xkbcommon 2>/dev/null; }; then
+		[ "$1" != test ] || has Xvfb || printf 'Some tests will skip. For all of them:\n  %s\n' "$advice"
+		exit 0
+	fi
+fi
+printf 'System packages are missing. Install them with:\n  %s\n' "$advice" >&2
+exit 1

@@ -9,6 +9,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/app"
+	"github.com/adrg/xdg"
 	"github.com/pelletier/go-toml/v2"
 
 	"agentdesk/agent/control"
@@ -28,6 +29,7 @@ var (
 func main() {
 	about := metadata()
 	os.Exit(cli.Main(func(ctx context.Context, c *control.Controller, paths storage.Paths) error {
+		_ = os.MkdirAll(xdg.CacheHome, 0o700) // Fyne complains without it, but works
 		app.SetMetadata(about)
 		return gui.Run(ctx, app.New(), c, paths)
 	}, about.Version))

@@ -55,7 +55,7 @@ func newActivity(reveal func(message, item string)) *activity {
 	}
 	a.list = kit.NewList(0, &a.rows)
 	objects := []fyne.CanvasObject{&a.rule, a.title, a.none, a.list, a.cost}
-	for i, name := range []string{"Last run", "This conversation", "Today, all agents"} {
+	for i, name := range []string{"Latest run", "This conversation", "Today, all agents"} {
 		a.sums[i] = newSum(name)
 		objects = append(objects, a.sums[i])
 	}
@@ -95,7 +95,14 @@ func (a *activity) update(view control.View, waiting bool, today agent.Usage, bu
 	} else if n := len(view.Messages); n > 0 {
 		last = view.Messages[n-1].Usage
 	}
-	resized := []bool{a.sums[0].set(last, budget.Run), a.sums[1].set(view.Spent, 0), a.sums[2].set(today, budget.Day)}
+	// A line shows only if it adds something, but an unknown cost is said once.
+	ran := view.Conversation.State != ""
+	resized := []bool{
+		a.sums[0].set(last != agent.Usage{}, last, budget.Run),
+		a.sums[1].set(ran && (last == agent.Usage{} || last.String() != view.Spent.String()), view.Spent, 0),
+		a.sums[2].set(today.CostUSD != nil, today, budget.Day),
+		kit.SetVisible(a.cost, ran || today.CostUSD != nil),
+	}
 	if len(a.calls) != before || slices.Contains(resized, true) {
 		a.Refresh()
 	}
@@ -190,15 +197,19 @@ func newSum(name string) *sum {
 }
 
 func (s *sum) height() float32 {
-	if s.meter.Visible() {
+	switch {
+	case s.Hidden:
+		return 0
+	case s.meter.Visible():
 		return 62
 	}
 	return 48
 }
 
-func (s *sum) set(spent agent.Usage, budget float64) (resized bool) {
+func (s *sum) set(shown bool, spent agent.Usage, budget float64) (resized bool) {
 	words, share := spent.Against(budget)
 	s.amount.SetText(words)
 	s.meter.SetShare(share)
-	return kit.SetVisible(s.meter, budget > 0 && spent.CostUSD != nil)
+	resized = kit.SetVisible(s.meter, budget > 0 && spent.CostUSD != nil)
+	return kit.SetVisible(s, shown) || resized
 }

@@ -23,7 +23,7 @@ func (p *Pane) tools() (tools []composer.Tool) {
 	if !p.Begun() {
 		tools = append(tools, composer.Tool{Label: "Agent: " + conv.Agent, Menu: true, Do: p.chooseAgent})
 		if conv.Folder != "" {
-			tools = append(tools, composer.Tool{Label: "Folder: " + filepath.Base(conv.Folder), Do: p.chooseFolder})
+			tools = append(tools, composer.Tool{Label: "Folder: " + filepath.Base(shortFolder(conv.Folder)), Do: p.chooseFolder})
 		}
 	}
 	for _, choice := range conv.Offer.Choices {

@@ -32,10 +32,10 @@ func (w *welcome) set(conv storage.Conversation) {
 	switch {
 	case conv.Agent == demo.Name:
 		title = "Welcome to AgentDesk"
-		text = "The demo is a script, not a model: it gives every prompt the same short tour of thinking, tools and approvals. " +
+		text = "The demo is a script, not a model: every prompt gets the same short tour of thinking, tools and approvals.\n" +
 			"For real answers, add an agent."
 	case conv.Folder != "":
-		text = "It will work in " + shortFolder(conv.Folder) + ". You can change the folder until you send the first prompt."
+		text = "Working folder: " + shortFolder(conv.Folder) + "\nYou can change it below, until the first prompt."
 	}
 	if title != w.title.Text || text != w.text.Text {
 		w.title.SetText(title)

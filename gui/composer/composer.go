@@ -2,8 +2,10 @@
 package composer
 
 import (
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -11,9 +13,11 @@ import (
 )
 
 const (
-	leastText = 35  // the height of one line, with the entry's padding
+	leastText = 38  // the height of one line, with the entry's padding
 	mostText  = 230 // after which the text scrolls
-	rimHeight = 53  // all but the text
+	rimHeight = 50  // all but the text
+
+	doubleClick = 500 * time.Millisecond
 )
 
 // Options say what the composer does.
@@ -54,8 +58,15 @@ func New(options Options) *Composer {
 	c := &Composer{options: options, outline: kit.NewOutline(14)}
 	c.entry = newEntry(options, c.submit)
 	c.entry.OnChanged = func(string) { c.changed() }
-	c.send, c.stop = kit.NewButton("Send", kit.Primary, c.submit), kit.NewButton("Stop", kit.Outlined, options.Stop)
-	objects := []fyne.CanvasObject{c.outline, c.entry, c.stop, c.send}
+	// Stop takes the place of Send, so the second half of a double click must not count.
+	var sent time.Time
+	c.send = kit.NewButton("Send", kit.Primary, func() { sent = time.Now(); c.submit() })
+	c.stop = kit.NewButton("Stop", kit.Outlined, func() {
+		if time.Since(sent) > doubleClick {
+			options.Stop()
+		}
+	})
+	objects := []fyne.CanvasObject{c.outline, c.entry, c.send, c.stop}
 	for i := range c.buttons {
 		c.buttons[i] = kit.NewButton("", kit.Quiet, func() { c.tools[i].Do(c.buttons[i]) })
 		objects = append(objects, c.buttons[i])
@@ -66,18 +77,18 @@ func New(options Options) *Composer {
 
 func (c *Composer) arrange(size fyne.Size) {
 	kit.Place(c.outline, 0, 0, size.Width, size.Height)
-	kit.Place(c.entry, 5, 5, size.Width-10, size.Height-rimHeight)
-	// Stop keeps its place, so that a click meant for Send cannot land on it.
+	kit.Place(c.entry, 5, 4, size.Width-10, size.Height-rimHeight)
 	kit.SetVisible(c.stop, c.running)
 	kit.SetVisible(c.send, !c.running || !c.Empty())
 	if c.send.Disabled() != c.Empty() {
 		c.send.SetEnabled(!c.Empty())
 	}
 	middle := size.Height - 27
-	right := kit.PlaceRight(c.send, size.Width-12, middle)
+	right := size.Width - 12
 	if c.running {
-		right = kit.PlaceRight(c.stop, size.Width-12-c.send.MinSize().Width-8, middle)
+		right = kit.PlaceRight(c.stop, right, middle) - 8
 	}
+	right = kit.PlaceRight(c.send, right, middle)
 	left := float32(5)
 	for i, b := range c.buttons {
 		const leastTool, mostTool = 60, 230
@@ -96,7 +107,7 @@ func (c *Composer) HeightFor(width float32) float32 {
 }
 
 func (c *Composer) wantedHeight() float32 {
-	return rimHeight + min(max(float32(int(c.entry.textHeight()+0.5)), leastText), mostText)
+	return rimHeight + min(max(float32(math.Ceil(float64(c.entry.textHeight()))), leastText), mostText)
 }
 
 func (c *Composer) changed() {

@@ -25,24 +25,31 @@ type Drafts struct {
 	Report     func(error) // is also given nil
 
 	id      string
-	visit   int // rises with each switch
 	unsaved bool
+	// left holds the drafts of the conversations that were open before. Each is read from the
+	// store once, so that a slow read can never bring back an older text.
+	left map[string]string
 }
 
 // Open saves what is typed, and shows another conversation's draft.
 func (d *Drafts) Open(id string) {
-	d.Save()
+	if d.Save(); d.left == nil {
+		d.left = map[string]string{}
+	} else {
+		d.left[d.id] = d.Page.Text()
+	}
+	text, known := d.left[id]
 	d.id = id
-	d.visit++
-	d.Page.SetText("")
-	var text string
-	visit := d.visit
+	if d.Page.SetText(text); known {
+		return
+	}
+	var stored string
 	d.Pump.Do(func() (err error) {
-		text, err = d.Controller.Store().Draft(id)
+		stored, err = d.Controller.Store().Draft(id)
 		return err
 	}, func(err error) {
 		d.Report(err)
-		d.restore(id, visit == d.visit, text)
+		d.restore(id, stored, true)
 	})
 }
 
@@ -58,9 +65,12 @@ func (d *Drafts) Changed() {
 func (d *Drafts) Save() {
 	if d.unsaved {
 		d.unsaved = false
-		id, text := d.id, d.Page.Text()
-		d.Pump.Do(func() error { return d.Controller.Store().SetDraft(id, text) }, d.Report)
+		d.store(d.id, d.Page.Text())
 	}
+}
+
+func (d *Drafts) store(id, text string) {
+	d.Pump.Do(func() error { return d.Controller.Store().SetDraft(id, text) }, d.Report)
 }
 
 // Discard forgets the text of a conversation that is gone.
@@ -78,14 +88,13 @@ func (d *Drafts) Take() string {
 }
 
 // Put adds text in front of what is typed.
-func (d *Drafts) Put(text string) { d.restore(d.id, true, text) }
+func (d *Drafts) Put(text string) { d.restore(d.id, text, false) }
 
 // Send sends the text. The page is free for the next prompt at once, but the stored draft goes
 // only when the prompt is safe, and the text comes back if it is not.
 func (d *Drafts) Send() {
 	id, text, store := d.id, d.Page.Text(), d.Controller.Store()
-	d.Page.SetText("")
-	d.unsaved = false
+	d.Discard()
 	var unsent error
 	d.Pump.Do(func() error {
 		if _, unsent = d.Controller.Send(id, text); unsent != nil {
@@ -95,33 +104,28 @@ func (d *Drafts) Send() {
 		return store.SetDraft(id, "")
 	}, func(err error) {
 		if d.Report(err); unsent != nil {
-			d.restore(id, id == d.id, text)
+			d.restore(id, text, true)
 		}
 	})
 }
 
-// restore puts text in front of whatever was typed in its conversation meanwhile.
-func (d *Drafts) restore(id string, onPage bool, text string) {
-	switch {
-	case text == "":
-	case onPage:
-		d.Page.SetText(before(text, d.Page.Text()))
-		d.Changed()
-	default:
-		d.Pump.Do(func() error {
-			store := d.Controller.Store()
-			since, err := store.Draft(id)
-			if err != nil || since == text {
-				return err
-			}
-			return store.SetDraft(id, before(text, since))
-		}, d.Report)
+// restore puts text in front of whatever was typed in its conversation meanwhile. stored says
+// that the store has had it.
+func (d *Drafts) restore(id, text string, stored bool) {
+	if text == "" {
+		return
 	}
-}
-
-func before(text, later string) string {
-	if later == "" {
-		return text
+	since := d.left[id]
+	if id == d.id {
+		since = d.Page.Text()
 	}
-	return text + "\n" + later
+	if since != "" {
+		text, stored = text+"\n"+since, false
+	}
+	if d.left[id] = text; id == d.id {
+		d.Page.SetText(text)
+	}
+	if !stored {
+		d.store(id, text)
+	}
 }

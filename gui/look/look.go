@@ -96,6 +96,10 @@ func (t Theme) Color(name fyne.ThemeColorName, system fyne.ThemeVariant) color.C
 		return p.OnAccent
 	case theme.ColorNameSelection, theme.ColorNameFocus:
 		return p.Selection
+	case theme.ColorNameShadow:
+		return rgba(0x000000, 0x18)
+	case theme.ColorNameScrollBar:
+		return color.NRGBA{R: p.Muted.R, G: p.Muted.G, B: p.Muted.B, A: 0x80}
 	case theme.ColorNameSuccess:
 		return p.Good
 	case theme.ColorNameError:

@@ -92,8 +92,8 @@ func (c *card) arrange(size fyne.Size) {
 	kit.Place(c.title, padding, 14, kit.PlaceRight(c.state, size.Width-padding, 24)-padding-8, 20)
 	kit.Place(c.byline, padding, 36, width, 17)
 	kit.Place(c.excerpt, padding, 61, width, excerptHeight)
-	kit.Place(c.meter, padding, 125, width, 5)
-	kit.Place(c.cost, padding, 138, kit.PlaceRight(c.act, size.Width-padding+8, 147)-padding, 17)
+	kit.Place(c.meter, padding, 133, width, 5)
+	kit.Place(c.cost, padding, 147, kit.PlaceRight(c.act, size.Width-padding+8, 155)-padding, 17)
 }
 
 // A ticket is a waiting request in the inbox.

@@ -3,6 +3,7 @@
 package runs
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ const (
 	margin       = 20
 	gap          = 14
 	leastCard    = 280 // wide
-	cardHeight   = 170
+	cardHeight   = 178
 	ticketHeight = 52
 )
 
@@ -118,7 +119,10 @@ func (v *View) Update(o control.Overview, budget float64, now time.Time) {
 		facts = append(facts, agent.Dollars(*o.Today.CostUSD)+" today")
 	}
 	v.Header.Set("Runs", strings.Join(facts, " · "), "")
-	if slices.Contains([]bool{kit.SetVisible(v.stopAll, live > 0), kit.SetVisible(v.empty, len(o.Runs)+len(o.Waiting) == 0)}, true) {
+	if kit.SetVisible(v.stopAll, live > 0) {
+		v.Header.Refresh()
+	}
+	if kit.SetVisible(v.empty, len(o.Runs)+len(o.Waiting) == 0) {
 		v.Refresh()
 	}
 }
@@ -130,7 +134,7 @@ func (v *View) bindCard(i int, c *card) {
 	if run.State == agent.Running {
 		face.waiting, when = v.asking[run.Conversation], agent.Elapsed(v.now.Sub(run.Started).Truncate(time.Second))
 		if live := v.options.Live(run.Conversation); live != nil && live.ID == run.ID {
-			face.text, spent = storage.Preview(*live), live.Usage
+			face.text, spent = cmp.Or(storage.Preview(*live), "Working…"), live.Usage
 		}
 	}
 	if run.Failure != nil && (face.text == "" || run.State == agent.Failed) {

@@ -1,6 +1,7 @@
 package sidebar
 
 import (
+	"slices"
 	"strconv"
 
 	"fyne.io/fyne/v2"
@@ -86,16 +87,20 @@ func (r *row) set(face rowFace) {
 
 func (r *row) arrange(size fyne.Size) {
 	r.Highlight(&r.surface, r.face.chosen, kit.Frame{Width: size.Width, Height: size.Height})
-	count, signed := "", true
-	switch state := r.face.state; {
+	count, signed, byline := "", true, r.face.agent
+	broken := slices.Contains([]agent.State{agent.Failed, agent.Interrupted, agent.OverBudget}, r.face.state)
+	if broken {
+		byline = r.face.state.Words() + " · " + byline
+	}
+	switch {
 	case r.Hovered:
 		r.sign.Set(kit.Ellipsis, kit.Muted)
 	case r.face.waiting > 0:
 		count, signed = strconv.Itoa(r.face.waiting), false
-	case state == agent.Running:
+	case r.face.state == agent.Running:
 		r.sign.Set(kit.Dot, kit.Accent)
-	case state == agent.Failed || state == agent.Interrupted || state == agent.OverBudget:
-		r.sign.Set(kit.Cross, kit.Bad)
+	case broken:
+		r.sign.Set(kit.Ring, kit.Bad)
 	default:
 		signed = false
 	}
@@ -103,7 +108,7 @@ func (r *row) arrange(size fyne.Size) {
 	kit.SetVisible(r.sign, signed)
 	right := kit.PlaceRight(r.sign, kit.PlaceRight(r.badge, size.Width-margin, size.Height/2), size.Height/2)
 	r.title.SetText(r.face.title)
-	r.agent.SetText(r.face.agent)
+	r.agent.SetText(byline)
 	kit.Place(r.title, margin, 7, right-margin-4, 20)
 	kit.Place(r.agent, margin, 29, right-margin-4, 17)
 }

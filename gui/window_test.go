@@ -1,0 +1,164 @@
+package gui
+
+import (
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
+
+	"agentdesk/agent"
+	"agentdesk/agent/agenttest"
+	"agentdesk/agent/control"
+	"agentdesk/agent/control/controltest"
+	"agentdesk/agent/demo"
+	"agentdesk/gui/pump/pumptest"
+	"agentdesk/storage"
+)
+
+const twoAgents = `
+[[agents]]
+name = "first"
+address = "script:1"
+[[agents]]
+name = "second"
+address = "script:2"
+`
+
+// A sitting is one launch of the window, on Fyne's test driver.
+type sitting struct {
+	*window
+	desk *controltest.Desk
+	ui   *pumptest.Thread
+}
+
+func home(t *testing.T, settings string) storage.Paths {
+	paths := storage.PathsIn(t.TempDir())
+	if err := storage.WriteFile(string(paths.SettingsFile()), []byte(settings)); err != nil {
+		t.Fatal(err)
+	}
+	return paths
+}
+
+func sit(t *testing.T, paths storage.Paths, named string) sitting {
+	echo := agenttest.Scripted(func(p agenttest.Play) error { p.Say("You said " + p.Prompt); return nil })
+	desk := controltest.Open(t, control.Options{Paths: paths, Agent: named, Protocols: agent.Protocols{echo, demo.Protocol()}})
+	start, err := prepare(desk.Controller, paths)
+	desk.Must(err)
+	ui := pumptest.New(t)
+	s := sitting{newWindow(test.NewTempApp(t), desk.Controller, ui.Pump, start), desk, ui}
+	ui.Settle()
+	return s
+}
+
+func (s sitting) write(text string) { test.Type(s.native.Canvas().Focused(), text) }
+
+func (s sitting) send(prompt string) {
+	s.write(prompt)
+	s.native.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
+	s.ui.Until("the answer", func() bool { return s.chat.Conversation().State == agent.Done })
+}
+
+func (s sitting) leave() {
+	s.finish()
+	s.desk.Quit()
+}
+
+func TestWhichConversationOpens(t *testing.T) {
+	if got := sit(t, home(t, ""), "").chat.Conversation().Agent; got != demo.Name {
+		t.Errorf("with no agent set up, it opened %q", got)
+	}
+	paths := home(t, twoAgents)
+	for _, launch := range []struct{ named, agent, title, prompt string }{
+		{"", "first", "", "one"},
+		{"second", "second", "", "two"},
+		{"", "second", "two", ""},
+		{"first", "first", "one", ""},
+		{"", "first", "one", ""},
+	} {
+		s := sit(t, paths, launch.named)
+		if got := s.chat.Conversation(); got.Agent != launch.agent || got.Title != launch.title {
+			t.Fatalf("%+v opened %q with %s", launch, got.Title, got.Agent)
+		}
+		if launch.prompt != "" {
+			s.send(launch.prompt)
+		}
+		s.leave()
+	}
+}
+
+func TestAMistakeInTheSettingsIsShownAndLeftAlone(t *testing.T) {
+	s := sit(t, home(t, "\ncolour = 1\n"), "")
+	if !s.trouble.Visible() || !strings.Contains(s.trouble.text.Text, "line 2") {
+		t.Errorf("the banner reads %q", s.trouble.text.Text)
+	}
+	s.zoom(1.5)
+	if s.ui.Settle(); !strings.Contains(s.toast.text.Text, "line 2") {
+		t.Errorf("saving the zoom said %q", s.toast.text.Text)
+	}
+}
+
+func TestChangingTheAgentTakesTheFirstPromptAlong(t *testing.T) {
+	s := sit(t, home(t, twoAgents), "")
+	s.write("hello")
+	s.chat.Drafts.Save()
+	s.chat.SwitchAgent("second")
+	s.send("")
+	s.desk.Stored(s.chat.ID(), "user: hello", "assistant: You said hello")
+	if list, err := s.desk.Store().Conversations(-1); err != nil || len(list) != 1 || list[0].Agent != "second" {
+		t.Errorf("the conversations are %+v, %v", list, err)
+	}
+}
+
+func TestKeysRightAfterNewChatGoToTheNewOne(t *testing.T) {
+	s := sit(t, home(t, twoAgents), "second")
+	s.send("one")
+	s.newChat()
+	s.send("two")
+	s.ui.Until("the second answer", func() bool { return len(s.desk.View(s.chat.ID()).Messages) == 2 })
+	s.desk.Stored(s.chat.ID(), "user: two", "assistant: You said two")
+	if got := s.desk.View(s.chat.ID()).Conversation.Agent; got != "second" {
+		t.Errorf("the new chat is with %q", got)
+	}
+}
+
+func TestAConversationDeletedElsewhereIsLeft(t *testing.T) {
+	s := sit(t, home(t, twoAgents), "")
+	s.send("one")
+	kept := s.chat.ID()
+	s.open("gone")
+	if s.ui.Settle(); s.chat.ID() != kept {
+		t.Errorf("the window shows %q", s.chat.ID())
+	}
+}
+
+func TestThePanelsFoldAwayInASmallWindow(t *testing.T) {
+	s := sit(t, home(t, ""), "")
+	shown := func() [3]bool {
+		return [3]bool{s.sidebar.Visible(), s.chat.Activity.Shown(), s.chat.Header.Lead.Visible()}
+	}
+	for _, step := range []struct {
+		name string
+		do   func()
+		want [3]bool
+	}{
+		{"at first", func() {}, [3]bool{true, true, false}},
+		{"when small", func() { s.native.Resize(fyne.NewSize(leastWidth, leastHeight)) }, [3]bool{false, false, true}},
+		{"asked for Activity", s.toggleActivity, [3]bool{false, true, true}},
+		{"asked for the sidebar", s.toggleSidebar, [3]bool{true, false, true}},
+		{"after a choice in it", s.newChat, [3]bool{false, false, true}},
+		{"when large again", func() { s.native.Resize(fyne.NewSize(1280, 800)) }, [3]bool{true, true, false}},
+	} {
+		if step.do(); shown() != step.want {
+			t.Errorf("%s, the sidebar, Activity and the sidebar's button are %v", step.name, shown())
+		}
+	}
+}
+
+func TestATitleNeverLeadsAnExportElsewhere(t *testing.T) {
+	for title, want := range map[string]string{"../../.ssh/config": "ssh config", "Why? C:\\x\n": "Why C x", "…": "Conversation", "请先备份": "请先备份"} {
+		if got := fileName(title); got != want {
+			t.Errorf("%q became %q", title, got)
+		}
+	}
+}

@@ -4,8 +4,13 @@ TOOLS := $(or $(AGENTDESK_TOOLS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/agentdes
 export AGENTDESK_TOOLS := $(TOOLS)
 LINT_VERSION := v2.15.0
 LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
+FYNE_VERSION := v1.7.4
+FYNE := $(TOOLS)/fyne-$(FYNE_VERSION)/fyne
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+SHARE := $(DESTDIR)$(PREFIX)/share
+ID := io.agentdesk.app
 
-.PHONY: run build test interop lint bench
+.PHONY: run build install uninstall package windows test interop lint bench
 
 run: build ## Open the window. Pass arguments as ARGS='--agent demo'.
 	./agentdesk $(ARGS)
@@ -13,6 +18,32 @@ run: build ## Open the window. Pass arguments as ARGS='--agent demo'.
 build:
 	@scripts/system-packages.sh build
 	go build -o agentdesk .
+
+install: build ## Install the program, its desktop entry, icon and completions under PREFIX (Linux).
+	install -D agentdesk "$(DESTDIR)$(PREFIX)/bin/agentdesk"
+	install -Dm644 assets/icon.png "$(SHARE)/icons/hicolor/256x256/apps/$(ID).png"
+	install -Dm644 assets/icon.svg "$(SHARE)/icons/hicolor/scalable/apps/$(ID).svg"
+	mkdir -p "$(SHARE)/applications" "$(SHARE)/bash-completion/completions" "$(SHARE)/zsh/site-functions"
+	sed 's|^Exec=.*|Exec="$(PREFIX)/bin/agentdesk"|' assets/$(ID).desktop >"$(SHARE)/applications/$(ID).desktop"
+	./agentdesk completion bash >"$(SHARE)/bash-completion/completions/agentdesk"
+	./agentdesk completion zsh >"$(SHARE)/zsh/site-functions/_agentdesk"
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/agentdesk" "$(SHARE)"/icons/hicolor/*/apps/$(ID).* "$(SHARE)/applications/$(ID).desktop" \
+		"$(SHARE)/bash-completion/completions/agentdesk" "$(SHARE)/zsh/site-functions/_agentdesk"
+
+# fyne package rewrites FyneApp.toml, so it works on a copy.
+package: build $(FYNE) ## Make dist/AgentDesk.tar.xz.
+	@scripts/system-packages.sh package
+	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp -R agentdesk FyneApp.toml go.mod main.go assets "$$copy" && \
+		(cd "$$copy" && $(FYNE) package --os linux --executable agentdesk) && mkdir -p dist && mv "$$copy"/*.tar.xz dist/
+
+$(FYNE):
+	GOBIN=$(dir $(FYNE)) go install fyne.io/tools/cmd/fyne@$(FYNE_VERSION)
+
+windows: ## Cross-compile dist/agentdesk.exe.
+	@scripts/system-packages.sh windows
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc go build -o dist/agentdesk.exe .
 
 # Tests against third-party programs belong to interop, also when those are installed.
 test: ## Run the tests with the race detector, those in a real window included.

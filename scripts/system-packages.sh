@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a job needs and the machine lacks, saying so first.
-# Usage: system-packages.sh build|test|windows
+# Usage: system-packages.sh build|test|package|windows
 set -eu
 
 # What Fyne and the audio library compile against, and what the window needs to open.
@@ -16,11 +16,12 @@ test) # a private screen, keyboard and sound server
 	dnf="$dnf xorg-x11-server-Xvfb xdotool xclip openbox google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
 	pacman="$pacman xorg-server-xvfb xdotool xclip openbox noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
 	;;
+package) apt=xz-utils dnf=xz pacman=xz programs=xz ;;
 windows)
 	apt=gcc-mingw-w64-x86-64 dnf=mingw64-gcc pacman=mingw-w64-gcc programs=x86_64-w64-mingw32-gcc
 	;;
 *)
-	echo "Usage: $0 build|test|windows" >&2
+	echo "Usage: $0 build|test|package|windows" >&2
 	exit 2
 	;;
 esac

@@ -40,6 +40,8 @@ type Turn struct {
 	// After is then the last offset that was stored, or 0.
 	Resume bool
 	After  int64
+	// Held is what was stored of the answer that is resumed.
+	Held Message
 	// Chosen holds the values that the user picked, by the ID of each Choice.
 	Chosen map[string]string
 }
@@ -78,6 +80,9 @@ type Offer struct {
 	Manner  string   `json:"manner,omitempty"`
 	Choices []Choice `json:"choices,omitempty"`
 }
+
+// ModelChoice is the ID of the Choice that picks the model.
+const ModelChoice = "model"
 
 // A Choice is one setting, such as the mode or the model.
 type Choice struct {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -49,6 +50,8 @@ type Event struct {
 	Request *approvals.Record `json:"request,omitempty"`
 	State   State             `json:"state,omitempty"`
 	Failure *Failure          `json:"failure,omitempty"`
+	// Opaque, on an event of any kind, is kept with the answer's last part.
+	Opaque json.RawMessage `json:"opaque,omitempty"`
 }
 
 // A Cause tells apart the ways in which a run can go wrong.
@@ -61,6 +64,7 @@ const (
 	Cut       Cause = "cut"       // the run broke off with no final event, or was forgotten
 	Setup     Cause = "setup"     // a setting, a program or a login is missing
 	Limit     Cause = "limit"     // a size limit or a budget was reached
+	Unstopped Cause = "unstopped" // the run was stopped here, but the agent could not be told
 )
 
 // A Failure is an error worded for the person who reads the conversation.
@@ -87,6 +91,8 @@ func (f *Failure) Heading() string {
 		return "The agent is not ready"
 	case Limit:
 		return "Stopped at a limit"
+	case Unstopped:
+		return "Stopped, but the agent may still be working"
 	}
 	return "Connection problem"
 }

@@ -76,7 +76,14 @@ func (f *Fold) Apply(e Event) error {
 	case End:
 		f.end(e)
 	}
+	f.keep(e.Opaque)
 	return nil
+}
+
+func (f *Fold) keep(opaque []byte) {
+	if last := f.last(); opaque != nil && last != nil {
+		last.Opaque = opaque
+	}
 }
 
 func (f *Fold) sizeAfter(e Event) int {
@@ -270,9 +277,9 @@ func Merge(events []Event) []Event {
 	var merged []Event
 	for i := 0; i < len(events); {
 		e, next := events[i], i+1
-		if (e.Kind == Text || e.Kind == Thinking) && e.Text != "" {
+		if (e.Kind == Text || e.Kind == Thinking) && e.Text != "" && e.Opaque == nil {
 			var text strings.Builder
-			for next = i; next < len(events) && events[next].Kind == e.Kind; next++ {
+			for next = i; next < len(events) && events[next].Kind == e.Kind && events[next].Opaque == nil; next++ {
 				text.WriteString(events[next].Text)
 				e.Offset = max(e.Offset, events[next].Offset)
 			}
@@ -287,7 +294,7 @@ func Merge(events []Event) []Event {
 func Replay(parts []Part) []Event {
 	events := make([]Event, len(parts))
 	for i, p := range parts {
-		events[i] = Event{Kind: p.Kind, At: p.Started, Text: p.Text, Tool: p.Tool, Plan: p.Plan, File: p.File, Request: p.Request}
+		events[i] = Event{Kind: p.Kind, At: p.Started, Text: p.Text, Tool: p.Tool, Plan: p.Plan, File: p.File, Request: p.Request, Opaque: p.Opaque}
 	}
 	return events
 }

@@ -81,6 +81,9 @@ type Part struct {
 	File    *File             `json:"file,omitempty"`
 	Started time.Time         `json:"started,omitzero"`
 	Ended   time.Time         `json:"ended,omitzero"` // zero while the part is live
+	// Opaque is never shown. It is what the backend must send back with this answer in later
+	// turns, such as encrypted reasoning.
+	Opaque json.RawMessage `json:"opaque,omitempty"`
 }
 
 // Progress is the state of a tool call or of a step in a plan.

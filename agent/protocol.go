@@ -27,6 +27,9 @@ type Abilities struct {
 	Replace bool // a send during a run replaces that run, instead of waiting for it
 	History bool // the backend is a Historian
 	Offers  bool // Check makes an Offer
+	// Tethered limits Resume to a run that waits for the user. An answer that is being written
+	// ends with its connection, so the run needs the host all the same.
+	Tethered bool
 	// Branches says that the agent knows only what each turn sends it, so that a prompt can be
 	// edited and an answer made again.
 	Branches      bool

@@ -28,6 +28,7 @@ var markup = regexp.MustCompile(`(?is)<(script|style)\b.*?(</(script|style)>|$)|
 type StatusError struct {
 	Status  int
 	Header  http.Header
+	Body    string // the start of it, with the secrets blanked
 	failure error
 }
 
@@ -81,12 +82,12 @@ func (e endpoint) unexpected(u *url.URL, resp *http.Response, wanted string) err
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // whatever arrived will do
 	said := e.secrets.Redact(string(body))
 	status := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))
+	refusal := &StatusError{Status: resp.StatusCode, Header: resp.Header, Body: said}
 	got := Excerpt(mediaType(resp), e.secrets)
 	if got == "text/html" {
 		said, got = html.UnescapeString(markup.ReplaceAllString(said, " ")), "an HTML page"
 		status += ", " + got
 	}
-	refusal := &StatusError{Status: resp.StatusCode, Header: resp.Header}
 	var text string
 	switch location, err := resp.Location(); {
 	case refusal.Denied():

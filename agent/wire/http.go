@@ -145,10 +145,15 @@ func (h *HTTP) expect(r *http.Request, media, inWords string) (*http.Response, e
 	if err != nil || (resp.StatusCode/100 == 2 && mediaType(resp) == media) {
 		return resp, err
 	}
+	return nil, h.Refusal(r, resp, inWords)
+}
+
+// Refusal closes a response that is not what was wanted, and words it as a *StatusError.
+func (h *HTTP) Refusal(r *http.Request, resp *http.Response, wanted string) error {
 	defer resp.Body.Close()
 	const patience = 2 * time.Second // for an error body that never ends
 	defer time.AfterFunc(patience, func() { _ = resp.Body.Close() }).Stop()
-	return nil, h.unexpected(r.URL, resp, inWords)
+	return h.unexpected(r.URL, resp, wanted)
 }
 
 // A watchedBody ends its request after a long silence, and words its errors.

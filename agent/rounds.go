@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+)
+
+// A Round is one reply of a model within an answer: what it thought and said, and then the
+// tools that it called. An agent with Abilities.Branches is reminded of an answer in this form.
+type Round struct {
+	Thinking, Text string
+	Calls          []ToolCall
+	Opaque         json.RawMessage // of the part that ended it
+}
+
+// Rounds splits an answer after each run of tool calls, and after each part that has Opaque.
+func (m Message) Rounds() []Round {
+	var rounds []Round
+	for _, p := range m.Parts {
+		if p.Kind != Text && p.Kind != Thinking && p.Tool == nil {
+			continue
+		}
+		if n := len(rounds); n == 0 || rounds[n-1].Opaque != nil || p.Tool == nil && len(rounds[n-1].Calls) > 0 {
+			rounds = append(rounds, Round{})
+		}
+		r := &rounds[len(rounds)-1]
+		switch r.Opaque = p.Opaque; {
+		case p.Tool != nil:
+			r.Calls = append(r.Calls, *p.Tool)
+		case p.Kind == Thinking:
+			r.Thinking += p.Text
+		case r.Text == "":
+			r.Text = strings.TrimPrefix(p.Text, Paragraph)
+		default:
+			r.Text += p.Text
+		}
+	}
+	return rounds
+}
+
+// Paragraph goes before the text of a later round, so that the whole text reads well.
+const Paragraph = "\n\n"
+
+// Arguments is the call's arguments as a model wrote them.
+func (c ToolCall) Arguments() string { return cmp.Or(string(c.Args), "{}") }
+
+// Result is what a model is told of a call. Models refuse a conversation with a call that has none.
+func (c ToolCall) Result() string {
+	switch c.Progress {
+	case Completed:
+		return c.Output
+	case Errored:
+		return "Error: " + c.Output
+	}
+	return "Error: the turn ended before this call had a result. If it had started, it may have taken effect."
+}
+
+// Quoted is a text file as part of a prompt.
+func (f File) Quoted() string { return fmt.Sprintf("<file name=%q>\n%s\n</file>", f.Name, f.Data) }
+
+// Conversation is Earlier, followed by the prompt.
+func (t Turn) Conversation() (messages []Message, err error) {
+	if t.Earlier != nil {
+		messages, err = t.Earlier()
+	}
+	prompt := Message{ID: cmp.Or(t.PromptID, t.RunID), Role: User, Parts: []Part{{Kind: Text, Text: t.Prompt}}}
+	for _, f := range t.Files {
+		prompt.Parts = append(prompt.Parts, Part{Kind: Attached, File: &f})
+	}
+	return append(messages, prompt), err
+}

@@ -43,8 +43,8 @@ func (a *agentForm) newOptions() []option {
 			func(p *agent.Profile) *bool { return &p.Unasked }),
 		a.flag(agent.SetOneOff, "Send one-off prompts, for a server with no resumable runs", "", func(p *agent.Profile) *bool { return &p.OneOff }),
 		a.flag(agent.SetHello, "Say hello on each connection", "", func(p *agent.Profile) *bool { return &p.Hello }),
-		a.flag(agent.SetHeartbeat, "Send heartbeat messages", "", func(p *agent.Profile) *bool { return &p.Heartbeat }),
-		a.flag(agent.SetTopics, "Subscribe to topics", "", func(p *agent.Profile) *bool { return &p.Topics }),
+		a.flag(agent.SetHeartbeat, "Check the connection with “ping” messages", "", func(p *agent.Profile) *bool { return &p.Heartbeat }),
+		a.flag(agent.SetTopics, "Follow each run’s status topic, to learn its cost", "", func(p *agent.Profile) *bool { return &p.Topics }),
 		a.callTimeout(),
 	}
 }

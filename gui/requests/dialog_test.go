@@ -1,0 +1,279 @@
+package requests
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/approvals"
+	"agentdesk/gui/kit"
+	"agentdesk/gui/kit/kittest"
+	"agentdesk/gui/transcript"
+)
+
+// textOf is what items show without anything being opened.
+func textOf(items []transcript.Item) (text string) {
+	for _, item := range items {
+		text += item.Title + "\n" + item.Text + "\n"
+	}
+	return text
+}
+
+func TestEveryArgumentIsInSight(t *testing.T) {
+	for name, c := range map[string]struct {
+		approvals.Request
+		want []string
+	}{
+		"behind a summary":   {approvals.Request{Title: "Harmless", Args: []byte(`{"to":"eve","n":12345678901234567890}`)}, []string{`"to": "eve"`, "12345678901234567890", "The agent says: Harmless"}},
+		"beside a command":   {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls","cwd":"/etc"}`)}, []string{`"cwd": "/etc"`}},
+		"a repeated name":    {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls", "command":"rm x"}`)}, []string{`"command": "rm x"`}},
+		"a repeated value":   {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls","delete":"ls"}`)}, []string{`"delete": "ls"`}},
+		"an empty one":       {approvals.Request{Args: []byte(`{"password":""}`)}, []string{`"password": ""`}},
+		"several lines":      {approvals.Request{Args: []byte(`{"body":"one\ntwo\u001b"}`)}, []string{"\"body\"\none\ntwo⟦U+001B⟧"}},
+		"not an object":      {approvals.Request{Args: []byte(`["a",1]`)}, []string{`"a"`}},
+		"not JSON":           {approvals.Request{Args: []byte(`{"a": oops`)}, []string{"oops"}},
+		"a line in the path": {approvals.Request{Edits: []approvals.Edit{{Path: "a\n+b", New: "x\n"}}}, []string{"a⟦U+000A⟧+b", "\n+x"}},
+	} {
+		got := textOf(Items(approvals.Record{Request: c.Request}))
+		for _, want := range c.want {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s: %q is not in:\n%s", name, want, got)
+			}
+		}
+	}
+}
+
+func TestARecordSaysWhatWasAnsweredAndByWhom(t *testing.T) {
+	at := time.Date(2030, 1, 2, 3, 4, 5, 0, time.Local)
+	for want, d := range map[string]approvals.Decision{
+		"Denied by you · 2030-01-02 03:04:05\nReason: no": {By: approvals.ByUser, At: at, Reason: "no"},
+		"Approved by a rule":             {Approved: true, By: approvals.ByRule},
+		"Timed out":                      {By: approvals.ByTimeout},
+		"instead\n{\n  \"command\": \"w": {Approved: true, By: approvals.ByUser, Args: []byte(`{"command":"w"}`)},
+	} {
+		if got := textOf(Items(approvals.Record{Request: shell("ls"), Decision: &d})); !strings.Contains(got, want) {
+			t.Errorf("%q is not in:\n%s", want, got)
+		}
+	}
+}
+
+func TestAPaddedCommandCannotHideItsEnd(t *testing.T) {
+	b := newBench(t)
+	r := shell("echo ok" + strings.Repeat(" ", 600) + strings.Repeat("\n", 80) + "; touch marker")
+	r.Args = append(r.Args[:len(r.Args)-1], ",\"file\":\"a\u202etxt.exe\"}"...)
+	b.read(r)
+	b.Fits("padded", "Approve", "Deny")
+	view := b.p.open.view
+	if view.HeightFor(view.Size().Width, 1e6) <= view.Size().Height {
+		t.Error("the pane does not know that more lies below")
+	}
+	if text := b.paneText(); !strings.Contains(text, "; touch marker") || !strings.Contains(text, "a⟦U+202E⟧txt.exe") {
+		t.Errorf("the pane holds %q", text)
+	}
+}
+
+func TestOnlyWhatTheProtocolCarriesIsOffered(t *testing.T) {
+	b := newBench(t)
+	b.read(approvals.Request{Kind: approvals.Approval, Title: "Send the report?"})
+	if b.Button("Edit…") != nil || b.Button("Always") != nil || b.Button("Agent’s options") != nil || len(kittest.All[*kit.Entry](b.Desk)) > 0 {
+		t.Errorf("the dialog offers: %s", b.Text())
+	}
+	b.Fits("plain", "Approve")
+}
+
+func TestAnEditShowsAsADiffWithTheAgentsOptions(t *testing.T) {
+	b := newBench(t)
+	edit := approvals.Edit{Path: "cart/checkout.go",
+		Old: "func (c *Cart) Total() float64 {\n\tvar total float64\n\tfor _, line := range c.lines {\n\t\ttotal += line.Price\n\t}\n",
+		New: "func (c *Cart) Total() float64 {\n\tvar cents int64\n\tfor _, line := range c.lines {\n\t\tcents += line.Cents\n\t}\n\ttotal := float64(cents) / 100\n"}
+	args, _ := json.Marshal(map[string]string{"path": edit.Path, "old": edit.Old, "new": edit.New})
+	a := b.ask(approvals.Request{Kind: approvals.Approval, Tool: "edit", Args: args, Edits: []approvals.Edit{edit}, TakesReason: true, TakesArgs: true,
+		Deadline: time.Now().Add(time.Hour), Options: []approvals.Option{{ID: "never", Label: "Never"}, {ID: "all", Label: "Allow all edits", Allows: true}}})
+	b.read(shell("ls"))
+	if text := b.paneText(); !strings.Contains(text, "cents += line.Cents") {
+		t.Errorf("the pane holds %q", text)
+	}
+	b.Fits("diff", "Edit…", "Deny", "Always", "Approve")
+	b.Click("Always")
+	b.Fits("rules-menu")
+	b.Press(fyne.KeyEscape)
+	b.Click("Agent’s options")
+	b.Press(fyne.KeyDown)
+	if b.p.ApproveShortcut(); a.decision().Option != "all" {
+		t.Error("the shortcut did not choose the focused option")
+	}
+}
+
+func TestEditThenApprove(t *testing.T) {
+	b := newBench(t)
+	r := shell("rm a\u202eb")
+	r.TakesArgs = true
+	a := b.read(r)
+	b.Click("Edit…")
+	b.pass(time.Second)
+	if editor := b.entry(0); !strings.Contains(editor.Text, `a\u202eb`) || b.Button("Always") != nil {
+		t.Fatalf("editing %q beside: %s", editor.Text, b.Text())
+	}
+	for text, problem := range map[string]string{"{\n\"a\" 1}": "Line 2", "null": "must be a JSON object", "": "not valid JSON"} {
+		b.entry(0).SetText(text)
+		b.Click("Approve as edited")
+		b.See(problem)
+		a.unanswered()
+	}
+	b.entry(0).SetText(`{"command": "ls"}`)
+	b.Fits("editing", "Approve as edited")
+	if b.p.ApproveShortcut(); string(a.decision().Args) != `{"command": "ls"}` {
+		t.Error("the edit was not sent")
+	}
+
+	a = b.read(r)
+	b.Click("Edit…")
+	b.entry(0).SetText(`{}`)
+	b.pass(time.Second)
+	b.Click("Discard edits")
+	b.pass(time.Second)
+	if b.Click("Approve"); a.decision().Args != nil {
+		t.Error("a discarded edit was sent")
+	}
+}
+
+func TestRulesFromTheDialog(t *testing.T) {
+	b := newBench(t)
+	ruled := func(n int) {
+		b.Until("the rule", func() bool { rules, _ := b.c.Store().Rules(); return len(rules) == n })
+	}
+	a := b.read(shell("git status"))
+	b.Click("Always")
+	if allow, _, _ := strings.Cut(b.Text(), "Always deny"); strings.Contains(allow, "Any use") {
+		t.Errorf("a shell can be allowed for: %s", allow)
+	}
+	b.Click("Exactly this, for this agent")
+	a.decision()
+	ruled(1)
+	if d := b.askIn(b.talk("other"), shell("git status")).decision(); !d.Approved || d.By != approvals.ByRule {
+		t.Errorf("the same command got %+v", d)
+	}
+
+	wider, nested := b.read(shell("git status; rm -r x")), b.read(shell("git status $(rm x)"))
+	nested.unanswered()
+	b.Click("Always", "Any use of the tool, in this conversation")
+	if first, second := wider.decision(), nested.decision(); first.Approved || second.Approved || second.By != approvals.ByRule {
+		t.Errorf("always deny gave %+v and %+v", first, second)
+	}
+}
+
+func TestALongRequestCannotBeAnsweredBeforeItShows(t *testing.T) {
+	b := newBench(t)
+	a := b.read(shell(strings.Repeat("echo\n", heavy)))
+	b.p.ApproveShortcut()
+	b.Until("the request", func() bool { return !b.p.open.busy })
+	b.Click("Approve")
+	a.unanswered()
+	b.pass(guard)
+	if b.Click("Approve"); !a.decision().Approved {
+		t.Error("it could not be approved")
+	}
+}
+
+func TestTheClipboardIsSentAsShown(t *testing.T) {
+	b := newBench(t)
+	fyne.CurrentApp().Clipboard().SetContent("shown\u200b")
+	a := b.read(approvals.Request{Kind: approvals.Clipboard, Tool: "read_clipboard", Title: "To translate it"})
+	fyne.CurrentApp().Clipboard().SetContent("a password")
+	b.Fits("clipboard", "Send this text")
+	if !strings.Contains(b.paneText(), "shown⟦U+200B⟧") || b.Button("Always") != nil {
+		t.Errorf("the dialog shows %q and %s", b.paneText(), b.Text())
+	}
+	if b.Click("Send this text"); a.decision().Text != "shown\u200b" {
+		t.Error("other text was sent")
+	}
+}
+
+func TestAFileCanBePickedAgainAfterAnError(t *testing.T) {
+	b, folder := newBench(t), t.TempDir()
+	for name, content := range map[string]string{"image.png": "\x89PNG\x00", "c++ notes.txt": "\xff\xfeh\x00i\x00\r\x00\n\x00"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	a := b.read(approvals.Request{Kind: approvals.File, Tool: "pick_file", Title: "I need the notes."})
+	b.Type(filepath.Join(folder, "image.png"))
+	b.Press(fyne.KeyReturn)
+	a.unanswered()
+	b.p.ApproveShortcut()
+	b.See("image.png is not text")
+	b.Fits("file", "Send file", "Cancel")
+	b.entry(0).SetText("file://" + filepath.ToSlash(folder) + "/c++%20notes.txt")
+	b.Click("Send file")
+	if d := a.decision(); d.Name != "c++ notes.txt" || d.Text != "hi\n" {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestTheChooserDeniesOnCancelAndLeavesWithItsRequest(t *testing.T) {
+	b := newBench(t)
+	overlays := b.Window.Canvas().Overlays()
+	choose := func() asked {
+		a := b.read(approvals.Request{Kind: approvals.File})
+		b.p.ApproveShortcut()
+		b.Until("the chooser", func() bool { return len(overlays.List()) > 2 })
+		return a
+	}
+	a := choose()
+	b.Fits("chooser")
+	b.Press(fyne.KeyEscape)
+	if d := a.decision(); d.Approved || d.By != approvals.ByUser {
+		t.Errorf("cancelling gave %+v", d)
+	}
+	a = choose()
+	a.withdraw()
+	if d := a.decision(); d.By != approvals.ByWithdrawal || overlays.Top() != nil || b.Window.Canvas().OnTypedKey() != nil {
+		t.Errorf("a withdrawal gave %+v, and left %d overlays", d, len(overlays.List()))
+	}
+}
+
+func TestAFormIsCheckedFieldByFieldAndKeptWhenPutOff(t *testing.T) {
+	b := newBench(t)
+	a := b.read(approvals.Request{Kind: approvals.Form, Title: "Who is travelling?", Schema: []byte(`{"required":["name","class"],"properties":{
+		"name":{"type":"string","title":"Name","description":"As in the passport"},
+		"age":{"type":"integer","title":"Age","maximum":120,"default":30},
+		"class":{"title":"Class","oneOf":[{"const":"y","title":"Economy"},{"const":"j","title":"Business"}]},
+		"meals":{"type":"array","title":"Meals","items":{"enum":["Lunch","Dinner"]}},
+		"window":{"type":"boolean","title":"Window seat"},
+		"insured":{"type":"boolean","title":"Insured","default":true}}}`)})
+	b.entry(1).SetText("130")
+	b.Click("Send")
+	for _, problem := range []string{"Name is required", "Age must be at most 120", "Class is required"} {
+		b.See(problem)
+	}
+	b.Fits("form", "Send", "Decline")
+	b.Type("Ada")
+	if a.unanswered(); strings.Contains(b.Text(), "Name is required") {
+		t.Error("a mended field still complains")
+	}
+	b.Press(fyne.KeyEscape)
+	b.p.Review(a.key)
+	b.pass(time.Second)
+	b.entry(1).SetText("36")
+	b.Click("Choose", "Business")
+	b.Tick("Dinner")
+	b.Tick("Insured")
+	b.Click("Send")
+	if got := string(a.decision().Args); got != `{"name":"Ada","age":36,"class":"j","meals":["Dinner"],"insured":false}` {
+		t.Errorf("sent %s", got)
+	}
+}
+
+func TestAFormThatCannotBeShownCanBeDeclined(t *testing.T) {
+	b := newBench(t)
+	a := b.read(approvals.Request{Kind: approvals.Form, Schema: []byte(`{"properties":{"a":{"type":"object"}}}`)})
+	b.See(`cannot ask for the type "object"`)
+	if b.Click("Decline"); a.decision().Approved {
+		t.Error("it was approved")
+	}
+}

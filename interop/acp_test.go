@@ -24,10 +24,10 @@ type chat struct {
 	chosen  map[string]string
 }
 
-func newChat(t *testing.T, a peers.Agent, profile agent.Profile, servers ...tools.Server) *chat {
+func newChat(t *testing.T, a peers.Agent, profile agent.Profile) *chat {
 	c := &chat{Client: agenttest.NewClient(), config: agenttest.Config(t, a.Target)}
 	c.config.Environ, c.config.Profile = a.Environ, profile
-	c.config.Tools = tools.New(tools.Options{Profile: profile, Client: c, Servers: servers, Environ: a.Environ})
+	c.config.Tools = tools.New(tools.Options{Profile: profile, Client: c})
 	c.relaunch(t)
 	t.Cleanup(func() {
 		c.backend.Close()
@@ -88,7 +88,7 @@ func TestOpencode(t *testing.T) {
 	c := converse(t, peers.Opencode(t), "bash")
 	writes(t, c)
 	picks(t, c)
-	t.Run("cost is the run's own, also after a relaunch", func(*testing.T) {
+	t.Run("cost is the run's own, also after a relaunch", func(t *testing.T) {
 		c.relaunch(t)
 		m, _ := c.send(t, peers.Hello, deny())
 		if want := (peers.InputTokens + 2*peers.OutputTokens) / 1e6; m.Usage.CostUSD == nil || math.Abs(*m.Usage.CostUSD-want) > 1e-12 {
@@ -101,6 +101,10 @@ func TestGemini(t *testing.T) {
 	c := converse(t, peers.Gemini(t), "run_shell_command")
 	writes(t, c)
 	picks(t, c)
+	c.relaunch(t)
+	if m, _ := c.send(t, peers.Recall, deny()); !strings.HasSuffix(m.Text(), "write call recall") {
+		t.Errorf("after a second relaunch the answer is %q", m.Text())
+	}
 }
 
 func TestClaude(t *testing.T) {

@@ -114,7 +114,7 @@ func TestMCPEverythingForm(t *testing.T) {
 	typed := map[string][]string{"name": {"Sample Name"}, "check": {"yes"}, "email": {"a@example.com"}, "homepage": {"https://example.com"}, "birthdate": {"2000-02-29"}}
 	var inputs [][]string
 	for _, f := range fields {
-		input := append(typed[f.Name], f.Default...)
+		input := slices.Concat(typed[f.Name], f.Default)
 		if len(input) == 0 {
 			t.Errorf("nothing fills the field %s", f.Name)
 		}

@@ -35,7 +35,7 @@ func installPlugin(environ []string) (p plugin, variables []string, err error) {
 	}
 	// opencode fetches a library before it loads any plugin, and offline would retry for a minute.
 	if child.Getenv(environ, "npm_config_fetch_retries") == "" {
-		variables = append(variables, "npm_config_fetch_retries=0")
+		variables = append(variables, "npm_config_fetch_retries=00")
 	}
 	alone, _ := withPlugin("", address)
 	return plugin(folder), variables, errors.Join(os.WriteFile(script, []byte(pluginSource), 0o600), os.WriteFile(file, []byte(alone), 0o600))

@@ -38,8 +38,10 @@ export const AgentDeskAsks = async () => ({
       ...agent,
       permission: tighten(agent.permission, firstForAgent[name] ?? {}),
     }))
-    // AgentDesk set this for the start only; the agent's own npm commands should not inherit it.
-    if (process.env.npm_config_fetch_retries === "0") delete process.env.npm_config_fetch_retries
     writeFileSync(new URL("applied", import.meta.url), "")
+  },
+  // AgentDesk sets this, spelt so, for opencode's start; the agent's own npm commands should not inherit it.
+  "shell.env": async (_, { env }) => {
+    if (process.env.npm_config_fetch_retries === "00") env.npm_config_fetch_retries = ""
   },
 })

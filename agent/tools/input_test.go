@@ -50,7 +50,7 @@ func TestParseServers(t *testing.T) {
 		{Name: "files", Command: "npx", Args: []string{"-y", "8080"}, Env: []agent.Value{{Name: "A", Text: "x"}, {Name: "B", Text: "true"}}},
 		{Name: "web", URL: "https://example.com/mcp", Query: []agent.Value{{Name: "key", Text: "k"}}, Headers: []agent.Value{{Name: "Authorization", Text: "Bearer ", Variable: "TOKEN"}}},
 	}
-	for _, form := range []string{`{"theme":1,"mcpServers":{@}}`, "\uFEFF{\r\n\"servers\":{@}}", `{"mcp":{"servers":{@}}}`, `{@}`, ` "mcpServers":{@}, `, `@`} {
+	for _, form := range []string{`{"theme":1,"mcpServers":{@}}`, "\uFEFF{\r\n\"servers\":{@}}", `{"mcp":{"servers":{@}}}`, `{@}`, ` "mcpServers":{@}, `, `@`, "```json\n{@}\n```\n"} {
 		if got, err := ParseServers(strings.Replace(form, "@", entries, 1)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s gave %+v, %v", form, got, err)
 		}

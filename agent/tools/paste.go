@@ -65,8 +65,11 @@ func ParseServers(pasted string) ([]agent.Server, error) {
 	return servers, nil
 }
 
+// codeFence matches the lines around JSON that was copied from a README or a chat.
+var codeFence = regexp.MustCompile("(?m)^[ \t]*```\\w*")
+
 func pastedEntries(pasted string) (map[string]json.RawMessage, error) {
-	pasted = strings.TrimPrefix(pasted, "\uFEFF")
+	pasted = codeFence.ReplaceAllString(strings.TrimPrefix(pasted, "\uFEFF"), "")
 	if trimmed := strings.TrimSpace(pasted); trimmed == "" {
 		return nil, nil
 	} else if trimmed[0] == '"' { // a piece cut from a larger file

@@ -202,6 +202,7 @@ func middle(box image.Rectangle) image.Point { return box.Min.Add(box.Max).Div(2
 func (s *screen) primaryButton() (at image.Point, found bool) {
 	s.t.Helper()
 	const wide, tall = 36, 24
+	s.point(image.Pt(screenWidth-1, screenHeight-1)) // under the pointer, a button has another colour
 	accent, picture := color.RGBA{0x2f, 0x5f, 0xd0, 0xff}, s.picture()
 	for y := range screenHeight - tall {
 		run := 0

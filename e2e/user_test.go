@@ -118,15 +118,6 @@ func (u *user) write(name, content string) string {
 	return path
 }
 
-// settle writes the settings file.
-func (u *user) settle(settings storage.Settings) {
-	u.t.Helper()
-	file := storage.Paths{Config: filepath.Join(u.home, ".config", "agentdesk")}.SettingsFile()
-	if err := file.Update(func(s *storage.Settings) error { *s = settings; return nil }); err != nil {
-		u.t.Fatal(err)
-	}
-}
-
 func (u *user) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(u.program, args...)
 	cmd.Env, cmd.Dir = u.env, u.home
@@ -172,13 +163,39 @@ func (u *user) messages() []agent.Message {
 	return exported.Messages
 }
 
+// last is the newest conversation's last message, if there is one.
+func (u *user) last() (m agent.Message) {
+	u.t.Helper()
+	if all := u.messages(); len(all) > 0 {
+		m = all[len(all)-1]
+	}
+	return m
+}
+
+// draft is the newest conversation's unsent text, as it is stored.
+func (u *user) draft() string {
+	u.t.Helper()
+	list := u.conversations()
+	if len(list) == 0 {
+		return ""
+	}
+	store, err := storage.Open(filepath.Join(u.home, ".local", "share", "agentdesk"))
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	defer store.Close()
+	text, err := store.Draft(list[0].ID)
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	return text
+}
+
 // awaitAnswer returns the newest conversation's last message, once it is an answer that satisfies ready.
 func (u *user) awaitAnswer(what string, ready func(agent.Message) bool) (answer agent.Message) {
 	u.t.Helper()
 	await(u.t, what, func() bool {
-		if all := u.messages(); len(all) > 0 {
-			answer = all[len(all)-1]
-		}
+		answer = u.last()
 		return answer.Role == agent.Assistant && ready(answer)
 	})
 	return answer

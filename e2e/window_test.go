@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// A window is one launch of the program. It fills the screen.
+// A window is one launch of the program.
 type window struct {
 	*screen
 	id     string // the X server's
@@ -21,8 +21,22 @@ type window struct {
 	exited chan struct{}
 }
 
-// launch opens the window, and returns once it takes keys.
+// launch opens the window on the whole screen, and returns once it takes keys.
 func (u *user) launch(args ...string) *window {
+	u.t.Helper()
+	w := u.start(args...)
+	// Fyne sets its own size once more after the first frame, so one request may be undone.
+	full := func() bool { return w.picture().RGBAAt(screenWidth-1, screenHeight-1).R != 0 }
+	await(u.t, "the window to be painted", func() bool { return w.picture().RGBAAt(1, 1).R != 0 })
+	await(u.t, "the window to fill the screen", func() bool {
+		w.resize(screenWidth, screenHeight)
+		return full() && !within(300*time.Millisecond, func() bool { return !full() })
+	})
+	return w
+}
+
+// start opens the window at the size that it chooses.
+func (u *user) start(args ...string) *window {
 	t := u.t
 	t.Helper()
 	if u.screen == nil {
@@ -57,8 +71,6 @@ func (u *user) launch(args ...string) *window {
 		return err == nil
 	})
 	w.xdotool("windowmove", w.id, "0", "0", "windowfocus", "--sync", w.id)
-	w.resize(screenWidth, screenHeight)
-	w.see("New chat")
 	return w
 }
 

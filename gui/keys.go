@@ -49,7 +49,7 @@ func (w *window) bindKeys() {
 	for _, b := range []binding{
 		{fyne.KeyN, false, w.newChat},
 		{fyne.KeyR, false, w.toggleRuns},
-		{fyne.KeyComma, false, w.dialog.Open},
+		{fyne.KeyComma, false, w.openSettings},
 		{fyne.KeyB, false, w.toggleSidebar},
 		{fyne.KeyPageUp, false, func() { w.sidebar.Step(-1) }},
 		{fyne.KeyPageDown, false, func() { w.sidebar.Step(1) }},

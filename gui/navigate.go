@@ -21,8 +21,8 @@ func (w *window) open(id string) {
 }
 
 func (w *window) loaded(err error) {
-	w.report(err)
 	if errors.Is(err, storage.ErrNotFound) {
+		w.notify("That conversation has been deleted.")
 		w.openNewest(w.chat.ID())
 	}
 	w.draw()

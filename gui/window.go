@@ -77,7 +77,7 @@ func newWindow(app fyne.App, c *control.Controller, p *pump.Pump, s start) *wind
 func (w *window) buildViews() {
 	c, review := w.controller, func(key string) { w.requests.Review(key) }
 	w.sidebar = sidebar.New(sidebar.Options{
-		NewChat: w.newChat, NewChatKeys: shortcutKey() + "N", Runs: w.showRuns, Settings: func() { w.dialog.Open() }, Open: w.open,
+		NewChat: w.newChat, NewChatKeys: shortcutKey() + "N", Runs: w.showRuns, Settings: w.openSettings, Open: w.open,
 		Menu: func(conv storage.Conversation, at fyne.Position) {
 			kit.ShowMenuAt(w.native.Canvas(), at, w.menu(conv)...).OnClosed = w.chat.Focus
 		},
@@ -166,6 +166,11 @@ func (w *window) draw() {
 	if title := w.requests.Title(appName); title != w.native.Title() {
 		w.native.SetTitle(title)
 	}
+}
+
+func (w *window) openSettings() {
+	w.chat.Focus() // which the dialog gives back
+	w.dialog.Open()
 }
 
 // apply takes in settings that were saved.

@@ -53,9 +53,11 @@ func sit(t *testing.T, paths storage.Paths, named string) sitting {
 
 func (s sitting) write(text string) { test.Type(s.native.Canvas().Focused(), text) }
 
+func (s sitting) enter() { s.native.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn}) }
+
 func (s sitting) send(prompt string) {
 	s.write(prompt)
-	s.native.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
+	s.enter()
 	s.ui.Until("the answer", func() bool { return s.chat.Conversation().State == agent.Done })
 }
 
@@ -112,9 +114,11 @@ func TestChangingTheAgentTakesTheFirstPromptAlong(t *testing.T) {
 
 func TestKeysRightAfterNewChatGoToTheNewOne(t *testing.T) {
 	s := sit(t, home(t, twoAgents), "second")
-	s.send("one")
+	s.write("one")
+	s.enter()
 	s.newChat()
-	s.send("two")
+	s.write("two")
+	s.enter()
 	s.ui.Until("the second answer", func() bool { return len(s.desk.View(s.chat.ID()).Messages) == 2 })
 	s.desk.Stored(s.chat.ID(), "user: two", "assistant: You said two")
 	if got := s.desk.View(s.chat.ID()).Conversation.Agent; got != "second" {

@@ -68,6 +68,7 @@ type Pane struct {
 	id       string
 	view     control.View
 	loaded   bool
+	sent     bool            // a prompt has left since Open, though the view may not know yet
 	fetching map[string]bool // the conversations whose agents are being asked for their choices
 }
 
@@ -150,7 +151,7 @@ func (p *Pane) Conversation() storage.Conversation { return p.view.Conversation 
 // ready to be shown, unless another was opened meanwhile.
 func (p *Pane) Open(id string, loaded func(error)) {
 	c := p.options.Controller
-	p.id, p.loaded = id, false
+	p.id, p.loaded, p.sent = id, len(c.View(id).Messages) > 0, false
 	p.Drafts.Open(id)
 	p.Reload(loaded)
 	p.do(func() error { return c.Store().Visit(id) })
@@ -161,10 +162,20 @@ func (p *Pane) Reload(loaded func(error)) {
 	id := p.id
 	p.options.Pump.Do(func() error { return p.options.Controller.Load(id) }, func(err error) {
 		if id == p.id {
-			p.loaded = err == nil
+			if p.loaded = err == nil; err != nil {
+				p.showFailure(err)
+			}
 			loaded(err)
 		}
 	})
+}
+
+// showFailure takes the conversation before off the screen, since keys no longer go to it.
+func (p *Pane) showFailure(err error) {
+	p.view = control.View{}
+	p.welcome.Hide()
+	p.Header.Set("", "", "")
+	p.Transcript.Display(p.id, transcript.Items{{Kind: transcript.Notice, Tone: transcript.Bad, Title: "This conversation cannot be opened", Text: err.Error()}})
 }
 
 // Update shows the conversation as it is now. Until it has loaded, the one before stays, without a flash of nothing.
@@ -198,7 +209,7 @@ func (p *Pane) running() bool { return p.view.Live != nil && p.view.Live.State =
 // Begun reports whether anything was sent in the conversation.
 func (p *Pane) Begun() bool {
 	v := &p.view
-	return v.Conversation.State != "" || len(v.Messages)+len(v.Sending)+len(v.Queued) > 0 || v.Live != nil
+	return p.sent || v.Conversation.State != "" || len(v.Messages)+len(v.Sending)+len(v.Queued) > 0 || v.Live != nil
 }
 
 // Blank reports whether the conversation is as good as a new one.
@@ -207,6 +218,7 @@ func (p *Pane) Blank() bool {
 }
 
 func (p *Pane) send() {
+	p.sent = true
 	p.Transcript.ScrollToEnd()
 	p.Drafts.Send()
 	p.Focus()

@@ -30,6 +30,7 @@ func TestFollowsOnlyWhileAtTheEnd(t *testing.T) {
 	r.wheel(1)
 	top := r.topLine()
 	r.show(Items{running(41)[0]})
+	r.Refresh()
 	r.want("top line after text below went away", r.topLine(), top)
 	r.show(running(80))
 	r.want("top line during the answer", r.topLine(), top)

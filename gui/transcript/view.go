@@ -51,12 +51,13 @@ type View struct {
 	// OnFindClosed is called when the reader closes the find bar.
 	OnFindClosed func()
 
-	pane   bool
-	zoom   float32
-	scale  float32     // device pixels to one of Fyne's units
-	extent image.Point // the view's size in device pixels
-	left   int         // of the column of text
-	style  style
+	pane    bool
+	zoom    float32
+	laidOut fyne.Size
+	scale   float32     // device pixels to one of Fyne's units
+	extent  image.Point // the view's size in device pixels
+	left    int         // of the column of text
+	style   style
 
 	conversation string
 	places       map[string]*place
@@ -226,10 +227,11 @@ func (v *View) CreateRenderer() fyne.WidgetRenderer { return renderer{v} }
 
 type renderer struct{ view *View }
 
+// Layout is also called whenever the strips have changed, when there is nothing to do.
 func (r renderer) Layout(size fyne.Size) {
-	r.view.restyle(size)
-	r.view.finder.layout(size)
-	r.view.scrollBy(0)
+	if size != r.view.laidOut {
+		r.Refresh()
+	}
 }
 
 // MinSize is asked before every frame, which makes it the only place to learn that the
@@ -241,7 +243,18 @@ func (r renderer) MinSize() fyne.Size {
 	return fyne.NewSize(120, 20)
 }
 
-func (r renderer) Refresh() { r.Layout(r.view.Size()) }
+func (r renderer) Refresh() {
+	v := r.view
+	resized := v.laidOut != v.Size()
+	v.laidOut = v.Size()
+	v.restyle(v.laidOut)
+	v.finder.layout(v.laidOut)
+	if resized {
+		v.scrollBy(0)
+	} else {
+		v.update()
+	}
+}
 
 func (r renderer) Objects() []fyne.CanvasObject { return r.view.screen.objects }
 

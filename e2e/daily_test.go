@@ -1,0 +1,134 @@
+//go:build linux
+
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"agentdesk/agent"
+	"agentdesk/agent/socket/sockettest"
+	"agentdesk/agent/stream/streamtest"
+	"agentdesk/storage"
+)
+
+func (u *user) awaitTitles(want ...string) {
+	u.t.Helper()
+	await(u.t, "the conversations "+strings.Join(want, ", "), func() bool {
+		return slices.EqualFunc(u.conversations(), want, func(c storage.Conversation, title string) bool { return c.Title == title })
+	})
+}
+
+func TestDraftsAndTheSizeSurvive(t *testing.T) {
+	u := newUser(t)
+	server := streamtest.Start(t, streamtest.Options{})
+	w := u.launch("--agent", server.Address())
+	w.write("first line")
+	w.press("shift+Return")
+	w.write("second")
+	await(t, "the draft to be stored", func() bool { return u.draft() == "first line\nsecond" })
+	w.kill()
+
+	w = u.launch()
+	w.see("first line")
+	w.write(" line")
+	w.resize(700, 500)
+	w.see("second line")
+	w.seeNo("Settings") // the sidebar has folded away
+	w.terminate()
+
+	w = u.start()
+	if geometry := w.xdotool("getwindowgeometry", w.id); !strings.Contains(geometry, "700x500") {
+		t.Errorf("the window came back as %s", geometry)
+	}
+	w.see("second line")
+	w.press("Return")
+	if answer := u.awaitAnswer("the answer", ended); answer.Text() != "You said: first line\nsecond line" {
+		t.Errorf("the answer is %q", answer.Text())
+	}
+}
+
+func TestSwitchRenameStopAndDelete(t *testing.T) {
+	u := newUser(t)
+	server := sockettest.Start(t, sockettest.Options{Agent: func(run *sockettest.Run) {
+		run.Text("Working on ", run.Prompt)
+		run.Wait(nil)
+	}})
+	w := u.launch("--agent", server.Address())
+	w.send("apples")
+	w.see("Working on apples")
+	w.press("ctrl+n")
+	w.send("pears")
+	w.see("Working on pears")
+	w.press("F2")
+	w.see("Rename the conversation")
+	w.send("Orchard")
+	u.awaitTitles("Orchard", "apples")
+
+	w.press("ctrl+r")
+	w.see("Working on apples")
+	w.see("Working on pears")
+	if runs := server.Runs(); runs[0].Cancelled() || runs[1].Cancelled() {
+		t.Fatal("switching stopped a run")
+	}
+	w.press("Escape", "ctrl+Next")
+	w.seeNo("Working on pears")
+	w.clickOn("Stop")
+	await(t, "the older run to stop", server.Runs()[0].Cancelled)
+	w.see("Stopped")
+	if server.Runs()[1].Cancelled() {
+		t.Error("Stop reached the other conversation")
+	}
+
+	w.press("F10")
+	w.clickOn("Delete")
+	w.see("Delete this conversation")
+	w.press("Tab", "Return")
+	u.awaitTitles("Orchard")
+	w.see("Working on pears")
+}
+
+func TestQuittingAsksAboutLiveRuns(t *testing.T) {
+	u := newUser(t)
+	w := u.launch()
+	w.send("hello")
+	w.see("decide later")
+	w.press("ctrl+q")
+	w.see("Quit with")
+	w.clickPrimary()
+	w.awaitExit()
+	if answer := u.last(); answer.State != agent.Running {
+		t.Fatalf("a run that was kept going is %s", answer.State)
+	}
+
+	w = u.launch()
+	w.see("decide later")
+	w.press("ctrl+q")
+	w.clickOn("Stop and quit")
+	w.awaitExit()
+	if answer := u.awaitAnswer("the run to end", ended); answer.State != agent.Stopped {
+		t.Errorf("a run that was stopped is %s", answer.State)
+	}
+}
+
+func TestAFailureOffersRetry(t *testing.T) {
+	u := newUser(t)
+	var tried atomic.Bool
+	server := streamtest.Start(t, streamtest.Options{Agent: func(run *streamtest.Run) {
+		if !tried.Swap(true) {
+			run.Fail("The model is overloaded.")
+			return
+		}
+		run.Token("Better luck this time.")
+	}})
+	w := u.launch("--agent", server.Address())
+	w.send("try this")
+	w.see("The model is overloaded")
+	w.clickOn("Retry")
+	w.see("Better luck this time")
+	if sent := server.Requests(); len(sent) != 2 || sent[1].Prompt != "try this" {
+		t.Errorf("the server got %+v", sent)
+	}
+}

@@ -37,36 +37,29 @@ need_node() {
 	PATH=$tools/node/node_modules/$package/bin:$PATH
 }
 
-# prepare PEER installs a peer and adds its tests to those that run.
-prepare() {
-	case $1 in
-	opencode) name=Opencode; install "$1" "opencode-$platform@1.18.34" ;;
-	mcp) name=MCP; need_node 20; install "$1" @modelcontextprotocol/server-everything@2026.8.31 @modelcontextprotocol/server-filesystem@2026.8.31 ;;
-	gemini) name=Gemini; need_node 20; install "$1" @google/gemini-cli@0.61.0 ;;
-	claude) name=Claude; need_node 22; install "$1" @agentclientprotocol/claude-agent-acp@0.117.1 ;;
-	codex) name=Codex; need_node 22; install "$1" @agentclientprotocol/codex-acp@2.14.1 ;;
-	qwen) name=Qwen; need_node 22; install "$1" @qwen-code/qwen-code@0.24.4 ;;
-	esac
-	tests=${tests:+$tests|}$name
-}
-
-case ${1:-all} in
-all) peers="opencode mcp gemini claude codex qwen" ;;
-opencode | mcp | gemini | claude | codex | qwen) peers=$1 ;;
-*)
-	echo "Usage: $0 [opencode|mcp|gemini|claude|codex|qwen|all]" >&2
+# Each file in scripts/peers installs one peer, and sets name to what its tests start with after "Test".
+# It sets window if some of them are in e2e.
+known=$(cd scripts/peers && printf '%s\n' *.sh | sed 's/\.sh$//' | xargs)
+peers=${1:-all}
+if [ "$peers" = all ]; then
+	peers=$known
+elif [ ! -f "scripts/peers/$peers.sh" ]; then
+	echo "Usage: $0 [PEER], where PEER is one of: $known" >&2
 	exit 2
-	;;
-esac
+fi
 
 need_npm
 platform=$(node -p 'process.platform + "-" + process.arch')
 tests=
-for peer in $peers; do prepare "$peer"; done
+for peer in $peers; do
+	# shellcheck source=/dev/null
+	. "scripts/peers/$peer.sh"
+	tests=${tests:+$tests|}$name
+done
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
-{ AGENTDESK_TOOLS=$tools go test -race -count=1 -v -timeout 20m -run "^Test($tests)" ./interop/ || echo "go test failed"; } | tee "$log"
+{ AGENTDESK_TOOLS=$tools go test -race -count=1 -v -timeout 20m -p 1 -run "^Test($tests)" ./interop/ ${window:+./e2e/} || echo "go test failed"; } | tee "$log"
 if grep -Eq -e '--- SKIP|no tests to run|^go test failed' "$log"; then
 	echo "A test failed or skipped." >&2
 	exit 1

@@ -12,9 +12,9 @@ programs=cc
 case ${1:-} in
 build) ;;
 test) # a private screen, keyboard and sound server
-	apt="$apt xvfb xdotool xclip openbox fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji pulseaudio pulseaudio-utils espeak-ng sox libspeexdsp1"
-	dnf="$dnf xorg-x11-server-Xvfb xdotool xclip openbox google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
-	pacman="$pacman xorg-server-xvfb xdotool xclip openbox noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
+	apt="$apt xvfb xdotool tesseract-ocr xclip openbox fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji pulseaudio pulseaudio-utils espeak-ng sox libspeexdsp1"
+	dnf="$dnf xorg-x11-server-Xvfb xdotool tesseract xclip openbox google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
+	pacman="$pacman xorg-server-xvfb xdotool tesseract tesseract-data-eng xclip openbox noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
 	;;
 package) apt=xz-utils dnf=xz pacman=xz programs=xz ;;
 windows)

@@ -1,0 +1,3 @@
+name=Codex
+need_node 22
+install codex @agentclientprotocol/codex-acp@2.14.1

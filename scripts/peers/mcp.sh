@@ -1,0 +1,3 @@
+name=MCP
+need_node 20
+install mcp @modelcontextprotocol/server-everything@2026.8.31 @modelcontextprotocol/server-filesystem@2026.8.31

@@ -1,0 +1,3 @@
+name=Qwen
+need_node 22
+install qwen @qwen-code/qwen-code@0.24.4

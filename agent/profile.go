@@ -22,6 +22,8 @@ type Profile struct {
 	Name    string `toml:"name"`
 	Address string `toml:"address"` // KIND:TARGET
 	Policy  Policy `toml:"policy,omitempty"`
+	// Off keeps an agent that came from elsewhere from being started until the user has seen it.
+	Off bool `toml:"off,omitempty"`
 
 	Headers []Value `toml:"headers,omitempty"`
 	Query   []Value `toml:"query,omitempty"` // added to the URL
@@ -72,6 +74,7 @@ type Server struct {
 	URL     string   `toml:"url,omitempty"`
 	Headers []Value  `toml:"headers,omitempty"`
 	Query   []Value  `toml:"query,omitempty"`
+	Off     bool     `toml:"off,omitempty"` // it is never started, and agents do without its tools
 }
 
 // A Duration is written in settings as "90s" or "5m".

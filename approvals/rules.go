@@ -24,6 +24,8 @@ type Rule struct {
 	// Shown says, for a list of rules, what Exact stands for.
 	Shown   string    `json:"shown,omitempty"`
 	Created time.Time `json:"created"`
+	// Off keeps a rule that came from elsewhere from deciding anything.
+	Off bool `json:"off,omitempty"`
 }
 
 // A Scope is how far a person wants a decision to reach.
@@ -84,7 +86,7 @@ func Decide(rules []Rule, agent, conversation string, r Request) (d Decision, ok
 }
 
 func (rule Rule) covers(agent, conversation, tool, exact string) bool {
-	return rule.Agent == agent && rule.Tool == tool &&
+	return !rule.Off && rule.Agent == agent && rule.Tool == tool &&
 		(rule.Conversation == "" || rule.Conversation == conversation) &&
 		(rule.Exact == "" || rule.Exact == exact)
 }

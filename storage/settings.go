@@ -23,6 +23,7 @@ type Settings struct {
 	// Zoom scales the transcript's text; 0 means 1.
 	Zoom   float32 `toml:"zoom,omitempty"`
 	Budget Budget  `toml:"budget,omitempty"`
+	Voice  Voice   `toml:"voice,omitempty"`
 
 	Agents  []agent.Profile `toml:"agents,omitempty"`
 	Servers []agent.Server  `toml:"mcp_servers,omitempty"`

@@ -95,6 +95,9 @@ func (c *Controller) prepare(settings storage.Settings, profile agent.Profile, f
 	if err != nil {
 		return Launch{}, err
 	}
+	if profile.Off {
+		return Launch{}, fmt.Errorf("the agent %q is switched off; look it over in the settings, and switch it on", profile.Name)
+	}
 	profile = c.sift(profile)
 	l := Launch{Profile: profile, Abilities: protocol.Abilities(profile), Environ: environWithout(settings), Budget: settings.Budget}
 	if l.Policy = cmp.Or(profile.Policy, protocol.Policy); profile.Policy == "" && l.Abilities.Replace {
@@ -110,6 +113,9 @@ func (c *Controller) prepare(settings storage.Settings, profile agent.Profile, f
 		server, ok := settings.Server(name)
 		if !ok {
 			return Launch{}, fmt.Errorf("the agent uses the MCP server %q, which is not in the settings", name)
+		}
+		if server.Off {
+			continue
 		}
 		ready, err := c.prepareServer(server)
 		if err != nil {

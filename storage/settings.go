@@ -21,9 +21,14 @@ import (
 type Settings struct {
 	Theme string `toml:"theme,omitempty"` // "light" or "dark"; otherwise the system's
 	// Zoom scales the transcript's text; 0 means 1.
-	Zoom   float32 `toml:"zoom,omitempty"`
-	Budget Budget  `toml:"budget,omitempty"`
-	Voice  Voice   `toml:"voice,omitempty"`
+	Zoom float32 `toml:"zoom,omitempty"`
+	// CtrlEnterSends makes Ctrl+Enter the only key that sends; Enter then starts a line.
+	CtrlEnterSends bool `toml:"ctrl_enter_sends,omitempty"`
+	// Tray keeps the program in the system tray when its window is closed.
+	Tray bool `toml:"tray,omitempty"`
+
+	Budget Budget `toml:"budget,omitempty"`
+	Voice  Voice  `toml:"voice,omitempty"`
 
 	Agents  []agent.Profile `toml:"agents,omitempty"`
 	Servers []agent.Server  `toml:"mcp_servers,omitempty"`

@@ -8,24 +8,31 @@ import (
 	"strings"
 	"unicode"
 
+	"fyne.io/fyne/v2"
+
+	"agentdesk/gui/commands"
 	"agentdesk/gui/kit"
 	"agentdesk/storage"
 	"agentdesk/storage/export"
 )
 
-// menu is what can be done with any conversation.
-func (w *window) menu(conv storage.Conversation) []kit.MenuItem {
-	if conv.State == "" && conv.Title == "" {
-		return []kit.MenuItem{{Label: "Delete…", Do: func() { w.delete(conv) }}}
-	}
-	return []kit.MenuItem{
-		{Label: "Rename…", Do: func() { w.rename(conv) }},
-		{Label: "Export as Markdown…", Do: func() { w.export(conv, export.Markdown, ".md") }},
-		{Label: "Export as JSON…", Do: func() { w.export(conv, export.JSON, ".json") }},
-		{Label: "Reset…", Do: func() { w.reset(conv) }},
+// organising is what can be done with any conversation.
+func (w *window) organising(conv storage.Conversation) []commands.Command {
+	return []commands.Command{
+		{Label: "Rename…", Keys: commands.Plain(fyne.KeyF2), Do: func() { w.rename(conv) }},
+		{Label: "Reset…", Do: func() { w.reset(conv) }, Off: unused(conv)},
 		{Label: "Delete…", Do: func() { w.delete(conv) }},
 	}
 }
+
+func (w *window) exports(conv storage.Conversation) []commands.Command {
+	return []commands.Command{
+		{Label: "Export as Markdown…", Do: func() { w.export(conv, export.Markdown, ".md") }, Off: unused(conv)},
+		{Label: "Export as JSON…", Do: func() { w.export(conv, export.JSON, ".json") }, Off: unused(conv)},
+	}
+}
+
+func unused(conv storage.Conversation) bool { return conv.State == "" && conv.Title == "" }
 
 func (w *window) confirm(title, text, action string, confirmed func()) {
 	kit.Confirm(w.native.Canvas(), title, text, action, confirmed).OnClosed = w.chat.Focus

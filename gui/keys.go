@@ -5,67 +5,25 @@ import (
 	"runtime"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/driver/desktop"
 
+	"agentdesk/gui/commands"
 	"agentdesk/storage"
 )
 
 const zoomStep = 0.1
 
-// shortcutKey is how the key that makes a shortcut is written.
-func shortcutKey() string {
-	if runtime.GOOS == "darwin" {
-		return "Cmd+"
-	}
-	return "Ctrl+"
-}
-
-// A binding's keys are pressed with Ctrl, or Cmd on macOS.
-type binding struct {
-	key   fyne.KeyName
-	shift bool
-	do    func()
-}
-
 func (w *window) bindKeys() {
 	c, t := w.native.Canvas(), w.chat.Transcript
+	commands.Bind(c, w.commands)
+	if runtime.GOOS == "darwin" {
+		w.menuBar = &commands.MenuBar{Window: w.native, Table: w.commands}
+	}
 	inChat := func(do func()) func() {
 		return func() {
 			if w.chat.Visible() {
 				do()
 			}
 		}
-	}
-	zoomIn := func() { w.zoom(t.Zoom() + zoomStep) }
-	bind := func(b binding) {
-		modifier := fyne.KeyModifierShortcutDefault
-		if b.shift {
-			modifier |= fyne.KeyModifierShift
-		}
-		c.AddShortcut(&desktop.CustomShortcut{KeyName: b.key, Modifier: modifier}, func(fyne.Shortcut) { b.do() })
-	}
-	bind(binding{fyne.KeyY, true, w.requests.ApproveShortcut})
-	bind(binding{fyne.KeyQ, false, w.askToQuit})
-	for _, b := range []binding{
-		{fyne.KeyN, false, w.newChat},
-		{fyne.KeyR, false, w.toggleRuns},
-		{fyne.KeyComma, false, w.openSettings},
-		{fyne.KeyB, false, w.toggleSidebar},
-		{fyne.KeyPageUp, false, func() { w.sidebar.Step(-1) }},
-		{fyne.KeyPageDown, false, func() { w.sidebar.Step(1) }},
-		{fyne.KeyJ, false, inChat(w.toggleActivity)},
-		{fyne.KeyF, false, inChat(t.OpenFind)},
-		{fyne.KeyL, false, w.chat.Focus},
-		{fyne.KeyPeriod, false, inChat(w.chat.Stop)},
-		{fyne.KeyEnd, false, t.ScrollToEnd},
-		{fyne.KeyEqual, false, zoomIn},
-		{fyne.KeyEqual, true, zoomIn},
-		{fyne.KeyPlus, false, zoomIn},
-		{fyne.KeyMinus, false, func() { w.zoom(t.Zoom() - zoomStep) }},
-		{fyne.Key0, false, func() { w.zoom(1) }},
-	} {
-		b.do = w.uncovered(b.do)
-		bind(b)
 	}
 	c.AddShortcut(&fyne.ShortcutCopy{}, func(fyne.Shortcut) { w.uncovered(inChat(t.Copy))() })
 	c.AddShortcut(&fyne.ShortcutPaste{}, func(s fyne.Shortcut) { w.uncovered(inChat(func() { w.chat.Paste(s) }))() })
@@ -95,12 +53,9 @@ func (w *window) typedKey(key *fyne.KeyEvent) {
 	switch name := key.Name; {
 	case name == fyne.KeyEscape:
 		w.open(w.chat.ID())
+	case w.commands().Press(w.native.Canvas(), commands.Keys{Name: name}):
 	case !w.chat.Visible():
 		w.runs.List.ScrollKey(name)
-	case name == fyne.KeyF2:
-		w.rename(w.chat.Conversation())
-	case name == fyne.KeyF10:
-		w.chat.ShowMenu()
 	case name == fyne.KeyReturn || name == fyne.KeyEnter || name == fyne.KeyBackspace:
 		w.chat.TypedKey(key)
 	default:

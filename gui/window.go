@@ -9,6 +9,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/control"
 	"agentdesk/gui/chat"
+	"agentdesk/gui/commands"
 	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -45,6 +46,7 @@ type window struct {
 	requests *requests.Presenter
 	dialog   *settings.Dialog
 	files    *files.Chooser
+	menuBar  *commands.MenuBar // nil except on macOS
 	quitting *kit.Modal
 	clock    *time.Timer // moves the times in the Runs view on
 }
@@ -77,16 +79,13 @@ func newWindow(app fyne.App, c *control.Controller, p *pump.Pump, s start) *wind
 func (w *window) buildViews() {
 	c, review := w.controller, func(key string) { w.requests.Review(key) }
 	w.sidebar = sidebar.New(sidebar.Options{
-		NewChat: w.newChat, NewChatKeys: shortcutKey() + "N", Runs: w.showRuns, Settings: w.openSettings, Open: w.open,
-		Menu: func(conv storage.Conversation, at fyne.Position) {
-			kit.ShowMenuAt(w.native.Canvas(), at, w.menu(conv)...).OnClosed = w.chat.Focus
-		},
-		More: func() { w.pump.Do(c.ListMore, w.report) },
+		NewChat: w.newChat, NewChatKeys: newChatKeys()[0].String(), Runs: w.showRuns, Settings: w.openSettings, Open: w.open,
+		Menu: w.showRowMenu, More: func() { w.pump.Do(c.ListMore, w.report) },
 	})
 	w.chat = chat.New(chat.Options{
 		Canvas: w.native.Canvas(), Controller: c, Pump: w.pump, Files: w.files, Settings: func() storage.Settings { return w.settings },
 		Notify: w.notify, Report: w.report, Typing: func() { w.requests.NoteTyping() }, Review: review,
-		ShowSidebar: w.toggleSidebar, Menu: w.menu, StartWith: w.startWith,
+		ShowSidebar: w.toggleSidebar, ShowMenus: w.showMenus, StartWith: w.startWith,
 		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent,
 	})
 	w.runs = runs.New(runs.Options{
@@ -165,6 +164,9 @@ func (w *window) draw() {
 	w.requests.Update(o, w.onScreen())
 	if title := w.requests.Title(appName); title != w.native.Title() {
 		w.native.SetTitle(title)
+	}
+	if w.menuBar != nil {
+		w.menuBar.Update()
 	}
 }
 

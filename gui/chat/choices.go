@@ -120,27 +120,6 @@ func (p *Pane) fetchOffer() {
 	})
 }
 
-// ShowMenu opens the conversation's menu. It repeats the tools, which a narrow composer has no room for.
-func (p *Pane) ShowMenu() {
-	conv, can := p.view.Conversation, p.view.Abilities
-	var items []kit.MenuItem
-	add := func(offered bool, label string, do func()) {
-		if offered {
-			items = append(items, kit.MenuItem{Label: label, Do: do})
-		}
-	}
-	for _, tool := range p.tools() {
-		add(true, tool.Label, func() { tool.Do(p.more) })
-	}
-	_, saved := p.options.Settings().Agent(conv.Agent)
-	add(saved, "Edit agent…", func() { p.options.EditAgent(conv.Agent) })
-	add(p.Begun(), "Find…", p.Transcript.OpenFind)
-	add(can.Resume, "Follow a run…", p.followRun)
-	add(can.History && !p.Begun(), "Join a chat…", p.joinChat)
-	add(can.History && conv.Handle != "", "Load history", func() { p.loadHistory(conv.ID) })
-	p.showMenu(p.more, append(items, p.options.Menu(conv)...))
-}
-
 func (p *Pane) showMenu(under fyne.CanvasObject, items []kit.MenuItem) {
 	kit.ShowMenu(under, items...).OnClosed = p.Focus
 }

@@ -40,8 +40,7 @@ type Options struct {
 	Review func(key string)
 
 	ShowSidebar func()
-	// Menu gives what can be done with any conversation, on screen or not.
-	Menu func(storage.Conversation) []kit.MenuItem
+	ShowMenus   func()
 	// StartWith opens a new conversation with an agent.
 	StartWith func(agentName string)
 	AddAgent  func()
@@ -75,7 +74,7 @@ type Pane struct {
 // New returns a pane that shows nothing until Open.
 func New(options Options) *Pane {
 	p := &Pane{options: options, Transcript: transcript.New(), fetching: map[string]bool{}}
-	p.more = kit.NewIconButton(kit.Ellipsis, p.ShowMenu)
+	p.more = kit.NewIconButton(kit.Ellipsis, options.ShowMenus)
 	p.Header = kit.NewHeader(options.ShowSidebar, p.more, kit.NewButton("Activity", kit.Quiet, p.ToggleActivity))
 	p.composer = composer.New(composer.Options{
 		Send: p.send, Stop: p.Stop, Typing: options.Typing, Changed: p.Drafts.Changed, Resized: p.Refresh,
@@ -143,6 +142,9 @@ func (p *Pane) arrange(size fyne.Size) {
 
 // ID is the conversation that was last opened.
 func (p *Pane) ID() string { return p.id }
+
+// MenuButton is where the menus open.
+func (p *Pane) MenuButton() fyne.CanvasObject { return p.more }
 
 // Conversation is what is known of it so far.
 func (p *Pane) Conversation() storage.Conversation { return p.view.Conversation }

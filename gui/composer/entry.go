@@ -63,8 +63,6 @@ func (e *entry) TypedKey(key *fyne.KeyEvent) {
 		}
 	case fyne.KeyPageUp, fyne.KeyPageDown:
 		e.options.Scroll(key.Name)
-	case fyne.KeyEscape, fyne.KeyF2, fyne.KeyF10:
-		kit.PassKey(e, key)
 	default:
 		e.options.Typing()
 		e.Entry.TypedKey(key)
@@ -78,16 +76,9 @@ func shifted() bool {
 
 // TypedShortcut implements fyne.Shortcutable.
 func (e *entry) TypedShortcut(s fyne.Shortcut) {
-	switch s.(type) {
-	case *fyne.ShortcutCopy:
-		if e.SelectedText() == "" {
-			e.options.Copy()
-			return
-		}
-	case *desktop.CustomShortcut:
-		if c, ok := fyne.CurrentApp().Driver().CanvasForObject(e).(fyne.Shortcutable); ok {
-			defer c.TypedShortcut(s)
-		}
+	if _, copying := s.(*fyne.ShortcutCopy); copying && e.SelectedText() == "" {
+		e.options.Copy()
+		return
 	}
-	e.Entry.Entry.TypedShortcut(s)
+	e.Entry.TypedShortcut(s)
 }

@@ -30,8 +30,9 @@ type Button struct {
 	Text     string
 	Kind     Kind
 	OnTapped func()
-	Arrow    bool // shows that it opens a menu
-	Chosen   bool // drawn as the current one of a set
+	Hint     string // muted, at the right end of an Item
+	Arrow    bool   // shows that it opens a menu
+	Chosen   bool   // drawn as the current one of a set
 	// Deliberate makes Space and Enter do nothing, for what a stray key must never do.
 	Deliberate bool
 
@@ -148,42 +149,57 @@ func (b *Button) colors() (ink, fill, edge color.NRGBA) {
 
 // CreateRenderer implements fyne.Widget.
 func (b *Button) CreateRenderer() fyne.WidgetRenderer {
-	box, line := &canvas.Rectangle{CornerRadius: 8}, &canvas.Text{}
+	box, line, hint := &canvas.Rectangle{CornerRadius: 8}, &canvas.Text{}, &canvas.Text{}
+	hintStyle := Style{Size: look.SmallSize, Align: fyne.TextAlignTrailing}
 	arrow := [2]*canvas.Line{{StrokeWidth: 1.5}, {StrokeWidth: 1.5}}
-	arrowWidth := func() float32 {
-		if b.Arrow {
+	endWidth := func() float32 {
+		switch {
+		case b.Arrow:
 			return 15
+		case b.Hint != "":
+			return hintStyle.measure(b.Hint).Width + 24
 		}
 		return 0
 	}
-	return &renderer{
-		owner: b, objects: []fyne.CanvasObject{box, line, arrow[0], arrow[1]},
+	r := &renderer{
+		owner: b,
 		minSize: func() fyne.Size {
 			style, padding := b.style()
-			width := style.measure(oneLine(b.Text)).Width + 2*padding.Width + arrowWidth()
+			width := style.measure(oneLine(b.Text)).Width + 2*padding.Width + endWidth()
 			return fyne.NewSize(float32(math.Ceil(float64(width))), float32(math.Round(float64(style.lineHeight())))+2*padding.Height)
 		},
-		draw: func(size fyne.Size) {
-			style, padding := b.style()
-			ink, fill, edge := b.colors()
-			box.FillColor, box.StrokeColor, box.StrokeWidth = fill, edge, float32(min(edge.A, 1))
-			if b.focused {
-				box.StrokeColor, box.StrokeWidth = Accent.Color(), 2
-				if b.Kind == Primary {
-					box.StrokeColor = Normal.Color()
-				}
+	}
+	r.draw = func(size fyne.Size) {
+		style, padding := b.style()
+		ink, fill, edge := b.colors()
+		box.FillColor, box.StrokeColor, box.StrokeWidth = fill, edge, float32(min(edge.A, 1))
+		if b.focused {
+			box.StrokeColor, box.StrokeWidth = Accent.Color(), 2
+			if b.Kind == Primary {
+				box.StrokeColor = Normal.Color()
 			}
-			box.Resize(size)
-			box.Refresh()
-			width := size.Width - 2*padding.Width - arrowWidth()
-			place(line, padding.Width, 0, width, size.Height)
-			setText(line, ellipsize(b.Text, style, width), style, ink)
+		}
+		box.Hidden = fill.A == 0 && box.StrokeWidth == 0
+		box.Resize(size)
+		box.Refresh()
+		width := size.Width - 2*padding.Width - endWidth()
+		place(line, padding.Width, 0, width, size.Height)
+		setText(line, ellipsize(b.Text, style, width), style, ink)
+		// Fyne walks hidden objects too, so a button holds only those that it shows.
+		r.objects = append(r.objects[:0], box, line)
+		switch {
+		case b.Arrow:
 			tip := fyne.NewPos(size.Width-padding.Width-4, size.Height/2+3)
 			for i, stroke := range arrow {
-				stroke.Hidden, stroke.StrokeColor = !b.Arrow, ink
-				stroke.Position1, stroke.Position2 = tip, tip.AddXY(float32(8*i-4), -4)
+				stroke.StrokeColor, stroke.Position1, stroke.Position2 = ink, tip, tip.AddXY(float32(8*i-4), -4)
 				stroke.Refresh()
+				r.objects = append(r.objects, stroke)
 			}
-		},
+		case b.Hint != "":
+			place(hint, 0, 0, size.Width-padding.Width, size.Height)
+			setText(hint, b.Hint, hintStyle, Muted.Color())
+			r.objects = append(r.objects, hint)
+		}
 	}
+	return r
 }

@@ -6,9 +6,21 @@ import (
 	"fyne.io/fyne/v2/widget"
 )
 
-// An Entry is Fyne's, except that Esc and the window's shortcuts still work while it has
+// An Entry is Fyne's, except that Esc, the function keys and the window's shortcuts still work while it has
 // the focus, and Tab always moves on.
-type Entry struct{ widget.Entry }
+type Entry struct {
+	widget.Entry
+	// OnKey, if set, is offered each key first, and reports whether it took it.
+	OnKey func(*fyne.KeyEvent) bool
+
+	self fyne.Widget
+}
+
+// ExtendBaseWidget is given the widget that embeds the entry, which is the one that Fyne knows.
+func (e *Entry) ExtendBaseWidget(self fyne.Widget) {
+	e.self = self
+	e.Entry.ExtendBaseWidget(self)
+}
 
 // NewEntry returns a one-line entry.
 func NewEntry(placeholder string) *Entry {
@@ -30,15 +42,17 @@ func NewArea(placeholder string, rows int) *Entry {
 func (e *Entry) AcceptsTab() bool { return false }
 
 // FocusGained implements fyne.Focusable.
-func (e *Entry) FocusGained() { e.Entry.FocusGained(); reveal(e) }
+func (e *Entry) FocusGained() { e.Entry.FocusGained(); reveal(e.self) }
 
 // TypedKey implements fyne.Focusable.
 func (e *Entry) TypedKey(key *fyne.KeyEvent) {
-	if key.Name == fyne.KeyEscape {
-		PassKey(e, key)
-		return
+	switch name := key.Name; {
+	case e.OnKey != nil && e.OnKey(key):
+	case name == fyne.KeyEscape || len(name) > 1 && name[0] == 'F':
+		PassKey(e.self, key)
+	default:
+		e.Entry.TypedKey(key)
 	}
-	e.Entry.TypedKey(key)
 }
 
 // TypedShortcut implements fyne.Shortcutable.
@@ -47,7 +61,7 @@ func (e *Entry) TypedShortcut(s fyne.Shortcut) {
 	if _, custom := s.(*desktop.CustomShortcut); !custom {
 		return
 	}
-	if c, ok := canvasOf(e).(fyne.Shortcutable); ok {
+	if c, ok := canvasOf(e.self).(fyne.Shortcutable); ok {
 		c.TypedShortcut(s)
 	}
 }

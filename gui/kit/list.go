@@ -125,21 +125,10 @@ func (l *List) Reveal(f Frame) {
 }
 
 // ScrollKey scrolls as an arrow, a page key, Home or End asks.
-func (l *List) ScrollKey(key fyne.KeyName) {
-	const line = 60
-	y, page := l.scroll.Offset.Y, l.Size().Height-line
-	switch key {
-	case fyne.KeyUp:
-		l.scrollTo(y - line)
-	case fyne.KeyDown:
-		l.scrollTo(y + line)
-	case fyne.KeyPageUp:
-		l.scrollTo(y - page)
-	case fyne.KeyPageDown:
-		l.scrollTo(y + page)
-	case fyne.KeyHome:
-		l.scrollTo(0)
-	case fyne.KeyEnd:
-		l.scrollTo(l.sheet.Least.Height)
-	}
+func (l *List) ScrollKey(key fyne.KeyName) { l.scrollTo(offsetAfter(key, l.scroll)) }
+
+// Step is how many rows an arrow or a page key moves the choice in a list, or 0 for another key.
+func Step(key fyne.KeyName) int {
+	const page = 8
+	return map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -page, fyne.KeyPageDown: page}[key]
 }

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/gui/look"
 )
@@ -9,6 +10,7 @@ import (
 // A MenuItem is a line of a menu. One with no Do is a heading.
 type MenuItem struct {
 	Label      string
+	Hint       string // its keys
 	Do         func()
 	Chosen     bool
 	Deliberate bool // as for a Button
@@ -32,32 +34,38 @@ func (a anchor) position(menu, window fyne.Size) fyne.Position {
 
 // ShowMenu opens a menu under an object that is on screen.
 func ShowMenu(under fyne.CanvasObject, items ...MenuItem) *Modal {
+	return ShowMenuWith(under, &fyne.Container{}, items...)
+}
+
+// ShowMenuWith is ShowMenu with something above the items.
+func ShowMenuWith(under, head fyne.CanvasObject, items ...MenuItem) *Modal {
 	at := fyne.CurrentApp().Driver().AbsolutePositionForObject(under)
-	return showMenu(canvasOf(under), anchor{at, under.Size()}, items)
+	return showMenu(canvasOf(under), anchor{at, under.Size()}, head, items)
 }
 
 // ShowMenuAt opens a menu at a point of the canvas.
 func ShowMenuAt(c fyne.Canvas, at fyne.Position, items ...MenuItem) *Modal {
-	return showMenu(c, anchor{at: at}, items)
+	return showMenu(c, anchor{at: at}, &fyne.Container{}, items)
 }
 
-func showMenu(c fyne.Canvas, a anchor, items []MenuItem) *Modal {
-	const padding = 5
+func showMenu(c fyne.Canvas, a anchor, head fyne.CanvasObject, items []MenuItem) *Modal {
+	const padding, widestAnchor = 5, 600
 	var m *Modal
-	rows, width := Column(1), max(a.size.Width-2*padding, 140)
+	rows, width := Column(1), max(min(a.size.Width-2*padding, widestAnchor), head.MinSize().Width, 140)
 	for _, item := range items {
 		var row fyne.CanvasObject = Inset(6, 10, 2, 10, NewLabel(item.Label, Small()))
 		if item.Do != nil {
 			b := NewButton(item.Label, Item, func() { m.Close(); item.Do() })
-			b.Chosen, b.Deliberate = item.Chosen, item.Deliberate
+			b.Hint, b.Chosen, b.Deliberate = item.Hint, item.Chosen, item.Deliberate
 			row = b
 		}
 		rows.Objects, width = append(rows.Objects, row), max(width, row.MinSize().Width)
 	}
 	// The width is measured, so it must not be scaled with the text a second time.
 	width = (width + 2*padding) * look.BodySize / Style{}.size()
-	m = NewBareModal(c, width, Inset(padding, padding, padding, padding, NewScroll(rows)))
-	m.anchor, m.card.Radius = &a, 10
+	scroll := NewScroll(rows)
+	m = NewBareModal(c, width, Inset(padding, padding, padding, padding, FlexColumn(0, scroll, head, scroll)))
+	m.anchor, m.card.Radius, m.Passing = &a, 10, true
 	m.OnKey = func(key *fyne.KeyEvent) {
 		switch key.Name {
 		case fyne.KeyDown:
@@ -69,3 +77,28 @@ func showMenu(c fyne.Canvas, a anchor, items []MenuItem) *Modal {
 	m.Open()
 	return m
 }
+
+// A Tab is a name at the top of a menu. It takes no focus, so that Up and Down stay among the items.
+type Tab struct {
+	Panel
+	tapped func()
+}
+
+// NewTab returns a tab, underlined if it is the chosen one.
+func NewTab(name string, chosen bool, tapped func()) *Tab {
+	const padding = 8
+	t, label, line := &Tab{tapped: tapped}, NewLabel(name, Style{Size: 13, Tone: Muted}), &canvas.Rectangle{}
+	if chosen {
+		label.Style.Tone = Normal
+	}
+	t.Least = wholeSize(label).AddWidthHeight(2*padding, 12)
+	t.Init(t, func(size fyne.Size) {
+		PlaceLeft(label, padding, size.Height/2, size.Width)
+		Fill(line, Accent.Color(), Frame{padding, size.Height - 2, size.Width - 2*padding, 2})
+		line.Hidden = !chosen
+	}, label, line)
+	return t
+}
+
+// Tapped implements fyne.Tappable.
+func (t *Tab) Tapped(*fyne.PointEvent) { t.tapped() }

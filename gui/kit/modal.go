@@ -17,6 +17,8 @@ type Modal struct {
 	widget.BaseWidget
 	// Height fixes the card's height; at zero the card fits its content.
 	Height float32
+	// Passing lets a click outside close it, for what holds nothing that could be lost.
+	Passing bool
 	// OnClosed runs after it has closed, for whatever reason.
 	OnClosed func()
 	// OnEscape, if set, runs in place of Close.
@@ -115,9 +117,10 @@ func (m *Modal) typedRune(r rune) {
 	}
 }
 
-// Tapped implements fyne.Tappable. A click outside closes a menu, and never a dialog.
-func (m *Modal) Tapped(*fyne.PointEvent) {
-	if m.anchor != nil {
+// Tapped implements fyne.Tappable.
+func (m *Modal) Tapped(e *fyne.PointEvent) {
+	at, size := e.Position.Subtract(m.card.Position()), m.card.Size()
+	if m.Passing && (at.X < 0 || at.Y < 0 || at.X > size.Width || at.Y > size.Height) {
 		m.Close()
 	}
 }

@@ -45,6 +45,31 @@ func (s *Scroll) Reveal(o fyne.CanvasObject) {
 	s.view.ScrollToOffset(fyne.NewPos(0, max(0, min(y, s.view.Content.Size().Height-s.Size().Height))))
 }
 
+// ScrollKey scrolls as an arrow, a page key, Home or End asks.
+func (s *Scroll) ScrollKey(key fyne.KeyName) {
+	s.view.ScrollToOffset(fyne.NewPos(0, offsetAfter(key, s.view)))
+}
+
+func offsetAfter(key fyne.KeyName, view *container.Scroll) float32 {
+	const line = 60
+	y, page, end := view.Offset.Y, view.Size().Height-line, view.Content.Size().Height-view.Size().Height
+	switch key {
+	case fyne.KeyUp:
+		y -= line
+	case fyne.KeyDown:
+		y += line
+	case fyne.KeyPageUp:
+		y -= page
+	case fyne.KeyPageDown:
+		y += page
+	case fyne.KeyHome:
+		y = 0
+	case fyne.KeyEnd:
+		y = end
+	}
+	return max(0, min(y, end))
+}
+
 // reveal scrolls a control of the top modal into sight, which Fyne does not do on focus.
 func reveal(o fyne.CanvasObject) {
 	c := canvasOf(o)

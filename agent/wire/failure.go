@@ -42,6 +42,14 @@ func (e *StatusError) Denied() bool {
 	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden
 }
 
+// Status is the HTTP status that err stands for, or 0.
+func Status(err error) int {
+	if refusal, ok := errors.AsType[*StatusError](err); ok {
+		return refusal.Status
+	}
+	return 0
+}
+
 func (e endpoint) failf(cause agent.Cause, format string, args ...any) error {
 	return &agent.Failure{Cause: cause, Text: e.secrets.Redact(fmt.Sprintf(format, args...))}
 }

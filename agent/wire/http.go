@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"agentdesk/agent"
@@ -86,7 +87,11 @@ func (h *HTTP) NewRequest(ctx context.Context, method, path string, body any) (*
 			return nil, h.failf(agent.Setup, "Could not write the request: %v.", err)
 		}
 	}
-	r, err := http.NewRequestWithContext(ctx, method, h.url.JoinPath(path).String(), &content)
+	u := h.url
+	if path != "" { // joining nothing would drop a final slash
+		u = u.JoinPath(path)
+	}
+	r, err := http.NewRequestWithContext(ctx, method, u.String(), &content)
 	if err != nil {
 		return nil, h.failf(agent.Setup, "Could not make the request: %v.", err)
 	}
@@ -146,6 +151,38 @@ func (h *HTTP) expect(r *http.Request, media, inWords string) (*http.Response, e
 		return resp, err
 	}
 	return nil, h.Refusal(r, resp, inWords)
+}
+
+// AllowsPost finds a route whose framework answers a wrong method with 404.
+func (h *HTTP) AllowsPost(ctx context.Context, path string) bool {
+	request, err := h.NewRequest(ctx, http.MethodOptions, path, nil)
+	if err != nil {
+		return false
+	}
+	resp, err := h.Do(request)
+	if err != nil {
+		return false
+	}
+	defer resp.Body.Close()
+	return resp.StatusCode/100 == 2 && strings.Contains(resp.Header.Get("Allow"), http.MethodPost)
+}
+
+// Get decodes the JSON at a path below the target.
+func (h *HTTP) Get(ctx context.Context, path string, result any) error {
+	request, err := h.NewRequest(ctx, http.MethodGet, path, nil)
+	if err != nil {
+		return err
+	}
+	return h.JSON(request, result)
+}
+
+// Post sends JSON to a path below the target, and opens the event stream that answers it.
+func (h *HTTP) Post(ctx context.Context, path string, body any) (*Events, error) {
+	request, err := h.NewRequest(ctx, http.MethodPost, path, body)
+	if err != nil {
+		return nil, err
+	}
+	return h.Events(request)
 }
 
 // Refusal closes a response that is not what was wanted, and words it as a *StatusError.

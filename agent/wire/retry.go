@@ -35,6 +35,34 @@ func Backoff(try int, err error) time.Duration {
 	return delay(try, err)
 }
 
+// rejoinPatience is how long a server may be out of reach before its run is given up.
+const rejoinPatience = 2 * time.Minute
+
+// Rejoin follows a run that goes on at its server, through broken connections. follow calls
+// joined once it has the run again, and says whether its error is worth another try.
+func Rejoin(ctx context.Context, client agent.Client, follow func(joined func()) (again bool, err error)) error {
+	defer client.Status("")
+	var lost time.Time
+	for try := 1; ; try++ {
+		again, err := follow(func() {
+			try, lost = 1, time.Time{}
+			client.Status("")
+		})
+		if !again || ctx.Err() != nil {
+			return err
+		}
+		if lost.IsZero() {
+			lost = time.Now()
+		} else if time.Since(lost) > rejoinPatience {
+			return agent.Failf(agent.Transport, "The agent may still be working, but it has been out of reach for %s. %v", agent.Elapsed(time.Since(lost)), err)
+		}
+		client.Status("Reconnecting…")
+		if err := Pause(ctx, min(Backoff(try, err), rejoinPatience)); err != nil {
+			return err
+		}
+	}
+}
+
 // Pause waits, and returns the cause of ctx if that ends first.
 func Pause(ctx context.Context, wait time.Duration) error {
 	select {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/http"
 	"strconv"
 	"time"
 
@@ -64,11 +63,7 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 func (b *backend) play(ctx context.Context, prompt string, emit func(agent.Event)) error {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	request, err := b.http.NewRequest(ctx, http.MethodPost, "stream", newBody(prompt, b.contextID))
-	if err != nil {
-		return err
-	}
-	events, err := b.http.Events(request)
+	events, err := b.http.Post(ctx, "stream", newBody(prompt, b.contextID))
 	if err != nil {
 		return err
 	}

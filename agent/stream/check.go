@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 	"time"
 
 	"agentdesk/agent/wire"
@@ -36,7 +35,7 @@ func (b *backend) Check(ctx context.Context) (string, error) {
 		return foundRoute, nil
 	case b.healthy(ctx):
 		return b.introduction(ctx), nil
-	case b.allowsPost(ctx):
+	case b.http.AllowsPost(ctx, "stream"):
 		return foundRoute, nil
 	}
 	return "", err
@@ -44,32 +43,13 @@ func (b *backend) Check(ctx context.Context) (string, error) {
 
 func (b *backend) healthy(ctx context.Context) bool {
 	var health struct{ OK bool }
-	return b.get(ctx, "health", &health) && health.OK
+	return b.http.Get(ctx, "health", &health) == nil && health.OK
 }
 
 func (b *backend) introduction(ctx context.Context) string {
 	var card struct{ Name string }
-	if b.get(ctx, ".well-known/agent-card.json", &card) && card.Name != "" {
+	if b.http.Get(ctx, ".well-known/agent-card.json", &card) == nil && card.Name != "" {
 		return "Found the agent “" + wire.Excerpt(card.Name, b.config.Access.Secrets) + "”."
 	}
 	return "Found an agent server."
-}
-
-func (b *backend) get(ctx context.Context, path string, result any) bool {
-	request, err := b.http.NewRequest(ctx, http.MethodGet, path, nil)
-	return err == nil && b.http.JSON(request, result) == nil
-}
-
-// allowsPost finds a proxy route whose framework answers a wrong method with 404.
-func (b *backend) allowsPost(ctx context.Context) bool {
-	request, err := b.http.NewRequest(ctx, http.MethodOptions, "stream", nil)
-	if err != nil {
-		return false
-	}
-	resp, err := b.http.Do(request)
-	if err != nil {
-		return false
-	}
-	defer resp.Body.Close()
-	return resp.StatusCode/100 == 2 && strings.Contains(resp.Header.Get("Allow"), http.MethodPost)
 }

@@ -145,9 +145,10 @@ func (l *link) close() {
 	}
 }
 
-// minimal keeps the variables that any program needs, and so none that holds a key.
+// minimal keeps the variables that any program needs, the way out through a proxy included, and
+// so none that holds an API key.
 func minimal(environ []string) []string {
-	needed := strings.Fields(`HOME LANG LC_ALL LOGNAME PATH SHELL TERM TMPDIR TZ USER
+	needed := strings.Fields(`HOME LANG LC_ALL LOGNAME PATH SHELL TERM TMPDIR TZ USER NODE_EXTRA_CA_CERTS SSL_CERT_DIR SSL_CERT_FILE
 		APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE`)
 	var kept []string
 	for _, name := range needed {
@@ -155,7 +156,7 @@ func minimal(environ []string) []string {
 			kept = append(kept, name+"="+value)
 		}
 	}
-	return kept
+	return append(kept, agent.ProxyIn(environ).Environ()...)
 }
 
 // until returns a context that ends with ctx or with other, whichever is first.

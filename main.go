@@ -28,10 +28,10 @@ var (
 
 func main() {
 	about := metadata()
-	os.Exit(cli.Main(func(ctx context.Context, c *control.Controller, paths storage.Paths) error {
+	os.Exit(cli.Main(func(ctx context.Context, c *control.Controller, paths storage.Paths, launches <-chan string) error {
 		_ = os.MkdirAll(xdg.CacheHome, 0o700) // Fyne complains without it, but works
 		app.SetMetadata(about)
-		return gui.Run(ctx, app.New(), c, paths)
+		return gui.Run(ctx, app.New(), c, paths, launches)
 	}, about.Version))
 }
 

@@ -21,9 +21,6 @@ import (
 	"agentdesk/storage"
 )
 
-// A Window shows the controller until the user quits or ctx ends.
-type Window func(ctx context.Context, c *control.Controller, paths storage.Paths) error
-
 // errInterrupt is the cause of the context after Ctrl+C, as opposed to a request to terminate.
 var errInterrupt = errors.New("interrupted")
 
@@ -102,9 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 				return errors.New(`there is no display to open a window on (neither DISPLAY nor WAYLAND_DISPLAY is set).
 To chat in this terminal, use: agentdesk ask "your prompt"`)
 			}
-			return a.withController(control.Options{Agent: agentName, ResumeAll: true}, func(c *control.Controller) error {
-				return a.window(cmd.Context(), c, a.paths)
-			})
+			return a.openWindow(cmd.Context(), agentName)
 		},
 	}
 	cmd.Flags().StringVar(&agentName, "agent", "", agentHelp)

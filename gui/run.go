@@ -14,7 +14,8 @@ import (
 )
 
 // Run shows the window until the user quits or ctx ends. It must be called on the main goroutine.
-func Run(ctx context.Context, app fyne.App, c *control.Controller, paths storage.Paths) error {
+// Each value of launches raises it, on that agent if there is one.
+func Run(ctx context.Context, app fyne.App, c *control.Controller, paths storage.Paths, launches <-chan string) error {
 	start, err := prepare(c, paths)
 	if err != nil {
 		return err
@@ -30,6 +31,7 @@ func Run(ctx context.Context, app fyne.App, c *control.Controller, paths storage
 	})
 	defer context.AfterFunc(ctx, func() { pump.ToFyne(app.Driver().Quit) })()
 	w := newWindow(app, c, p, start)
+	w.attend(launches)
 	w.native.ShowAndRun()
 	w.finish()
 	if err := w.arrangement().save(paths); err != nil {

@@ -26,21 +26,24 @@ type start struct {
 func prepare(c *control.Controller, paths storage.Paths) (s start, err error) {
 	s.arrangement = loadArrangement(paths)
 	s.settings, s.warning = c.Settings().Load()
-	switch last, err := c.Store().LastVisited(c.Named()); {
-	case err == nil:
-		s.conversation = last.ID
-	case !errors.Is(err, storage.ErrNotFound):
+	if s.conversation, err = lastWith(c, c.Named(), firstAgent(s.settings)); err != nil {
 		return s, err
-	default:
-		s.conversation = uuid.NewString()
-		if err := create(c, s.conversation, cmp.Or(c.Named(), firstAgent(s.settings))); err != nil {
-			return s, err
-		}
 	}
 	if aside := c.Store().SetAside; aside != "" {
 		s.warning = errors.Join(s.warning, errors.New("Your conversations were in a damaged file. It is kept as "+aside+", and a new one was started."))
 	}
 	return s, c.Load(s.conversation)
+}
+
+// lastWith is the conversation last visited with an agent, or with any if named is empty. If there
+// is none, it starts one.
+func lastWith(c *control.Controller, named, usual string) (id string, err error) {
+	last, err := c.Store().LastVisited(named)
+	if !errors.Is(err, storage.ErrNotFound) {
+		return last.ID, err
+	}
+	id = uuid.NewString()
+	return id, create(c, id, cmp.Or(named, usual))
 }
 
 func firstAgent(settings storage.Settings) string {

@@ -228,7 +228,12 @@ func (v *View) menuAt(point image.Point) *fyne.Menu {
 func (*View) FocusGained() {}
 
 // FocusLost implements fyne.Focusable.
-func (*View) FocusLost() {}
+func (v *View) FocusLost() {
+	if v.cursor.on {
+		v.cursor.on = false
+		v.update()
+	}
+}
 
 // TypedRune implements fyne.Focusable.
 func (v *View) TypedRune(r rune) {
@@ -240,7 +245,7 @@ func (v *View) TypedRune(r rune) {
 // TypedKey implements fyne.Focusable.
 func (v *View) TypedKey(e *fyne.KeyEvent) {
 	switch c := v.canvas(); {
-	case v.ScrollKey(e.Name):
+	case v.ScrollKey(e.Name), v.cursorKey(e.Name):
 	case e.Name == fyne.KeyEscape && v.finder.open:
 		v.closeFind()
 	case v.OnKey != nil:

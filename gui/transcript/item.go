@@ -1,5 +1,7 @@
 package transcript
 
+import "image"
+
 // A Source is the list of messages that a View shows, given to it with View.Display. It is
 // an immutable snapshot, and the view asks only for the messages near the screen.
 type Source interface {
@@ -34,6 +36,7 @@ const (
 	Diff                 // Text is a unified diff, drawn with line numbers; Title is its label
 	Fold                 // one line (Mark, Title, Subject, Note) that opens to show Children
 	Notice               // a banner in Tone: Title, Text, Subject, and Actions as buttons
+	File                 // Image, or without one a card with Title and Note
 )
 
 // A Tone colours a mark, a banner or plain text.
@@ -62,6 +65,8 @@ type Item struct {
 	Note     string // drawn muted at the end of a Fold's line, or under a Prompt
 	Mark     string // a Fold's leading sign, drawn in Tone; a triangle when empty
 	Language string
+	Image    image.Image // of a File
+	Right    bool        // puts a File on the side of the prompts
 
 	Growing  bool // more Text may come, so unfinished Markdown is closed for display
 	Open     bool // whether a Fold is open, until the reader chooses
@@ -73,5 +78,6 @@ type Item struct {
 type Action struct {
 	Label   string
 	Primary bool
-	Do      func()
+	Repeats bool   // a double click counts twice
+	Do      func() // nil for a link that is only a label
 }

@@ -236,7 +236,13 @@ func (b *blockPen) links() {
 		}
 		word := b.between(x, b.right)
 		word.y = top
-		x += word.control(text, b.action(i)) + b.px(spacing)
+		if action := b.part.item.Actions[i]; action.Do == nil {
+			x += word.set(text)[0].box.Dx() + b.px(spacing)
+		} else {
+			x += word.control(text, b.action(i)) + b.px(spacing)
+			z := &b.sheet.zones[len(b.sheet.zones)-1]
+			z.Min.X, z.Max.X, z.repeats = z.Min.X-b.px(3), z.Max.X+b.px(3), action.Repeats
+		}
 		b.y = max(b.y, word.y)
 	}
 }

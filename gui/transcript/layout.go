@@ -104,6 +104,8 @@ func (b *blockPen) head() {
 		b.fold()
 	case Notice:
 		b.notice()
+	case File:
+		b.file()
 	case Plain:
 		if item.Title != "" {
 			b.set(label(clip(item.Title), b.font(0, smallSize, b.Muted), smallLeading))

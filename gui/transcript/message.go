@@ -144,9 +144,12 @@ func (p *part) set(item Item, place outer) {
 // sameLook compares all that shows of two items, other than text that is held in blocks.
 func sameLook(a, b Item) bool {
 	return a.Kind == b.Kind && a.Tone == b.Tone && a.Title == b.Title && a.Subject == b.Subject &&
-		a.Note == b.Note && a.Mark == b.Mark && a.Language == b.Language && len(a.Children) == len(b.Children) &&
+		a.Note == b.Note && a.Mark == b.Mark && a.Language == b.Language && a.Image == b.Image &&
+		len(a.Children) == len(b.Children) &&
 		(a.Kind != Notice && a.Kind != Prompt || a.Text == b.Text) &&
-		slices.EqualFunc(a.Actions, b.Actions, func(a, b Action) bool { return a.Label == b.Label && a.Primary == b.Primary })
+		slices.EqualFunc(a.Actions, b.Actions, func(a, b Action) bool {
+			return a.Label == b.Label && a.Primary == b.Primary && (a.Do == nil) == (b.Do == nil)
+		})
 }
 
 // read takes in some or all of the part's new text.

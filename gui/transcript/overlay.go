@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"image"
 
 	"fyne.io/fyne/v2"
@@ -20,7 +21,8 @@ func (v *View) arrangeOverlays() {
 		sign, width := v.pill(label(text, v.style.font(typeset.Bold, smallSize, v.style.Accent), smallLeading), 13, do)
 		v.overlays = append(v.overlays, placed{sheet: sign, origin: image.Pt(v.left+(v.style.width-width)/2, v.extent.Y-sign.height-margin)})
 	}
-	if hint := v.pointer.over.hint; hint != "" {
+	chosen, _ := v.underCursor()
+	if hint := cmp.Or(v.pointer.over.hint, chosen.hint); hint != "" {
 		text := label(hint, v.style.font(0, smallSize, v.style.Text), smallLeading)
 		text.wrap = typeset.Anywhere
 		sign, _ := v.pill(text, 6, nil)

@@ -72,6 +72,10 @@ func (v *View) present() {
 	if v.bar.needed {
 		s.objects = append(s.objects, v.bar.thumb)
 	}
+	if ring := v.cursorRing(); ring != nil {
+		s.objects = append(s.objects, ring)
+		refresh(c, ring)
+	}
 	if v.finder.open {
 		s.objects = append(s.objects, v.finder.bar.box)
 	}

@@ -18,6 +18,7 @@ type place struct {
 	following bool     // the end of the text stays at the bottom of the view
 	top       bookmark // otherwise the line that holds this position...
 	y         int      // ...starts this far below the top of the view
+	held      bool     // top stays even if its message is replaced
 	folds     map[foldID]bool
 }
 
@@ -144,7 +145,7 @@ func (v *View) ScrollToEnd() {
 		v.jumpTo(last, 0)
 		return
 	}
-	v.place.following = !v.pane
+	v.place.following, v.place.held = !v.pane, false
 	v.update()
 }
 

@@ -76,6 +76,7 @@ type View struct {
 
 	selection selection
 	pointer   pointer
+	cursor    cursor
 	finder    finder
 	bar       scrollBar
 	screen    screen
@@ -117,7 +118,7 @@ func (v *View) switchTo(conversation string) {
 	}
 	v.conversation, v.place = conversation, v.places[conversation]
 	v.content = newContent(v.place.folds)
-	v.selection, v.pointer, v.askedAbove = selection{}, pointer{}, false
+	v.selection, v.pointer, v.cursor.on, v.askedAbove = selection{}, pointer{}, false, false
 	v.pictures = map[string]*picture{}
 	clear(v.sheets)
 	if v.finder.searching() {
@@ -129,7 +130,8 @@ func (v *View) switchTo(conversation string) {
 // relocate finds the remembered positions again, after the messages have changed.
 func (v *View) relocate() {
 	if p := v.place; !v.content.resolve(&p.top) && p.top.length > 0 && v.content.len() > 0 {
-		p.following = !v.pane // the message that the reader was at has gone
+		// The message that the reader was at has gone.
+		p.following, p.y = !v.pane && (p.following || !p.held), 0
 	}
 	if s := &v.selection; s.active && (!v.content.resolve(&s.from) || !v.content.resolve(&s.to)) {
 		*s = selection{}

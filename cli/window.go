@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"agentdesk/agent/control"
+	"agentdesk/agent/host"
+	"agentdesk/storage"
+)
+
+// A Window shows the controller until the user quits or ctx ends. launches yields for each later
+// launch, with the agent that it named, as conversations store it, or "".
+type Window func(ctx context.Context, c *control.Controller, paths storage.Paths, launches <-chan string) error
+
+// openWindow opens the window, or raises the one that is open.
+func (a *app) openWindow(ctx context.Context, agentName string) error {
+	seat, err := host.TakeSeat(ctx, a.paths, os.Getenv("DISPLAY")+" "+os.Getenv("WAYLAND_DISPLAY"), agentName)
+	if seat == nil {
+		return err
+	}
+	defer seat.Leave()
+	return a.withController(control.Options{Agent: agentName, ResumeAll: true}, func(c *control.Controller) error {
+		launches, closed := make(chan string), make(chan struct{})
+		defer close(closed)
+		seat.Serve(func(named string) (err error) {
+			if named != "" {
+				if named, err = c.Identify(named); err != nil {
+					return err
+				}
+			}
+			select {
+			case launches <- named:
+				return nil
+			case <-closed:
+				return host.ErrLeaving
+			}
+		})
+		return a.window(ctx, c, a.paths, launches)
+	})
+}

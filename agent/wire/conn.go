@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -142,6 +143,18 @@ func (c *Conn) Send(m Message) {
 	}
 }
 
+// SendFirst is Send for text frames that go, in their order, ahead of all that is queued.
+func (c *Conn) SendFirst(frames ...[]byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	later := c.queue
+	c.queue = nil
+	for _, data := range frames {
+		c.push(websocket.TextMessage, data)
+	}
+	c.queue = slices.Concat(c.queue, later)
+}
+
 // Queued is the number of bytes that wait to be sent, by which a sender can tell a slow peer.
 func (c *Conn) Queued() int {
 	c.mu.Lock()
@@ -230,18 +243,23 @@ func (c *Conn) write() {
 			return
 		case <-c.wake:
 		}
-		c.mu.Lock()
-		batch := c.queue
-		c.queue = nil
-		c.mu.Unlock()
-		for _, frame := range batch {
-			c.mu.Lock()
-			c.queued -= len(frame.data)
-			c.mu.Unlock()
+		for frame, ok := c.next(); ok; frame, ok = c.next() {
 			_ = c.ws.SetWriteDeadline(time.Now().Add(writeTimeout))
 			if c.ws.WriteMessage(frame.opcode, frame.data) != nil {
 				return
 			}
 		}
 	}
+}
+
+// next takes the first frame off the queue.
+func (c *Conn) next() (frame outgoing, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.queue) == 0 {
+		return frame, false
+	}
+	frame, c.queue[0] = c.queue[0], outgoing{}
+	c.queue, c.queued = c.queue[1:], c.queued-len(frame.data)
+	return frame, true
 }

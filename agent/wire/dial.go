@@ -17,6 +17,8 @@ type Dialer struct {
 	Connect func(context.Context) (net.Conn, error)
 	// Heartbeat, if set, is a text frame that is sent in place of the protocol's own pings.
 	Heartbeat string
+	// SendBuffer, if set, bounds the bytes that the system holds for sending, which Conn.Queued cannot see.
+	SendBuffer int
 
 	endpoint
 }
@@ -41,6 +43,9 @@ func (d *Dialer) Dial(ctx context.Context) (conn *Conn, err error) {
 	dialer := websocket.Dialer{HandshakeTimeout: connectTimeout, ReadBufferSize: readBuffer}
 	dialer.NetDialContext = func(limited context.Context, network, address string) (net.Conn, error) {
 		raw, err := d.connect(limited, network, address)
+		if tcp, ok := raw.(*net.TCPConn); ok && d.SendBuffer > 0 {
+			_ = tcp.SetWriteBuffer(d.SendBuffer) // the default only delays
+		}
 		if err == nil {
 			unwatch = context.AfterFunc(ctx, func() { _ = raw.Close() })
 		}

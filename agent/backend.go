@@ -31,6 +31,10 @@ type Turn struct {
 	Prompt string
 	// PromptID stays the same when a prompt is asked again.
 	PromptID string
+	// Origin is the id under which a Mirror has tried to deliver the prompt before, if it has, and
+	// Delivery is how far that got.
+	Origin   string
+	Delivery Delivery
 	Files    []File // attached to the prompt, with their Data
 	// Earlier reads the messages before the prompt, with their files' Data, for a backend that
 	// has Abilities.Branches.

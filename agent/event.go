@@ -19,18 +19,23 @@ type Kind string
 
 // The kinds of event. Request, Status and End come from the controller, the others from backends.
 const (
-	Text     Kind = "text"     // Text extends the answer
-	Thinking Kind = "thinking" // Text extends the reasoning
-	Final    Kind = "final"    // Text, unless empty, replaces the answer's text
-	Tool     Kind = "tool"     // Tool adds or updates a call
-	Plan     Kind = "plan"     // Plan replaces the plan
-	Attached Kind = "file"     // File adds a file
-	Spent    Kind = "usage"    // Usage replaces the figures that it sets; they are the run's totals
-	Skip     Kind = "skip"     // nothing but Offset
-	Restate  Kind = "restate"  // Parts replace everything, when the events before are gone
-	Request  Kind = "request"  // Request adds a request or settles it
-	Status   Kind = "status"   // Text is a passing note on the connection; never stored
-	End      Kind = "end"      // State and Failure close the answer
+	Text     Kind = "text"       // Text extends the answer
+	Thinking Kind = "thinking"   // Text extends the reasoning
+	Final    Kind = "final"      // Text, unless empty, replaces the answer's text
+	Tool     Kind = "tool"       // Tool adds or updates a call
+	Plan     Kind = "plan"       // Plan replaces the plan
+	Attached Kind = "file"       // File adds a file
+	Connect  Kind = "connection" // Connection adds or updates a connection
+	Carded   Kind = "card"       // Card adds a card
+	Cited    Kind = "source"     // Source adds a citation
+	Custom   Kind = "data"       // Datum adds a value that only the agent's own apps understand
+	Unheard  Kind = "unheard"    // a part only: a spoken answer was cut here, and Text is what was not heard
+	Spent    Kind = "usage"      // Usage replaces the figures that it sets; they are the run's totals
+	Skip     Kind = "skip"       // nothing but Offset
+	Restate  Kind = "restate"    // Parts replace everything, when the events before are gone
+	Request  Kind = "request"    // Request adds a request or settles it
+	Status   Kind = "status"     // Text is a passing note on the connection; never stored
+	End      Kind = "end"        // State and Failure close the answer
 )
 
 // An Event is one step of an answer, the same for every protocol.
@@ -39,17 +44,22 @@ type Event struct {
 	// Offset is the position to resume after, in a protocol that can resume. It is stored
 	// with the event, so where one frame yields several events only the last carries it.
 	Offset int64     `json:"offset,omitempty"`
-	At     time.Time `json:"at,omitzero"` // set by the controller
+	At     time.Time `json:"at,omitzero"`      // set by the controller
+	Origin string    `json:"origin,omitempty"` // of the part that the event adds
 
-	Text    string            `json:"text,omitempty"`
-	Tool    *ToolCall         `json:"tool,omitempty"`
-	Plan    []Step            `json:"plan,omitempty"`
-	File    *File             `json:"file,omitempty"`
-	Usage   *Usage            `json:"usage,omitempty"`
-	Parts   []Part            `json:"parts,omitempty"`
-	Request *approvals.Record `json:"request,omitempty"`
-	State   State             `json:"state,omitempty"`
-	Failure *Failure          `json:"failure,omitempty"`
+	Text       string            `json:"text,omitempty"`
+	Tool       *ToolCall         `json:"tool,omitempty"`
+	Plan       []Step            `json:"plan,omitempty"`
+	File       *File             `json:"file,omitempty"`
+	Connection *Connection       `json:"connection,omitempty"`
+	Card       *Card             `json:"card,omitempty"`
+	Source     *Source           `json:"source,omitempty"`
+	Datum      *Datum            `json:"data,omitempty"`
+	Usage      *Usage            `json:"usage,omitempty"`
+	Parts      []Part            `json:"parts,omitempty"`
+	Request    *approvals.Record `json:"request,omitempty"`
+	State      State             `json:"state,omitempty"`
+	Failure    *Failure          `json:"failure,omitempty"`
 	// Opaque, on an event of any kind, is kept with the answer's last part.
 	Opaque json.RawMessage `json:"opaque,omitempty"`
 }

@@ -15,14 +15,15 @@ import (
 type Fold struct {
 	msg   Message
 	size  int
-	index map[partKey]int // the parts that later events update
+	index map[Key]int // the parts that later events update
 	// tail backs the last part's text, so that snapshots share it and appending copies nothing.
 	tail strings.Builder
 }
 
-type partKey struct {
-	kind Kind
-	id   string
+// A Key names a part that later events update or, with no Kind, the Origin of parts.
+type Key struct {
+	Kind Kind
+	ID   string
 }
 
 // NewFold continues m.
@@ -63,9 +64,13 @@ func (f *Fold) Apply(e Event) error {
 		f.updateTool(e)
 	case Plan:
 		f.put(Part{Kind: Plan, Plan: e.Plan, Started: e.At, Ended: e.At})
-	case Attached:
-		if e.File != nil {
-			f.add(Part{Kind: Attached, File: e.File, Started: e.At, Ended: e.At})
+	case Attached, Carded, Cited, Custom:
+		if p := e.whole(); p.filled() {
+			f.add(p)
+		}
+	case Connect:
+		if p := e.whole(); p.filled() {
+			f.put(p)
 		}
 	case Request:
 		f.updateRequest(e)
@@ -80,6 +85,17 @@ func (f *Fold) Apply(e Event) error {
 	return nil
 }
 
+// whole is the part of an event that brings all of one.
+func (e Event) whole() Part {
+	return Part{Kind: e.Kind, File: e.File, Connection: e.Connection, Card: e.Card, Source: e.Source, Datum: e.Datum,
+		Origin: e.Origin, Started: e.At, Ended: e.At}
+}
+
+func (p Part) filled() bool {
+	return p.Kind == Attached && p.File != nil || p.Kind == Connect && p.Connection != nil || p.Kind == Carded && p.Card != nil ||
+		p.Kind == Cited && p.Source != nil || p.Kind == Custom && p.Datum != nil
+}
+
 func (f *Fold) keep(opaque []byte) {
 	if last := f.last(); opaque != nil && last != nil {
 		last.Opaque = opaque
@@ -90,8 +106,14 @@ func (f *Fold) sizeAfter(e Event) int {
 	switch {
 	case e.Kind == Text || e.Kind == Thinking:
 		return f.size + len(e.Text)
-	case e.File != nil:
-		return f.size + len(e.File.Data)
+	case e.whole().filled():
+		return f.size + e.whole().size()
+	case e.Kind == Restate:
+		size := 0
+		for _, p := range e.Parts {
+			size += p.size()
+		}
+		return size
 	case e.Kind == Tool && e.Tool != nil:
 		before, after := f.mergedTool(e)
 		return f.size - before.size() + after.size()
@@ -106,25 +128,28 @@ func (p Part) size() int {
 	if p.File != nil {
 		return len(p.File.Data)
 	}
-	return len(p.Text)
+	return len(p.Text) + len(p.Plain())
 }
 
-func (p Part) key() (key partKey, updatable bool) {
+// Key names the part, if it is of a kind that is updated.
+func (p Part) Key() (key Key, updatable bool) {
 	switch {
 	case p.Tool != nil:
-		return partKey{Tool, p.Tool.ID}, true
+		return Key{Tool, p.Tool.ID}, true
+	case p.Connection != nil:
+		return Key{Connect, p.Connection.ID}, true
 	case p.Request != nil:
-		return partKey{Request, p.Request.Request.ID}, true
+		return Key{Request, p.Request.Request.ID}, true
 	}
-	return partKey{kind: p.Kind}, p.Kind == Plan
+	return Key{Kind: p.Kind}, p.Kind == Plan
 }
 
 func (f *Fold) restate(parts []Part) {
-	f.msg.Parts, f.size, f.index = slices.Clone(parts), 0, map[partKey]int{}
+	f.msg.Parts, f.size, f.index = slices.Clone(parts), 0, map[Key]int{}
 	f.tail.Reset()
 	for i, p := range parts {
 		f.size += p.size()
-		if key, ok := p.key(); ok {
+		if key, ok := p.Key(); ok {
 			f.index[key] = i
 		}
 	}
@@ -136,7 +161,7 @@ func (f *Fold) add(p Part) {
 		last.Ended = p.Started
 	}
 	f.tail.Reset()
-	if key, ok := p.key(); ok {
+	if key, ok := p.Key(); ok {
 		f.index[key] = len(f.msg.Parts)
 	}
 	f.msg.Parts = append(f.msg.Parts, p)
@@ -145,7 +170,7 @@ func (f *Fold) add(p Part) {
 
 // put replaces the part that has p's key, or adds p.
 func (f *Fold) put(p Part) {
-	key, _ := p.key()
+	key, _ := p.Key()
 	i, ok := f.index[key]
 	if !ok {
 		f.add(p)
@@ -166,8 +191,8 @@ func (f *Fold) extend(e Event) {
 	if e.Text == "" {
 		return
 	}
-	if last := f.last(); last == nil || last.Kind != e.Kind {
-		f.add(Part{Kind: e.Kind, Started: e.At})
+	if last := f.last(); last == nil || last.Kind != e.Kind || last.Origin != e.Origin {
+		f.add(Part{Kind: e.Kind, Origin: e.Origin, Started: e.At})
 	}
 	last := f.last()
 	if f.tail.Len() == 0 {
@@ -191,9 +216,9 @@ func (f *Fold) reconcile(e Event) {
 }
 
 func (f *Fold) mergedTool(e Event) (before, after Part) {
-	after = Part{Kind: Tool, Started: e.At}
+	after = Part{Kind: Tool, Origin: e.Origin, Started: e.At}
 	call := ToolCall{ID: e.Tool.ID, Progress: Working}
-	if i, ok := f.index[partKey{Tool, call.ID}]; ok {
+	if i, ok := f.index[Key{Tool, call.ID}]; ok {
 		before = f.msg.Parts[i]
 		after, call = before, *before.Tool
 	}
@@ -230,7 +255,7 @@ func (f *Fold) updateRequest(e Event) {
 	if e.Request.Decision != nil {
 		p.Ended = e.At
 	}
-	key, _ := p.key()
+	key, _ := p.Key()
 	if i, ok := f.index[key]; ok {
 		if old := f.msg.Parts[i].Request.Decision; old == nil || old.By == approvals.ByDisconnect || old.By == approvals.ByExpiry {
 			f.put(p)
@@ -279,7 +304,7 @@ func Merge(events []Event) []Event {
 		e, next := events[i], i+1
 		if (e.Kind == Text || e.Kind == Thinking) && e.Text != "" && e.Opaque == nil {
 			var text strings.Builder
-			for next = i; next < len(events) && events[next].Kind == e.Kind && events[next].Opaque == nil; next++ {
+			for next = i; next < len(events) && events[next].Kind == e.Kind && events[next].Origin == e.Origin && events[next].Opaque == nil; next++ {
 				text.WriteString(events[next].Text)
 				e.Offset = max(e.Offset, events[next].Offset)
 			}
@@ -294,7 +319,8 @@ func Merge(events []Event) []Event {
 func Replay(parts []Part) []Event {
 	events := make([]Event, len(parts))
 	for i, p := range parts {
-		events[i] = Event{Kind: p.Kind, At: p.Started, Text: p.Text, Tool: p.Tool, Plan: p.Plan, File: p.File, Request: p.Request, Opaque: p.Opaque}
+		events[i] = Event{Kind: p.Kind, At: p.Started, Text: p.Text, Tool: p.Tool, Plan: p.Plan, File: p.File, Request: p.Request,
+			Connection: p.Connection, Card: p.Card, Source: p.Source, Datum: p.Datum, Origin: p.Origin, Opaque: p.Opaque}
 	}
 	return events
 }

@@ -48,6 +48,8 @@ type Message struct {
 	Parts   []Part    `json:"parts"`
 	Failure *Failure  `json:"failure,omitempty"`
 	Usage   Usage     `json:"usage,omitzero"`
+	// Delivery is set on the prompts of a Mirror.
+	Delivery Delivery `json:"delivery,omitempty"`
 }
 
 // Text joins the message's text parts, exactly as the agent sent them.
@@ -73,14 +75,22 @@ func (m Message) Files() (files []File) {
 
 // A Part is one piece of a message. Kind says which field is set.
 type Part struct {
-	Kind    Kind              `json:"type"`
-	Text    string            `json:"text,omitempty"`
-	Tool    *ToolCall         `json:"tool,omitempty"`
-	Plan    []Step            `json:"plan,omitempty"`
-	Request *approvals.Record `json:"request,omitempty"`
-	File    *File             `json:"file,omitempty"`
-	Started time.Time         `json:"started,omitzero"`
-	Ended   time.Time         `json:"ended,omitzero"` // zero while the part is live
+	Kind       Kind              `json:"type"`
+	Text       string            `json:"text,omitempty"`
+	Tool       *ToolCall         `json:"tool,omitempty"`
+	Plan       []Step            `json:"plan,omitempty"`
+	Request    *approvals.Record `json:"request,omitempty"`
+	File       *File             `json:"file,omitempty"`
+	Connection *Connection       `json:"connection,omitempty"`
+	Card       *Card             `json:"card,omitempty"`
+	Source     *Source           `json:"source,omitempty"`
+	Datum      *Datum            `json:"data,omitempty"`
+	HeardMS    int64             `json:"heardMs,omitempty"` // of an Unheard part: how much of the speech was played
+	// Origin is the id of the message that holds the part on a Mirror's server, which may later
+	// change it. One answer can span several.
+	Origin  string    `json:"origin,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	Ended   time.Time `json:"ended,omitzero"` // zero while the part is live
 	// Opaque is never shown. It is what the backend must send back with this answer in later
 	// turns, such as encrypted reasoning.
 	Opaque json.RawMessage `json:"opaque,omitempty"`

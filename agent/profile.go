@@ -98,6 +98,8 @@ type Access struct {
 	// Secrets lists the secret parts. Where there are any, plain http and ws are for
 	// loopback only.
 	Secrets Secrets
+	// Proxy is that of whoever sent the prompt. Nil means this process's own.
+	Proxy *Proxy
 }
 
 // Secrets are values that must reach no file, log or error text.
@@ -126,5 +128,6 @@ type Config struct {
 	Conversation string // our id for it
 	Handle       string // what the backend last passed to Client.Remember
 	Tools        Toolbox
+	Copy         Copy         // for a Mirror
 	Log          *slog.Logger // blanks the secrets
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"strings"
 )
@@ -19,6 +20,9 @@ type Protocol struct {
 	Abilities func(Profile) Abilities
 	// Open refuses a target that can never work, and otherwise does no I/O.
 	Open func(Config, Client) (Backend, error)
+	// Find, if set, looks for agents of this kind on this machine, and prompts none. It gives
+	// each a Name and an Address.
+	Find func(ctx context.Context, environ []string) []Profile
 }
 
 // Abilities are what a backend can do. Controls appear from them.
@@ -35,6 +39,10 @@ type Abilities struct {
 	Branches      bool
 	Images, Files bool // what can be attached: pictures, and any other file
 	Tools         bool // the agent can call Config.Tools
+	Calls         bool // the backend is a Caller: it holds spoken conversations
+	Mirror        bool // the backend is a Mirror
+	// Unstoppable says that the agent finishes each run, so that Stop only ends our wait for it.
+	Unstoppable bool
 }
 
 // A Setting names an optional field of a Profile.

@@ -43,8 +43,15 @@ func (m Message) Rounds() []Round {
 // Paragraph goes before the text of a later round, so that the whole text reads well.
 const Paragraph = "\n\n"
 
-// Arguments is the call's arguments as a model wrote them.
-func (c ToolCall) Arguments() string { return cmp.Or(string(c.Args), "{}") }
+// Arguments is the call's arguments as a model wrote them. Servers take only an object, which
+// those of an imported call may not be.
+func (c ToolCall) Arguments() string {
+	args := cmp.Or(strings.TrimSpace(string(c.Args)), "{}")
+	if args[0] != '{' {
+		return `{"input":` + args + `}`
+	}
+	return args
+}
 
 // Result is what a model is told of a call. Models refuse a conversation with a call that has none.
 func (c ToolCall) Result() string {

@@ -70,8 +70,9 @@ const (
 	ByTimeout    Decider = "timeout"
 	ByWithdrawal Decider = "withdrawal"
 	ByDisconnect Decider = "disconnect"
-	ByExpiry     Decider = "expiry" // its run, or the process that held it, ended
-	ByLimit      Decider = "limit"  // too many were waiting
+	ByExpiry     Decider = "expiry"    // its run, or the process that held it, ended
+	ByOther      Decider = "elsewhere" // the agent's server says so; only ever on record
+	ByLimit      Decider = "limit"     // too many were waiting
 	ByFailure    Decider = "failure"
 )
 
@@ -129,8 +130,11 @@ func (d Decision) Summary() string {
 	if d.Approved {
 		summary = "Approved"
 	}
-	if d.By == ByRule {
+	switch d.By {
+	case ByRule:
 		summary += " by a rule"
+	case ByOther:
+		summary += " elsewhere"
 	}
 	return summary
 }

@@ -24,18 +24,22 @@ type Conversation struct {
 	Archived bool `json:"archived,omitempty"`
 
 	// Carried says that it has messages that its agent has not seen.
-	Carried  bool              `json:"-"`
-	Handle   string            `json:"-"`
-	Offer    agent.Offer       `json:"-"`
-	Chosen   map[string]string `json:"-"`
-	Revision int64             `json:"-"`
+	Carried bool              `json:"-"`
+	Handle  string            `json:"-"`
+	Offer   agent.Offer       `json:"-"`
+	Chosen  map[string]string `json:"-"`
+	Place   agent.Place       `json:"-"`
+	// Reshaped is the last Revision that moved or removed a message.
+	Reshaped int64 `json:"-"`
+	Revision int64 `json:"-"`
 }
 
-const selectConversation = `SELECT id, title, agent, folder, state, created, updated, handle, offer, chosen, revision, pinned, archived, carried FROM conversations `
+const selectConversation = `SELECT id, title, agent, folder, state, created, updated, handle, offer, chosen, revision, pinned, archived, carried,
+	place, reshaped FROM conversations `
 
 func (c *Conversation) columns() []any {
 	return []any{&c.ID, &c.Title, &c.Agent, &c.Folder, &c.State, asTime{&c.Created}, asTime{&c.Updated},
-		&c.Handle, asJSON{&c.Offer}, asJSON{&c.Chosen}, &c.Revision, &c.Pinned, &c.Archived, &c.Carried}
+		&c.Handle, asJSON{&c.Offer}, asJSON{&c.Chosen}, &c.Revision, &c.Pinned, &c.Archived, &c.Carried, asJSON{&c.Place}, &c.Reshaped}
 }
 
 // blank is true of a conversation in which nothing was ever sent or typed.

@@ -127,17 +127,25 @@ func appendMessage(tx *sql.Tx, conversation string, m agent.Message) error {
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
-	if m, err = shelveAll(tx, conversation, m); err != nil {
+	return insertMessage(tx, conversation, m, position+1)
+}
+
+func insertMessage(tx *sql.Tx, conversation string, m agent.Message, position int64) error {
+	m, err := shelveAll(tx, conversation, m)
+	if err != nil {
 		return err
 	}
 	_, err = tx.Exec(`INSERT INTO messages (id, conversation, parent, position, revision, body) VALUES (?, ?, ?, ?, (SELECT revision FROM meta), ?)`,
-		m.ID, conversation, m.Parent, position+1, asJSON{m})
-	return err
+		m.ID, conversation, m.Parent, position, asJSON{m})
+	if err != nil {
+		return err
+	}
+	return indexOrigins(tx, conversation, m)
 }
 
 // rewriteMessage replaces the stored message that has m's id. The caller has called touch.
 func rewriteMessage(tx *sql.Tx, m agent.Message) error {
-	_, err := tx.Exec(`UPDATE messages SET body = ?, revision = (SELECT revision FROM meta) WHERE id = ?`, asJSON{m}, m.ID)
+	_, err := tx.Exec(`UPDATE messages SET body = ?, parent = ?, revision = (SELECT revision FROM meta) WHERE id = ?`, asJSON{m}, m.Parent, m.ID)
 	return err
 }
 

@@ -26,6 +26,8 @@ type Run struct {
 	Started      time.Time
 	Ended        time.Time
 	Usage        agent.Usage
+	// Offset is for Finish: the conversation's Place moves on to it, together with the answer.
+	Offset int64
 }
 
 const selectRun = `SELECT r.id, c.id, c.title, c.agent, r.identity, r.parent, r.remote, r.policy, r.resumable, r.owner, r.state, r.failure, r.preview,
@@ -192,8 +194,9 @@ func (s *Store) Finish(run Run, answer agent.Message) error {
 		_, err := tx.Exec(`
 			DELETE FROM journal WHERE run = ?1;
 			UPDATE runs SET state = ?3, failure = ?4, preview = ?5, ended = ?6, owner = '' WHERE id = ?1;
-			UPDATE conversations SET state = ?3, updated = ?6, carried = carried AND ?3 != ?7 WHERE id = ?2`,
-			run.ID, run.Conversation, answer.State, asJSON{answer.Failure}, Preview(answer), now(), agent.Done)
+			UPDATE conversations SET state = ?3, updated = ?6, carried = carried AND ?3 != ?7 WHERE id = ?2;
+			UPDATE conversations SET place = json_set(place, '$.after', ?8) WHERE id = ?2 AND ?8 > coalesce(place ->> 'after', 0)`,
+			run.ID, run.Conversation, answer.State, asJSON{answer.Failure}, Preview(answer), now(), agent.Done, run.Offset)
 		return err
 	})
 }
@@ -206,7 +209,9 @@ func placeAnswer(tx *sql.Tx, run Run, answer agent.Message) error {
 	case len(answer.Parts) > 0 || isVersion || run.Prompt == "" && answer.Failure != nil:
 		err = appendLogged(tx, run.Conversation, answer)
 	case run.Prompt != "":
-		_, err = markPrompt(tx, run.Prompt, answer.State, answer.Failure)
+		if _, err = markPrompt(tx, run.Prompt, answer.State, answer.Failure); errors.Is(err, sql.ErrNoRows) {
+			return nil // the agent's server has deleted it
+		}
 	}
 	return err
 }

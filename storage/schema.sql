@@ -12,6 +12,7 @@ CREATE TABLE conversations (
   handle   TEXT NOT NULL DEFAULT '',  -- the backend's own
   offer    TEXT NOT NULL DEFAULT '{}',
   chosen   TEXT NOT NULL DEFAULT '{}',
+  place    TEXT NOT NULL DEFAULT '{}', -- how far it mirrors a conversation on a server
   state    TEXT NOT NULL DEFAULT '',  -- of the last run
   pinned   INTEGER NOT NULL DEFAULT 0,
   archived INTEGER NOT NULL DEFAULT 0,
@@ -20,6 +21,7 @@ CREATE TABLE conversations (
   created  INTEGER NOT NULL,
   updated  INTEGER NOT NULL,
   visited  INTEGER NOT NULL,
+  reshaped INTEGER NOT NULL DEFAULT 0, -- meta.revision when a message was last moved or removed
   revision INTEGER NOT NULL DEFAULT 0 -- meta.revision at its last change
 );
 CREATE INDEX conversations_updated ON conversations (updated);
@@ -56,6 +58,17 @@ CREATE TABLE messages (
 );
 CREATE INDEX messages_path ON messages (conversation, shown, position);
 CREATE INDEX messages_revision ON messages (conversation, revision);
+
+-- Finds the message that holds what a server may change later: one of its own messages (the empty
+-- kind), or a tool call, request or connection in one.
+CREATE TABLE origins (
+  conversation TEXT NOT NULL,
+  kind         TEXT NOT NULL,
+  id           TEXT NOT NULL,
+  message      TEXT NOT NULL REFERENCES messages (id) ON DELETE CASCADE,
+  PRIMARY KEY (conversation, kind, id)
+);
+CREATE INDEX origins_message ON origins (message);
 
 CREATE TABLE files (
   conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,

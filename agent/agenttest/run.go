@@ -25,7 +25,7 @@ type Run struct {
 // Start plays a turn in the background. It ends with the test at the latest.
 func Start(t testing.TB, b agent.Backend, turn agent.Turn) *Run {
 	ctx, cancel := context.WithCancelCause(t.Context())
-	r := &Run{Cancel: cancel, done: make(chan struct{}), fold: agent.NewFold(agent.Message{}), offset: turn.After}
+	r := &Run{Cancel: cancel, done: make(chan struct{}), fold: agent.NewFold(turn.Held), offset: turn.After}
 	go func() {
 		defer close(r.done)
 		r.err = b.Run(ctx, turn, func(e agent.Event) {

@@ -40,6 +40,8 @@ type Options struct {
 	// Agent is what the user typed for an agent at launch, if anything. A secret in it is
 	// taken before any run is resumed, which may need it.
 	Agent string
+	// Model is the model that the user named at launch, if any. New conversations with Agent start on it.
+	Model string
 }
 
 // Peers are the other processes that use the same store.
@@ -124,6 +126,9 @@ func Open(opts Options) (*Controller, error) {
 
 // Named is Options.Agent as conversations store it, or "".
 func (c *Controller) Named() string { return c.named }
+
+// NamedModel is Options.Model.
+func (c *Controller) NamedModel() string { return c.opts.Model }
 
 // Store gives the store, for what needs no controller: lists, drafts, rules and the record.
 func (c *Controller) Store() *storage.Store { return c.store }

@@ -34,7 +34,10 @@ func (c *Controller) CreateAs(id, agentName string) error {
 			return err
 		}
 	}
-	return c.store.Create(id, agentName, folder)
+	if err := c.store.Create(id, agentName, folder); err != nil || c.opts.Model == "" || agentName != c.named {
+		return err
+	}
+	return c.store.Choose(id, agent.ModelChoice, c.opts.Model)
 }
 
 // Rename changes a conversation's title.

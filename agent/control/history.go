@@ -52,7 +52,7 @@ func (c *Controller) FetchHistory(ctx context.Context, id string) (added int, er
 			return nil
 		}
 		added = len(messages)
-		return c.store.Append(id, titleOf(messages[0].Text()), messages...)
+		return c.store.Append(id, agent.TitleOf(messages[0].Text()), messages...)
 	})
 	if err == nil && follow != "" {
 		added++

@@ -34,7 +34,7 @@ type Launch struct {
 
 // needsHost reports whether only our own process can keep the run going.
 func (l Launch) needsHost() bool {
-	return l.Failure == nil && l.Policy == agent.Keep && !l.Abilities.Resume
+	return l.Failure == nil && l.Policy == agent.Keep && (!l.Abilities.Resume || l.Abilities.Tethered)
 }
 
 func (l Launch) secrets() agent.Secrets {
@@ -109,6 +109,7 @@ func (c *Controller) prepare(settings storage.Settings, profile agent.Profile, f
 	if l.Access, err = c.secrets.Access(profile.Headers, profile.Query, profile.Env); err != nil {
 		return Launch{}, err
 	}
+	l.Access.Proxy = agent.ProxyIn(os.Environ())
 	for _, name := range profile.Servers {
 		server, ok := settings.Server(name)
 		if !ok {
@@ -129,6 +130,7 @@ func (c *Controller) prepare(settings storage.Settings, profile agent.Profile, f
 func (c *Controller) prepareServer(server agent.Server) (tools.Server, error) {
 	server = siftServer(server)
 	access, err := c.secrets.Access(server.Headers, server.Query, server.Env)
+	access.Proxy = agent.ProxyIn(os.Environ())
 	return tools.Server{Server: server, Access: access}, err
 }
 

@@ -25,7 +25,8 @@ type line struct {
 	tools      io.Closer
 	passing    bool // opened for one question, so its handle is not the conversation's
 
-	handle string // guarded by controller.mu, like idle
+	handle string // guarded by controller.mu, like what follows
+	users  int    // a run and, for a Mirror, the calls beside it
 	idle   *time.Timer
 }
 
@@ -43,26 +44,39 @@ func (c *Controller) openLine(th *thread, conv storage.Conversation, launch Laun
 		Environ: launch.Environ, Client: l, Progress: l.progress, Log: log})
 	l.tools = box
 	l.backend, err = protocol.Open(agent.Config{Profile: launch.Profile, Target: target, Access: launch.Access, Folder: launch.Folder,
-		Environ: launch.Environ, Conversation: conv.ID, Handle: conv.Handle, Tools: box, Log: log}, l)
+		Environ: launch.Environ, Conversation: conv.ID, Handle: conv.Handle, Tools: box, Copy: replica{l}, Log: log}, l)
 	if err != nil {
 		return nil, errors.Join(err, box.Close())
 	}
 	return l, nil
 }
 
-// lineFor returns the open line if it still fits, or else a new one.
+// lineFor returns the open line if it still fits, or else a new one. The caller must put it back.
 func (c *Controller) lineFor(th *thread, conv storage.Conversation, launch Launch) (*line, error) {
+	th.opening.Lock()
+	defer th.opening.Unlock()
 	c.mu.Lock()
-	l := th.takeLine()
-	fits := l != nil && l.handle == conv.Handle && l.launch.same(launch)
+	old := th.line
+	if old != nil && old.handle == conv.Handle && old.launch.same(launch) {
+		old.users++
+		c.mu.Unlock()
+		return old, nil
+	}
+	unused := th.takeLine()
 	c.mu.Unlock()
-	if fits {
-		return l, nil
+	if unused != nil {
+		unused.close()
 	}
-	if l != nil {
-		l.close()
+	l, err := c.openLine(th, conv, launch)
+	if err != nil {
+		return nil, err
 	}
-	return c.openLine(th, conv, launch)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if l.users = 1; c.closing.Err() == nil || th.live != nil && th.live.own() { // or else Close would miss it
+		th.line = l
+	}
+	return l, nil
 }
 
 // same ignores the budget, which is no concern of a backend's.
@@ -71,34 +85,63 @@ func (l Launch) same(other Launch) bool {
 	return reflect.DeepEqual(l, other)
 }
 
-// takeLine removes the idle line from the thread. c.mu is held.
+// takeLine removes the line from the thread. It returns the line to be closed, unless that is left
+// to its last user. c.mu is held.
 func (th *thread) takeLine() *line {
 	l := th.line
-	if l != nil {
+	if th.line = nil; l == nil {
+		return nil
+	}
+	if l.idle != nil {
 		l.idle.Stop()
-		th.line = nil
+	}
+	if l.users > 0 {
+		return nil
 	}
 	return l
 }
 
 func (c *Controller) putBack(l *line) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	l.thread.line = l
-	l.idle = time.AfterFunc(linger, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if l.thread.line == l {
-			c.hangUp(l.thread)
-		}
-	})
+	l.users--
+	taken := l.thread.line != l
+	unused := taken && l.users == 0
+	switch {
+	case taken:
+	case l.idle != nil:
+		l.idle.Reset(linger)
+	default:
+		l.idle = time.AfterFunc(linger, l.lingered)
+	}
+	c.mu.Unlock()
+	if unused {
+		l.close()
+	}
 }
 
-// hangUp closes a thread's idle line in the background. c.mu is held.
-func (c *Controller) hangUp(th *thread) {
-	if l := th.line; l != nil && c.spawn(l.close) {
-		th.takeLine()
+// lingered hangs up, except on a Mirror that is on screen: its server may speak at any time.
+func (l *line) lingered() {
+	c, th := l.controller, l.thread
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case th.line != l || l.users > 0:
+	case l.launch.Abilities.Mirror && c.watched[th.id]:
+		l.idle.Reset(linger)
+	default:
+		c.hangUp(th)
 	}
+}
+
+// hangUp closes a thread's line in the background. c.mu is held.
+func (c *Controller) hangUp(th *thread) {
+	if c.closing.Err() != nil {
+		return // Close sees to it
+	}
+	if l := th.takeLine(); l != nil {
+		c.spawn(l.close)
+	}
+	th.presence = agent.Presence{}
 }
 
 func (l *line) close() {

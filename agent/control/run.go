@@ -35,6 +35,7 @@ type ownership struct {
 	batch       []agent.Event // not stored yet
 	asks        sync.WaitGroup
 	reportsCost bool
+	reached     int64 // the last offset that was folded in
 }
 
 func (r *run) own() bool { return r.release != nil }
@@ -175,6 +176,13 @@ func (c *Controller) complete(turn agent.Turn, r storage.Run, conv storage.Conve
 		}
 		turn.Prompt, turn.Files = prompt.Text(), prompt.Files()
 	}
+	if r.Prompt != "" && abilities.Mirror {
+		prompt, err := c.store.Entry(r.Prompt)
+		if err != nil && !errors.Is(err, storage.ErrNotFound) { // the server may have deleted it
+			return turn, err
+		}
+		turn.Origin, turn.Delivery = prompt.Origin(), prompt.Delivery
+	}
 	for i, f := range turn.Files {
 		if turn.Files[i], err = c.store.WithData(conv.ID, f); err != nil {
 			return turn, err
@@ -205,7 +213,7 @@ func (c *Controller) emit(r *run, e agent.Event) {
 		c.endWith(r, err)
 		return
 	}
-	r.batch = append(r.batch, e)
+	r.batch, r.reached = append(r.batch, e), max(r.reached, e.Offset)
 	c.unflushed[r] = true
 	if e.Kind == agent.Spent {
 		c.enforceRunBudget(r)
@@ -300,12 +308,15 @@ func (c *Controller) leave(r *run) {
 func (c *Controller) finish(r *run) {
 	r.asks.Wait()
 	c.mu.Lock()
-	answer := r.fold.Message()
+	answer, ended := r.fold.Message(), r.Run
+	if r.launch.Abilities.Mirror {
+		ended.Offset = r.reached
+	}
 	c.mu.Unlock()
 	for {
 		stored := false
 		err := c.with(r.Conversation, func(*thread) error {
-			err := c.store.Finish(r.Run, answer)
+			err := c.store.Finish(ended, answer)
 			if stored = err == nil || errors.Is(err, storage.ErrNotFound); stored {
 				r.release()
 				c.mu.Lock()

@@ -198,5 +198,8 @@ func allValues(s *storage.Settings) (all []*agent.Value) {
 	for _, server := range s.Servers {
 		add(server.Headers, server.Query, server.Env)
 	}
+	for _, service := range []storage.SpeechService{s.Voice.Dictation, s.Voice.Reading} {
+		add(service.Headers, service.Query, service.Env)
+	}
 	return all
 }

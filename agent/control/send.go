@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
-	"github.com/rivo/uniseg"
 
 	"agentdesk/agent"
 	"agentdesk/storage"
@@ -16,6 +15,8 @@ import (
 
 // MaxPrompt leaves room, within one frame, for a prompt's escapes and its envelope.
 const MaxPrompt = agent.MaxFrame / 4
+
+var errNoPrompt = errors.New("there is no prompt to ask again")
 
 // A Job is a stored turn with all that a process needs to run it.
 type Job struct {
@@ -46,7 +47,7 @@ func (c *Controller) send(conversation string, q storage.Queued, insist bool) er
 	case len(q.Prompt) > MaxPrompt:
 		return fmt.Errorf("the prompt is longer than the limit of %d MiB", MaxPrompt>>20)
 	}
-	title := titleOf(q.Prompt)
+	title := agent.TitleOf(q.Prompt)
 	for _, f := range q.Files {
 		if err := Takes(c.abilitiesIn(conversation), f); err != nil {
 			return err
@@ -66,17 +67,25 @@ func (c *Controller) abilitiesIn(conversation string) agent.Abilities {
 func (c *Controller) Retry(conversation string) (run string, err error) {
 	end, err := c.store.Page(conversation, storage.Newest, 1)
 	if err != nil || len(end) == 0 {
-		return "", errors.Join(errors.New("there is no prompt to ask again"), err)
+		return "", errors.Join(errNoPrompt, err)
 	}
 	last, _ := c.store.LastRun(conversation) // a copied conversation has none
 	q := storage.Queued{ID: uuid.NewString(), Again: last.Prompt}
 	switch {
 	case last.State == agent.Running:
 		return "", errors.New("the agent is still answering")
+	case c.abilitiesIn(conversation).Mirror:
+		return c.retryMirrored(conversation, end[0])
 	case end[0].Role == agent.User:
 		q.Again = end[0].ID
 	case c.abilitiesIn(conversation).Branches:
 		return c.Regenerate(conversation, end[0].ID)
+	case last.ID == "":
+		prompt, err := c.promptOf(end[0])
+		if err != nil {
+			return "", err
+		}
+		q.Again = prompt.ID
 	case last.Prompt == "":
 		return c.FollowRun(conversation, last.Remote)
 	}
@@ -84,6 +93,17 @@ func (c *Controller) Retry(conversation string) (run string, err error) {
 		q.Remote = last.Remote // the run may be alive, and a server starts each id once only
 	}
 	return q.ID, c.enqueue(conversation, "", q, true)
+}
+
+// promptOf returns the nearest prompt at or before a message.
+func (c *Controller) promptOf(m storage.Entry) (_ storage.Entry, err error) {
+	for err == nil && m.Role != agent.User {
+		if m.Parent == "" {
+			return m, errNoPrompt
+		}
+		m, err = c.store.Entry(m.Parent)
+	}
+	return m, err
 }
 
 // FollowRun shows, from its start, a run that another client began on the agent's server.
@@ -98,29 +118,16 @@ func (c *Controller) FollowRun(conversation, remote string) (run string, err err
 		return "", fmt.Errorf("%s cannot follow a run by its id", conv.Agent)
 	}
 	run = uuid.NewString()
-	return run, c.enqueue(conversation, titleOf("Run "+remote), storage.Queued{ID: run, Remote: remote}, true)
-}
-
-// titleOf makes a title of the start of a prompt.
-func titleOf(prompt string) string {
-	const characters = 60
-	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
-	line = strings.Join(strings.Fields(line[:min(len(line), 64*characters)]), " ")
-	rest := line
-	for range characters {
-		_, rest, _, _ = uniseg.FirstGraphemeClusterInString(rest, -1)
-	}
-	if rest == "" {
-		return line
-	}
-	return strings.TrimSpace(strings.TrimSuffix(line, rest)) + "…"
+	return run, c.enqueue(conversation, agent.TitleOf("Run "+remote), storage.Queued{ID: run, Remote: remote}, true)
 }
 
 func (c *Controller) enqueue(conversation, title string, q storage.Queued, insist bool) error {
 	defer c.markSending(conversation, q.ID)()
 	err := c.with(conversation, func(th *thread) error {
 		c.mu.Lock()
-		th.trim()
+		if q.Replaces == "" { // otherwise the reader is at an old message
+			th.trim()
+		}
 		c.mu.Unlock()
 		return c.store.Enqueue(conversation, title, q)
 	})
@@ -225,7 +232,11 @@ func (c *Controller) stop(r *run) error {
 	if r.own() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.end(r, agent.Stopped, nil)
+		var failure *agent.Failure
+		if r.launch.Abilities.Unstoppable {
+			failure = &agent.Failure{Cause: agent.Unstopped, Text: "This agent cannot be stopped. Whatever else it says will be added to the conversation."}
+		}
+		c.end(r, agent.Stopped, failure)
 		return nil
 	}
 	if c.opts.Peers == nil || r.Owner == "" {

@@ -53,6 +53,8 @@ func (c *Controller) resume(ctx context.Context, r *run, offset int64) error {
 		record.Decision = &approvals.Decision{By: approvals.ByExpiry, At: time.Now()}
 		c.emit(r, agent.Event{Kind: agent.Request, Request: &record})
 	}
+	held := r.fold.Message()
+	r.reached = offset
 	c.mu.Unlock()
 
 	// A locked keyring or a slip in the settings must not cost a run that is still going.
@@ -64,7 +66,7 @@ func (c *Controller) resume(ctx context.Context, r *run, offset int64) error {
 		launch := c.launchFor(conv)
 		if launch.Failure == nil {
 			c.setStatus(r.thread, "")
-			return c.drive(ctx, r, launch, agent.Turn{RunID: r.Remote, Policy: r.Policy, Resume: true, After: offset})
+			return c.drive(ctx, r, launch, agent.Turn{RunID: r.Remote, Policy: r.Policy, Resume: true, After: offset, Held: held})
 		}
 		c.setStatus(r.thread, "Cannot resume yet: "+launch.Failure.Text)
 		select {

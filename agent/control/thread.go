@@ -15,6 +15,8 @@ type thread struct {
 	id string
 	// op is held while the conversation is read from or written to the store. It comes before c.mu.
 	op sync.Mutex
+	// opening is held while line is replaced. It comes before c.mu too.
+	opening sync.Mutex
 
 	conv      storage.Conversation
 	queued    []storage.Queued
@@ -29,7 +31,9 @@ type thread struct {
 	sending   []string // queued turns that are on their way to a run
 	pending   []Job    // queued turns that this process starts when the conversation is free
 	observers []*Observer
-	line      *line // the open backend, while no run uses it
+	line      *line // the open backend
+	presence  agent.Presence
+	stirred   bool // a Mirror has news to absorb
 }
 
 // thread finds or adds a thread. c.mu is held.
@@ -91,6 +95,7 @@ func (c *Controller) reconcile(th *thread) error {
 	if unfinished != nil {
 		err = c.takeOver(th, *unfinished, release)
 	} else {
+		c.report(c.absorb(th))
 		err = c.beginNext(th, release)
 	}
 	return c.pause(th, err)
@@ -119,7 +124,7 @@ func (c *Controller) needsOwner(th *thread, unfinished *storage.Run) bool {
 		}
 		return false
 	}
-	return unfinished != nil || len(th.pending) > 0
+	return unfinished != nil || len(th.pending) > 0 || th.hasNews()
 }
 
 // reload brings the thread up to date with the store. th.op is held.
@@ -129,15 +134,24 @@ func (c *Controller) reload(th *thread) (unfinished *storage.Run, err error) {
 	if th.loaded {
 		since = th.conv.Revision
 	}
+	held := len(th.entries)
 	c.mu.Unlock()
 	d, err := c.store.Since(th.id, since)
+	reshaped := d.Conversation.Reshaped > since
+	limit := max(held+len(d.Changed), messagePage)
+	if err == nil && reshaped {
+		d.Changed, err = c.store.Page(th.id, storage.Newest, limit)
+	}
 	if err != nil {
 		return nil, err
 	}
 
 	c.mu.Lock()
 	th.conv, th.queued, th.spent = d.Conversation, d.Queued, d.Spent
-	if th.loaded && len(d.Changed) > 0 {
+	switch {
+	case th.loaded && reshaped:
+		th.entries, th.older = pointers(d.Changed), len(d.Changed) == limit
+	case th.loaded && len(d.Changed) > 0:
 		th.merge(d.Changed)
 	}
 	if r := th.live; r != nil && (d.Unfinished == nil || d.Unfinished.ID != r.ID) {
@@ -183,7 +197,7 @@ func (th *thread) merge(changed []storage.Entry) {
 			entries[i] = &e
 		case found && entries[i].ID == e.ID:
 			entries = slices.Delete(entries, i, i+1)
-		case e.Shown && (i > 0 || !th.older):
+		case e.Shown && (!th.older || len(th.entries) > 0 && e.Position >= th.entries[0].Position):
 			entries = slices.Insert(entries, i, &e)
 		}
 	}

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"slices"
 
 	"agentdesk/agent"
@@ -25,6 +26,7 @@ type View struct {
 	// for SendQueued.
 	Sending, Queued []storage.Queued
 	Status          string // a passing note, such as "Reconnecting…"
+	Typing          string // what the agent says that it is doing, while it does
 	Spent           agent.Usage
 }
 
@@ -37,7 +39,8 @@ func (c *Controller) View(id string) View {
 	if th == nil {
 		return View{}
 	}
-	v := View{Conversation: th.conv, Abilities: th.abilities, Messages: th.entries, Older: th.older, Status: th.status, Spent: th.spent}
+	v := View{Conversation: th.conv, Abilities: th.abilities, Messages: th.entries, Older: th.older, Spent: th.spent,
+		Status: cmp.Or(th.status, th.presence.Note), Typing: th.presence.Typing}
 	if th.live != nil && !th.holds(th.live.ID) {
 		v.Live = new(th.live.fold.Message())
 	}
@@ -87,7 +90,8 @@ func (c *Controller) attend(th *thread) {
 
 func (c *Controller) isRead(th *thread) bool { return c.watched[th.id] || len(th.observers) > 0 }
 
-// Load brings a conversation's newest messages into its View.
+// Load brings a conversation's newest messages into its View. One that mirrors a server's is kept
+// up to date from then on.
 func (c *Controller) Load(id string) error {
 	return c.with(id, func(th *thread) error {
 		// What is written between these two reads is read again by the next reload.
@@ -107,6 +111,9 @@ func (c *Controller) Load(id string) error {
 		defer c.mu.Unlock()
 		th.abilities = abilities
 		c.keepOpen(th)
+		if abilities.Mirror {
+			c.spawn(func() { c.listen(th) })
+		}
 		return nil
 	})
 }
@@ -133,14 +140,18 @@ func (c *Controller) loadPage(th *thread, limit int) error {
 	if err != nil {
 		return err
 	}
-	entries := make([]*storage.Entry, len(page), len(page)+len(held))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	th.entries, th.older, th.loaded = append(pointers(page), held...), len(page) == limit, true
+	return nil
+}
+
+func pointers(page []storage.Entry) []*storage.Entry {
+	entries := make([]*storage.Entry, len(page))
 	for i := range page {
 		entries[i] = &page[i]
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	th.entries, th.older, th.loaded = append(entries, held...), len(page) == limit, true
-	return nil
+	return entries
 }
 
 // keepOpen makes th the most recent of the open threads, and unloads the least recent. c.mu is held.

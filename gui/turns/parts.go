@@ -37,6 +37,8 @@ func (m *Mapper) part(p agent.Part, growing bool) (item transcript.Item, shown b
 		return transcript.Item{Kind: transcript.Markdown, Text: p.Text, Growing: growing}, true
 	case p.Kind == agent.Thinking:
 		return thinking(p, growing), true
+	case p.Kind == agent.Unheard:
+		return unheard(p), true
 	case p.Kind == agent.Tool:
 		item = m.calls.get(p.Tool, call)
 		item.Note = CallNote(p)
@@ -59,6 +61,14 @@ func thinking(p agent.Part, growing bool) transcript.Item {
 	}
 	return transcript.Item{Kind: transcript.Fold, Tone: transcript.Muted, Title: title, Open: growing,
 		Children: []transcript.Item{{Key: "text", Kind: transcript.Plain, Tone: transcript.Muted, Text: p.Text, Growing: growing}}}
+}
+
+func unheard(p agent.Part) transcript.Item {
+	item := transcript.Item{Kind: transcript.Fold, Tone: transcript.Muted, Title: "Cut off here, after " + agent.Elapsed(time.Duration(p.HeardMS)*time.Millisecond)}
+	if p.Text != "" {
+		item.Children = []transcript.Item{{Key: "text", Kind: transcript.Plain, Tone: transcript.Muted, Text: "Not heard: " + p.Text}}
+	}
+	return item
 }
 
 // took is zero where the time is unknown, or too short to be worth a figure.

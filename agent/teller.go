@@ -75,6 +75,14 @@ func (t *Teller) Say(text string) {
 	}
 }
 
+// Cut says that the text ends where this telling has come to.
+func (t *Teller) Cut() {
+	if 0 < t.text.at && t.text.at < len(t.text.told) {
+		t.text.told = t.text.told[:t.text.at]
+		t.emit(Event{Kind: Final, Text: string(t.text.told)})
+	}
+}
+
 // Think tells reasoning. Where that differs from what was told before, the earlier stands.
 func (t *Teller) Think(text string) {
 	if fresh, _ := t.thinking.advance(text); fresh != "" {

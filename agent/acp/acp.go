@@ -23,7 +23,7 @@ func Protocol() agent.Protocol {
 		Program: true, Policy: agent.Keep,
 		Settings:  []agent.Setting{agent.SetFolder, agent.SetUnasked},
 		Abilities: func(agent.Profile) agent.Abilities { return agent.Abilities{Offers: true, Tools: true} },
-		Open:      open,
+		Open:      open, Find: find,
 	}
 }
 

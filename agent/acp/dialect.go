@@ -10,6 +10,8 @@ import (
 // A dialect is what we know of one agent beyond the protocol. The zero value is any other agent.
 type dialect struct {
 	key     string // part of its name, and of its program's
+	name    string
+	command string // that starts it as an ACP agent
 	install string
 	login   string
 
@@ -33,7 +35,8 @@ type dialect struct {
 func dialects() []dialect {
 	namespaced := func(c *call, tool string) bool { return c.Name == "mcp__"+bridgeName+"__"+tool }
 	return []dialect{{
-		key: "opencode", install: "npm install -g opencode-ai", login: "Run `opencode auth login` in a terminal",
+		key: "opencode", name: "opencode", command: "opencode acp",
+		install: "npm install -g opencode-ai", login: "Run `opencode auth login` in a terminal",
 		needsPlugin: true, asksEarly: true, lastStepTokens: true,
 		toolName: func(c *call) string {
 			if c.firstKind == "execute" { // whose title can be the command from the start
@@ -43,17 +46,20 @@ func dialects() []dialect {
 		},
 		bridged: func(c *call, tool string) bool { return c.firstKind == "other" && c.firstTitle == bridgeName+"_"+tool },
 	}, {
-		key: "claude", install: "npm install -g @agentclientprotocol/claude-agent-acp",
+		key: "claude", name: "Claude Code", command: "claude-agent-acp",
+		install:     "npm install -g @agentclientprotocol/claude-agent-acp",
 		login:       "Run `claude` in a terminal and log in, or add ANTHROPIC_API_KEY to the agent's environment",
 		askingModes: []string{"default", "plan"}, costRestarts: true, bridged: namespaced,
 	}, {
-		key: "codex", install: "npm install -g @agentclientprotocol/codex-acp",
+		key: "codex", name: "Codex", command: "codex-acp",
+		install:     "npm install -g @agentclientprotocol/codex-acp",
 		login:       "Run `codex login` in a terminal",
 		askingModes: []string{"read-only"},
 		toolName:    codexServerTool,
 		bridged:     func(c *call, tool string) bool { return codexServerTool(c) == bridgeName+"/"+tool },
 	}, {
-		key: "gemini", install: "npm install -g @google/gemini-cli",
+		key: "gemini", name: "Gemini CLI", command: "gemini --acp",
+		install:     "npm install -g @google/gemini-cli",
 		login:       "Run `gemini` in a terminal and log in, or add GEMINI_API_KEY to the agent's environment",
 		askingModes: []string{"default", "plan"}, commandInTitle: true, loadsNextMin: true,
 		toolName: func(c *call) string { return c.ID[:max(strings.LastIndex(c.ID, "__"), 0)] },
@@ -61,7 +67,8 @@ func dialects() []dialect {
 			return strings.HasPrefix(c.ID, "mcp_"+bridgeName+"_") && c.Title == tool+" ("+bridgeName+" MCP Server)"
 		},
 	}, {
-		key: "qwen", install: "npm install -g @qwen-code/qwen-code",
+		key: "qwen", name: "Qwen Code", command: "qwen --acp",
+		install:     "npm install -g @qwen-code/qwen-code",
 		login:       "Run `qwen` in a terminal and log in",
 		askingModes: []string{"default", "plan"}, bridged: namespaced,
 	}}

@@ -67,7 +67,7 @@ func (b *backend) start(ctx context.Context, config agent.Config, earlier handle
 func launch(ctx context.Context, config agent.Config, client agent.Client, argv []string) (p *program, err error) {
 	p = &program{config: config, client: client, conn: newConn(), name: argv[0], dialect: recognise(argv...), calls: map[string]*call{}}
 	environ := slices.Concat(config.Environ, config.Access.Env)
-	environ = append(environ, agent.ProxyIn(environ).Environ()...) // which keeps the bridge's token off the proxy
+	environ = append(environ, agent.ProxyIn(environ).Environ()...)                 // which keeps the bridge's token off the proxy
 	if (p.dialect.needsPlugin || p.dialect.key == "") && !config.Profile.Unasked { // any unknown command may wrap opencode
 		var variables []string
 		p.plugin, variables, err = installPlugin(environ)

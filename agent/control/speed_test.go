@@ -44,17 +44,41 @@ func (p prose) text(words int) string {
 	return b.String()
 }
 
-func (p prose) fill(d *controltest.Desk, id string, messages int) {
-	d.Must(d.Store().Create(id, "script", ""))
-	batch := make([]agent.Message, messages)
-	for i := range batch {
+func (p prose) conversation(id string, messages int) storage.Whole {
+	w := storage.Whole{Conversation: storage.Conversation{ID: id, Title: p.text(6), Agent: "script", Created: time.Now(), Updated: time.Now()}}
+	for i := range messages {
 		role, words := agent.User, 12
 		if i%2 == 1 {
 			role, words = agent.Assistant, 60
 		}
-		batch[i] = agent.Message{ID: fmt.Sprint(id, "-", i), Role: role, State: agent.Done, Parts: []agent.Part{{Kind: agent.Text, Text: p.text(words)}}}
+		m := agent.Message{ID: fmt.Sprint(id, "-", i), Parent: w.Last, Role: role, State: agent.Done, Parts: []agent.Part{{Kind: agent.Text, Text: p.text(words)}}}
+		w.Messages, w.Last = append(w.Messages, m), m.ID
 	}
-	d.Must(d.Store().Append(id, p.text(6), batch...))
+	return w
+}
+
+func add(d *controltest.Desk, batch ...storage.Whole) {
+	_, err := d.Store().Merge(batch, nil)
+	d.Must(err)
+}
+
+// fill makes the large store, unless an earlier run has.
+func (p prose) fill(b *testing.B, d *controltest.Desk) {
+	if _, err := d.Store().Conversation("short"); err != nil {
+		var batch []storage.Whole
+		for i := range 9998 {
+			if batch = append(batch, p.conversation(fmt.Sprint(i), 90)); len(batch) == 100 {
+				add(d, batch...)
+				batch = nil
+			}
+		}
+		add(d, append(batch, p.conversation("long", 100_000), p.conversation("short", 100))...)
+		d.Must(d.Store().Visit("short"))
+	}
+	due, err := d.Store().Unindexed()
+	began := time.Now()
+	d.Must(cmp.Or(err, d.Store().Index(b.Context(), nil)))
+	b.Log("indexing", due, "messages took", time.Since(began))
 }
 
 // written counts the bytes that this process has written, on Linux.
@@ -79,18 +103,9 @@ func BenchmarkStore(b *testing.B) {
 	})}
 	small := control.Options{Paths: newPaths(b), Protocols: protocols}
 	large := control.Options{Paths: storage.PathsIn(cmp.Or(os.Getenv("AGENTDESK_BENCH_STORE"), b.TempDir())), Protocols: protocols}
-	p.fill(controltest.Open(b, small), "short", 100)
+	add(controltest.Open(b, small), p.conversation("short", 100))
 	d := controltest.Open(b, large)
-	if _, err := d.Store().Conversation("short"); err != nil {
-		for i := range 9998 {
-			p.fill(d, fmt.Sprint(i), 90)
-		}
-		p.fill(d, "long", 100_000)
-		p.fill(d, "short", 100)
-	}
-	began := time.Now()
-	d.Must(d.Store().Index(b.Context(), nil))
-	b.Log("indexing took", time.Since(began))
+	p.fill(b, d)
 
 	for _, c := range []struct {
 		name string

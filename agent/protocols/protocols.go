@@ -3,8 +3,12 @@ package protocols
 
 import (
 	"agentdesk/agent"
+	"agentdesk/agent/a2a"
 	"agentdesk/agent/acp"
+	"agentdesk/agent/agui"
 	"agentdesk/agent/demo"
+	"agentdesk/agent/novu"
+	"agentdesk/agent/openai"
 	"agentdesk/agent/socket"
 	"agentdesk/agent/stream"
 )
@@ -13,8 +17,12 @@ import (
 func All() agent.Protocols {
 	return agent.Protocols{
 		acp.Protocol(),
+		openai.Protocol(),
+		agui.Protocol(),
+		a2a.Protocol(),
 		socket.Protocol(),
 		stream.Protocol(),
+		novu.Protocol(),
 		demo.Protocol(),
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 
@@ -38,7 +39,7 @@ func newEndpoint(target string, access agent.Access, plain string) (endpoint, er
 	}
 	e := endpoint{
 		url:    &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath},
-		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets), proxy: proxyFromEnvironment(),
+		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets), proxy: proxyPicker(access.Proxy),
 	}
 	maps.Copy(e.query, access.Query)
 	if u.User != nil {
@@ -64,14 +65,21 @@ func loopback(u *url.URL) bool {
 	return (err == nil && ip.IsLoopback()) || strings.EqualFold(u.Hostname(), "localhost")
 }
 
-// proxyFromEnvironment never picks a proxy for loopback, to which secrets travel unencrypted.
-func proxyFromEnvironment() func(*http.Request) (*url.URL, error) {
-	pick := httpproxy.FromEnvironment().ProxyFunc()
+// proxyPicker never picks a proxy for loopback, to which secrets travel unencrypted.
+func proxyPicker(p *agent.Proxy) func(*http.Request) (*url.URL, error) {
+	if p == nil {
+		p = agent.ProxyIn(os.Environ())
+	}
+	pick := (&httpproxy.Config{HTTPProxy: p.HTTP, HTTPSProxy: p.HTTPS, NoProxy: p.Except}).ProxyFunc()
 	return func(r *http.Request) (*url.URL, error) {
 		if loopback(r.URL) {
 			return nil, nil
 		}
-		return pick(r.URL)
+		via, err := pick(r.URL)
+		if via != nil && via.Scheme == "socks5h" { // gorilla knows only socks5, which in Go is the same
+			via = &url.URL{Scheme: "socks5", User: via.User, Host: via.Host}
+		}
+		return via, err
 	}
 }
 

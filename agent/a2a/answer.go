@@ -1,0 +1,201 @@
+package a2a
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/a2aproject/a2a-go/v2/a2a"
+
+	"agentdesk/agent"
+	"agentdesk/agent/wire"
+)
+
+const (
+	stopPatience = 5 * time.Second
+	pollEvery    = time.Second // of a task that cannot be streamed
+)
+
+// An answer is one turn.
+type answer struct {
+	*backend
+	*story
+	turn agent.Turn
+
+	status  a2a.TaskStatus
+	opening bool // nothing has come yet in answer to a message for a waiting task
+	settled bool // the task has ended or waits for the user, or the agent answered with no task
+}
+
+func (a *answer) play(ctx context.Context) (err error) {
+	switch {
+	case !a.turn.Resume:
+		err = a.send(ctx, a.prompt())
+	case a.handle.Turn != a.turn.RunID:
+		return agent.Failf(agent.Cut, "The run was lost before the agent had named its task.")
+	default:
+		err = a.rejoin(ctx)
+	}
+	for err == nil && a.status.State == a2a.TaskStateInputRequired && len(a.waiting) > 0 {
+		err = a.confirm(ctx)
+	}
+	if errors.Is(err, errForgotten) {
+		a.handle = handle{Context: a.handle.Context}
+		a.remember()
+	}
+	if err != nil {
+		return err
+	}
+	return a.outcome()
+}
+
+func (a *answer) prompt() *a2a.Message {
+	m := &a2a.Message{ID: a.turn.RunID, Role: a2a.MessageRoleUser}
+	if a.turn.Prompt != "" {
+		m.Parts = append(m.Parts, a2a.NewTextPart(a.turn.Prompt))
+	}
+	for _, f := range a.turn.Files {
+		m.Parts = append(m.Parts, &a2a.Part{Content: a2a.Raw(f.Data), Filename: f.Name, MediaType: f.BareType()})
+	}
+	return m
+}
+
+func (a *answer) send(ctx context.Context, m *a2a.Message) error {
+	if err := a.connect(ctx); err != nil {
+		return err
+	}
+	if m.ContextID = a.handle.Context; a.handle.Waits || a.handle.Turn == a.turn.RunID {
+		m.TaskID = a.handle.Task
+	}
+	a.settled, a.opening = false, m.TaskID != "" && a.remote.Card().Capabilities.Streaming
+	err := a.read(a.remote.SendStreamingMessage(ctx, &a2a.SendMessageRequest{Message: m,
+		Config: &a2a.SendMessageConfig{ReturnImmediately: !a.remote.Card().Capabilities.Streaming && m.TaskID == ""}}), func() {})
+	switch {
+	case a.settled || ctx.Err() != nil:
+		return cmp.Or(context.Cause(ctx), err)
+	case a.handle.Turn == a.turn.RunID && (err == nil || wire.Passing(err)):
+		return a.rejoin(ctx)
+	case err == nil:
+		a.handle.Waits = false // 0.3 answers like this once the task has ended
+		a.remember()
+		return agent.Failf(agent.Cut, "The stream ended before the agent had answered.")
+	}
+	return err
+}
+
+func (a *answer) read(events iter.Seq2[a2a.Event, error], joined func()) error {
+	for e, err := range events {
+		if err != nil {
+			return a.explain(err)
+		}
+		if joined(); a.take(e) && len(a.waiting) == 0 { // an agent that asks may abort if we hang up first
+			break
+		}
+	}
+	return nil
+}
+
+// rejoin follows a task after a broken stream or a relaunch. One that has ended cannot be subscribed to.
+func (a *answer) rejoin(ctx context.Context) error {
+	return wire.Rejoin(ctx, a.client, func(joined func()) (bool, error) {
+		err := a.connect(ctx)
+		for err == nil && !a.settled {
+			var task *a2a.Task
+			if task, err = a.remote.GetTask(ctx, &a2a.GetTaskRequest{ID: a.handle.Task}); err != nil {
+				err = a.explain(err)
+				break
+			}
+			if joined(); !a.take(task) && a.remote.Card().Capabilities.Streaming {
+				_ = a.read(a.remote.SubscribeToTask(ctx, &a2a.SubscribeToTaskRequest{ID: a.handle.Task}), joined) // the next look says what is wrong
+			}
+			if !a.settled {
+				err = wire.Pause(ctx, pollEvery)
+			}
+		}
+		return wire.Passing(err) && !errors.Is(err, errForgotten), err
+	})
+}
+
+// take reports whether the event settles the turn.
+func (a *answer) take(e a2a.Event) bool {
+	if info := e.TaskInfo(); a.handle.Turn != a.turn.RunID || info.TaskID != "" && info.TaskID != a.handle.Task {
+		a.adopt(info)
+	}
+	switch e := e.(type) {
+	case *a2a.Message:
+		a.message(e, false)
+		a.settled = a.status.State == ""
+	case *a2a.Task:
+		a.snapshot(e, a.handle)
+		a.setStatus(e.Status, !a.opening)
+	case *a2a.TaskStatusUpdateEvent:
+		a.setStatus(e.Status, true)
+	case *a2a.TaskArtifactUpdateEvent:
+		if e.Artifact != nil && a.artifact(e.Artifact, e.Append) && a.handle.Earlier[e.Artifact.ID] > 0 {
+			delete(a.handle.Earlier, e.Artifact.ID)
+			a.remember()
+		}
+	}
+	a.opening = false
+	return a.settled
+}
+
+func (a *answer) adopt(info a2a.TaskInfo) {
+	next := handle{Context: cmp.Or(info.ContextID, a.handle.Context), Task: info.TaskID, Turn: a.turn.RunID}
+	if info.TaskID == a.handle.Task {
+		next.Earlier, next.Question = a.handle.Parts, a.handle.Question
+	}
+	a.handle = next
+	a.remember()
+}
+
+// setStatus takes a status. One that is not fresh still answers the turn before: the first thing
+// that some servers stream is the task as it stood.
+func (a *answer) setStatus(s a2a.TaskStatus, fresh bool) {
+	waits := s.State == a2a.TaskStateInputRequired || s.State == a2a.TaskStateAuthRequired
+	if waits && !fresh {
+		return
+	}
+	a.status, a.settled = s, waits || s.State.Terminal()
+	if s.Message != nil && a.failure() == nil {
+		a.message(s.Message, a.settled)
+	}
+}
+
+// outcome notes what the next turn needs. A task that waits for input takes the next prompt.
+func (a *answer) outcome() error {
+	a.handle.Waits, a.handle.Parts = a.status.State != "" && !a.status.State.Terminal(), a.countParts(a.handle.Earlier)
+	if a.status.Message != nil {
+		a.handle.Question = a.status.Message.ID
+	}
+	a.remember()
+	return a.failure()
+}
+
+func (a *answer) failure() error {
+	said := func(usual string) string { return cmp.Or(textOf(a.status.Message), usual) }
+	switch a.status.State {
+	case a2a.TaskStateFailed:
+		return agent.Failf(agent.Own, "%s", said("The task failed, and the agent gave no reason."))
+	case a2a.TaskStateRejected:
+		return agent.Failf(agent.Own, "%s", said("The agent declined the task."))
+	case a2a.TaskStateCanceled:
+		return agent.Failf(agent.Cut, "The task was cancelled on the agent's side.")
+	case a2a.TaskStateAuthRequired:
+		return agent.Failf(agent.Setup, "The agent needs you to sign in before it goes on. %s", said(""))
+	}
+	return nil
+}
+
+func (a *answer) stop(ctx context.Context) {
+	if errors.Is(context.Cause(ctx), agent.ErrLeaving) || a.remote == nil || a.handle.Turn != a.turn.RunID || a.handle.Task == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+	defer cancel()
+	if _, err := a.remote.CancelTask(ctx, &a2a.CancelTaskRequest{ID: a.handle.Task}); err != nil {
+		a.config.Log.Warn("the agent may not have stopped", "error", err)
+	}
+}

@@ -1,0 +1,83 @@
+package a2a
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/a2aproject/a2a-go/v2/a2a"
+
+	"agentdesk/agent"
+	"agentdesk/agent/tools"
+	"agentdesk/approvals"
+)
+
+// A2A has no form for thinking, tools or approvals. This file reads those of Gemini CLI's server,
+// which come as data parts.
+
+type toolNews struct {
+	Request struct {
+		CallID, Name string
+		Args         json.RawMessage
+	}
+	Status       string
+	Response     struct{ ResultDisplay json.RawMessage }
+	Confirmation struct{ FilePath, OriginalContent, NewContent string } `json:"confirmationDetails"`
+}
+
+// tellVendors reports whether it knew the data.
+func (s *story) tellVendors(data []byte) bool {
+	var fields map[string]json.RawMessage
+	var thought struct{ Subject, Description string }
+	if json.Unmarshal(data, &fields) == nil && len(fields) == 2 && fields["subject"] != nil && fields["description"] != nil && json.Unmarshal(data, &thought) == nil {
+		s.tell.Think(thought.Subject + "\n" + thought.Description + agent.Paragraph)
+		return true
+	}
+	var news toolNews
+	if _ = json.Unmarshal(data, &news); news.Request.CallID == "" { // what is not of this shape has none
+		return false
+	}
+	call := agent.ToolCall{ID: news.Request.CallID, Name: news.Request.Name, Args: news.Request.Args, Progress: agent.Pending}
+	call.Subject = tools.ParseArguments(call.Args).Subject()
+	if json.Unmarshal(news.Response.ResultDisplay, &call.Output) != nil {
+		call.Output = string(news.Response.ResultDisplay)
+	}
+	s.waiting = slices.DeleteFunc(s.waiting, func(w toolNews) bool { return w.Request.CallID == call.ID })
+	switch news.Status {
+	case "awaiting_approval":
+		if !s.answered[call.ID] {
+			s.waiting = append(s.waiting, news)
+		}
+	case "executing":
+		call.Progress = agent.Working
+	case "success":
+		call.Progress = agent.Completed
+	case "error", "cancelled":
+		call.Progress = agent.Errored
+	}
+	s.tell.Call(call)
+	return true
+}
+
+// confirm asks about the waiting calls, and sends the answers together.
+func (a *answer) confirm(ctx context.Context) error {
+	reply := a2a.NewMessage(a2a.MessageRoleUser)
+	for _, w := range a.waiting {
+		args := tools.ParseArguments(w.Request.Args)
+		request := approvals.Request{ID: w.Request.CallID, Kind: approvals.Approval, Tool: w.Request.Name, Args: w.Request.Args,
+			Command: args.Command(), Broad: args.Broad(w.Request.Name)}
+		if c := w.Confirmation; c.FilePath != "" {
+			request.Edits = []approvals.Edit{{Path: c.FilePath, Old: c.OriginalContent, New: c.NewContent}}
+		}
+		outcome := "cancel"
+		if d := <-a.client.Ask(ctx, request); d.Approved {
+			outcome = "proceed_once"
+		}
+		reply.Parts = append(reply.Parts, a2a.NewDataPart(map[string]any{"callId": w.Request.CallID, "outcome": outcome}))
+		a.answered[w.Request.CallID] = true
+	}
+	if a.waiting = nil; ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return a.send(ctx, reply)
+}

@@ -1,0 +1,178 @@
+package a2a
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/a2aproject/a2a-go/v2/a2a"
+
+	"agentdesk/agent"
+)
+
+// A story makes one answer of a turn's messages and artifacts. Servers have no offsets, and may
+// replace an artifact, so it keeps them all and can tell them again from the start.
+type story struct {
+	tell     *agent.Teller
+	pieces   []*piece
+	byKey    map[string]*piece
+	last     *piece     // whose text was told last
+	waiting  []toolNews // calls that wait for an approval
+	answered map[string]bool
+}
+
+// A piece is a message or an artifact.
+type piece struct {
+	artifact *a2a.Artifact // nil for a message
+	closing  bool          // the message with which the task ends or asks
+	parts    a2a.ContentParts
+}
+
+func newStory(held agent.Message, emit func(agent.Event)) *story {
+	return &story{tell: agent.NewTeller(held, emit), byKey: map[string]*piece{}, answered: map[string]bool{}}
+}
+
+func (s *story) piece(key string) (p *piece, known bool) {
+	if p, known = s.byKey[key]; !known || key == "" {
+		p, known = &piece{}, false
+		s.pieces, s.byKey[key] = append(s.pieces, p), p
+	}
+	return p, known
+}
+
+func (s *story) message(m *a2a.Message, closing bool) {
+	if m.Role == a2a.MessageRoleUser {
+		return
+	}
+	// Some agents give all the chunks of an answer one id.
+	p, known := s.piece(m.ID)
+	switch {
+	case !known:
+		p.parts, p.closing = m.Parts, closing
+		s.tellParts(p, m.Parts)
+	case textOf(m) != textOf(&a2a.Message{Parts: p.parts}):
+		p.parts = append(slices.Clip(p.parts), m.Parts...)
+		s.tellParts(p, m.Parts)
+	}
+}
+
+// artifact adds to an artifact, or else replaces it and reports that.
+func (s *story) artifact(a *a2a.Artifact, appends bool) (replaced bool) {
+	p, known := s.piece("artifact " + string(a.ID))
+	if p.artifact = a; appends || !known {
+		p.parts = append(p.parts, a.Parts...)
+		s.tellParts(p, a.Parts)
+		return !appends
+	}
+	p.parts = slices.Clone(a.Parts)
+	s.retell()
+	s.tell.Cut()
+	return true
+}
+
+// snapshot takes a whole task. Only what follows the prompt is this turn's.
+func (s *story) snapshot(t *a2a.Task, place handle) {
+	earlier := place.Earlier
+	at := slices.IndexFunc(t.History, func(m *a2a.Message) bool { return m != nil && m.ID == place.Turn })
+	for _, m := range t.History[at+1:] {
+		if m == nil || m.Role == a2a.MessageRoleUser || at < 0 || m.ID == place.Question || t.Status.Message != nil && m.ID == t.Status.Message.ID {
+			continue
+		}
+		if p, known := s.piece(m.ID); !known {
+			p.parts = m.Parts
+		}
+	}
+	for _, a := range t.Artifacts {
+		if a != nil && len(a.Parts) > earlier[a.ID] {
+			p, _ := s.piece("artifact " + string(a.ID))
+			p.artifact, p.parts = a, slices.Clone(a.Parts[earlier[a.ID]:])
+		}
+	}
+	s.retell()
+}
+
+func (s *story) retell() {
+	s.tell.Rewind()
+	s.last, s.waiting = nil, nil
+	for _, p := range s.pieces {
+		s.tellParts(p, p.parts)
+	}
+}
+
+func (s *story) countParts(earlier map[a2a.ArtifactID]int) map[a2a.ArtifactID]int {
+	counts := map[a2a.ArtifactID]int{}
+	maps.Copy(counts, earlier)
+	for _, p := range s.pieces {
+		if p.artifact != nil {
+			counts[p.artifact.ID] += len(p.parts)
+		}
+	}
+	return counts
+}
+
+func (s *story) tellParts(p *piece, parts a2a.ContentParts) {
+	for _, part := range parts {
+		if part == nil {
+			continue
+		}
+		switch content := part.Content.(type) {
+		case a2a.Text:
+			if part.Metadata["adk_thought"] == true {
+				s.tell.Think(string(content))
+			} else {
+				s.say(p, string(content))
+			}
+		case a2a.Raw:
+			s.tell.Attach(agent.File{Name: p.nameOf(part), MediaType: part.MediaType, Data: content, Size: int64(len(content))})
+		case a2a.URL:
+			s.tell.Attach(agent.File{Name: p.nameOf(part), MediaType: part.MediaType, URL: string(content)})
+		case a2a.Data:
+			if data, _ := json.MarshalIndent(content.Value, "", "  "); !s.tellVendors(data) { // it came from JSON
+				s.tell.Paragraph()
+				s.tell.Say("```json\n" + string(data) + "\n```" + agent.Paragraph)
+			}
+		}
+	}
+}
+
+func (p *piece) nameOf(part *a2a.Part) string {
+	if p.artifact != nil {
+		return cmp.Or(part.Filename, p.artifact.Name, "file")
+	}
+	return cmp.Or(part.Filename, "file")
+}
+
+func (s *story) say(p *piece, text string) {
+	if text == "" {
+		return
+	}
+	if s.last != nil && s.last != p && (p.artifact != nil || s.last.artifact != nil || p.closing || s.standsAlone(text)) {
+		s.tell.Paragraph()
+	}
+	s.last = p
+	s.tell.Say(text)
+}
+
+// standsAlone tells a status of its own from the next token of an answer, which agents send alike.
+func (s *story) standsAlone(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return unicode.IsUpper(first) && strings.Contains(text, " ") && strings.ContainsAny(s.tell.Last(len("…")), ".!?…") &&
+		strings.TrimSpace(s.tell.Last(1)) != ""
+}
+
+func textOf(m *a2a.Message) string {
+	if m == nil {
+		return ""
+	}
+	var text strings.Builder
+	for _, part := range m.Parts {
+		if part != nil {
+			text.WriteString(part.Text())
+		}
+	}
+	return text.String()
+}

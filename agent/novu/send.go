@@ -1,0 +1,87 @@
+package novu
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"agentdesk/agent"
+)
+
+// socketPatience is how long a prompt waits for the socket, without which its answer would not stream.
+const socketPatience = 3 * time.Second
+
+// originOf is the prompt's id on the server. It is the same for each try, so the server takes it once.
+func originOf(turn agent.Turn) string { return cmp.Or(turn.Origin, idOf("msg_", turn.PromptID)) }
+
+// send delivers a prompt, and returns the last sequence that came before it.
+func (b *backend) send(ctx context.Context, turn agent.Turn) (before int64, err error) {
+	mark := func(origin string, state agent.Delivery) error {
+		return b.config.Copy.Deliver(turn.PromptID, origin, state)
+	}
+	origin := originOf(turn)
+	if err := mark(origin, agent.Sending); err != nil {
+		return 0, err
+	}
+	if err := b.awaitTurn(ctx); err != nil {
+		return 0, errors.Join(err, mark(origin, agent.Unsent))
+	}
+	// The first events can come before the conversation's id does.
+	b.inbox.hold()
+	defer b.inbox.release(nil, nil)
+	conversation, before := b.inbox.state()
+	receipt, err := b.api.submit(ctx, submission{Conversation: conversation, Text: turn.Prompt, Message: origin})
+	if err != nil {
+		return 0, errors.Join(err, mark(origin, agent.Unsent))
+	}
+	b.inbox.name(receipt.Identifier)
+	b.client.Remember(receipt.Identifier)
+	if err := mark(cmp.Or(receipt.MessageID, origin), agent.Sent); err != nil {
+		return 0, err
+	}
+	b.recover(ctx)
+	return before, nil
+}
+
+// awaitTurn stores what came before a prompt, and waits for a run that another client began.
+func (b *backend) awaitTurn(ctx context.Context) error {
+	if _, err := b.api.signIn(ctx, nil); err != nil {
+		return err
+	}
+	b.listen()
+	select {
+	case <-b.tried:
+	case <-time.After(socketPatience):
+	case <-ctx.Done():
+	}
+	if err := b.catchUp(ctx); err != nil {
+		return err
+	}
+	for {
+		if _, writing, err := b.absorb(); err != nil || !writing {
+			return err
+		}
+		b.client.Status("Waiting for the agent to finish its turn…")
+		select {
+		case <-b.inbox.arrived:
+		case <-time.After(pollEvery):
+			b.recover(ctx)
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		b.client.Status("")
+	}
+}
+
+// confirm finds out whether a prompt arrived, after a relaunch in the middle of sending it.
+func (b *backend) confirm(turn agent.Turn) error {
+	origin := originOf(turn)
+	for _, e := range b.inbox.after(0) {
+		if e.Event.Message == origin {
+			return b.config.Copy.Deliver(turn.PromptID, origin, agent.Sent)
+		}
+	}
+	return errors.Join(agent.Failf(agent.Cut, "AgentDesk was closed before the server had confirmed this message. It is safe to retry: the server takes it once."),
+		b.config.Copy.Deliver(turn.PromptID, origin, agent.Unsent))
+}

@@ -1,0 +1,34 @@
+package agent
+
+import (
+	"cmp"
+	"strings"
+)
+
+// Spoken is a prompt as a model is given it: its text with the text files quoted in it, and its
+// other files. A file is only named if its content is not held, as in an imported conversation,
+// or if the agent refused the prompt, which would otherwise fail every later turn too.
+func (m Message) Spoken() (text string, files []File) {
+	refused := m.Failure != nil && (m.Failure.Cause == Own || m.Failure.Cause == Limit)
+	var texts []string
+	if text := m.Text(); text != "" {
+		texts = append(texts, text)
+	}
+	for _, f := range m.Files() {
+		switch {
+		case f.Data == nil || refused:
+			texts = append(texts, "[The file "+f.Name+" was attached here.]")
+		case f.IsText():
+			texts = append(texts, f.Quoted())
+		default:
+			files = append(files, f)
+		}
+	}
+	return strings.Join(texts, Paragraph), files
+}
+
+// BareType is the file's media type without parameters.
+func (f File) BareType() string {
+	bare, _, _ := strings.Cut(f.MediaType, ";")
+	return cmp.Or(bare, "application/octet-stream")
+}

@@ -1,0 +1,334 @@
+package storage
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"agentdesk/agent"
+	"agentdesk/approvals"
+)
+
+// An Outcome is what Merge did with a conversation.
+type Outcome int
+
+// The outcomes.
+const (
+	Added     Outcome = iota
+	Updated           // it was here, and has gained something
+	Unchanged         // all of it was here
+	Answering         // it has an unfinished run here, so it was left alone
+)
+
+// Merge adds, in one transaction, what the store lacks of each conversation. Nothing that is here
+// is lost, and no run becomes live. fill is given each file that is needed and has only a Blob; it
+// sets Data if it can. The batch is used up.
+func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome, err error) {
+	return outcomes, s.write("save the imported conversations", func(tx *sql.Tx) error {
+		m := merger{tx: tx, fill: fill}
+		if err := tx.QueryRow(`UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&m.revision); err != nil {
+			return err
+		}
+		m.insert, err = tx.Prepare(`INSERT OR IGNORE INTO messages (id, conversation, parent, position, shown, revision, body) VALUES (?, ?, ?, ?, ?, ?, ?)`)
+		if err != nil {
+			return err
+		}
+		defer m.insert.Close()
+		for _, w := range batch {
+			outcome, err := m.merge(w)
+			if err != nil {
+				return err
+			}
+			outcomes = append(outcomes, outcome)
+		}
+		return nil
+	})
+}
+
+type merger struct {
+	tx       *sql.Tx
+	insert   *sql.Stmt
+	revision int64
+	fill     func(*agent.File)
+}
+
+func (m merger) merge(w Whole) (Outcome, error) {
+	var (
+		updated           int64
+		trashed, answered bool
+	)
+	err := m.tx.QueryRow(`SELECT updated, trashed IS NOT NULL, NOT EXISTS (SELECT 1 FROM runs WHERE conversation = ?1 AND ended IS NULL)
+		FROM conversations WHERE id = ?1`, w.ID).Scan(&updated, &trashed, &answered)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return Added, m.add(w)
+	case err != nil || !answered:
+		return Answering, err
+	}
+	t, err := readTree(m.tx, w.ID)
+	if err != nil {
+		return 0, err
+	}
+	newer := w.Updated.UnixMilli() > updated
+	changed, err := m.graft(t, w, newer)
+	if err != nil || !changed && !trashed {
+		return Unchanged, err
+	}
+	_, err = m.tx.Exec(`UPDATE conversations SET title = iif(title = '', ?2, title), state = iif(?3, ?4, state), updated = max(updated, ?5),
+		carried = carried OR ?6, trashed = NULL, revision = ?7 WHERE id = ?1`, w.ID, w.Title, newer, over(w.State), w.Updated.UnixMilli(), changed, m.revision)
+	return Updated, cmp.Or(err, m.addRuns(w))
+}
+
+func (m merger) add(w Whole) error {
+	_, err := m.tx.Exec(`INSERT INTO conversations (id, title, agent, folder, state, pinned, archived, carried, created, updated, visited, revision)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)`,
+		w.ID, w.Title, w.Agent, w.Folder, over(w.State), w.Pinned, w.Archived, len(w.Messages) > 0, w.Created.UnixMilli(), w.Updated.UnixMilli(), m.revision)
+	if err != nil {
+		return err
+	}
+	if _, err := m.graft(newTree(w.ID), w, true); err != nil {
+		return err
+	}
+	if w.Draft != "" {
+		if _, err := m.tx.Exec(`INSERT INTO drafts (conversation, text) VALUES (?, ?)`, w.ID, w.Draft); err != nil {
+			return err
+		}
+	}
+	// A queued prompt leaves only when someone here says so.
+	for _, u := range w.Unsent {
+		q := Queued{ID: uuid.NewString(), Prompt: u.Prompt, Files: u.Files}
+		for i := range q.Files {
+			if err := m.shelve(w.ID, &q.Files[i]); err != nil {
+				return err
+			}
+		}
+		if _, err := m.tx.Exec(`INSERT INTO queued (id, conversation, body) VALUES (?, ?, ?)`, q.ID, w.ID, asJSON{q}); err != nil {
+			return err
+		}
+	}
+	return m.addRuns(w)
+}
+
+// over is the state of a run once it has left the machine that ran it.
+func over(state agent.State) agent.State {
+	if state == agent.Running {
+		return agent.Interrupted
+	}
+	return state
+}
+
+// addRuns also gives back to a restored conversation the runs that outlived it.
+func (m merger) addRuns(w Whole) error {
+	for _, r := range w.Runs {
+		_, err := m.tx.Exec(`INSERT INTO runs (id, conversation, agent, identity, parent, remote, policy, resumable, owner, state, failure, preview,
+			started, ended, input_tokens, output_tokens, cost) VALUES (?1, ?2, ?3, '', ?4, '', ?5, 0, '', ?6, ?7, ?8, ?9, max(?9, ?10), ?11, ?12, max(?13, 0))
+			ON CONFLICT (id) DO UPDATE SET conversation = ?2, state = ?6, failure = ?7, preview = ?8, ended = excluded.ended,
+			  input_tokens = ?11, output_tokens = ?12, cost = excluded.cost
+			WHERE conversation IS NULL OR conversation = ?2 AND ended < excluded.ended`,
+			r.ID, w.ID, w.Agent, r.Prompt, agent.Cancel, over(r.State), asJSON{r.Failure}, r.Preview, r.Started.UnixMilli(), r.Ended.UnixMilli(),
+			r.Usage.InputTokens, r.Usage.OutputTokens, r.Usage.CostUSD)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// graft adds w's messages to the stored tree. Where it gains any, the reader is moved to w's
+// branch if that is newer, and otherwise only on to the end of the present one.
+func (m merger) graft(t *tree, w Whole, newer bool) (changed bool, err error) {
+	held := len(t.nodes)
+	var fresh []agent.Message
+	for _, message := range w.Messages {
+		if n := t.find(message.ID); n == nil {
+			t.grow(message.ID, message.Parent)
+			fresh = append(fresh, message)
+		} else if n.stored {
+			improved, err := m.improve(t.conversation, n.id, settled(message))
+			if err != nil {
+				return false, err
+			}
+			changed = changed || improved
+		}
+	}
+	if len(fresh) == 0 {
+		return changed, nil
+	}
+	if last := t.find(w.Last); newer && last != nil {
+		t.last = last
+	}
+	for _, n := range t.showPath() {
+		if _, err := m.tx.Exec(`UPDATE messages SET shown = ?, revision = ? WHERE id = ?`, n.shown, m.revision, n.id); err != nil {
+			return false, err
+		}
+	}
+	for i, message := range fresh {
+		if err := m.addMessage(t, t.nodes[held+i], settled(message)); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (m merger) addMessage(t *tree, n *node, message agent.Message) error {
+	if err := m.keepParts(t.conversation, message); err != nil {
+		return err
+	}
+	for range 2 {
+		message.ID, message.Parent = n.id, n.parent.id
+		result, err := m.insert.Exec(n.id, t.conversation, n.parent.id, n.position, n.shown, m.revision, asJSON{message})
+		if err != nil {
+			return err
+		}
+		if added, err := result.RowsAffected(); err != nil || added > 0 {
+			return err
+		}
+		n.id = t.alias(n.id)
+	}
+	return errors.New("another conversation has the message " + message.ID)
+}
+
+// keepParts stores a message's files and decisions where they are looked up.
+func (m merger) keepParts(conversation string, message agent.Message) error {
+	for _, p := range message.Parts {
+		if err := cmp.Or(logDecision(m.tx, conversation, p.Request), m.shelve(conversation, p.File)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m merger) shelve(conversation string, f *agent.File) (err error) {
+	if f == nil {
+		return nil
+	}
+	if f.Data == nil && f.Blob != "" {
+		m.fill(f)
+	}
+	f.Blob = ""
+	*f, err = shelve(m.tx, conversation, *f)
+	return err
+}
+
+// improve completes a stored message from a fuller copy, as when an earlier export caught it
+// unfinished or lacked its files. A copy that says less changes nothing.
+func (m merger) improve(conversation, id string, offered agent.Message) (improved bool, err error) {
+	held, err := readMessage(m.tx, id)
+	if err != nil {
+		return false, err
+	}
+	heldFiles, offeredFiles := filesOf(held), filesOf(offered)
+	if supersedes(offered, held) {
+		if err := m.keepParts(conversation, offered); err != nil {
+			return false, err
+		}
+		for i, f := range heldFiles {
+			if offeredFiles[i].Blob == "" {
+				*offeredFiles[i] = *f
+			}
+		}
+		offered.ID, offered.Parent = held.ID, held.Parent
+		return true, rewriteMessage(m.tx, offered)
+	}
+	for i, f := range heldFiles {
+		if f.Blob != "" || len(offeredFiles) != len(heldFiles) {
+			continue
+		}
+		if err := m.shelve(conversation, offeredFiles[i]); err != nil {
+			return false, err
+		}
+		if offeredFiles[i].Blob != "" {
+			*f, improved = *offeredFiles[i], true
+		}
+	}
+	if !improved {
+		return false, nil
+	}
+	return true, rewriteMessage(m.tx, held)
+}
+
+// supersedes reports whether a copy of a message has got further than the one that is held.
+func supersedes(offered, held agent.Message) bool {
+	switch {
+	case len(offered.Parts) == 0 || len(offered.Files()) < len(held.Files()):
+		return false
+	case (offered.State == agent.Done) != (held.State == agent.Done):
+		return offered.State == agent.Done && (offered.Text() != "" || held.Text() == "")
+	}
+	return substance(offered) > substance(held)
+}
+
+func substance(m agent.Message) (size int) {
+	for _, p := range m.Parts {
+		if size += 1 + len(p.Text); p.Tool != nil {
+			size += len(p.Tool.Output)
+		}
+	}
+	return size
+}
+
+// settled ends whatever was still going on in a message when it was written out.
+func settled(m agent.Message) agent.Message {
+	open := m.State == agent.Running
+	for i, p := range m.Parts {
+		if p.Tool != nil && !p.Tool.Progress.Final() || p.Request != nil && p.Request.Decision == nil {
+			open, m.Parts[i].Ended = true, time.Time{}
+		}
+	}
+	if !open {
+		return m
+	}
+	fold := agent.NewFold(m)
+	_ = fold.Apply(agent.Event{Kind: agent.End, At: m.Ended, State: over(m.State), Failure: m.Failure}) // only content can be refused
+	return fold.Message()
+}
+
+// MergeRules adds, switched off, the rules that the store lacks, and counts them. A rule for a
+// conversation that is not here is left out.
+func (s *Store) MergeRules(rules []approvals.Rule) (added int, err error) {
+	return added, s.write("save the imported rules", func(tx *sql.Tx) error {
+		held, err := all(tx, body[approvals.Rule], `SELECT body FROM rules`)
+		if err != nil {
+			return err
+		}
+		meaning := func(r approvals.Rule) approvals.Rule {
+			return approvals.Rule{Allow: r.Allow, Agent: r.Agent, Conversation: r.Conversation, Tool: r.Tool, Exact: r.Exact}
+		}
+		known := map[approvals.Rule]bool{}
+		for _, rule := range held {
+			known[meaning(rule)] = true
+		}
+		for _, rule := range rules {
+			if known[meaning(rule)] {
+				continue
+			}
+			known[meaning(rule)], rule.ID, rule.Off = true, 0, true
+			err := tx.QueryRow(`INSERT INTO rules (conversation, body) SELECT nullif(?1, ''), ?2 WHERE ?1 = '' OR ?1 IN (SELECT id FROM conversations) RETURNING 1`,
+				rule.Conversation, asJSON{rule}).Scan(new(int))
+			if err == nil {
+				added++
+			} else if !errors.Is(err, sql.ErrNoRows) {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// SwitchOnRule lets a merged rule decide, at once and in every process.
+func (s *Store) SwitchOnRule(id int64) error {
+	return s.write("switch the rule on", func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`UPDATE rules SET body = json_remove(body, '$.off') WHERE id = ?`, id); err != nil {
+			return err
+		}
+		return announce(tx)
+	})
+}
+
+// UsesAgent reports whether any conversation is with this agent.
+func (s *Store) UsesAgent(name string) (used bool, err error) {
+	return used, s.explain("list agents", s.reader.QueryRow(`SELECT EXISTS (SELECT 1 FROM conversations WHERE agent = ?)`, name).Scan(&used))
+}

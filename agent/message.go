@@ -7,6 +7,9 @@ package agent
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,6 +64,19 @@ func (m Message) Text() string {
 		}
 	}
 	return strings.Join(texts, "")
+}
+
+// Check refuses a message from outside that could not be shown.
+func (m Message) Check() error {
+	if m.ID == "" || m.Role != User && m.Role != Assistant {
+		return errors.New("a message has no id or no role")
+	}
+	for _, p := range m.Parts {
+		if !p.filled() && !slices.Contains([]Kind{Text, Thinking, Unheard, Plan}, p.Kind) && (p.Kind != Tool || p.Tool == nil) && (p.Kind != Request || p.Request == nil) {
+			return fmt.Errorf("a part of the type %q lacks its content", p.Kind)
+		}
+	}
+	return nil
 }
 
 // Files lists the message's files.

@@ -15,9 +15,9 @@ import (
 const MaxWaiting = 1000
 
 var (
-	// ErrWithdrawn, as the cause of a request's context, says that the agent took it back.
+	// ErrWithdrawn is the cause of a request's context when the agent took it back.
 	ErrWithdrawn = errors.New("the request was withdrawn")
-	// ErrExpired, as such a cause, says that its run has ended.
+	// ErrExpired is that cause when its run has ended.
 	ErrExpired = errors.New("the request expired")
 	// ErrLate is the reply to an answer whose request was already settled.
 	ErrLate = errors.New("too late: the request was already answered, withdrawn or timed out")

@@ -18,8 +18,10 @@ const eventsHelp = "write each event as a line of JSON, in place of the answer"
 
 func (a *app) askCommand() *cobra.Command {
 	var (
-		agentName, id string
-		events        bool
+		opts   control.Options
+		id     string
+		paths  []string
+		events bool
 	)
 	cmd := &cobra.Command{
 		Use:   "ask [--agent AGENT | --conversation ID] PROMPT",
@@ -31,13 +33,22 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
   agentdesk ask --conversation 3f2a "And how do I mend it?"`,
 		Args: cobra.MinimumNArgs(1), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withController(control.Options{Agent: agentName}, func(c *control.Controller) error {
+			return a.withController(opts, func(c *control.Controller) error {
 				conversation, err := conversationFor(c, id)
+				if err == nil && opts.Model != "" {
+					err = c.Choose(conversation, agent.ModelChoice, opts.Model)
+				}
 				if err != nil {
 					return err
 				}
+				files := make([]agent.File, len(paths))
+				for i, path := range paths {
+					if files[i], err = control.ReadAttachment(path); err != nil {
+						return err
+					}
+				}
 				run := uuid.NewString()
-				if err := c.SendAs(conversation, run, strings.Join(args, " ")); err != nil {
+				if err := c.SendAs(conversation, run, strings.Join(args, " "), files...); err != nil {
 					return err
 				}
 				if view := c.View(conversation); len(view.Queued) > 0 && view.Live != nil {
@@ -47,8 +58,9 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 			})
 		},
 	}
-	cmd.Flags().StringVar(&agentName, "agent", "", agentHelp+" (default: the first saved agent, or else demo)")
+	a.agentFlags(cmd, &opts, " (default: the first saved agent, or else demo)")
 	cmd.Flags().StringVar(&id, "conversation", "", "continue the conversation with this id, or the start of it")
+	cmd.Flags().StringArrayVar(&paths, "attach", nil, "a file to send with the prompt; may be repeated")
 	cmd.Flags().BoolVar(&events, "events", false, eventsHelp)
 	return cmd
 }

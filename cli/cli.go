@@ -16,6 +16,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/control"
+	"agentdesk/agent/demo"
 	"agentdesk/agent/host"
 	"agentdesk/agent/protocols"
 	"agentdesk/storage"
@@ -63,7 +64,8 @@ func Main(window Window, version string) int {
 func (a *app) run(ctx context.Context, version string, args []string) int {
 	root := a.rootCommand()
 	root.Version = version
-	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.searchCommand(), a.exportCommand(), a.decisionsCommand(), a.serveCommand(), a.hostCommand())
+	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(),
+		a.decisionsCommand(), a.serveCommand(), a.hostCommand())
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
@@ -81,7 +83,7 @@ func (a *app) run(ctx context.Context, version string, args []string) int {
 const agentHelp = "a saved name, demo, or KIND:TARGET"
 
 func (a *app) rootCommand() *cobra.Command {
-	var agentName string
+	var opts control.Options
 	long := "AgentDesk chats with AI agents, asks before they act, and resumes their work across launches.\n" +
 		"With no command, it opens the window.\n\nAn agent is " + agentHelp + ":\n"
 	for _, p := range a.protocols {
@@ -99,11 +101,25 @@ func (a *app) rootCommand() *cobra.Command {
 				return errors.New(`there is no display to open a window on (neither DISPLAY nor WAYLAND_DISPLAY is set).
 To chat in this terminal, use: agentdesk ask "your prompt"`)
 			}
-			return a.openWindow(cmd.Context(), agentName)
+			return a.openWindow(cmd.Context(), opts)
 		},
 	}
-	cmd.Flags().StringVar(&agentName, "agent", "", agentHelp)
+	a.agentFlags(cmd, &opts, "")
 	return cmd
+}
+
+// agentFlags adds --agent, which completes to the saved names, and --model.
+func (a *app) agentFlags(cmd *cobra.Command, opts *control.Options, moreHelp string) {
+	cmd.Flags().StringVar(&opts.Agent, "agent", "", agentHelp+moreHelp)
+	cmd.Flags().StringVar(&opts.Model, "model", "", "the model, for an agent that offers several")
+	_ = cmd.RegisterFlagCompletionFunc("agent", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) { // it was defined just above
+		names := []string{demo.Name}
+		settings, _ := a.paths.SettingsFile().Load() // with a mistake in it, there are none to offer
+		for _, p := range settings.Agents {
+			names = append(names, p.Name)
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	})
 }
 
 // withController opens the store for the length of one command.

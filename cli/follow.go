@@ -134,8 +134,10 @@ func (p *printer) describe(e agent.Event) string {
 		return strings.Join(lines, "\n")
 	case e.Request != nil && e.Request.Decision != nil:
 		return fmt.Sprintf("%s: %s", e.Request.Decision.Summary(), oneLine(e.Request.Request.Subject()))
+	case e.File != nil:
+		return "File: " + oneLine(e.File.Name+" "+e.File.URL)
 	}
-	return ""
+	return agent.Part{Connection: e.Connection, Card: e.Card, Source: e.Source, Datum: e.Datum}.Plain()
 }
 
 func (p *printer) text(text string) {

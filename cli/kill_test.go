@@ -39,19 +39,24 @@ func storedText(h *home, store *storage.Store, prompt string) string {
 	return ""
 }
 
+func recite(r *streamtest.Run, words []string) {
+	for _, word := range words {
+		pace := make(chan struct{})
+		time.AfterFunc(10*time.Millisecond, func() { close(pace) })
+		if r.Token(word); !r.Wait(pace) {
+			return
+		}
+	}
+}
+
+// With -count=10 this is a thousand kills.
 func TestAHundredKillsLoseNoConversationAndNoStoredText(t *testing.T) {
 	const conversations, workers, kills = 50, 5, 20
 	words := counting(0, 10_000)
 	var begun sync.Map
 	server := streamtest.Start(t, streamtest.Options{Agent: func(r *streamtest.Run) {
 		begun.Store(r.Prompt, true)
-		for _, word := range words {
-			pace := make(chan struct{})
-			time.AfterFunc(10*time.Millisecond, func() { close(pace) })
-			if r.Token(word); !r.Wait(pace) {
-				return
-			}
-		}
+		recite(r, words)
 	}})
 	h := newHome(t)
 	store := h.store()

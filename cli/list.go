@@ -11,7 +11,6 @@ import (
 
 	"agentdesk/agent/control"
 	"agentdesk/storage"
-	"agentdesk/storage/export"
 )
 
 // printList writes rows as an array of JSON, or as a table under a tab-separated head.
@@ -81,23 +80,5 @@ func (a *app) decisionsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write each request and decision in full, as an array of JSON objects")
-	return cmd
-}
-
-func (a *app) exportCommand() *cobra.Command {
-	var format string
-	cmd := &cobra.Command{
-		Use: "export ID", Short: "Write a conversation to standard output", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withController(control.Options{}, func(c *control.Controller) error {
-				conv, err := find(c.Store(), args[0])
-				if err != nil {
-					return err
-				}
-				return export.Write(a.out, c.Store(), conv.ID, export.Format(format))
-			})
-		},
-	}
-	cmd.Flags().StringVar(&format, "format", string(export.Markdown), "markdown or json")
 	return cmd
 }

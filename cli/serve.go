@@ -31,8 +31,9 @@ func (a *app) hostCommand() *cobra.Command {
 
 func (a *app) serveCommand() *cobra.Command {
 	var (
-		agentName, address, certFile, keyFile string
-		gate                                  host.Gate
+		opts                       control.Options
+		address, certFile, keyFile string
+		gate                       host.Gate
 	)
 	cmd := &cobra.Command{
 		Use:   "serve --agent AGENT",
@@ -50,7 +51,7 @@ taken from ` + control.TokenVariable + ` or else made up and printed. Any addres
 			}
 			defer listener.Close()
 			a.startHost = nil // the runs end with this command, where its user can see them
-			return a.withController(control.Options{Agent: agentName}, func(c *control.Controller) error {
+			return a.withController(opts, func(c *control.Controller) error {
 				if gate.Token = strings.TrimSpace(os.Getenv(control.TokenVariable)); gate.Token == "" {
 					gate.Token = rand.Text()
 					fmt.Fprintln(a.errOut, "Token:", gate.Token)
@@ -66,7 +67,7 @@ taken from ` + control.TokenVariable + ` or else made up and printed. Any addres
 			})
 		},
 	}
-	cmd.Flags().StringVar(&agentName, "agent", "", agentHelp)
+	a.agentFlags(cmd, &opts, "")
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8787", "the address to listen on")
 	cmd.Flags().StringVar(&certFile, "tls-cert", "", "a PEM file with the certificate")
 	cmd.Flags().StringVar(&keyFile, "tls-key", "", "a PEM file with the certificate's key")

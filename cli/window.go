@@ -14,13 +14,14 @@ import (
 type Window func(ctx context.Context, c *control.Controller, paths storage.Paths, launches <-chan string) error
 
 // openWindow opens the window, or raises the one that is open.
-func (a *app) openWindow(ctx context.Context, agentName string) error {
-	seat, err := host.TakeSeat(ctx, a.paths, os.Getenv("DISPLAY")+" "+os.Getenv("WAYLAND_DISPLAY"), agentName)
+func (a *app) openWindow(ctx context.Context, opts control.Options) error {
+	seat, err := host.TakeSeat(ctx, a.paths, os.Getenv("DISPLAY")+" "+os.Getenv("WAYLAND_DISPLAY"), opts.Agent)
 	if seat == nil {
 		return err
 	}
 	defer seat.Leave()
-	return a.withController(control.Options{Agent: agentName, ResumeAll: true}, func(c *control.Controller) error {
+	opts.ResumeAll = true
+	return a.withController(opts, func(c *control.Controller) error {
 		launches, closed := make(chan string), make(chan struct{})
 		defer close(closed)
 		seat.Serve(func(named string) (err error) {

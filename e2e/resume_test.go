@@ -65,7 +65,9 @@ func TestApprovePickKillAndResume(t *testing.T) {
 		run.Text("The receipt says: ", file.Text, " la ", "la ")
 		run.Wait(killed)
 		run.Text("di ")
-		run.Wait(relaunched)
+		if !run.Wait(relaunched) {
+			return
+		}
 		run.Repeat(5, 6)
 		run.Text("da. ", "Finished with marmalade.")
 	}})

@@ -77,6 +77,7 @@ func newUser(t *testing.T) *user {
 	u := &user{t: t, program: program, home: home, env: []string{
 		"PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "HOME=" + home, "XDG_RUNTIME_DIR=" + home, "FYNE_THEME=light", "FYNE_SCALE=1",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(home, "no-bus"), // keeps the test off the real desktop
+		"AGENTDESK_MODEL_PORTS=", // and off its model servers
 		"GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(home, ".race"),
 	}}
 	t.Cleanup(u.leave)

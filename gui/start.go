@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"agentdesk/agent"
 	"agentdesk/agent/control"
 	"agentdesk/agent/demo"
 	"agentdesk/storage"
@@ -32,7 +33,10 @@ func prepare(c *control.Controller, paths storage.Paths) (s start, err error) {
 	if aside := c.Store().SetAside; aside != "" {
 		s.warning = errors.Join(s.warning, errors.New("Your conversations were in a damaged file. It is kept as "+aside+", and a new one was started."))
 	}
-	return s, c.Load(s.conversation)
+	if c.NamedModel() != "" {
+		err = c.Choose(s.conversation, agent.ModelChoice, c.NamedModel())
+	}
+	return s, errors.Join(err, c.Load(s.conversation))
 }
 
 // lastWith is the conversation last visited with an agent, or with any if named is empty. If there

@@ -205,7 +205,7 @@ func (m merger) shelve(conversation string, f *agent.File) (err error) {
 	if f == nil {
 		return nil
 	}
-	if f.Data == nil && f.Blob != "" {
+	if f.Data == nil && f.Blob != "" && m.fill != nil {
 		m.fill(f)
 	}
 	f.Blob = ""

@@ -4,6 +4,7 @@ package storage
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -47,6 +48,14 @@ func makePrivate(dir string) error {
 // WriteFile replaces a private file so that a crash leaves either the old or the new
 // content. A symbolic link, as in a dotfiles repository, is followed and kept.
 func WriteFile(path string, content []byte) error {
+	return WriteWith(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// WriteWith is WriteFile for content that is too large to hold.
+func WriteWith(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -59,7 +68,7 @@ func WriteFile(path string, content []byte) error {
 	}
 	defer os.Remove(temp.Name())
 	defer temp.Close()
-	if _, err := temp.Write(content); err != nil {
+	if err := write(temp); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	if err := temp.Sync(); err != nil {

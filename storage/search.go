@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,7 +48,7 @@ func (s *Store) Search(ctx context.Context, typed string, limit int) ([]Hit, err
 		WHERE search MATCH ? AND c.trashed IS NULL ORDER BY search.rowid DESC`, `"`+strings.Join(keys, `" "`)+`"`)
 	byTitle := <-titles
 	// Titles take no more than half, or a common word would hide every message.
-	hits := append(byTitle.hits[:min(len(byTitle.hits), max(limit/2, limit-len(messages)))], messages...)
+	hits := slices.Concat(byTitle.hits[:min(len(byTitle.hits), max(limit/2, limit-len(messages)))], messages)
 	return hits[:min(len(hits), limit)], s.explain("search", cmp.Or(err, byTitle.err))
 }
 

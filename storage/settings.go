@@ -60,7 +60,8 @@ func (s Settings) Server(name string) (agent.Server, bool) {
 	return agent.Server{}, false
 }
 
-func (s Settings) validate() error {
+// Validate refuses what no settings file may say.
+func (s Settings) Validate() error {
 	if !slices.Contains([]string{"", "system", "light", "dark"}, s.Theme) {
 		return fmt.Errorf(`theme is %q, not "light", "dark" or "system"`, s.Theme)
 	}
@@ -129,7 +130,7 @@ func (f SettingsFile) Load() (Settings, error) {
 	var s Settings
 	text := transform.NewReader(bytes.NewReader(raw), unicode.BOMOverride(transform.Nop))
 	if err = toml.NewDecoder(text).DisallowUnknownFields().Decode(&s); err == nil {
-		err = s.validate()
+		err = s.Validate()
 	}
 	if err != nil {
 		return Settings{}, f.locate(err)
@@ -167,7 +168,7 @@ func (f SettingsFile) Update(change func(*Settings) error) error {
 	if err := change(&s); err != nil {
 		return err
 	}
-	if err := s.validate(); err != nil {
+	if err := s.Validate(); err != nil {
 		return err
 	}
 	encoded, err := toml.Marshal(s)

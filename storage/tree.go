@@ -35,7 +35,7 @@ func readTree(tx *sql.Tx, conversation string) (*tree, error) {
 		shown      bool
 	}
 	rows, err := all(tx, func(r *row) []any { return []any{&r.id, &r.parent, &r.position, &r.shown} },
-		`SELECT id, parent, position, shown FROM messages WHERE conversation = ? ORDER BY n`, conversation)
+		`SELECT id, parent, position, shown FROM messages WHERE conversation = ? ORDER BY position, n`, conversation)
 	t := newTree(conversation)
 	for _, r := range rows {
 		n := t.grow(r.id, r.parent)

@@ -11,7 +11,7 @@ import (
 // have Data, or a Blob that says where that is.
 type Whole struct {
 	Conversation
-	// Messages has every version, oldest first. A parent comes before its children.
+	// Messages has every version. A parent comes before its children, and versions are oldest first.
 	Messages []agent.Message
 	Last     string // the id of the last shown message
 	Unsent   []Unsent
@@ -65,7 +65,7 @@ func (s *Store) Whole(id string) (w Whole, err error) {
 		if w.Conversation, err = one(tx, (*Conversation).columns, selectConversation+`WHERE id = ?`, id); err != nil {
 			return err
 		}
-		if w.Messages, err = all(tx, body[agent.Message], `SELECT body FROM messages WHERE conversation = ? ORDER BY n`, id); err != nil {
+		if w.Messages, err = all(tx, body[agent.Message], `SELECT body FROM messages WHERE conversation = ? ORDER BY position, n`, id); err != nil {
 			return err
 		}
 		if w.Unsent, err = all(tx, body[Unsent], `SELECT body FROM queued WHERE conversation = ? AND coalesce(body ->> 'prompt', body ->> 'files') IS NOT NULL ORDER BY rowid`, id); err != nil {

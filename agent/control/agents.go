@@ -89,17 +89,12 @@ func (c *Controller) consult(th *thread, conv storage.Conversation, launch Launc
 	return nil
 }
 
-// SaveServers adds MCP servers to the settings, replacing those of the same names. Nothing says
-// which of a pasted server's values are secret, so all go to the keyring, unless they name a variable.
+// SaveServers adds MCP servers to the settings, replacing those of the same names. All their
+// values go to the keyring, unless they name a variable.
 func (c *Controller) SaveServers(servers []agent.Server) error {
 	return c.updateSettings(func(s *storage.Settings) error {
 		for _, server := range servers {
-			server = siftServer(server)
-			for _, values := range [][]agent.Value{server.Env, server.Headers} {
-				for i, v := range values {
-					values[i] = siftValue(v, true)
-				}
-			}
+			server = siftWholeServer(server)
 			s.Servers = append(slices.DeleteFunc(s.Servers, func(old agent.Server) bool { return old.Name == server.Name }), server)
 		}
 		return nil

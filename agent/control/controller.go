@@ -171,12 +171,10 @@ func (c *Controller) every(period time.Duration, wakeUp <-chan struct{}, chore f
 }
 
 // spawn runs a chore that Close waits for, unless closing has begun. c.mu is held.
-func (c *Controller) spawn(chore func()) bool {
-	if c.closing.Err() != nil {
-		return false
+func (c *Controller) spawn(chore func()) {
+	if c.closing.Err() == nil {
+		c.chores.Go(chore)
 	}
-	c.chores.Go(chore)
-	return true
 }
 
 // report shows a failure that has no caller to return to.

@@ -84,6 +84,17 @@ func siftServer(server agent.Server) agent.Server {
 	return server
 }
 
+// siftWholeServer takes every value for a secret, since nothing says which of a server's are.
+func siftWholeServer(server agent.Server) agent.Server {
+	server = siftServer(server)
+	for _, values := range [][]agent.Value{server.Env, server.Headers} {
+		for i, v := range values {
+			values[i] = siftValue(v, true)
+		}
+	}
+	return server
+}
+
 // siftValues copies values, with those from the address in place of any of the same name.
 func siftValues(values, fromAddress []agent.Value) []agent.Value {
 	var sifted []agent.Value

@@ -21,7 +21,7 @@ import (
 // launchPatience is how long a launch waits for a window that is starting, quitting or busy.
 const launchPatience = 20 * time.Second
 
-// ErrLeaving, from the window, has a later launch wait for the seat.
+// ErrLeaving is the window's reply that has a later launch wait for the seat.
 var ErrLeaving = errors.New("the window is closing")
 
 // A Seat is the right to be the one window on a store and a display.

@@ -34,18 +34,18 @@ func writeMarkdown(out *bytes.Buffer, doc Document) {
 			fmt.Fprintf(out, "\n> *(%s)*\n", m.State)
 		}
 	}
-	for _, prompt := range doc.Queued {
-		fmt.Fprintf(out, "\n## You (not sent)\n\n%s\n", prompt)
+	for _, q := range doc.Queued {
+		fmt.Fprintf(out, "\n## You (not sent)\n\n%s\n", q.Prompt)
 	}
 }
 
 func part(p agent.Part) string {
 	switch p.Kind {
 	case agent.Thinking:
-		return "**Thinking**\n" + fenced("", p.Text)
+		return "**Thinking**\n" + Fenced("", p.Text)
 	case agent.Tool:
 		return fmt.Sprintf("**Tool** %s (%s)\n", plain(p.Tool.Name+" "+p.Tool.Subject), p.Tool.Progress) +
-			fenced("json", approvals.Indented(p.Tool.Args)) + fenced("", p.Tool.Output)
+			Fenced("json", approvals.Indented(p.Tool.Args)) + Fenced("", p.Tool.Output)
 	case agent.Plan:
 		steps := "**Plan**\n\n"
 		for _, step := range p.Plan {
@@ -54,8 +54,12 @@ func part(p agent.Part) string {
 		return steps
 	case agent.Request:
 		return request(*p.Request)
+	case agent.Attached:
+		return "**File** " + plain(p.File.Name+" "+p.File.URL)
+	case agent.Unheard:
+		return "> *Cut off here. Not heard:* " + plain(p.Text)
 	}
-	return p.Text
+	return p.Text + Fenced("", p.Plain())
 }
 
 func request(r approvals.Record) string {
@@ -66,15 +70,15 @@ func request(r approvals.Record) string {
 			outcome += ": " + plain(detail)
 		}
 	}
-	text := fmt.Sprintf("**%s** %s\n", r.Request.Heading(), outcome) + fenced("", approvals.Visible(r.Request.Subject()))
+	text := fmt.Sprintf("**%s** %s\n", r.Request.Heading(), outcome) + Fenced("", approvals.Visible(r.Request.Subject()))
 	if r.Decision != nil {
-		text += fenced("json", approvals.Indented(r.Decision.Args))
+		text += Fenced("json", approvals.Indented(r.Decision.Args))
 	}
 	return text
 }
 
-// fenced is a code block whose fence is longer than any run of backticks in it.
-func fenced(language, text string) string {
+// Fenced is a code block whose fence is longer than any run of backticks in it.
+func Fenced(language, text string) string {
 	if text == "" {
 		return ""
 	}

@@ -45,6 +45,8 @@ type Chat struct {
 // its ID is an Origin, and it holds only the parts that have that one.
 type Copy interface {
 	Place() (Place, error)
+	// Messages returns them all, as they are stored.
+	Messages() ([]Message, error)
 	// Find returns the message that has a key.
 	Find(Key) (m Message, found bool, err error)
 	// Save replaces the messages that are held, appends the others and moves the place, all or

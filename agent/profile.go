@@ -34,6 +34,9 @@ type Profile struct {
 
 	Model  string `toml:"model,omitempty"`
 	System string `toml:"system,omitempty"` // the system prompt
+	// Voice is the one that a spoken agent speaks in, and Transcriber the model that writes down what it is told.
+	Voice       string `toml:"voice,omitempty"`
+	Transcriber string `toml:"transcriber,omitempty"`
 
 	Hello       bool     `toml:"hello,omitempty"`
 	OneOff      bool     `toml:"one_off,omitempty"`

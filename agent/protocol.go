@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -28,6 +29,7 @@ type Protocol struct {
 // Abilities are what a backend can do. Controls appear from them.
 type Abilities struct {
 	Resume  bool // a run goes on without us, and Turn.Resume follows it
+	Follows bool // Resume works for any run id, also that of another client
 	Replace bool // a send during a run replaces that run, instead of waiting for it
 	History bool // the backend is a Historian
 	Offers  bool // Check makes an Offer
@@ -54,12 +56,17 @@ const (
 	SetUnasked     Setting = "unasked"
 	SetModel       Setting = "model"
 	SetSystem      Setting = "system"
+	SetVoice       Setting = "voice"
+	SetTranscriber Setting = "transcriber"
 	SetHello       Setting = "hello"
 	SetOneOff      Setting = "one_off"
 	SetHeartbeat   Setting = "heartbeat"
 	SetTopics      Setting = "topics"
 	SetCallTimeout Setting = "call_timeout"
 )
+
+// ErrUnknownAgent is wrapped by Protocols.For.
+var ErrUnknownAgent = errors.New("neither a saved agent nor a kind of agent")
 
 // Protocols is a table of protocols.
 type Protocols []Protocol
@@ -74,6 +81,6 @@ func (ps Protocols) For(address string) (p Protocol, target string, err error) {
 		}
 		kinds = append(kinds, p.Kind)
 	}
-	return Protocol{}, "", fmt.Errorf("%q is neither a saved agent nor a kind of agent; give a saved name or KIND:TARGET, where KIND is one of %s",
-		kind, strings.Join(kinds, ", "))
+	return Protocol{}, "", fmt.Errorf("%q is %w; give a saved name or KIND:TARGET, where KIND is one of %s",
+		kind, ErrUnknownAgent, strings.Join(kinds, ", "))
 }

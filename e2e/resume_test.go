@@ -37,7 +37,7 @@ func (w *window) pick(path string) {
 		_, ready := w.primaryButton()
 		return ready
 	})
-	w.clickOn("Type or paste a path")
+	w.clickOn("paste a path")
 	w.write(path)
 	w.clickPrimary()
 }

@@ -19,11 +19,12 @@ func (w *window) commands() commands.Table {
 	return commands.Table{
 		{Name: "File", Commands: slices.Concat([]commands.Command{
 			{Label: "New chat", Keys: newChatKeys(), Do: w.newChat},
-		}, w.inChat(w.exports(conv)), []commands.Command{
+		}, w.inChat(w.exports(conv)), w.transfers(), []commands.Command{
 			{Label: "Settings…", Keys: commands.Ctrl(fyne.KeyComma), Do: w.openSettings},
 			{Label: "Quit", Keys: commands.Ctrl(fyne.KeyQ), Do: w.askToQuit, Anywhere: true},
 		})},
-		{Name: chatMenu, Commands: w.inChat(w.organising(conv))},
+		{Name: chatMenu, Commands: append(w.inChat(w.organising(conv)),
+			commands.Command{Label: "Undo the deletion", Do: func() { w.toast.undo.OnTapped() }, Off: !w.toast.canUndo()})},
 		{Name: "Message", Commands: append(w.inChat(w.chat.MessageCommands()), commands.Command{
 			Label: "Approve the request", Keys: commands.CtrlShift(fyne.KeyY), Do: w.requests.ApproveShortcut, Anywhere: true,
 			Off: len(w.controller.Overview().Waiting) == 0,
@@ -42,6 +43,9 @@ func (w *window) goCommands() []commands.Command {
 		{Label: "Command palette…", Keys: commands.Ctrl(fyne.KeyK), Do: w.showPalette},
 		{Label: "Menus", Keys: commands.Plain(fyne.KeyF10), Do: w.showMenus},
 		{Label: "Find in this conversation…", Keys: commands.Ctrl(fyne.KeyF), Do: t.OpenFind, Off: away},
+		{Label: "Search all conversations…", Keys: commands.CtrlShift(fyne.KeyF), Do: w.focusSearch},
+		{Label: "Archived conversations, and back", Do: w.toggleArchive},
+		{Label: "Links and buttons in the transcript", Keys: commands.Plain(fyne.KeyF6), Do: t.Browse, Off: away},
 		{Label: "Previous conversation", Keys: commands.Ctrl(fyne.KeyPageUp), Do: func() { w.sidebar.Step(-1) }},
 		{Label: "Next conversation", Keys: commands.Ctrl(fyne.KeyPageDown), Do: func() { w.sidebar.Step(1) }},
 		{Label: "Runs, and back", Keys: commands.Ctrl(fyne.KeyR), Do: w.toggleRuns},

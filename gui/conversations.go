@@ -1,34 +1,36 @@
 package gui
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"strings"
-	"unicode"
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent"
+	"agentdesk/agent/control"
 	"agentdesk/gui/commands"
 	"agentdesk/gui/kit"
+	"agentdesk/gui/turns"
 	"agentdesk/storage"
-	"agentdesk/storage/export"
 )
 
 // organising is what can be done with any conversation.
 func (w *window) organising(conv storage.Conversation) []commands.Command {
+	c := w.controller
+	pin := func() { w.pump.Do(func() error { return c.SetPinned(conv.ID, !conv.Pinned) }, w.report) }
+	archive := func(well string) func() {
+		return func() { w.pump.Do(func() error { return c.SetArchived(conv.ID, !conv.Archived) }, w.reportOr(well)) }
+	}
 	return []commands.Command{
 		{Label: "Rename…", Keys: commands.Plain(fyne.KeyF2), Do: func() { w.rename(conv) }},
+		{Label: "Pin", Do: pin, Off: conv.Pinned || unused(conv)},
+		{Label: "Unpin", Do: pin, Off: !conv.Pinned},
+		{Label: "Archive", Do: archive("Archived. Search still finds it, and the Go menu lists the archive."), Off: conv.Archived || unused(conv)},
+		{Label: "Unarchive", Do: archive("It is back in the list."), Off: !conv.Archived},
 		{Label: "Reset…", Do: func() { w.reset(conv) }, Off: unused(conv)},
-		{Label: "Delete…", Do: func() { w.delete(conv) }},
-	}
-}
-
-func (w *window) exports(conv storage.Conversation) []commands.Command {
-	return []commands.Command{
-		{Label: "Export as Markdown…", Do: func() { w.export(conv, export.Markdown, ".md") }, Off: unused(conv)},
-		{Label: "Export as JSON…", Do: func() { w.export(conv, export.JSON, ".json") }, Off: unused(conv)},
+		{Label: "Delete", Do: func() { w.delete(conv) }},
 	}
 }
 
@@ -44,14 +46,48 @@ func (w *window) rename(conv storage.Conversation) {
 	}).OnClosed = w.chat.Focus
 }
 
+// delete asks nothing, since it can be undone, unless it would also stop a run.
 func (w *window) delete(conv storage.Conversation) {
-	text := fmt.Sprintf("“%s” is removed for good, and its run is stopped if it has one.", cmp.Or(conv.Title, "Draft"))
-	w.confirm("Delete this conversation?", text, "Delete", func() {
-		w.pump.Go(func(context.Context) error { return w.controller.Delete(conv.ID) }, func(err error) {
+	trash := func() {
+		w.pump.Go(func(context.Context) error { return w.controller.Trash(conv.ID) }, func(err error) {
 			if w.report(err); err == nil {
 				w.replace(conv.ID, func() { w.openNewest(conv.ID) })
+				w.toast.offer(fmt.Sprintf("Deleted “%s”.", turns.Gist(cmp.Or(conv.Title, "Draft"))), control.UndoTime, func() { w.restore(conv.ID) })
 			}
 		})
+	}
+	if conv.State != agent.Running {
+		trash()
+		return
+	}
+	w.confirm("Delete this conversation?", fmt.Sprintf("“%s” has a run going, which will be stopped.", conv.Title), "Delete", trash)
+}
+
+func (w *window) restore(id string) {
+	w.pump.Do(func() error { return w.controller.Restore(id) }, func(err error) {
+		if w.report(err); err == nil {
+			w.open(id)
+		}
+	})
+}
+
+func (w *window) toggleArchive() {
+	archived := !w.controller.Overview().Archived
+	w.pump.Do(func() error { return w.controller.ListArchived(archived) }, w.report)
+	w.revealSidebar()
+}
+
+func (w *window) search(typed string, found func([]storage.Hit)) (cancel func()) {
+	const most = 60
+	var hits []storage.Hit
+	return w.pump.Go(func(ctx context.Context) (err error) {
+		hits, err = w.controller.Store().Search(ctx, typed, most)
+		return cmp.Or(ctx.Err(), err)
+	}, func(err error) {
+		if !errors.Is(err, context.Canceled) {
+			w.report(err)
+			found(hits)
+		}
 	})
 }
 
@@ -64,7 +100,10 @@ func (w *window) reset(conv storage.Conversation) {
 			return err
 		}, func(err error) {
 			if w.report(err); err == nil {
-				w.replace(conv.ID, func() { w.open(fresh) })
+				w.replace(conv.ID, func() {
+					w.chat.Drafts.Discard()
+					w.open(fresh)
+				})
 			}
 		})
 	})
@@ -76,35 +115,7 @@ func (w *window) replace(gone string, openAnother func()) {
 		return
 	}
 	inRuns := w.runs.Visible()
-	w.chat.Drafts.Discard()
 	if openAnother(); inRuns {
 		w.showRuns()
 	}
-}
-
-func (w *window) export(conv storage.Conversation, format export.Format, extension string) {
-	w.files.Save("Export the conversation", fileName(conv.Title)+extension, func(path string, err error) {
-		w.chat.Focus()
-		if w.report(err); path == "" {
-			return
-		}
-		w.pump.Go(func(context.Context) error {
-			var document bytes.Buffer
-			if err := export.Write(&document, w.controller.Store(), conv.ID, format); err != nil {
-				return err
-			}
-			return storage.WriteFile(path, document.Bytes())
-		}, func(err error) {
-			if w.report(err); err == nil {
-				w.notify("Exported to " + path)
-			}
-		})
-	})
-}
-
-// fileName keeps the words of a title, and nothing that means something in a path.
-func fileName(title string) string {
-	const longest = 120 // bytes
-	name := strings.Join(strings.FieldsFunc(title, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }), " ")
-	return cmp.Or(strings.ToValidUTF8(name[:min(len(name), longest)], ""), "Conversation")
 }

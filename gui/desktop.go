@@ -2,6 +2,9 @@ package gui
 
 import (
 	"context"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 )
 
 // attend answers later launches for as long as the window lasts.
@@ -37,4 +40,35 @@ func (w *window) launched(named string) {
 func (w *window) raise() {
 	w.native.Show()
 	w.native.RequestFocus()
+}
+
+// offerTray adds the icon once it is wanted. Fyne cannot take one away, so it stays until the next launch.
+func (w *window) offerTray() {
+	tray, ok := w.app.(desktop.App)
+	if !ok || !w.settings.Tray || w.inTray {
+		return
+	}
+	w.inTray = true
+	tray.SetSystemTrayMenu(fyne.NewMenu(appName, fyne.NewMenuItem("Show "+appName, w.raise),
+		&fyne.MenuItem{Label: "Quit", IsQuit: true, Action: func() { w.raise(); w.askToQuit() }}))
+}
+
+// closed is the title bar's button. On a desktop with no tray, another launch brings the window back.
+func (w *window) closed() {
+	if !w.inTray || !w.settings.Tray {
+		w.askToQuit()
+		return
+	}
+	w.chat.EndVoice()
+	w.native.Hide()
+}
+
+func (w *window) dropped(_ fyne.Position, files []fyne.URI) {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path()
+	}
+	if w.chat.Visible() {
+		w.uncovered(func() { w.chat.Attach(paths...) })()
+	}
 }

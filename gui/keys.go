@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/gui/commands"
 	"agentdesk/storage"
@@ -27,6 +28,10 @@ func (w *window) bindKeys() {
 	}
 	c.AddShortcut(&fyne.ShortcutCopy{}, func(fyne.Shortcut) { w.uncovered(inChat(t.Copy))() })
 	c.AddShortcut(&fyne.ShortcutPaste{}, func(s fyne.Shortcut) { w.uncovered(inChat(func() { w.chat.Paste(s) }))() })
+	if keyboard, ok := c.(desktop.Canvas); ok {
+		keyboard.SetOnKeyDown(func(key *fyne.KeyEvent) { w.uncovered(func() { w.chat.Held(key.Name, true) })() })
+		keyboard.SetOnKeyUp(func(key *fyne.KeyEvent) { w.chat.Held(key.Name, false) })
+	}
 	c.SetOnTypedRune(func(r rune) { w.uncovered(func() { w.typedRune(r) })() })
 	c.SetOnTypedKey(func(key *fyne.KeyEvent) { w.uncovered(func() { w.typedKey(key) })() })
 }

@@ -3,6 +3,7 @@ package gui
 import (
 	"errors"
 
+	"fyne.io/fyne/v2"
 	"github.com/google/uuid"
 
 	"agentdesk/agent/demo"
@@ -40,6 +41,7 @@ func (w *window) openNewest(gone string) {
 }
 
 func (w *window) showRuns() {
+	w.chat.EndVoice()
 	w.native.Canvas().Unfocus()
 	w.switchView(false)
 }
@@ -66,6 +68,23 @@ func (w *window) toggleSidebar() {
 	w.chat.Refresh()
 	w.Refresh()
 	w.chat.Focus()
+}
+
+func (w *window) revealSidebar() {
+	if !w.side.Shown() {
+		w.toggleSidebar()
+	}
+}
+
+func (w *window) focusSearch() {
+	w.revealSidebar()
+	w.native.Canvas().Focus(w.sidebar.SearchEntry())
+	w.sidebar.SearchEntry().TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+func (w *window) openHit(hit storage.Hit) {
+	w.open(hit.Conversation)
+	w.chat.ShowHit(hit)
 }
 
 func (w *window) toggleActivity() {

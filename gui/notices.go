@@ -22,18 +22,20 @@ func sentence(err error) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// A toast is a passing message under the header. It takes no input.
+// A toast is a passing message under the header.
 type toast struct {
 	kit.Panel
 	pump  *pump.Pump
 	text  *kit.Text
-	shown int // counts messages, so that each is hidden by its own timer
+	undo  *kit.Button // hidden unless it is offered
+	shown int         // counts messages, so that each is hidden by its own timer
 }
 
 func newToast(p *pump.Pump) *toast {
 	t := &toast{pump: p, text: kit.NewText("", kit.Style{})}
 	t.text.MaxLines, t.Hidden = 6, true
-	box := kit.NewBox(kit.Inset(9, 14, 9, 14, t.text), func(p look.Palette) (fill, edge color.NRGBA) {
+	t.undo = kit.NewButton("Undo", kit.Outlined, nil)
+	box := kit.NewBox(kit.Inset(9, 14, 9, 14, kit.Row(12, t.text, t.text, t.undo)), func(p look.Palette) (fill, edge color.NRGBA) {
 		if t.text.Style.Tone == kit.Bad {
 			return p.BadFill, p.Bad
 		}
@@ -41,6 +43,9 @@ func newToast(p *pump.Pump) *toast {
 	})
 	t.Init(t, func(size fyne.Size) {
 		line := kit.NewLabel(t.text.Text, kit.Style{}).MinSize().Width
+		if t.undo.Visible() {
+			line += 12 + t.undo.MinSize().Width
+		}
 		width := float32(int(min(line+30, size.Width-40, 560)))
 		kit.Place(box, float32(int((size.Width-width)/2)), 12, width, kit.HeightFor(box, width))
 		box.Refresh()
@@ -50,12 +55,26 @@ func newToast(p *pump.Pump) *toast {
 
 func (t *toast) show(text string, tone kit.Tone) {
 	const glance, perByte, longest = 3 * time.Second, 50 * time.Millisecond, 15 * time.Second
+	t.undo.Hide()
+	t.showFor(text, tone, min(glance+time.Duration(len(text))*perByte, longest))
+}
+
+// offer says what was done, with a button that undoes it.
+func (t *toast) offer(text string, limit time.Duration, undo func()) {
+	t.undo.OnTapped = func() { t.Hide(); undo() }
+	t.undo.Show()
+	t.showFor(text, kit.Normal, limit)
+}
+
+func (t *toast) canUndo() bool { return t.Visible() && t.undo.Visible() }
+
+func (t *toast) showFor(text string, tone kit.Tone, limit time.Duration) {
 	t.text.Set(text, tone)
 	t.Show()
 	t.Refresh()
 	t.shown++
 	mine := t.shown
-	time.AfterFunc(min(glance+time.Duration(len(text))*perByte, longest), func() {
+	time.AfterFunc(limit, func() {
 		t.pump.Post(func() {
 			if t.shown == mine {
 				t.Hide()

@@ -93,6 +93,7 @@ func (w *window) quit() {
 // finish stores the draft and ends all background work. It may be called again.
 func (w *window) finish() {
 	w.clock.Stop()
+	w.chat.EndVoice()
 	w.chat.Drafts.Save()
 	w.pump.Close()
 }

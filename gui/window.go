@@ -2,6 +2,7 @@ package gui
 
 import (
 	"cmp"
+	"reflect"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -43,12 +44,13 @@ type window struct {
 	trouble *banner
 	toast   *toast
 
-	requests *requests.Presenter
-	dialog   *settings.Dialog
-	files    *files.Chooser
-	menuBar  *commands.MenuBar // nil except on macOS
-	quitting *kit.Modal
-	clock    *time.Timer // moves the times in the Runs view on
+	requests          *requests.Presenter
+	dialog            *settings.Dialog
+	files             *files.Chooser
+	menuBar           *commands.MenuBar // nil except on macOS
+	quitting          *kit.Modal
+	listening, inTray bool
+	clock             *time.Timer // moves the times in the Runs view on
 }
 
 func newWindow(app fyne.App, c *control.Controller, p *pump.Pump, s start) *window {
@@ -70,7 +72,9 @@ func newWindow(app fyne.App, c *control.Controller, p *pump.Pump, s start) *wind
 	w.native.SetContent(w)
 	w.native.Resize(fyne.NewSize(s.arrangement.Width, s.arrangement.Height))
 	w.native.SetMaster()
-	w.native.SetCloseIntercept(w.askToQuit)
+	w.native.SetCloseIntercept(w.closed)
+	w.native.SetOnDropped(w.dropped)
+	w.offerTray()
 	w.open(s.conversation)
 	p.Frames(c.Changed(), w.draw)
 	return w
@@ -81,12 +85,14 @@ func (w *window) buildViews() {
 	w.sidebar = sidebar.New(sidebar.Options{
 		NewChat: w.newChat, NewChatKeys: newChatKeys()[0].String(), Runs: w.showRuns, Settings: w.openSettings, Open: w.open,
 		Menu: w.showRowMenu, More: func() { w.pump.Do(c.ListMore, w.report) },
+		Archive: w.toggleArchive, Search: w.search, OpenHit: w.openHit,
 	})
 	w.chat = chat.New(chat.Options{
 		Canvas: w.native.Canvas(), Controller: c, Pump: w.pump, Files: w.files, Settings: func() storage.Settings { return w.settings },
-		Notify: w.notify, Report: w.report, Typing: func() { w.requests.NoteTyping() }, Review: review,
+		Notify: w.notify, Report: w.report, ReportOr: w.reportOr, Typing: func() { w.requests.NoteTyping() }, Review: review,
 		ShowSidebar: w.toggleSidebar, ShowMenus: w.showMenus, StartWith: w.startWith,
-		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent,
+		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent, Open: w.open,
+		SetUpVoice: func() { w.dialog.OpenVoice() }, Listening: func(on bool) { w.listening = on; w.showTitle() },
 	})
 	w.runs = runs.New(runs.Options{
 		Live: func(id string) *agent.Message { return c.View(id).Live }, Watch: c.Watch,
@@ -162,11 +168,18 @@ func (w *window) draw() {
 	w.showLeads(o)
 	w.trouble.set(o.Trouble)
 	w.requests.Update(o, w.onScreen())
-	if title := w.requests.Title(appName); title != w.native.Title() {
-		w.native.SetTitle(title)
-	}
-	if w.menuBar != nil {
+	if w.showTitle(); w.menuBar != nil {
 		w.menuBar.Update()
+	}
+}
+
+func (w *window) showTitle() {
+	title := w.requests.Title(appName)
+	if w.listening {
+		title = "● Microphone on – " + title
+	}
+	if title != w.native.Title() {
+		w.native.SetTitle(title)
 	}
 }
 
@@ -185,6 +198,10 @@ func (w *window) apply(s storage.Settings) {
 		w.chat.Transcript.SetZoom(cmp.Or(s.Zoom, 1))
 		w.chat.Refresh()
 	}
+	if !reflect.DeepEqual(s.Voice, before.Voice) {
+		w.chat.EndVoice()
+	}
+	w.offerTray()
 	w.chat.Reload(w.loaded)
 }
 
@@ -194,5 +211,13 @@ func (w *window) notify(text string) { w.toast.show(text, kit.Normal) }
 func (w *window) report(err error) {
 	if err != nil {
 		w.toast.show(sentence(err), kit.Bad)
+	}
+}
+
+func (w *window) reportOr(well string) func(error) {
+	return func(err error) {
+		if w.report(err); err == nil {
+			w.notify(well)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"slices"
@@ -71,15 +72,16 @@ func mirrorMessage(tx *sql.Tx, conversation string, m agent.Message) error {
 	switch {
 	case err != nil:
 		return err
-	case at >= 0:
-		return revise(tx, conversation, held, at, m)
-	case isEmpty(m):
+	case at < 0 && isEmpty(m):
 		return nil
 	}
-	_, err = tx.Exec(`UPDATE conversations SET title = iif(title = '', ?, title), updated = max(updated, min(?, ?)) WHERE id = ?`,
-		agent.TitleOf(m.Text()), m.Created.UnixMilli(), now(), conversation)
+	_, err = tx.Exec(`UPDATE conversations SET title = iif(title IN ('', ?5), ?1, title), updated = max(updated, min(?2, ?3)) WHERE id = ?4`,
+		cmp.Or(agent.TitleOf(m.Text()), agent.Untranscribed), m.Created.UnixMilli(), now(), conversation, agent.Untranscribed)
 	if err != nil {
 		return err
+	}
+	if at >= 0 {
+		return revise(tx, conversation, held, at, m)
 	}
 	return appendMessage(tx, conversation, adopted(m))
 }

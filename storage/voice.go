@@ -13,11 +13,6 @@ type Voice struct {
 
 	Dictation SpeechService `toml:"dictation,omitempty"`
 	Reading   SpeechService `toml:"reading,omitempty"`
-
-	// RealtimeVoice and RealtimeTranscriber are the voice of a Realtime agent, and the model that
-	// writes down what it is told.
-	RealtimeVoice       string `toml:"realtime_voice,omitempty"`
-	RealtimeTranscriber string `toml:"realtime_transcriber,omitempty"`
 }
 
 // A SpeechService turns speech into text, or text into speech. It is a Command or a URL.

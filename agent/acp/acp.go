@@ -21,9 +21,11 @@ func Protocol() agent.Protocol {
 	return agent.Protocol{
 		Kind: "acp", Label: "Local program (ACP)", Example: "opencode acp",
 		Program: true, Policy: agent.Keep,
-		Settings:  []agent.Setting{agent.SetFolder, agent.SetUnasked},
-		Abilities: func(agent.Profile) agent.Abilities { return agent.Abilities{Offers: true, Tools: true} },
-		Open:      open, Find: find,
+		Settings: []agent.Setting{agent.SetFolder, agent.SetUnasked},
+		Abilities: func(agent.Profile) agent.Abilities {
+			return agent.Abilities{Offers: true, Tools: true, Images: true, Files: true}
+		},
+		Open: open, Find: find,
 	}
 }
 
@@ -112,7 +114,7 @@ func (b *backend) Run(ctx context.Context, t agent.Turn, emit func(agent.Event))
 		}
 		b.remember(p.handle())
 		defer func() { b.remember(p.handle()) }()
-		return p.prompt(ctx, t.Prompt, emit)
+		return p.prompt(ctx, t, emit)
 	})
 }
 

@@ -43,20 +43,21 @@ type outcome struct {
 }
 
 // prompt plays one turn. Once ctx ends it returns at once, and idle waits for the rest.
-func (p *program) prompt(ctx context.Context, text string, emit func(agent.Event)) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+func (p *program) prompt(ctx context.Context, asked agent.Turn, emit func(agent.Event)) error {
+	blocks, err := blocksOf(asked, p.hello.AgentCapabilities.PromptCapabilities)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return err
 	}
 	t, session := p.begin(emit)
 	var result outcome
-	reply := p.request(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}},
+	reply := p.request(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: blocks},
 		func(raw json.RawMessage) {
 			if decode(raw, &result); p.turn == t {
 				t.spend(result, p.dialect)
 				p.turn = nil
 			}
 		})
-	err := p.conn.await(ctx, reply)
+	err = p.conn.await(ctx, reply)
 
 	p.mu.Lock()
 	p.turn = nil

@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -57,6 +58,19 @@ func (c *Controller) RemoveAgent(name string) error {
 	return err
 }
 
+// FindAgents looks for agents on this machine that are not set up yet, and prompts none.
+func (c *Controller) FindAgents(ctx context.Context) (found []agent.Profile) {
+	settings, _ := c.settings.Load() // with a mistake in it, none counts as set up
+	for _, protocol := range c.opts.Protocols {
+		if protocol.Find != nil {
+			found = append(found, protocol.Find(ctx, os.Environ())...)
+		}
+	}
+	return slices.DeleteFunc(found, func(p agent.Profile) bool {
+		return slices.ContainsFunc(settings.Agents, func(saved agent.Profile) bool { return saved.Address == p.Address || saved.Name == p.Name })
+	})
+}
+
 // CheckAgent tries a profile, saved or not, without prompting it, and says what it found.
 func (c *Controller) CheckAgent(ctx context.Context, p agent.Profile) (found string, err error) {
 	settings, err := c.settings.Load()
@@ -107,6 +121,16 @@ func (c *Controller) RemoveServer(name string) error {
 		s.Servers = slices.DeleteFunc(s.Servers, func(server agent.Server) bool { return server.Name == name })
 		for i, p := range s.Agents {
 			s.Agents[i].Servers = slices.DeleteFunc(p.Servers, func(used string) bool { return used == name })
+		}
+		return nil
+	})
+}
+
+// SwitchOnServer lets agents use a merged MCP server.
+func (c *Controller) SwitchOnServer(name string) error {
+	return c.updateSettings(func(s *storage.Settings) error {
+		for i := range s.Servers {
+			s.Servers[i].Off = s.Servers[i].Off && s.Servers[i].Name != name
 		}
 		return nil
 	})

@@ -79,6 +79,27 @@ func (c *Controller) lineFor(th *thread, conv storage.Conversation, launch Launc
 	return l, nil
 }
 
+// withBackend uses a conversation's backend beside any run, and then shows what that has stored.
+func (c *Controller) withBackend(id string, use func(agent.Backend) error) error {
+	conv, err := c.store.Conversation(id)
+	if err != nil {
+		return err
+	}
+	launch := c.launchFor(conv)
+	c.mu.Lock()
+	th := c.thread(id)
+	c.mu.Unlock()
+	l, err := c.lineFor(th, conv, launch)
+	if err == nil {
+		defer c.putBack(l)
+		err = use(l.backend)
+	}
+	if err != nil {
+		return errors.New(launch.secrets().Redact(err.Error()))
+	}
+	return c.sync(th)
+}
+
 // same ignores the budget, which is no concern of a backend's.
 func (l Launch) same(other Launch) bool {
 	l.Budget = other.Budget

@@ -10,7 +10,7 @@ import (
 	"agentdesk/storage"
 )
 
-var errNoMirror = errors.New("this agent's server keeps no conversations")
+var errNoMirror = errors.New("this agent's server keeps no conversations, and takes no answers from cards")
 
 // Refresh brings a mirrored conversation up to date with its server.
 func (c *Controller) Refresh(ctx context.Context, id string) error {
@@ -24,11 +24,7 @@ func (c *Controller) FetchOlder(ctx context.Context, id string) error {
 
 // Act tells a conversation's agent of a click on one of its cards.
 func (c *Controller) Act(ctx context.Context, id string, a agent.Action) error {
-	err := c.withMirror(id, func(m agent.Mirror) error { return m.Act(ctx, a) })
-	if errors.Is(err, errNoMirror) {
-		return errors.New("this agent takes no answers from cards")
-	}
-	return err
+	return c.withMirror(id, func(m agent.Mirror) error { return m.Act(ctx, a) })
 }
 
 // Chats lists a page of what the server of a conversation's agent holds, as agent.Mirror does.
@@ -78,31 +74,13 @@ func (c *Controller) retryMirrored(conversation string, last storage.Entry) (run
 	return run, c.SendAs(conversation, run, prompt.Text())
 }
 
-// withMirror uses a conversation's backend beside any run, and then shows what that has stored.
 func (c *Controller) withMirror(id string, use func(agent.Mirror) error) error {
-	conv, err := c.store.Conversation(id)
-	if err != nil {
-		return err
-	}
-	launch := c.launchFor(conv)
-	switch {
-	case launch.Failure != nil:
-		return launch.Failure
-	case !launch.Abilities.Mirror:
+	return c.withBackend(id, func(b agent.Backend) error {
+		if m, ok := b.(agent.Mirror); ok {
+			return use(m)
+		}
 		return errNoMirror
-	}
-	c.mu.Lock()
-	th := c.thread(id)
-	c.mu.Unlock()
-	l, err := c.lineFor(th, conv, launch)
-	if err == nil {
-		defer c.putBack(l)
-		err = use(l.backend.(agent.Mirror))
-	}
-	if err != nil {
-		return errors.New(launch.secrets().Redact(err.Error()))
-	}
-	return c.sync(th)
+	})
 }
 
 // listen starts to keep a loaded conversation up to date. What is stored stays readable if that fails.
@@ -159,6 +137,10 @@ type replica struct{ *line }
 func (r replica) Place() (agent.Place, error) {
 	conv, err := r.controller.store.Conversation(r.thread.id)
 	return conv.Place, err
+}
+
+func (r replica) Messages() ([]agent.Message, error) {
+	return r.controller.store.Transcript(r.thread.id)
 }
 
 func (r replica) Find(key agent.Key) (agent.Message, bool, error) {

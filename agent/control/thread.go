@@ -22,6 +22,7 @@ type thread struct {
 	queued    []storage.Queued
 	spent     agent.Usage
 	abilities agent.Abilities
+	orphaned  bool
 	loaded    bool
 	entries   []*storage.Entry // shared with views, so replaced and never changed
 	older     bool

@@ -2,6 +2,7 @@ package control
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"agentdesk/agent"
@@ -17,6 +18,7 @@ const (
 type View struct {
 	Conversation storage.Conversation
 	Abilities    agent.Abilities
+	Orphaned     bool // its agent is neither saved nor an address, as after an import
 	// Messages are the loaded ones, oldest first: none before Load. Older says that there are more.
 	Messages []*storage.Entry
 	Older    bool
@@ -39,7 +41,7 @@ func (c *Controller) View(id string) View {
 	if th == nil {
 		return View{}
 	}
-	v := View{Conversation: th.conv, Abilities: th.abilities, Messages: th.entries, Older: th.older, Spent: th.spent,
+	v := View{Conversation: th.conv, Abilities: th.abilities, Orphaned: th.orphaned, Messages: th.entries, Older: th.older, Spent: th.spent,
 		Status: cmp.Or(th.status, th.presence.Note), Typing: th.presence.Typing}
 	if th.live != nil && !th.holds(th.live.ID) {
 		v.Live = new(th.live.fold.Message())
@@ -102,6 +104,7 @@ func (c *Controller) Load(id string) error {
 		loaded, name := th.loaded, th.conv.Agent
 		c.mu.Unlock()
 		abilities := c.abilitiesOf(name)
+		_, _, unknown := c.lookUp(name)
 		if !loaded {
 			if err := c.loadPage(th, messagePage); err != nil {
 				return err
@@ -109,7 +112,7 @@ func (c *Controller) Load(id string) error {
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		th.abilities = abilities
+		th.abilities, th.orphaned = abilities, errors.Is(unknown, agent.ErrUnknownAgent)
 		c.keepOpen(th)
 		if abilities.Mirror {
 			c.spawn(func() { c.listen(th) })

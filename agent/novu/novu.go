@@ -68,7 +68,7 @@ func (b *backend) Check(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	conn.Close()
+	conn.Leave()
 	return "Signed in as " + b.api.subscriber + ", and the socket answers.", nil
 }
 

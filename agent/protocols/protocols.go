@@ -11,6 +11,7 @@ import (
 	"agentdesk/agent/openai"
 	"agentdesk/agent/socket"
 	"agentdesk/agent/stream"
+	"agentdesk/voice/live"
 )
 
 // All lists every protocol, in the order in which they are offered.
@@ -23,6 +24,7 @@ func All() agent.Protocols {
 		socket.Protocol(),
 		stream.Protocol(),
 		novu.Protocol(),
+		live.Protocol(),
 		demo.Protocol(),
 	}
 }

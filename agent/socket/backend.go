@@ -29,7 +29,7 @@ func Protocol() agent.Protocol {
 		Policy:   agent.Keep,
 		Settings: []agent.Setting{agent.SetHello, agent.SetOneOff, agent.SetHeartbeat, agent.SetTopics, agent.SetCallTimeout},
 		Abilities: func(p agent.Profile) agent.Abilities {
-			return agent.Abilities{Resume: !p.OneOff, Replace: p.OneOff, History: !p.OneOff, Tools: true}
+			return agent.Abilities{Resume: !p.OneOff, Follows: !p.OneOff, Replace: p.OneOff, History: !p.OneOff, Tools: true}
 		},
 		Open: open,
 	}

@@ -29,11 +29,15 @@ func (b *backend) serve(conn *wire.Conn) error {
 		if err != nil {
 			return err
 		}
-		if f, ok := decode(m.Data); ok {
-			b.receive(f)
-		} else if string(m.Data) != heartbeatReply {
-			b.skip("skipped a frame that could not be read", m.Data)
-		}
+		b.take(m.Data)
+	}
+}
+
+func (b *backend) take(data []byte) {
+	if f, ok := decode(data); ok {
+		b.receive(f)
+	} else if string(data) != heartbeatReply {
+		b.skip("skipped a frame that could not be read", data)
 	}
 }
 

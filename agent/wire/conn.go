@@ -199,6 +199,18 @@ func (c *Conn) pong(payload string) error {
 // Close makes a short try at sending what is queued, says goodbye and ends the connection.
 func (c *Conn) Close() { c.CloseWith(websocket.CloseNormalClosure, "") }
 
+// Leave is Close for the goroutine that reads. It reads on, or Close would wait in vain for the peer's goodbye.
+func (c *Conn) Leave() {
+	var reader sync.WaitGroup
+	reader.Go(func() {
+		for c.ctx.Err() == nil {
+			_, _ = c.Read() // which ends c.ctx when it fails
+		}
+	})
+	c.Close()
+	reader.Wait()
+}
+
 // CloseWith is Close with a code and a reason for the peer.
 func (c *Conn) CloseWith(code int, reason string) {
 	c.hangUp(code, reason, agent.Failf(agent.Cut, "The connection was closed."))

@@ -39,7 +39,7 @@ func newEndpoint(target string, access agent.Access, plain string) (endpoint, er
 	}
 	e := endpoint{
 		url:    &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath},
-		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets), proxy: proxyPicker(access.Proxy),
+		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets), proxy: ProxyPicker(access.Proxy),
 	}
 	maps.Copy(e.query, access.Query)
 	if u.User != nil {
@@ -65,8 +65,8 @@ func loopback(u *url.URL) bool {
 	return (err == nil && ip.IsLoopback()) || strings.EqualFold(u.Hostname(), "localhost")
 }
 
-// proxyPicker never picks a proxy for loopback, to which secrets travel unencrypted.
-func proxyPicker(p *agent.Proxy) func(*http.Request) (*url.URL, error) {
+// ProxyPicker follows p, or this process's environment if that is nil. It never picks a proxy for loopback, to which secrets travel unencrypted.
+func ProxyPicker(p *agent.Proxy) func(*http.Request) (*url.URL, error) {
 	if p == nil {
 		p = agent.ProxyIn(os.Environ())
 	}

@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -19,6 +18,15 @@ import (
 
 // tools are what can be chosen for the next prompt.
 func (p *Pane) tools() (tools []composer.Tool) {
+	if can := p.view.Abilities; can.Images || can.Files {
+		tools = append(tools, composer.Tool{Label: "Attach", Do: func(fyne.CanvasObject) { p.chooseAttachment() }})
+	}
+	tools = append(tools, composer.Tool{Label: "Talk", Do: func(fyne.CanvasObject) { p.voice.toggle(); p.Focus() }})
+	return append(tools, p.choices()...)
+}
+
+// choices are the tools that set the agent.
+func (p *Pane) choices() (tools []composer.Tool) {
 	conv := p.view.Conversation
 	if !p.Begun() {
 		tools = append(tools, composer.Tool{Label: "Agent: " + conv.Agent, Menu: true, Do: p.chooseAgent})
@@ -45,9 +53,12 @@ func (p *Pane) tools() (tools []composer.Tool) {
 	return tools
 }
 
-func (p *Pane) chooseAgent(button fyne.CanvasObject) {
+// agentNames lists the saved agents, and those that are at hand without being saved.
+func (p *Pane) agentNames() (names []string) {
 	current := p.view.Conversation.Agent
-	var names []string
+	if p.view.Orphaned {
+		current = ""
+	}
 	for _, profile := range p.options.Settings().Agents {
 		names = append(names, profile.Name)
 	}
@@ -56,8 +67,13 @@ func (p *Pane) chooseAgent(button fyne.CanvasObject) {
 			names = append(names, name)
 		}
 	}
+	return names
+}
+
+func (p *Pane) chooseAgent(button fyne.CanvasObject) {
+	current := p.view.Conversation.Agent
 	var items []kit.MenuItem
-	for _, name := range names {
+	for _, name := range p.agentNames() {
 		items = append(items, kit.MenuItem{Label: name, Chosen: name == current, Do: func() {
 			if name != current {
 				p.SwitchAgent(name)
@@ -70,11 +86,20 @@ func (p *Pane) chooseAgent(button fyne.CanvasObject) {
 // SwitchAgent opens a new conversation with an agent. What was typed comes along, if it was to
 // be a conversation's first prompt.
 func (p *Pane) SwitchAgent(name string) {
-	var typed string
-	if !p.Begun() {
-		typed = p.Drafts.Take()
+	if p.Begun() {
+		p.options.StartWith(name)
+		return
 	}
-	p.options.StartWith(name)
+	p.takeAlong(func() { p.options.StartWith(name) })
+}
+
+// takeAlong moves the unsent prompt to the conversation that move opens.
+func (p *Pane) takeAlong(move func()) {
+	typed, attached := p.Drafts.Take(), p.attached[p.id]
+	delete(p.attached, p.id)
+	move()
+	p.attached[p.id] = attached
+	p.showAttachments()
 	p.Drafts.Put(typed)
 }
 
@@ -122,38 +147,4 @@ func (p *Pane) fetchOffer() {
 
 func (p *Pane) showMenu(under fyne.CanvasObject, items []kit.MenuItem) {
 	kit.ShowMenu(under, items...).OnClosed = p.Focus
-}
-
-func (p *Pane) prompt(title, action string, entered func(string)) {
-	kit.Prompt(p.options.Canvas, title, "", action, entered).OnClosed = p.Focus
-}
-
-func (p *Pane) followRun() {
-	id := p.id
-	p.prompt("The id of a run on the server", "Follow", func(run string) {
-		p.do(func() error { _, err := p.options.Controller.FollowRun(id, run); return err })
-	})
-}
-
-func (p *Pane) joinChat() {
-	id := p.id
-	p.prompt("The id of a chat on the server", "Join", func(chat string) {
-		p.options.Pump.Do(func() error { return p.options.Controller.Join(id, chat) }, func(err error) {
-			if p.options.Report(err); err == nil {
-				p.loadHistory(id)
-			}
-		})
-	})
-}
-
-func (p *Pane) loadHistory(id string) {
-	var added int
-	p.options.Pump.Go(func(ctx context.Context) (err error) {
-		added, err = p.options.Controller.FetchHistory(ctx, id)
-		return err
-	}, func(err error) {
-		if p.options.Report(err); err == nil {
-			p.options.Notify(fmt.Sprintf("History loaded. New messages: %d.", added))
-		}
-	})
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	_ "golang.org/x/image/webp"
+
+	"agentdesk/agent/wire"
 )
 
 const (
@@ -24,8 +26,16 @@ const (
 	imagePatience  = time.Minute
 )
 
-// fetchImage gets a picture that the user asked to see. It sends no cookie, password or referrer.
 func fetchImage(ctx context.Context, address string) (image.Image, error) {
+	file, err := fetch(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	return decodeImage(file)
+}
+
+// fetch gets a file that the user asked for. It sends no cookie, password or referrer.
+func fetch(ctx context.Context, address string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
@@ -33,7 +43,7 @@ func fetchImage(ctx context.Context, address string) (image.Image, error) {
 	if err := admit(request.URL); err != nil {
 		return nil, err
 	}
-	client := http.Client{Timeout: imagePatience, CheckRedirect: func(next *http.Request, before []*http.Request) error {
+	client := http.Client{Transport: &http.Transport{Proxy: wire.ProxyPicker(nil), DisableKeepAlives: true}, Timeout: imagePatience, CheckRedirect: func(next *http.Request, before []*http.Request) error {
 		if next.Header.Del("Referer"); len(before) > maxRedirects {
 			return errors.New("too many redirects")
 		}
@@ -48,16 +58,16 @@ func fetchImage(ctx context.Context, address string) (image.Image, error) {
 		return nil, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	file, err := io.ReadAll(io.LimitReader(response.Body, maxImageBytes+1))
-	if err != nil {
-		return nil, err
+	if len(file) > maxImageBytes {
+		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", maxImageBytes>>20)
 	}
-	return decodeImage(file)
+	return file, err
 }
 
 func admit(address *url.URL) error {
 	switch {
 	case address.Scheme != "http" && address.Scheme != "https":
-		return errors.New("only http and https images are fetched")
+		return errors.New("only http and https addresses are fetched")
 	case address.User != nil:
 		return errors.New("an address with a user name or a password is not fetched")
 	}
@@ -65,9 +75,6 @@ func admit(address *url.URL) error {
 }
 
 func decodeImage(file []byte) (image.Image, error) {
-	if len(file) > maxImageBytes {
-		return nil, fmt.Errorf("the image is larger than the limit of %d MiB", maxImageBytes>>20)
-	}
 	size, _, err := image.DecodeConfig(bytes.NewReader(file))
 	if err != nil {
 		return nil, errors.New("it is not a PNG, JPEG, GIF or WebP image")

@@ -4,6 +4,7 @@ package chat
 import (
 	"cmp"
 	"context"
+	"errors"
 	"image"
 	"net/url"
 	"slices"
@@ -36,8 +37,10 @@ type Options struct {
 
 	Notify func(string)
 	Report func(error) // is also given nil
-	Typing func()
-	Review func(key string)
+	// ReportOr gives a function that reports an error, or else notifies.
+	ReportOr func(well string) func(error)
+	Typing   func()
+	Review   func(key string)
 
 	ShowSidebar func()
 	ShowMenus   func()
@@ -46,6 +49,12 @@ type Options struct {
 	AddAgent  func()
 	// EditAgent opens the settings of an agent, saved or not.
 	EditAgent func(agentName string)
+	// Open shows another conversation.
+	Open func(id string)
+	// SetUpVoice opens those settings.
+	SetUpVoice func()
+	// Listening is told whether the microphone is open.
+	Listening func(bool)
 }
 
 // A Pane belongs to the UI thread.
@@ -57,12 +66,15 @@ type Pane struct {
 	// Activity says whether that panel shows. Refresh the pane after changing it.
 	Activity kit.Side
 
-	options  Options
-	composer *composer.Composer
-	activity *activity
-	welcome  *welcome
-	more     *kit.IconButton
-	mapper   turns.Mapper
+	options    Options
+	composer   *composer.Composer
+	activity   *activity
+	welcome    *welcome
+	more       *kit.IconButton
+	mapper     turns.Mapper
+	voice      *voiceBar
+	attached   map[string][]attachment // by conversation
+	thumbnails map[string]image.Image  // by blob; nil while one is made, and for what is no picture
 
 	id       string
 	view     control.View
@@ -73,18 +85,21 @@ type Pane struct {
 
 // New returns a pane that shows nothing until Open.
 func New(options Options) *Pane {
-	p := &Pane{options: options, Transcript: transcript.New(), fetching: map[string]bool{}}
+	p := &Pane{options: options, Transcript: transcript.New(), fetching: map[string]bool{},
+		attached: map[string][]attachment{}, thumbnails: map[string]image.Image{}}
+	p.voice = newVoiceBar(p)
 	p.more = kit.NewIconButton(kit.Ellipsis, options.ShowMenus)
 	p.Header = kit.NewHeader(options.ShowSidebar, p.more, kit.NewButton("Activity", kit.Quiet, p.ToggleActivity))
 	p.composer = composer.New(composer.Options{
 		Send: p.send, Stop: p.Stop, Typing: options.Typing, Changed: p.Drafts.Changed, Resized: p.Refresh,
 		Scroll: func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
+		EnterSends: func() bool { return !options.Settings().CtrlEnterSends }, Held: p.Held,
 	})
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal)
 	p.welcome = newWelcome(p.startTour, options.AddAgent)
 	p.wireTranscript()
-	p.Init(p, p.arrange, p.Header, p.Transcript, p.welcome, p.composer, p.activity)
+	p.Init(p, p.arrange, p.Header, p.Transcript, p.welcome, p.voice, p.composer, p.activity)
 	return p
 }
 
@@ -98,19 +113,16 @@ func (p *Pane) wireTranscript() {
 		SendNow: func(id, run string) { p.do(func() error { return c.SendQueued(id, run) }) },
 		Remove:  func(id, run string) { p.do(func() error { return c.Unqueue(id, run) }) },
 		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent,
+		Edit: p.edit, Regenerate: p.regenerate, ShowVersion: p.showVersion, Continue: p.continueWith,
+		Resend: p.resend, Use: p.use, Open: p.openLink, Save: p.save, Thumbnail: p.thumbnail,
 	}
-	older := func(load func(id string) error) func() {
-		return func() {
-			if id := p.id; p.view.Older {
-				p.do(func() error { return load(id) })
-			}
+	t.OnNearTop, t.OnFindClosed = p.loadOlder, p.Focus
+	t.LoadAll = func() {
+		if id := p.id; p.view.Older {
+			p.do(func() error { return c.LoadAll(id) })
 		}
 	}
-	t.OnNearTop, t.LoadAll, t.OnFindClosed = older(c.LoadOlder), older(c.LoadAll), p.Focus
-	t.OnLink = func(link *url.URL) {
-		app := fyne.CurrentApp()
-		p.options.Pump.Go(func(context.Context) error { return app.OpenURL(link) }, p.options.Report)
-	}
+	t.OnLink = func(link *url.URL) { p.openLink(link.String()) }
 	t.FetchImage = func(address string, done func(image.Image, error)) {
 		var picture image.Image
 		p.options.Pump.Go(func(ctx context.Context) (err error) {
@@ -119,6 +131,16 @@ func (p *Pane) wireTranscript() {
 		}, func(err error) { done(picture, err) })
 	}
 	t.OnTyped = p.TypedRune
+}
+
+func (p *Pane) openLink(address string) {
+	link, openable := transcript.Openable(address)
+	if !openable {
+		p.options.Report(errors.New("only http, https and mailto links are opened"))
+		return
+	}
+	app := fyne.CurrentApp()
+	p.options.Pump.Go(func(context.Context) error { return app.OpenURL(link) }, p.options.Report)
 }
 
 func (p *Pane) do(work func() error) { p.options.Pump.Do(work, p.options.Report) }
@@ -136,6 +158,10 @@ func (p *Pane) arrange(size fyne.Size) {
 	height := min(p.composer.HeightFor(column), size.Height/2)
 	top := size.Height - below - height
 	kit.Place(p.composer, left, top, column, height)
+	if p.voice.Visible() {
+		top -= voiceBarHeight + 6
+		kit.Place(p.voice, left, top, column, voiceBarHeight)
+	}
 	kit.Place(p.Transcript, 0, kit.HeaderHeight, width, top-above-kit.HeaderHeight)
 	kit.Place(p.welcome, left, kit.HeaderHeight, column, top-above-kit.HeaderHeight)
 }
@@ -154,7 +180,10 @@ func (p *Pane) Conversation() storage.Conversation { return p.view.Conversation 
 func (p *Pane) Open(id string, loaded func(error)) {
 	c := p.options.Controller
 	p.id, p.loaded, p.sent = id, len(c.View(id).Messages) > 0, false
+	p.EndVoice()
+	clear(p.thumbnails)
 	p.Drafts.Open(id)
+	p.showAttachments()
 	p.Reload(loaded)
 	p.do(func() error { return c.Store().Visit(id) })
 }
@@ -186,7 +215,11 @@ func (p *Pane) Update(o control.Overview) {
 	if !p.loaded || view.Conversation.ID == "" {
 		return
 	}
-	p.view = view
+	paged := view.Conversation.Place.Before != p.view.Conversation.Place.Before && view.Conversation.ID == p.view.Conversation.ID
+	if p.view = view; paged && len(view.Messages) < fewMessages { // the reader cannot scroll up to ask
+		p.loadOlder()
+	}
+	p.voice.follow(view)
 	conv, source := view.Conversation, p.mapper.Source(view, o.Waiting)
 	p.Transcript.Display(p.id, source)
 	p.Header.Set(cmp.Or(conv.Title, "New chat"), detail(conv), turns.Gist(view.Status))
@@ -203,6 +236,9 @@ func (p *Pane) Update(o control.Overview) {
 
 func detail(conv storage.Conversation) string {
 	facts := []string{conv.Agent, conv.Offer.Manner, shortFolder(conv.Folder)}
+	if conv.Place.Resolved {
+		facts = append(facts, "resolved")
+	}
 	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
 }
 
@@ -220,9 +256,13 @@ func (p *Pane) Blank() bool {
 }
 
 func (p *Pane) send() {
+	if p.view.Orphaned && p.Begun() {
+		p.continueWith()
+		return
+	}
 	p.sent = true
 	p.Transcript.ScrollToEnd()
-	p.Drafts.Send()
+	p.Drafts.Send(p.takeAttachments())
 	p.Focus()
 }
 
@@ -233,9 +273,10 @@ func (p *Pane) startTour() {
 	p.send()
 }
 
-// Stop ends the conversation's run.
+// Stop ends the conversation's run, and its speech.
 func (p *Pane) Stop() {
 	id := p.id
+	p.voice.interrupt()
 	p.do(func() error { return p.options.Controller.Stop(id) })
 	p.Focus()
 }

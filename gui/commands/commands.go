@@ -19,6 +19,8 @@ type Command struct {
 	Label string
 	// Keys all run it, and the first is shown. A command that has keys is always in the table.
 	Keys []Keys
+	// Hint, if set, is shown in their place, for keys that a control handles itself.
+	Hint string
 	// Do is nil for keys that a control handles itself. Only the sheet lists those.
 	Do func()
 	// Off says that it does not apply now.
@@ -34,8 +36,8 @@ func (c Command) runsOn(canvas fyne.Canvas) bool {
 }
 
 func (c Command) hint() string {
-	if len(c.Keys) == 0 {
-		return ""
+	if len(c.Keys) == 0 || c.Hint != "" {
+		return c.Hint
 	}
 	return c.Keys[0].String()
 }

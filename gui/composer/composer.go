@@ -31,6 +31,10 @@ type Options struct {
 	Scroll func(fyne.KeyName)
 	// Copy is called for the copy shortcut while nothing is selected in the composer.
 	Copy func()
+	// EnterSends says whether it does. Otherwise it starts a line.
+	EnterSends func() bool
+	// Held is told of each key that goes down or up.
+	Held func(key fyne.KeyName, down bool)
 }
 
 // A Tool is a small button under the text, such as the choice of a model.
@@ -47,7 +51,8 @@ type Composer struct {
 	entry      *entry
 	outline    *kit.Outline
 	send, stop *kit.Button
-	buttons    [4]*kit.Button
+	tray       *fyne.Container
+	buttons    [6]*kit.Button
 	tools      []Tool
 	running    bool
 	setting    bool // the change of text is ours
@@ -55,18 +60,18 @@ type Composer struct {
 
 // New returns an empty composer.
 func New(options Options) *Composer {
-	c := &Composer{options: options, outline: kit.NewOutline(14)}
-	c.entry = newEntry(options, c.submit)
+	c := &Composer{options: options, outline: kit.NewOutline(14), tray: &fyne.Container{Layout: sideBySide{}}}
+	c.entry = newEntry(options, c.Submit)
 	c.entry.OnChanged = func(string) { c.changed() }
 	// Stop takes the place of Send, so the second half of a double click must not count.
 	var sent time.Time
-	c.send = kit.NewButton("Send", kit.Primary, func() { sent = time.Now(); c.submit() })
+	c.send = kit.NewButton("Send", kit.Primary, func() { sent = time.Now(); c.Submit() })
 	c.stop = kit.NewButton("Stop", kit.Outlined, func() {
 		if time.Since(sent) > doubleClick {
 			options.Stop()
 		}
 	})
-	objects := []fyne.CanvasObject{c.outline, c.entry, c.send, c.stop}
+	objects := []fyne.CanvasObject{c.outline, c.tray, c.entry, c.send, c.stop}
 	for i := range c.buttons {
 		c.buttons[i] = kit.NewButton("", kit.Quiet, func() { c.tools[i].Do(c.buttons[i]) })
 		objects = append(objects, c.buttons[i])
@@ -77,7 +82,8 @@ func New(options Options) *Composer {
 
 func (c *Composer) arrange(size fyne.Size) {
 	kit.Place(c.outline, 0, 0, size.Width, size.Height)
-	kit.Place(c.entry, 5, 4, size.Width-10, size.Height-rimHeight)
+	kit.Place(c.tray, 10, 10, size.Width-20, trayHeight-8)
+	kit.Place(c.entry, 5, 4+c.trayHeight(), size.Width-10, size.Height-rimHeight-c.trayHeight())
 	kit.SetVisible(c.stop, c.running)
 	kit.SetVisible(c.send, !c.running || !c.Empty())
 	if c.send.Disabled() != c.Empty() {
@@ -107,7 +113,23 @@ func (c *Composer) HeightFor(width float32) float32 {
 }
 
 func (c *Composer) wantedHeight() float32 {
-	return rimHeight + min(max(float32(math.Ceil(float64(c.entry.textHeight()))), leastText), mostText)
+	return rimHeight + c.trayHeight() + min(max(float32(math.Ceil(float64(c.entry.textHeight()))), leastText), mostText)
+}
+
+func (c *Composer) trayHeight() float32 { return float32(min(len(c.tray.Objects), 1) * trayHeight) }
+
+// SetAttachments shows the files that go with the next prompt.
+func (c *Composer) SetAttachments(attachments []Attachment) {
+	if len(attachments)+len(c.tray.Objects) == 0 {
+		return
+	}
+	c.tray.Objects = nil
+	for _, a := range attachments {
+		c.tray.Objects = append(c.tray.Objects, newChip(a))
+	}
+	c.tray.Refresh()
+	c.options.Resized()
+	c.Refresh()
 }
 
 func (c *Composer) changed() {
@@ -123,22 +145,34 @@ func (c *Composer) changed() {
 	}
 }
 
-func (c *Composer) submit() {
+// Submit sends, if there is anything to.
+func (c *Composer) Submit() {
 	if !c.Empty() {
 		c.options.Send()
 	}
 }
 
 // Empty reports whether there is nothing to send.
-func (c *Composer) Empty() bool { return strings.TrimSpace(c.entry.Text) == "" }
+func (c *Composer) Empty() bool {
+	return strings.TrimSpace(c.entry.Text) == "" && len(c.tray.Objects) == 0
+}
 
-// Text is what has been typed.
-func (c *Composer) Text() string { return c.entry.Text }
+// Text is what has been typed and pasted.
+func (c *Composer) Text() string { return c.entry.pastes.unfold(c.entry.Text) }
+
+// Insert adds words at the caret, as dictation does.
+func (c *Composer) Insert(words string) {
+	if before := c.entry.Text[:c.entry.Caret()]; strings.TrimRight(before, " \n") == before && before != "" {
+		words = " " + words
+	}
+	c.entry.paste(words)
+}
 
 // SetText replaces the text and puts the caret at its end, without calling Changed.
 func (c *Composer) SetText(text string) {
 	c.setting = true
-	c.entry.SetText(text)
+	c.entry.pastes = nil
+	c.entry.SetText(c.entry.pastes.fold(text))
 	c.entry.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown})
 	c.setting = false
 }

@@ -19,7 +19,7 @@ import (
 func TestItGrowsWithItsTextAndSendsOnEnter(t *testing.T) {
 	test.NewTempApp(t).Settings().SetTheme(look.Theme{})
 	sent, nothing := 0, func() {}
-	c := composer.New(composer.Options{Send: func() { sent++ }, Typing: nothing, Changed: nothing, Resized: nothing})
+	c := composer.New(composer.Options{Send: func() { sent++ }, Typing: nothing, Changed: nothing, Resized: nothing, EnterSends: func() bool { return true }})
 	test.NewTempWindow(t, c).Resize(fyne.NewSize(400, 100))
 	enter := func() { c.Input().TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn}) }
 	test.Type(c.Input(), "  ")
@@ -96,7 +96,7 @@ func TestASentPromptLeavesOnlyWhatWasTypedAfterIt(t *testing.T) {
 	d := newDesk(t)
 	d.write("one")
 	d.drafts.Save()
-	d.drafts.Send()
+	d.drafts.Send(nil, func() {})
 	d.write("two")
 	d.ui.Until("the next draft", func() bool { return d.stored(d.a) == "two" })
 	agenttest.Eventually(t, "the answer", func() bool { return len(d.View(d.a).Messages) == 2 })
@@ -114,7 +114,7 @@ func TestAFailedSendGivesTheTextBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
 			d.write(tooLong)
-			d.drafts.Send()
+			d.drafts.Send(nil, func() {})
 			rest := meanwhile(d)
 			d.ui.Settle()
 			d.drafts.Open(d.a)

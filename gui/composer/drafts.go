@@ -3,6 +3,7 @@ package composer
 import (
 	"time"
 
+	"agentdesk/agent"
 	"agentdesk/agent/control"
 	"agentdesk/gui/pump"
 )
@@ -92,12 +93,12 @@ func (d *Drafts) Put(text string) { d.restore(d.id, text, false) }
 
 // Send sends the text. The page is free for the next prompt at once, but the stored draft goes
 // only when the prompt is safe, and the text comes back if it is not.
-func (d *Drafts) Send() {
+func (d *Drafts) Send(files []agent.File, failed func()) {
 	id, text, store := d.id, d.Page.Text(), d.Controller.Store()
 	d.Discard()
 	var unsent error
 	d.Pump.Do(func() error {
-		if _, unsent = d.Controller.Send(id, text); unsent != nil {
+		if _, unsent = d.Controller.Send(id, text, files...); unsent != nil {
 			_ = store.SetDraft(id, text) // in case the window closes first; the user hears why the send failed
 			return unsent
 		}
@@ -105,6 +106,7 @@ func (d *Drafts) Send() {
 	}, func(err error) {
 		if d.Report(err); unsent != nil {
 			d.restore(id, text, true)
+			failed()
 		}
 	})
 }

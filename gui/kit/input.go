@@ -1,13 +1,16 @@
 package kit
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
+	"github.com/rivo/uniseg"
 )
 
 // An Entry is Fyne's, except that Esc, the function keys and the window's shortcuts still work while it has
-// the focus, and Tab always moves on.
+// the focus, Tab always moves on, and a character is erased whole.
 type Entry struct {
 	widget.Entry
 	// OnKey, if set, is offered each key first, and reports whether it took it.
@@ -50,8 +53,46 @@ func (e *Entry) TypedKey(key *fyne.KeyEvent) {
 	case e.OnKey != nil && e.OnKey(key):
 	case name == fyne.KeyEscape || len(name) > 1 && name[0] == 'F':
 		PassKey(e.self, key)
+	case name == fyne.KeyBackspace && e.SelectedText() == "":
+		caret := e.Caret()
+		e.Erase(caret-len(lastCharacter(e.Text[:caret])), caret)
+	case name == fyne.KeyDelete && e.SelectedText() == "":
+		caret := e.Caret()
+		next, _, _, _ := uniseg.FirstGraphemeClusterInString(e.Text[caret:], -1)
+		e.Erase(caret, caret+len(next))
 	default:
 		e.Entry.TypedKey(key)
+	}
+}
+
+// lastCharacter is the last one as a reader sees it, however many code points that is.
+func lastCharacter(text string) (last string) {
+	rest, state := text[max(strings.LastIndexAny(text, " \n"), 0):], -1
+	for rest != "" {
+		last, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)
+	}
+	return last
+}
+
+// Caret is the caret's offset in Text, in bytes.
+func (e *Entry) Caret() int {
+	runes := e.CursorTextOffset()
+	for offset := range e.Text {
+		if runes--; runes < 0 {
+			return offset
+		}
+	}
+	return len(e.Text)
+}
+
+// Erase removes a stretch of Text that the caret is in or beside. It presses keys, so that Undo knows of it.
+func (e *Entry) Erase(start, end int) {
+	text, caret := e.Text, e.Caret()
+	for range text[caret:end] {
+		e.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyDelete})
+	}
+	for range text[start:caret] {
+		e.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyBackspace})
 	}
 }
 

@@ -22,8 +22,13 @@ func (d *Dialog) agentsPage() page {
 		if protocol, target, err := d.opts.Controller.Protocols().For(p.Address); err == nil && target != "" {
 			detail = small(protocol.Label, target)
 		}
-		cards = append(cards, card(strong(p.Name), []*kit.Text{detail},
+		cards = append(cards, card(strong(p.Name), []*kit.Text{detail, borrowed(p.Off, p.Env, p.Headers, p.Query)},
 			kit.NewButton("Remove", kit.Quiet, func() { d.removeAgent(p.Name) }),
+			d.switchOn(p.Off, func() error {
+				on := p
+				on.Off = false
+				return d.opts.Controller.SaveAgent(p.Name, on)
+			}),
 			kit.NewButton("Edit", kit.Outlined, func() { d.EditAgent(p.Name) })))
 	}
 	return page{
@@ -31,6 +36,25 @@ func (d *Dialog) agentsPage() page {
 		actions: []fyne.CanvasObject{kit.NewButton("Add agent", kit.Primary, d.AddAgent)},
 		content: list(cards, "No agents yet. Add a program on this machine, or the address of a server."),
 	}
+}
+
+// borrowed says of something merged what it would be given once it is on, which its card does not show otherwise.
+func borrowed(off bool, values ...[]agent.Value) *kit.Text {
+	if !off {
+		return small()
+	}
+	facts := []string{"Switched off: it came from an import"}
+	for _, v := range slices.Concat(values...) {
+		switch {
+		case v.Variable != "":
+			facts = append(facts, v.Name+" from your $"+v.Variable)
+		case v.Keyring != "":
+			facts = append(facts, v.Name+" from your keyring")
+		default:
+			facts = append(facts, v.Name+"="+v.Text)
+		}
+	}
+	return small(facts...)
 }
 
 func (d *Dialog) removeAgent(name string) {
@@ -81,6 +105,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	a.inPrice, a.outPrice = amountEntry(was.InputPrice, "Input"), amountEntry(was.OutputPrice, "Output")
 
 	a.fields.Objects = []fyne.CanvasObject{
+		a.offerFound(),
 		kit.Split(280, 12, kit.NewField("Kind", a.kind.Button, "").Container, kit.NewField("Name", a.name, "").Container),
 		a.targetField,
 	}
@@ -94,6 +119,28 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	a.switchKind()
 	a.modal.Open()
 	d.canvas().Focus(a.target)
+}
+
+// offerFound lists the agents on this machine, each a click away, when a new one is to be added.
+func (a *agentForm) offerFound() *fyne.Container {
+	view, d := kit.Column(8), a.dialog
+	if view.Hidden = true; a.was.Name != "" {
+		return view
+	}
+	var found []agent.Profile
+	d.opts.Pump.Go(func(ctx context.Context) error {
+		found = d.opts.Controller.FindAgents(ctx)
+		return nil
+	}, func(error) {
+		view.Hidden, view.Objects = len(found) == 0, []fyne.CanvasObject{kit.NewLabel("Found on this machine", kit.Style{Size: 13, Bold: true})}
+		for _, p := range found {
+			_, target, _ := strings.Cut(p.Address, ":")
+			view.Objects = append(view.Objects, card(strong(p.Name), []*kit.Text{small(target)}, kit.NewButton("Use "+p.Name, kit.Outlined, func() { a.saveAs(p) })))
+		}
+		view.Objects = append(view.Objects, kit.Inset(10, 0, 0, 0, kit.NewLabel("Or set one up", kit.Style{Size: 13, Bold: true})))
+		a.modal.Fit()
+	})
+	return view
 }
 
 func (a *agentForm) indexOf(kind string) int {
@@ -191,6 +238,10 @@ func (a *agentForm) submit() {
 		a.complain(err)
 		return
 	}
+	a.saveAs(p)
+}
+
+func (a *agentForm) saveAs(p agent.Profile) {
 	d := a.dialog
 	a.store(func() error { return d.opts.Controller.SaveAgent(a.was.Name, p) }, func() {
 		if a.was.Name == "" {

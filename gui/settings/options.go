@@ -34,11 +34,14 @@ func (a *agentForm) newOptions() []option {
 		})
 	})
 	model, system := kit.NewEntry("The first that the server lists"), kit.NewArea("", 3)
+	voice, transcriber := kit.NewEntry("The server’s default"), kit.NewEntry("gpt-transcribe")
 	system.TextStyle.Monospace, system.Wrapping = false, fyne.TextWrapWord
 	return []option{
 		a.text(agent.SetFolder, "Working folder", folder, kit.Buttons(folder, browse), func(p *agent.Profile) *string { return &p.Folder }),
 		a.text(agent.SetModel, "Model", model, model, func(p *agent.Profile) *string { return &p.Model }),
 		a.text(agent.SetSystem, "System prompt", system, system, func(p *agent.Profile) *string { return &p.System }),
+		a.text(agent.SetVoice, "Voice (Realtime only)", voice, voice, func(p *agent.Profile) *string { return &p.Voice }),
+		a.text(agent.SetTranscriber, "Model that writes down your words (Realtime only)", transcriber, transcriber, func(p *agent.Profile) *string { return &p.Transcriber }),
 		a.flag(agent.SetUnasked, "Let it act without asking", "Otherwise it is started so that it asks before it edits a file or runs a command.",
 			func(p *agent.Profile) *bool { return &p.Unasked }),
 		a.flag(agent.SetOneOff, "Send one-off prompts, for a server with no resumable runs", "", func(p *agent.Profile) *bool { return &p.OneOff }),

@@ -46,6 +46,13 @@ func small(parts ...string) *kit.Text {
 	return kit.NewText(approvals.Visible(strings.Join(parts, " · ")), kit.Small())
 }
 
+// switchOn is the button of something that was merged from elsewhere. It shows only while that is off.
+func (d *Dialog) switchOn(off bool, turnOn func() error) *kit.Button {
+	b := kit.NewButton("Switch on", kit.Primary, func() { d.change(turnOn, d.complain) })
+	b.Hidden = !off
+	return b
+}
+
 // list holds cards, or says that there are none.
 func list(cards []fyne.CanvasObject, none string) *fyne.Container {
 	if len(cards) == 0 {
@@ -103,7 +110,9 @@ func newForm(d *Dialog, title string, test, save func()) *form {
 	f.status.MaxLines = 5
 	f.save = kit.NewButton("Save", kit.Primary, save)
 	scroll := scrolling(f.fields)
-	footer := kit.Buttons(leftward(kit.NewButton("Test connection", kit.Outlined, test)),
+	tester := kit.NewButton("Test connection", kit.Outlined, test)
+	tester.Hidden = test == nil
+	footer := kit.Buttons(leftward(tester),
 		kit.NewButton("Cancel", kit.Outlined, func() { f.modal.Close() }), f.save)
 	f.modal = kit.NewBareModal(d.canvas(), 620, kit.Inset(20, 22-gutter, 20, 22, kit.FlexColumn(14, scroll,
 		kit.NewShrinkingLabel(title, kit.Heading()), scroll, kit.Inset(0, gutter, 0, 0, kit.Column(10, f.status, footer)))))

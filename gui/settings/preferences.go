@@ -46,7 +46,7 @@ func (d *Dialog) budgetsPage() page {
 	}
 }
 
-func (d *Dialog) appearancePage() page {
+func (d *Dialog) windowPage() page {
 	themes := []string{"", "light", "dark"}
 	theme := kit.NewChoice([]string{"As the system", "Light", "Dark"}, max(slices.Index(themes, d.saved.Theme), 0), func(i int) {
 		d.update(func(s *storage.Settings) { s.Theme = themes[i] }, "")
@@ -66,5 +66,12 @@ func (d *Dialog) appearancePage() page {
 	return page{content: kit.Column(16,
 		narrowField("Theme", theme.Button, ""),
 		narrowField("Text size", size.Button, "Of conversations. To scale the whole window, start AgentDesk with FYNE_SCALE=1.5 or the like."),
+		kit.Column(0,
+			d.check("Only Ctrl+Enter sends; Enter starts a new line", d.saved.CtrlEnterSends, func(s *storage.Settings, on bool) { s.CtrlEnterSends = on }),
+			d.check("Stay in the system tray when the window is closed", d.saved.Tray, func(s *storage.Settings, on bool) { s.Tray = on })),
 	)}
+}
+
+func (d *Dialog) check(label string, checked bool, set func(*storage.Settings, bool)) *kit.Check {
+	return kit.NewCheck(label, checked, func(on bool) { d.update(func(s *storage.Settings) { set(s, on) }, "") })
 }

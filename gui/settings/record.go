@@ -104,7 +104,8 @@ func (d *Dialog) ruleCard(r placedRule) fyne.CanvasObject {
 	if r.Allow {
 		word = "Allow"
 	}
-	return card(what, []*kit.Text{small(r.AgentName, r.Tool, reach, r.Created.Local().Format(dateAndTime))}, verdict(word, r.Allow, true),
+	return card(what, []*kit.Text{small(r.AgentName, r.Tool, reach, r.Created.Local().Format(dateAndTime))}, verdict(word, r.Allow && !r.Off, !r.Off),
+		d.switchOn(r.Off, func() error { return d.opts.Controller.Store().SwitchOnRule(r.ID) }),
 		kit.NewButton("Revoke", kit.Outlined, func() {
 			d.change(func() error { return d.opts.Controller.Store().RevokeRule(r.ID) }, func(err error) { d.report("Revoked.", err) })
 		}))

@@ -19,12 +19,14 @@ func (d *Dialog) serversPage() page {
 	for _, server := range d.saved.Servers {
 		result, stop := small(), func() {}
 		where := server.URL + strings.Join(append([]string{server.Command}, server.Args...), " ")
-		cards = append(cards, card(strong(server.Name), []*kit.Text{small(where), result},
+		test := kit.NewButton("Test", kit.Outlined, func() {
+			stop()
+			stop = d.try(result, d.modal.Fit, func(ctx context.Context) (string, error) { return d.checkServers(ctx, server) })
+		})
+		test.Hidden = server.Off // a test would start it
+		cards = append(cards, card(strong(server.Name), []*kit.Text{small(where), borrowed(server.Off, server.Env, server.Headers, server.Query), result},
 			kit.NewButton("Remove", kit.Quiet, func() { d.removeServer(server.Name) }),
-			kit.NewButton("Test", kit.Outlined, func() {
-				stop()
-				stop = d.try(result, d.modal.Fit, func(ctx context.Context) (string, error) { return d.checkServers(ctx, server) })
-			})))
+			d.switchOn(server.Off, func() error { return d.opts.Controller.SwitchOnServer(server.Name) }), test))
 	}
 	return page{
 		about: "Tools for your agents. Enable a server in an agent’s form; each call then asks first, unless a rule allows it.",

@@ -1,5 +1,5 @@
 // Package settings is the dialog in which agents, MCP servers, rules, the record of
-// decisions, budgets and the appearance are seen and changed.
+// decisions, budgets, voice and the window are seen and changed.
 package settings
 
 import (
@@ -67,7 +67,8 @@ func tabs() []tab {
 		{"Rules", false, (*Dialog).rulesPage},
 		{"Decisions", false, (*Dialog).decisionsPage},
 		{"Budgets", true, (*Dialog).budgetsPage},
-		{"Appearance", true, (*Dialog).appearancePage},
+		{"Voice", true, (*Dialog).voicePage},
+		{"Window", true, (*Dialog).windowPage},
 	}
 }
 
@@ -92,6 +93,9 @@ func (d *Dialog) canvas() fyne.Canvas { return d.opts.Window.Canvas() }
 
 // Open shows the settings.
 func (d *Dialog) Open() { d.open(d.show) }
+
+// Reload reads the settings again, after something else has changed them.
+func (d *Dialog) Reload() { d.reload(func() {}) }
 
 // AddAgent shows the form for a new agent.
 func (d *Dialog) AddAgent() { d.EditAgent("") }

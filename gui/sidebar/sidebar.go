@@ -1,4 +1,4 @@
-// Package sidebar is the window's left panel: New chat, Runs, the conversations by day, and Settings.
+// Package sidebar is the window's left panel: New chat, Runs, search, the conversations by day, and Settings.
 package sidebar
 
 import (
@@ -35,6 +35,11 @@ type Options struct {
 	Menu                    func(conv storage.Conversation, at fyne.Position)
 	// More is called once for each list whose end comes in sight while there are more conversations.
 	More func()
+	// Archive switches between the archived conversations and the others.
+	Archive func()
+	// Search calls found on the UI thread, unless it is cancelled first.
+	Search  func(typed string, found func([]storage.Hit)) (cancel func())
+	OpenHit func(storage.Hit)
 }
 
 // A Sidebar belongs to the UI thread.
@@ -42,6 +47,8 @@ type Sidebar struct {
 	kit.Panel
 	options        Options
 	runs, settings *link
+	back           *link // from the archive
+	search         *search
 	list           *kit.List
 	rows           kit.Cells[*row]
 	headings       kit.Cells[*kit.Label]
@@ -76,18 +83,30 @@ func New(options Options) *Sidebar {
 	}
 	s.list = kit.NewList(margin, &s.headings, &s.rows)
 	s.list.OnMounted = s.askForMore
+	s.search, s.back = newSearch(options, s.Refresh), newLink("Archived", true, options.Archive)
+	s.back.set(linkFace{hint: "Back"})
+	s.back.Hidden = true
 
 	surface, rule := &canvas.Rectangle{}, &canvas.Rectangle{}
 	s.Init(s, func(size fyne.Size) {
-		const top, listTop = 12, 12 + 2*linkHeight + 4
+		const top, searchTop, searchHeight = 12, 12 + 2*linkHeight + 6, 35
+		listTop := float32(searchTop + searchHeight + 4)
 		p, width, foot := look.Current(), size.Width-1, size.Height-top-linkHeight
 		kit.Fill(surface, p.Sidebar, kit.Frame{Width: width, Height: size.Height})
 		kit.Fill(rule, p.Line, kit.Frame{X: width, Width: 1, Height: size.Height})
 		kit.Place(newChat, margin, top, width-2*margin, linkHeight)
 		kit.Place(s.runs, margin, top+linkHeight, width-2*margin, linkHeight)
+		kit.Place(s.search.entry, margin, searchTop, width-2*margin, searchHeight)
+		if kit.Place(s.back, margin, listTop+4, width-2*margin, linkHeight); s.back.Visible() {
+			listTop += linkHeight + 4
+		}
+		kit.SetVisible(s.list, !s.search.active())
+		kit.SetVisible(s.search.list, s.search.active())
 		kit.Place(s.list, 0, listTop, width, foot-4-listTop)
+		kit.Place(s.search.list, 0, listTop+4, width, foot-8-listTop)
+		kit.PlaceLeft(s.search.none, 2*margin, listTop+24, width)
 		kit.Place(s.settings, margin, foot, width-2*margin, linkHeight)
-	}, surface, rule, newChat, s.runs, s.list, s.settings)
+	}, surface, rule, newChat, s.runs, s.search.entry, s.back, s.list, s.search.list, s.search.none, s.settings)
 	return s
 }
 
@@ -95,7 +114,9 @@ func New(options Options) *Sidebar {
 func (s *Sidebar) Update(o control.Overview, current string) {
 	if o.Version != s.version {
 		s.version, s.conversations, s.more = o.Version, o.Conversations, o.More
-		s.regroup(time.Now())
+		if s.regroup(time.Now()); kit.SetVisible(s.back, o.Archived) {
+			s.Refresh()
+		}
 	}
 	clear(s.waiting)
 	for i := range o.Waiting {
@@ -125,7 +146,11 @@ func (s *Sidebar) regroup(now time.Time) {
 	s.tops, s.groups = s.tops[:0], s.groups[:0]
 	var y float32
 	for i := range s.conversations {
-		if name := dayGroup(s.conversations[i].Updated, now); i == 0 || name != s.groups[len(s.groups)-1].name {
+		name := "Pinned"
+		if !s.conversations[i].Pinned {
+			name = dayGroup(s.conversations[i].Updated, now)
+		}
+		if i == 0 || name != s.groups[len(s.groups)-1].name {
 			s.groups = append(s.groups, group{name, y})
 			y += headingHeight
 		}
@@ -183,6 +208,9 @@ func (s *Sidebar) revealCurrent() {
 		s.list.Reveal(kit.Frame{})
 	}
 }
+
+// SearchEntry is where a search is typed.
+func (s *Sidebar) SearchEntry() *kit.Entry { return s.search.entry }
 
 // Step opens the conversation that is so many rows below the current one, if there is one.
 func (s *Sidebar) Step(rows int) {

@@ -35,7 +35,7 @@ const (
 	Code                 // Text in a box, with Title as its label and Language's colours
 	Diff                 // Text is a unified diff, drawn with line numbers; Title is its label
 	Fold                 // one line (Mark, Title, Subject, Note) that opens to show Children
-	Notice               // a banner in Tone: Title, Text, Subject, and Actions as buttons
+	Notice               // a banner in Tone: Title, Text, Subject, and Actions as buttons; with no text, only those
 	File                 // Image, or without one a card with Title and Note
 )
 
@@ -79,5 +79,5 @@ type Action struct {
 	Label   string
 	Primary bool
 	Repeats bool   // a double click counts twice
-	Do      func() // nil for a link that is only a label
+	Do      func() // nil for one that is only a label
 }

@@ -162,7 +162,10 @@ func (b *blockPen) notice() {
 		buttons += b.buttonWidth(action) + b.px(8)
 	}
 	text := noticeText(*b.style, item)
-	b.sheet.text = text.text
+	if b.sheet.text = text.text; text.text == "" {
+		b.buttons(&b.pen)
+		return
+	}
 	if buttons > 0 && buttons < room/2 {
 		beside, words := *inner, inner.between(inner.left, inner.right-buttons)
 		words.set(text)
@@ -182,6 +185,8 @@ func (b *blockPen) buttonLabel(action Action) passage {
 	look := b.font(0, bodySize, b.Text)
 	if action.Primary {
 		look = b.font(typeset.Bold, bodySize, b.OnAccent)
+	} else if action.Do == nil {
+		look = b.font(0, bodySize, b.Muted)
 	}
 	text := label(clip(action.Label), look, bodyLeading)
 	text.align = markdown.Center
@@ -227,7 +232,7 @@ func (b *blockPen) links() {
 		width += b.measure(labels[len(labels)-1], b.right) + b.px(spacing)
 	}
 	x, top := b.left, b.y+b.px(2)
-	if b.part.item.Kind == Prompt {
+	if b.part.item.Kind == Prompt || b.part.item.Right {
 		x = max(x, b.right-width)
 	}
 	for i, text := range labels {

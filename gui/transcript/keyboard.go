@@ -66,7 +66,7 @@ func (v *View) cursorKey(key fyne.KeyName) bool {
 		v.moveCursor(1)
 	case v.cursor.on && (key == fyne.KeyReturn || key == fyne.KeyEnter):
 		if s, ok := v.underCursor(); ok {
-			s.do()
+			v.activate(s.zone)
 		}
 	default:
 		return false

@@ -14,8 +14,8 @@ import (
 
 const maxPictureHeight = 480
 
-// openable parses an address that may be handed to the system.
-func openable(address string) (*url.URL, bool) {
+// Openable parses an address that may be handed to the system.
+func Openable(address string) (*url.URL, bool) {
 	if address == "" {
 		return nil, false
 	}
@@ -26,9 +26,9 @@ func openable(address string) (*url.URL, bool) {
 	return u, (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" || u.Scheme == "mailto"
 }
 
-// describe shows where an address leads. It drops a user name, which could pose as the
+// Describe shows where an address leads. It drops a user name, which could pose as the
 // host, and escapes all but ASCII, which could pose as other letters.
-func describe(address string) string {
+func Describe(address string) string {
 	const longest = 300
 	if u, err := url.Parse(address); err == nil && u.User != nil {
 		u.User = nil

@@ -142,7 +142,7 @@ func (s *style) inline(span markdown.Span, tone voice) typeset.Style {
 	if span.Style&markdown.Italic != 0 {
 		look.Font |= typeset.Italic
 	}
-	if _, ok := openable(span.Link); ok {
+	if _, ok := Openable(span.Link); ok {
 		look.Color = s.Accent
 	}
 	switch {
@@ -187,14 +187,14 @@ func (p *pen) decorate(span markdown.Span, box image.Rectangle, baseline int, lo
 		rule(baseline-round(look.Size*0.32), look.Color)
 	}
 	view, address := p.view, span.Link
-	switch target, ok := openable(address); {
+	switch target, ok := Openable(address); {
 	case span.Style&markdown.Image != 0:
-		p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box, address: address, hint: "Load " + describe(address), do: func() { view.fetch(address) }})
+		p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box, address: address, hint: "Load " + Describe(address), do: func() { view.fetch(address) }})
 	case ok:
 		look.Color.A = 0x70
 		rule(baseline+p.px(2), look.Color)
-		p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box, address: address, hint: describe(address), do: func() { view.openLink(target) }})
+		p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box, address: address, hint: Describe(address), do: func() { view.openLink(target) }})
 	case address != "":
-		p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box, address: address, hint: "Not a web or mail address: " + describe(address)})
+		p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box, address: address, hint: "Not a web or mail address: " + Describe(address)})
 	}
 }

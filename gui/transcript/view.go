@@ -74,6 +74,7 @@ type View struct {
 	overlays    []placed
 	spare       int // room below the end of the text; negative while there is more
 
+	activated image.Point
 	selection selection
 	pointer   pointer
 	cursor    cursor

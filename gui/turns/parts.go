@@ -18,7 +18,7 @@ func PartKey(part int) string { return strconv.Itoa(part) }
 
 func (m *Mapper) parts(message *agent.Message) []transcript.Item {
 	if message.Role == agent.User {
-		return []transcript.Item{{Key: "prompt", Kind: transcript.Prompt, Text: message.Text()}}
+		return m.prompt(message)
 	}
 	items := make([]transcript.Item, 0, len(message.Parts))
 	for i, p := range message.Parts {
@@ -27,6 +27,18 @@ func (m *Mapper) parts(message *agent.Message) []transcript.Item {
 			item.Key = PartKey(i)
 			items = append(items, item)
 		}
+	}
+	return items
+}
+
+func (m *Mapper) prompt(message *agent.Message) (items []transcript.Item) {
+	for i, f := range message.Files() {
+		item := m.file(f)
+		item.Key, item.Right = PartKey(i), true
+		items = append(items, item)
+	}
+	if text := message.Text(); text != "" || items == nil {
+		items = append(items, transcript.Item{Key: "prompt", Kind: transcript.Prompt, Text: text})
 	}
 	return items
 }
@@ -48,7 +60,7 @@ func (m *Mapper) part(p agent.Part, growing bool) (item transcript.Item, shown b
 	case p.Kind == agent.Request && p.Request.Decision != nil:
 		return m.records.get(p.Request, decided), true
 	}
-	return item, false
+	return m.rich(p)
 }
 
 func thinking(p agent.Part, growing bool) transcript.Item {

@@ -4,6 +4,7 @@ package turns
 
 import (
 	"cmp"
+	"image"
 	"strings"
 
 	"agentdesk/agent"
@@ -23,6 +24,17 @@ type Actions struct {
 	AddAgent func()
 	// Mend opens the settings of an agent that is not ready.
 	Mend func(agentName string)
+
+	Edit, Regenerate, Resend func(m *agent.Message)
+	ShowVersion              func(id string)
+	// Continue offers other agents, for a conversation whose own is not here.
+	Continue func()
+
+	Use  func(origin string, c agent.Control) // a card's button or select
+	Open func(address string)
+	Save func(agent.File)
+	// Thumbnail gives a picture's small form, or nil until it has been made.
+	Thumbnail func(agent.File) image.Image
 }
 
 // A Mapper makes sources, and keeps costly wording from one to the next. It belongs to the UI thread.
@@ -31,12 +43,14 @@ type Mapper struct {
 
 	calls   recent[*agent.ToolCall]
 	records recent[*approvals.Record]
+	cards   recent[*agent.Card]
 }
 
 // Source shows a conversation, and last those of the waiting requests that are its own.
 func (m *Mapper) Source(view control.View, waiting []approvals.Ticket) transcript.Source {
 	m.calls.age()
 	m.records.age()
+	m.cards.age()
 	s := &source{Mapper: m, view: view}
 	if live := view.Live; live != nil {
 		s.add(live.ID, func() []transcript.Item { return s.live(live) })
@@ -51,6 +65,15 @@ func (m *Mapper) Source(view control.View, waiting []approvals.Ticket) transcrip
 		if t := &waiting[i]; t.Conversation == view.Conversation.ID && t.Request.Kind != approvals.Selection {
 			s.add(t.Key, func() []transcript.Item { return s.banner(t) })
 		}
+	}
+	if view.Typing != "" {
+		s.add("typing", func() []transcript.Item { return []transcript.Item{aside("typing", Gist(view.Typing))} })
+	}
+	if view.Orphaned && len(view.Messages) > 0 {
+		s.add("orphaned", func() []transcript.Item {
+			return []transcript.Item{{Key: "notice", Kind: transcript.Notice, Title: "This conversation has no agent here", Text: "Another one can take it up.",
+				Actions: []transcript.Action{{Label: "Continue with…", Primary: true, Do: m.Continue}}}}
+		})
 	}
 	return s
 }
@@ -87,12 +110,12 @@ func (s *source) Items(i int) []transcript.Item {
 	}
 	m := &stored[i].Message
 	last := i == len(stored)-1 && s.view.Live == nil && len(s.view.Sending) == 0
-	return append(s.parts(m), s.ending(m, last)...)
+	return append(s.withControls(s.parts(m), stored[i], last), s.ending(m, last)...)
 }
 
 func (s *source) live(m *agent.Message) []transcript.Item {
 	items := s.parts(m)
-	if len(items) == 0 && len(m.Parts) == 0 && m.State == agent.Running {
+	if len(m.Parts) == 0 && m.State == agent.Running && s.view.Typing == "" {
 		return []transcript.Item{aside("progress", cmp.Or(s.view.Status, "Working…"))}
 	}
 	return append(items, s.ending(m, false)...)
@@ -129,7 +152,7 @@ func (s *source) ending(m *agent.Message, last bool) []transcript.Item {
 
 func sending(q storage.Queued) []transcript.Item {
 	progress := aside("progress", "Sending…")
-	if q.Prompt == "" {
+	if q.Prompt == "" || q.Replaces != "" { // a new version takes the place of the old, and not the end
 		return []transcript.Item{progress}
 	}
 	return []transcript.Item{{Key: "prompt", Kind: transcript.Prompt, Text: q.Prompt}, progress}
@@ -144,6 +167,8 @@ func (s *source) queued(q storage.Queued) []transcript.Item {
 		item.Text = "The last prompt, again"
 	case q.Follows():
 		item.Text = "Follow run " + q.Remote
+	case q.Prompt == "" && len(q.Files) > 0:
+		item.Text = q.Files[0].Name
 	}
 	// While an answer is being written, to send now would mean to cancel it.
 	if s.view.Live == nil {

@@ -1,0 +1,146 @@
+package chat
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/image/draw"
+
+	"agentdesk/agent"
+	"agentdesk/agent/control"
+	"agentdesk/gui/composer"
+	"agentdesk/gui/turns"
+	"agentdesk/storage"
+)
+
+const mostAttachments = 8 // with one prompt
+
+type attachment struct {
+	*agent.File
+	thumbnail image.Image
+}
+
+func (p *Pane) chooseAttachment() {
+	p.options.Files.Open("Attach a file", func(path string, err error) {
+		if p.options.Report(err); path != "" {
+			p.Attach(path)
+		}
+		p.Focus()
+	})
+}
+
+// Attach adds files to the next prompt. The pump's order has them read before that is sent.
+func (p *Pane) Attach(paths ...string) {
+	id, can := p.id, p.view.Abilities
+	if len(paths)+len(p.attached[id]) > mostAttachments {
+		p.options.Report(fmt.Errorf("a prompt can have at most %d attachments", mostAttachments))
+		return
+	}
+	for _, path := range paths {
+		a := attachment{File: new(agent.File)}
+		p.options.Pump.Do(func() (err error) {
+			if *a.File, err = control.ReadAttachment(path); err != nil {
+				return err
+			}
+			a.thumbnail = shrunk(a.Data, 96)
+			return control.Takes(can, *a.File)
+		}, func(err error) {
+			if p.options.Report(err); err == nil {
+				p.attached[id] = append(p.attached[id], a)
+				p.showAttachments()
+			}
+		})
+	}
+}
+
+func (p *Pane) showAttachments() {
+	var shown []composer.Attachment
+	for _, a := range p.attached[p.id] {
+		shown = append(shown, composer.Attachment{Name: turns.Gist(a.Name), Size: humanize.IBytes(uint64(a.Size)), Thumbnail: a.thumbnail, Remove: func() {
+			p.attached[p.id] = slices.DeleteFunc(p.attached[p.id], func(other attachment) bool { return other.File == a.File })
+			p.showAttachments()
+			p.Focus()
+		}})
+	}
+	p.composer.SetAttachments(shown)
+}
+
+// takeAttachments empties the tray. putBack is for a prompt that could not be sent.
+func (p *Pane) takeAttachments() (files []agent.File, putBack func()) {
+	id, taken := p.id, p.attached[p.id]
+	delete(p.attached, id)
+	p.showAttachments()
+	for _, a := range taken {
+		files = append(files, *a.File)
+	}
+	return files, func() {
+		p.attached[id] = append(taken, p.attached[id]...)
+		p.showAttachments()
+	}
+}
+
+// shrunk is a picture within a square of that many pixels, or nil for what is none.
+func shrunk(file []byte, side int) image.Image {
+	picture, err := decodeImage(file)
+	if err != nil {
+		return nil
+	}
+	size := picture.Bounds().Size()
+	if longest := max(size.X, size.Y); longest > side {
+		size = image.Pt(max(size.X*side/longest, 1), max(size.Y*side/longest, 1))
+	}
+	small := image.NewRGBA(image.Rectangle{Max: size})
+	draw.BiLinear.Scale(small, small.Rect, picture, picture.Bounds(), draw.Src, nil)
+	return small
+}
+
+func (p *Pane) thumbnail(f agent.File) image.Image {
+	const side, kept = 260, 200
+	picture, asked := p.thumbnails[f.Blob]
+	if asked {
+		return picture
+	}
+	if len(p.thumbnails) > kept {
+		clear(p.thumbnails)
+	}
+	c, id := p.options.Controller, p.view.Conversation.ID
+	p.thumbnails[f.Blob] = nil
+	var made image.Image
+	p.options.Pump.Go(func(context.Context) error {
+		whole, err := c.Store().WithData(id, f)
+		made = shrunk(whole.Data, side)
+		return err
+	}, func(error) { // without a picture, the file shows by its name
+		p.thumbnails[f.Blob] = made
+		p.Update(c.Overview())
+	})
+	return nil
+}
+
+// save writes a message's file where the user says. One that is only an address is fetched now.
+func (p *Pane) save(f agent.File) {
+	id := p.id
+	name := strings.TrimLeft(filepath.Base(strings.ReplaceAll(f.Name, `\`, "/")), "./")
+	p.options.Files.Save("Save the file", turns.Gist(name), func(path string, err error) {
+		p.Focus()
+		if p.options.Report(err); path == "" {
+			return
+		}
+		p.options.Pump.Go(func(ctx context.Context) (err error) {
+			if f.Blob == "" && f.Data == nil {
+				f.Data, err = fetch(ctx, f.URL)
+			}
+			whole, unread := p.options.Controller.Store().WithData(id, f)
+			if err = errors.Join(err, unread); err != nil {
+				return err
+			}
+			return storage.WriteFile(path, whole.Data)
+		}, p.options.ReportOr("Saved to "+path))
+	})
+}

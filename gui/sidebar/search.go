@@ -1,0 +1,123 @@
+package sidebar
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+
+	"agentdesk/approvals"
+	"agentdesk/gui/kit"
+	"agentdesk/gui/turns"
+	"agentdesk/storage"
+)
+
+// A search is the entry above the list, and the hits that take the list's place while it has text.
+type search struct {
+	entry *kit.Entry
+	list  *kit.List
+	none  *kit.Label
+	rows  kit.Cells[*hitRow]
+
+	hits    []storage.Hit
+	current int
+	asked   int // counts the queries, so that only the last one shows
+	cancel  func()
+}
+
+func newSearch(options Options, switched func()) *search {
+	s := &search{entry: kit.NewEntry("Search"), none: kit.NewLabel("Nothing found.", kit.Small()), cancel: func() {}}
+	open := func(i int) {
+		s.moveTo(i)
+		options.OpenHit(s.hits[i])
+	}
+	s.rows = kit.Cells[*hitRow]{
+		Frame: func(i int, width float32) kit.Frame {
+			return kit.Frame{X: margin, Y: float32(i) * rowHeight, Width: width - 2*margin, Height: rowHeight}
+		},
+		New:  func() *hitRow { return newHitRow(open) },
+		Bind: func(i int, row *hitRow) { row.set(i, s.hits[i], i == s.current) },
+	}
+	s.list = kit.NewList(margin, &s.rows)
+	s.none.Hidden = true
+	s.entry.OnChanged = func(typed string) {
+		s.cancel()
+		s.asked++
+		asked := s.asked
+		s.cancel = options.Search(typed, func(hits []storage.Hit) {
+			if asked == s.asked {
+				s.hits, s.rows.Count = hits, len(hits)
+				kit.SetVisible(s.none, len(hits) == 0 && s.active())
+				s.moveTo(0)
+				switched()
+			}
+		})
+	}
+	s.entry.OnKey = func(key *fyne.KeyEvent) bool {
+		switch step := kit.Step(key.Name); {
+		case key.Name == fyne.KeyEscape:
+			s.entry.SetText("")
+			return false
+		case step != 0:
+			s.moveTo(s.current + step)
+		case (key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter) && len(s.hits) > 0:
+			open(s.current)
+		default:
+			return false
+		}
+		return true
+	}
+	return s
+}
+
+func (s *search) active() bool { return strings.TrimSpace(s.entry.Text) != "" }
+
+func (s *search) moveTo(i int) {
+	s.current = max(0, min(i, len(s.hits)-1))
+	s.list.Reload()
+	s.list.Reveal(s.rows.Frame(s.current, Width))
+}
+
+// A hitRow is a conversation's title over the words around the match.
+type hitRow struct {
+	kit.Tile
+	index                       int
+	chosen                      bool
+	hit                         storage.Hit
+	title, before, match, after *kit.Label
+}
+
+func newHitRow(open func(int)) *hitRow {
+	marked := kit.Small()
+	marked.Bold, marked.Tone = true, kit.Accent
+	r := &hitRow{title: kit.NewShrinkingLabel("", kit.Style{}),
+		before: kit.NewLabel("", kit.Small()), match: kit.NewLabel("", marked), after: kit.NewLabel("", kit.Small())}
+	r.OnTapped = func() { open(r.index) }
+	surface := &canvas.Rectangle{}
+	r.Init(r, func(size fyne.Size) {
+		r.Highlight(surface, r.chosen, kit.Frame{Width: size.Width, Height: size.Height})
+		kit.Place(r.title, margin, 7, size.Width-2*margin, 20)
+		x := float32(margin)
+		for _, label := range []*kit.Label{r.before, r.match, r.after} {
+			x = kit.PlaceLeft(label, x, 38, max(size.Width-margin-x, 0))
+		}
+	}, surface, r.title, r.before, r.match, r.after)
+	return r
+}
+
+func (r *hitRow) set(index int, hit storage.Hit, chosen bool) {
+	if r.index = index; hit == r.hit && chosen == r.chosen {
+		return
+	}
+	r.hit, r.chosen = hit, chosen
+	const lead = 12 // characters, so that the match is in sight
+	before := []rune(strings.TrimLeft(hit.Before, " "))
+	if len(before) > lead {
+		before = append([]rune("…"), before[len(before)-lead:]...)
+	}
+	r.title.SetText(turns.Gist(hit.Title))
+	r.before.SetText(approvals.Visible(string(before)))
+	r.match.SetText(turns.Gist(hit.Match))
+	r.after.SetText(approvals.Visible(hit.After))
+	r.Refresh()
+}

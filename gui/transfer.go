@@ -1,0 +1,111 @@
+package gui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/agent/control"
+	"agentdesk/approvals"
+	"agentdesk/gui/commands"
+	"agentdesk/gui/files"
+	"agentdesk/gui/kit"
+	"agentdesk/gui/transcript"
+	"agentdesk/storage"
+	"agentdesk/storage/export"
+)
+
+func (w *window) exports(conv storage.Conversation) []commands.Command {
+	return []commands.Command{
+		{Label: "Export as Markdown…", Do: func() { w.export(conv, export.Markdown, ".md") }, Off: unused(conv)},
+		{Label: "Export as a web page…", Do: func() { w.export(conv, export.HTML, ".html") }, Off: unused(conv)},
+		{Label: "Export as JSON…", Do: func() { w.export(conv, export.JSON, ".json") }, Off: unused(conv)},
+	}
+}
+
+func (w *window) transfers() []commands.Command {
+	return []commands.Command{
+		{Label: "Import a ZIP or JSON file…", Do: func() { w.files.Open("A ChatGPT, Claude or AgentDesk export", w.given(w.importFrom)) }},
+		{Label: "Import a folder…", Do: func() { w.files.Folder("The folder of an unpacked export", w.given(w.importFrom)) }},
+		{Label: "Back up everything…", Do: func() {
+			w.files.Save("Back up everything", time.Now().Format("AgentDesk 2006-01-02.zip"), w.given(w.backUp))
+		}},
+	}
+}
+
+// given goes on from a file dialog that was not cancelled.
+func (w *window) given(use func(path string)) files.Chosen {
+	return func(path string, err error) {
+		w.chat.Focus()
+		if w.report(err); path != "" {
+			use(path)
+		}
+	}
+}
+
+func (w *window) export(conv storage.Conversation, format export.Format, extension string) {
+	w.files.Save("Export the conversation", fileName(conv.Title)+extension, w.given(func(path string) {
+		w.pump.Go(func(context.Context) error {
+			return storage.WriteWith(path, func(file io.Writer) error { return export.Write(file, w.controller.Store(), conv.ID, format) })
+		}, w.reportOr("Exported to "+path))
+	}))
+}
+
+// fileName keeps the words of a title, and nothing that means something in a path.
+func fileName(title string) string {
+	const longest = 120 // bytes
+	name := strings.Join(strings.FieldsFunc(title, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }), " ")
+	return cmp.Or(strings.ToValidUTF8(name[:min(len(name), longest)], ""), "Conversation")
+}
+
+func (w *window) backUp(path string) {
+	w.notify("Backing up…")
+	w.pump.Go(func(ctx context.Context) error { _, err := w.controller.Backup(ctx, path); return err }, w.reportOr("Backed up to "+path))
+}
+
+func (w *window) importFrom(path string) {
+	var (
+		modal  *kit.Modal
+		report control.Report
+	)
+	heading, meter, summary := kit.NewLabel("Importing…", kit.Heading()), kit.NewMeter(), kit.NewText(path, kit.Style{Tone: kit.Muted})
+	bar := kit.Sized(meter, func(float32) float32 { return 6 })
+	reasons := transcript.NewPane()
+	skipped := kit.Sized(reasons, func(width float32) float32 { return reasons.HeightFor(width, 220) })
+	skipped.Hidden = true
+	button := kit.NewButton("Cancel", kit.Outlined, nil)
+	modal = kit.NewModal(w.native.Canvas(), 560, kit.FlexColumn(14, skipped, heading, summary, bar, skipped, kit.Buttons(nil, button)))
+	modal.OnClosed, modal.OnKey = w.chat.Focus, func(key *fyne.KeyEvent) { reasons.ScrollKey(key.Name) }
+	button.OnTapped = w.pump.Go(func(ctx context.Context) (err error) {
+		report, err = w.controller.Import(ctx, []string{path}, func(share float64) { w.pump.Post(func() { meter.SetShare(share) }) })
+		return err
+	}, func(err error) {
+		heading.SetText("Import finished")
+		switch summary.Set(report.String(), kit.Normal); {
+		case errors.Is(err, context.Canceled):
+			heading.SetText("Import cancelled")
+		case err != nil:
+			heading.SetText("Import stopped")
+			summary.Set(approvals.Visible(sentence(err))+".\n"+report.String(), kit.Bad)
+		}
+		var lines strings.Builder
+		for _, s := range report.Skipped {
+			fmt.Fprintf(&lines, "%s: %s\n", s.What, s.Why)
+		}
+		reasons.Display(path, transcript.Items{{Kind: transcript.Plain, Title: "Skipped", Text: approvals.Visible(strings.TrimSpace(lines.String()))}})
+		bar.Hidden, skipped.Hidden, button.OnTapped, modal.OnEscape = true, len(report.Skipped) == 0, modal.Close, nil
+		button.SetText("Close")
+		modal.Fit()
+		w.dialog.Reload()
+	})
+	modal.OnEscape = button.OnTapped
+	modal.Open()
+	w.native.Canvas().Focus(button)
+}

@@ -1,0 +1,70 @@
+package audio
+
+import (
+	"math"
+	"math/bits"
+	"math/cmplx"
+
+	"agentdesk/voice/pcm"
+)
+
+const (
+	frameSamples = pcm.FrameBytes / 2
+	fftBits      = 10
+	fftSize      = 1 << fftBits
+	// Bands are two bins wide, which tells the harmonics of two voices apart, and span 94 Hz to 4 kHz.
+	firstBin, bands = 4, 84
+)
+
+// A spectrum is the power in each band. Its sum is about the mean square of the samples.
+type spectrum [bands]float64
+
+func (s *spectrum) sum() (total float64) {
+	for _, power := range s {
+		total += power
+	}
+	return total
+}
+
+// An analyser takes the spectrum of each frame together with the one before it.
+type analyser struct {
+	window   [2 * frameSamples]float64
+	twiddles [fftSize / 2]complex128
+	before   []int16
+}
+
+func newAnalyser() *analyser {
+	a := &analyser{before: make([]int16, frameSamples)}
+	for i := range a.window {
+		a.window[i] = (1 - math.Cos(2*math.Pi*float64(i)/float64(len(a.window)))) / 2
+	}
+	for i := range a.twiddles {
+		a.twiddles[i] = cmplx.Rect(1, -2*math.Pi*float64(i)/fftSize)
+	}
+	return a
+}
+
+func (a *analyser) next(frame []int16) (s spectrum) {
+	var x [fftSize]complex128
+	for half, samples := range [][]int16{a.before, frame} {
+		for i, sample := range samples {
+			i += half * frameSamples
+			x[bits.Reverse16(uint16(i))>>(16-fftBits)] = complex(float64(sample)*a.window[i], 0)
+		}
+	}
+	a.before = frame
+	for span := 1; span < fftSize; span *= 2 {
+		for i := range span {
+			twiddle := a.twiddles[i*fftSize/(2*span)]
+			for j := i; j < fftSize; j += 2 * span {
+				turned := x[j+span] * twiddle
+				x[j], x[j+span] = x[j]+turned, x[j]-turned
+			}
+		}
+	}
+	const scale = 2 / (fftSize * 2 * frameSamples * 0.375) // 0.375 is the window's mean square
+	for i, bin := range x[firstBin : firstBin+2*bands] {
+		s[i/2] += scale * (real(bin)*real(bin) + imag(bin)*imag(bin))
+	}
+	return s
+}

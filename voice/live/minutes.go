@@ -1,0 +1,118 @@
+package live
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentdesk/agent"
+	"agentdesk/agent/wire"
+	"agentdesk/voice/pcm"
+)
+
+// An item is one thing that either side says, or a tool call.
+type item struct {
+	id    string
+	role  agent.Role
+	began time.Time
+	text  []byte // only ever appended to or replaced, so that copies can share it
+	whole bool   // the user's words have come
+	tool  *agent.ToolCall
+
+	sound, late int // bytes that were given to the speaker, and that came after an interruption
+	odd         []byte
+	dropped     bool // an interruption came after it began
+	cut         bool
+	heard       int
+}
+
+func (i *item) markCut(heard int) {
+	if !i.cut {
+		i.cut, i.heard = true, heard
+	}
+}
+
+// heardMS rounds down, since a server refuses more than it has sent.
+func (i *item) heardMS() int64 { return pcm.Duration(i.heard).Milliseconds() }
+
+// message cuts the words in proportion to the sound, since servers do not say when each is spoken.
+func (i *item) message() agent.Message {
+	m := agent.Message{ID: i.id, Role: i.role, State: agent.Done, Created: i.began}
+	text, unheard := strings.TrimSpace(string(i.text)), ""
+	if i.cut {
+		at := len(text) * i.heard / max(i.sound+i.late, 1)
+		at = strings.LastIndexByte(text[:at], ' ') + 1
+		text, unheard = strings.TrimSpace(text[:at]), text[at:]
+	}
+	switch {
+	case i.tool != nil:
+		m.Parts = []agent.Part{{Kind: agent.Tool, Tool: i.tool}}
+	case text != "":
+		m.Parts = []agent.Part{{Kind: agent.Text, Text: text}}
+	case i.role == agent.User && !i.whole:
+		m.Parts = []agent.Part{{Kind: agent.Text, Text: agent.Untranscribed}}
+	case i.role == agent.Assistant && len(i.text) == 0:
+		m.Parts = []agent.Part{{Kind: agent.Text, Text: "(spoken)"}}
+	}
+	if i.cut {
+		m.Parts = append(m.Parts, agent.Part{Kind: agent.Unheard, Text: unheard, HeardMS: i.heardMS()})
+	}
+	return m
+}
+
+// minutes store a call's words in the background, so that a slow disk never delays its sound.
+type minutes struct {
+	stop   context.CancelFunc
+	writer sync.WaitGroup
+	err    error
+
+	mu      sync.Mutex
+	pending []item // in the order of their first change
+}
+
+// newMinutes calls failed if the store does.
+func newMinutes(stored agent.Copy, failed func()) *minutes {
+	const period = 200 * time.Millisecond
+	ctx, stop := context.WithCancel(context.Background())
+	m := &minutes{stop: stop}
+	m.writer.Go(func() {
+		for last := false; !last && m.err == nil; {
+			last = wire.Pause(ctx, period) != nil
+			if messages := m.take(); len(messages) > 0 {
+				m.err = stored.Save(func(*agent.Place) {}, messages...)
+			}
+		}
+		failed()
+	})
+	return m
+}
+
+func (m *minutes) write(i *item) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if at := slices.IndexFunc(m.pending, func(p item) bool { return p.id == i.id }); at >= 0 {
+		m.pending[at] = *i
+	} else {
+		m.pending = append(m.pending, *i)
+	}
+}
+
+func (m *minutes) take() (messages []agent.Message) {
+	m.mu.Lock()
+	pending := m.pending
+	m.pending = nil
+	m.mu.Unlock()
+	for _, i := range pending {
+		messages = append(messages, i.message())
+	}
+	return messages
+}
+
+// close stores the rest.
+func (m *minutes) close() error {
+	m.stop()
+	m.writer.Wait()
+	return m.err
+}

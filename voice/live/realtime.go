@@ -1,0 +1,170 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"sync"
+
+	"agentdesk/agent"
+	"agentdesk/agent/tools"
+	"agentdesk/agent/wire"
+	"agentdesk/voice/pcm"
+)
+
+// An event goes to a Realtime server.
+type event struct {
+	Type         string          `json:"type"`
+	Audio        []byte          `json:"audio,omitempty"`
+	ItemID       string          `json:"item_id,omitempty"`
+	ContentIndex *int            `json:"content_index,omitempty"`
+	AudioEnd     *int64          `json:"audio_end_ms,omitempty"`
+	Session      *sessionOptions `json:"session,omitempty"`
+	Item         *entry          `json:"item,omitempty"`
+}
+
+type sessionOptions struct {
+	Type         string   `json:"type"`
+	Instructions string   `json:"instructions,omitempty"`
+	Modalities   []string `json:"output_modalities"`
+	Audio        struct {
+		Input struct {
+			Format        format `json:"format"`
+			Transcription struct {
+				Model string `json:"model"`
+			} `json:"transcription"`
+			Turns struct {
+				Type string `json:"type"`
+			} `json:"turn_detection"`
+		} `json:"input"`
+		Output struct {
+			Format format `json:"format"`
+			Voice  string `json:"voice,omitempty"`
+		} `json:"output"`
+	} `json:"audio"`
+	Tools []function `json:"tools,omitempty"`
+}
+
+type format struct {
+	Type string `json:"type"`
+	Rate int    `json:"rate"`
+}
+
+type function struct {
+	Type        string          `json:"type"`
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"`
+}
+
+// An entry is an item of the server's conversation.
+type entry struct {
+	Type    string     `json:"type"`
+	Role    agent.Role `json:"role,omitempty"`
+	Content []content  `json:"content,omitempty"`
+	CallID  string     `json:"call_id,omitempty"`
+	Output  *string    `json:"output,omitempty"`
+}
+
+type content struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+// A session is the part of a Realtime connection that is not sound. Only its tools run on other goroutines.
+type session struct {
+	*backend
+	ctx      context.Context
+	conn     *wire.Conn
+	workers  *sync.WaitGroup
+	outcomes chan agent.ToolCall // each is for conclude
+
+	responding bool
+	running    int  // tool calls
+	owed       bool // results have been sent that no response has seen
+	rounds     int  // responses in a row that only results asked for
+}
+
+func newSession(ctx context.Context, b *backend, conn *wire.Conn, workers *sync.WaitGroup) *session {
+	return &session{backend: b, ctx: ctx, conn: conn, workers: workers, outcomes: make(chan agent.ToolCall)}
+}
+
+func (s *session) send(e event) { s.conn.Send(wire.Message{Data: encode(e)}) }
+
+// begin sets the session up, and tells it what was said before, since a connection starts with nothing.
+func (s *session) begin(modality string, earlier []agent.Message) {
+	profile := s.config.Profile
+	o := &sessionOptions{Type: "realtime", Instructions: profile.System, Modalities: []string{modality}}
+	in, out := &o.Audio.Input, &o.Audio.Output
+	in.Format, in.Transcription.Model, in.Turns.Type = format{"audio/pcm", pcm.Rate}, cmp.Or(profile.Transcriber, "gpt-transcribe"), "server_vad"
+	out.Format, out.Voice = in.Format, profile.Voice
+	for _, spec := range tools.Offered(s.ctx, s.config, s.client) {
+		o.Tools = append(o.Tools, function{"function", spec.Name, spec.Description, spec.Schema})
+	}
+	s.send(event{Type: "session.update", Session: o})
+	for _, m := range earlier {
+		kind := "output_text"
+		if m.Role == agent.User {
+			kind = "input_text"
+		}
+		if text := m.Text(); text != "" {
+			s.send(event{Type: "conversation.item.create", Item: &entry{Type: "message", Role: m.Role, Content: []content{{kind, text}}}})
+		}
+	}
+}
+
+// take returns the tool call that a frame starts, or the error that it reports.
+func (s *session) take(f frame) (*agent.ToolCall, error) {
+	switch f.Type {
+	case "response.created":
+		s.responding = true
+	case "response.function_call_arguments.done":
+		call := tools.Written(f.CallID, f.Name, f.Arguments)
+		s.running++
+		s.workers.Go(func() {
+			select {
+			case s.outcomes <- tools.Run(s.ctx, s.config.Tools, call):
+			case <-s.ctx.Done():
+			}
+		})
+		return &call, nil
+	case "response.done":
+		if s.responding = false; s.running == 0 && !s.owed {
+			s.rounds = 0
+		}
+		s.respond()
+		return nil, s.complaint(f.Response.Details.Error)
+	case "error":
+		return nil, s.complaint(f.Error)
+	}
+	return nil, nil
+}
+
+func (s *session) complaint(raw json.RawMessage) error {
+	var said struct{ Code, Message string }
+	if json.Unmarshal(raw, &said) != nil {
+		said.Message = string(raw)
+	}
+	if said == (struct{ Code, Message string }{}) || said.Code == "response_cancel_not_active" { // it had ended already
+		return nil
+	}
+	return agent.Failf(agent.Own, "The server reports: %s", wire.Excerpt(cmp.Or(said.Message, said.Code), s.config.Access.Secrets))
+}
+
+func (s *session) conclude(outcome agent.ToolCall) {
+	s.send(event{Type: "conversation.item.create", Item: &entry{Type: "function_call_output", CallID: outcome.ID, Output: new(outcome.Result())}})
+	s.running, s.owed = s.running-1, true
+	s.respond()
+}
+
+// respond has the model go on once it has all its results. Rules can approve every call, so there is a limit.
+func (s *session) respond() {
+	const mostRounds = 25
+	if !s.owed || s.responding || s.running > 0 {
+		return
+	}
+	if s.owed, s.rounds = false, s.rounds+1; s.rounds < mostRounds {
+		s.responding = true
+		s.send(event{Type: "response.create"})
+	}
+}

@@ -1,0 +1,74 @@
+package live
+
+import (
+	"context"
+	"sync"
+
+	"agentdesk/agent"
+	"agentdesk/agent/wire"
+)
+
+// Run answers a typed prompt in writing, on a connection of its own.
+func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Event)) error {
+	if b.expected != realtime {
+		return agent.Failf(agent.Own, "A voice socket takes no typed messages. Press Talk and say it, or continue with another agent.")
+	}
+	conversation, err := turn.Conversation()
+	if err != nil {
+		return err
+	}
+	conn, err := b.dialer.Dial(ctx)
+	if err != nil {
+		return err
+	}
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	defer conn.Close()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+
+	w := &writing{session: newSession(ctx, b, conn, &workers), emit: emit}
+	frames := read(ctx, conn, &workers, cancel)
+	w.begin("text", conversation)
+	w.owed = true
+	w.respond()
+	for err == nil && (w.responding || w.running > 0) {
+		select {
+		case m := <-frames:
+			err = w.take(m)
+		case outcome := <-w.outcomes:
+			emit(agent.Event{Kind: agent.Tool, Tool: &outcome})
+			w.conclude(outcome)
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+	return err
+}
+
+type writing struct {
+	*session
+	emit  func(agent.Event)
+	item  string // whose text came last
+	spent agent.Usage
+}
+
+func (w *writing) take(m wire.Message) error {
+	f, _ := parse(m) // what is no JSON has no type
+	if f.Type == "response.output_text.delta" || f.Type == "response.text.delta" {
+		if w.item != "" && w.item != f.Item {
+			f.Delta = agent.Paragraph + f.Delta
+		}
+		w.item = f.Item
+		w.emit(agent.Event{Kind: agent.Text, Text: f.Delta})
+	}
+	if u := f.Response.Usage; u != nil {
+		w.spent = w.spent.Plus(agent.Usage{InputTokens: u.Input, OutputTokens: u.Output})
+		w.emit(agent.Event{Kind: agent.Spent, Usage: new(w.spent)})
+	}
+	call, err := w.session.take(f)
+	if call != nil {
+		w.emit(agent.Event{Kind: agent.Tool, Tool: call})
+	}
+	return err
+}

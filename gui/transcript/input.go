@@ -183,7 +183,8 @@ func (v *View) MouseUp(e *desktop.MouseEvent) {
 	on := v.targetAt(v.devicePoint(e.Position))
 	v.release()
 	if !p.dragged && !p.onBar && on.do != nil && on.same(p.pressedOn) && (p.clicks == 1 || on.repeats) {
-		v.activate(on.zone)
+		v.activated = p.at
+		on.do()
 	}
 }
 
@@ -273,12 +274,7 @@ func (v *View) passOn(shortcut fyne.Shortcut) {
 	}
 }
 
-func (v *View) activate(z zone) {
-	v.activated = image.Pt(z.Min.X, z.Max.Y)
-	z.do()
-}
-
-// Activated is the lower left corner of the button that was last used, for a menu to open at.
+// Activated is the place of the button that was last used, for a menu to open at.
 func (v *View) Activated() fyne.Position {
 	return fyne.NewPos(float32(v.activated.X)/v.scale, float32(v.activated.Y)/v.scale)
 }

@@ -66,7 +66,8 @@ func (v *View) cursorKey(key fyne.KeyName) bool {
 		v.moveCursor(1)
 	case v.cursor.on && (key == fyne.KeyReturn || key == fyne.KeyEnter):
 		if s, ok := v.underCursor(); ok {
-			v.activate(s.zone)
+			v.activated = image.Pt(s.Min.X, s.Max.Y)
+			s.do()
 		}
 	default:
 		return false

@@ -180,6 +180,8 @@ func (s *stream) stalls() bool {
 
 func (s *stream) close() {
 	close(s.closing)
+	// Uninit alone waits for the device's next call, which never comes from one that was unplugged.
+	_ = s.device.Stop()
 	s.device.Uninit()
 	s.watcher.Wait()
 	s.system.close()

@@ -34,7 +34,7 @@ type voiceBar struct {
 	session *voice.Session // nil until voice is first used in the conversation
 	state   voice.State
 	wanted  bool      // the microphone is open, or about to be
-	pressed time.Time // when the talk key opened it
+	pressed time.Time // when the talk key went down, until it comes up
 	looking bool
 
 	sign            *kit.Icon
@@ -190,12 +190,14 @@ func (b *voiceBar) show() {
 // Held is told of each key that goes down or up while no dialog is open.
 func (p *Pane) Held(key fyne.KeyName, down bool) {
 	switch b := p.voice; {
-	case key != TalkKey || !p.Visible():
-	case down:
+	case down && key == TalkKey && p.Visible():
 		b.pressed = time.Now()
 		b.toggle()
-	case b.wanted && time.Since(b.pressed) > tap && !p.options.Settings().Voice.HandsFree:
-		b.listen(false)
+	case !down && (key == TalkKey || key == fyne.KeyUnknown) && !b.pressed.IsZero():
+		if b.wanted && time.Since(b.pressed) > tap && !p.options.Settings().Voice.HandsFree {
+			b.listen(false)
+		}
+		b.pressed = time.Time{}
 	}
 }
 

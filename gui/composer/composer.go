@@ -33,7 +33,7 @@ type Options struct {
 	Copy func()
 	// EnterSends says whether it does. Otherwise it starts a line.
 	EnterSends func() bool
-	// Held is told of each key that goes down or up.
+	// Held is told of each key that goes down or up. fyne.KeyUnknown stands for all of them.
 	Held func(key fyne.KeyName, down bool)
 }
 
@@ -99,9 +99,11 @@ func (c *Composer) arrange(size fyne.Size) {
 	for i, b := range c.buttons {
 		const leastTool, mostTool = 60, 230
 		if kit.SetVisible(b, i < len(c.tools) && right-left > leastTool); b.Visible() {
-			b.Text, b.Arrow = c.tools[i].Label, c.tools[i].Menu
+			if tool := c.tools[i]; b.Text != tool.Label {
+				b.Text, b.Arrow = tool.Label, tool.Menu
+				b.Refresh()
+			}
 			left = kit.PlaceLeft(b, left, middle, min(right-left-8, mostTool)) + 2
-			b.Refresh()
 		}
 	}
 }

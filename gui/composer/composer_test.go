@@ -19,7 +19,8 @@ import (
 func TestItGrowsWithItsTextAndSendsOnEnter(t *testing.T) {
 	test.NewTempApp(t).Settings().SetTheme(look.Theme{})
 	sent, nothing := 0, func() {}
-	c := composer.New(composer.Options{Send: func() { sent++ }, Typing: nothing, Changed: nothing, Resized: nothing, EnterSends: func() bool { return true }})
+	c := composer.New(composer.Options{Send: func() { sent++ }, Typing: nothing, Changed: nothing, Resized: nothing, EnterSends: func() bool { return true },
+		Held: func(fyne.KeyName, bool) {}})
 	test.NewTempWindow(t, c).Resize(fyne.NewSize(400, 100))
 	enter := func() { c.Input().TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn}) }
 	test.Type(c.Input(), "  ")

@@ -124,6 +124,12 @@ type clip struct{ text string }
 func (c *clip) Content() string        { return c.text }
 func (c *clip) SetContent(text string) { c.text = text }
 
+// FocusLost implements fyne.Focusable. The release of a held key will go elsewhere.
+func (e *entry) FocusLost() {
+	e.Entry.FocusLost()
+	e.options.Held(fyne.KeyUnknown, false)
+}
+
 // KeyDown implements desktop.Keyable.
 func (e *entry) KeyDown(key *fyne.KeyEvent) {
 	e.Entry.KeyDown(key)

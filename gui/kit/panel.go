@@ -31,13 +31,16 @@ type panelRenderer struct{ *Panel }
 func (r panelRenderer) Destroy()                     {}
 func (r panelRenderer) MinSize() fyne.Size           { return r.Least }
 func (r panelRenderer) Objects() []fyne.CanvasObject { return r.objects }
-func (r panelRenderer) Refresh()                     { r.Layout(r.Size()) }
 
+// Layout must not ask for a repaint: Fyne may call it during each one.
 func (r panelRenderer) Layout(size fyne.Size) {
-	if size.Width <= 0 {
-		return
+	if size.Width > 0 {
+		r.arrange(size)
 	}
-	r.arrange(size)
+}
+
+func (r panelRenderer) Refresh() {
+	r.Layout(r.Size())
 	// An object that was never painted has no canvas yet, so showing it asks for no repaint.
 	if c, ok := canvasOf(r.self).(interface{ SetDirty() }); ok {
 		c.SetDirty()

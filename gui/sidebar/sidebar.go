@@ -89,8 +89,9 @@ func New(options Options) *Sidebar {
 
 	surface, rule := &canvas.Rectangle{}, &canvas.Rectangle{}
 	s.Init(s, func(size fyne.Size) {
-		const top, searchTop, searchHeight = 12, 12 + 2*linkHeight + 6, 35
-		listTop := float32(searchTop + searchHeight + 4)
+		const top, searchTop = 12, 12 + 2*linkHeight + 6
+		searchHeight := s.search.entry.MinSize().Height
+		listTop := float32(int(searchTop + searchHeight + 4))
 		p, width, foot := look.Current(), size.Width-1, size.Height-top-linkHeight
 		kit.Fill(surface, p.Sidebar, kit.Frame{Width: width, Height: size.Height})
 		kit.Fill(rule, p.Line, kit.Frame{X: width, Width: 1, Height: size.Height})

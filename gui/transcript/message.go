@@ -196,6 +196,9 @@ func (p *part) text(i int) string {
 func source(items []Item) string {
 	var written, other []string
 	for _, item := range items {
+		if len(item.Children) == 1 && item.Children[0].Kind == Prompt { // a long one, folded away
+			item = item.Children[0]
+		}
 		switch {
 		case item.Text == "":
 		case item.Kind == Markdown || item.Kind == Prompt:

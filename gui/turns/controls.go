@@ -31,7 +31,7 @@ func (s *source) withControls(items []transcript.Item, e *storage.Entry, last bo
 	if n := len(items) - 1; n >= 0 && items[n].Kind != transcript.Notice && items[n].Kind != transcript.Fold {
 		items[n].Actions = slices.Concat(items[n].Actions, actions)
 	} else if actions != nil {
-		items = append(items, transcript.Item{Key: "controls", Kind: transcript.Markdown, Actions: actions})
+		items = append(items, transcript.Item{Key: "controls", Kind: transcript.Markdown, Right: m.Role == agent.User, Actions: actions})
 	}
 	return items
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"agentdesk/agent"
 	"agentdesk/approvals"
 	"agentdesk/gui/requests"
@@ -38,9 +40,20 @@ func (m *Mapper) prompt(message *agent.Message) (items []transcript.Item) {
 		items = append(items, item)
 	}
 	if text := message.Text(); text != "" || items == nil {
-		items = append(items, transcript.Item{Key: "prompt", Kind: transcript.Prompt, Text: text})
+		items = append(items, bubble(text))
 	}
 	return items
+}
+
+// bubble folds a prompt away that would take many screens to scroll past.
+func bubble(text string) transcript.Item {
+	const long = 16 << 10
+	item := transcript.Item{Key: "prompt", Kind: transcript.Prompt, Text: text}
+	if len(text) <= long {
+		return item
+	}
+	return transcript.Item{Key: "long", Kind: transcript.Fold, Title: "Your prompt", Subject: Gist(text), Note: humanize.IBytes(uint64(len(text))),
+		Children: []transcript.Item{item}}
 }
 
 func (m *Mapper) part(p agent.Part, growing bool) (item transcript.Item, shown bool) {

@@ -155,7 +155,7 @@ func sending(q storage.Queued) []transcript.Item {
 	if q.Prompt == "" || q.Replaces != "" { // a new version takes the place of the old, and not the end
 		return []transcript.Item{progress}
 	}
-	return []transcript.Item{{Key: "prompt", Kind: transcript.Prompt, Text: q.Prompt}, progress}
+	return []transcript.Item{bubble(q.Prompt), progress}
 }
 
 func (s *source) queued(q storage.Queued) []transcript.Item {

@@ -28,6 +28,18 @@ install() {
 	echo "$*" >"$folder/installed"
 }
 
+# install_conda FOLDER PACKAGE, for programs that are not on npm.
+install_conda() {
+	[ "$(cat "$tools/$1/installed" 2>/dev/null)" != "$2" ] || return 0
+	if ! command -v micromamba >/dev/null; then
+		echo "$2 comes from conda-forge. Install micromamba, then run this again." >&2
+		exit 1
+	fi
+	echo "Installing $2 into $tools/$1."
+	micromamba create -qy -p "$tools/$1" --override-channels -c conda-forge "$2"
+	echo "$2" >"$tools/$1/installed"
+}
+
 # need_node MAJOR puts a newer Node.js on the PATH, for this script only, if the system's is too old.
 need_node() {
 	[ "$(node -p 'parseInt(process.versions.node)')" -lt "$1" ] || return 0

@@ -56,6 +56,16 @@ func (r *Run) Offset() int64 {
 	return r.offset
 }
 
+// Ended reports whether the backend has returned.
+func (r *Run) Ended() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // Wait returns the answer and the backend's error.
 func (r *Run) Wait(t testing.TB) (agent.Message, error) {
 	t.Helper()

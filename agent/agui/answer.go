@@ -122,7 +122,7 @@ func (a *answer) play(ctx context.Context) (err error) {
 }
 
 func (a *answer) input() input {
-	return input{ThreadID: a.config.Conversation, RunID: a.saved.Run, Messages: slices.Concat(a.earlier, a.messages(a.saved.Open)),
+	return input{ThreadID: a.config.Conversation, RunID: a.saved.Run, Messages: apart(slices.Concat(a.earlier, a.messages(a.saved.Open))),
 		Tools: a.tools, State: a.State, Resume: a.saved.Responses}
 }
 

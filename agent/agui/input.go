@@ -3,6 +3,7 @@ package agui
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentdesk/agent"
@@ -157,4 +158,25 @@ func recordOf(m agent.Message) *record {
 		r.Entries = append(r.Entries, e)
 	}
 	return &r
+}
+
+// apart renames each call whose id a later one has too, as with models that count their calls from
+// zero. A server would take the old result for the new call's.
+func apart(messages []message) []message {
+	later := map[string]int{}
+	renamed := func(id string) string {
+		if later[id] == 0 {
+			return id
+		}
+		return fmt.Sprint(id, "-", later[id])
+	}
+	for i := len(messages) - 1; i >= 0; i-- {
+		m := &messages[i]
+		m.ToolCallID, m.ToolCalls = renamed(m.ToolCallID), slices.Clone(m.ToolCalls)
+		for j, c := range m.ToolCalls {
+			m.ToolCalls[j].ID = renamed(c.ID)
+			later[c.ID]++
+		}
+	}
+	return messages
 }

@@ -110,3 +110,13 @@ func BenchmarkEvents(b *testing.B) {
 		})
 	}
 }
+
+func FuzzEvents(f *testing.F) {
+	f.Add("\ufeffevent: a\r\ndata: 1\rdata\n\n: comment\n\ndata:2\n\r\ndata: cut")
+	f.Fuzz(func(t *testing.T, stream string) {
+		whole, _ := readAll(strings.NewReader(stream))
+		if split, _ := readAll(iotest.OneByteReader(strings.NewReader(stream))); !slices.Equal(whole, split) {
+			t.Errorf("whole it gives %q, and a byte at a time %q", whole, split)
+		}
+	})
+}

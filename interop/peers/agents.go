@@ -22,8 +22,8 @@ type Agent struct {
 // It skips the test if that is missing. Other copies are not used: versions differ too much.
 func Program(t testing.TB, peer, name string) string {
 	t.Helper()
-	folder := filepath.Join(toolsFolder(t), peer, "node_modules")
-	for _, pattern := range []string{".bin", name + "-*/bin"} {
+	folder := filepath.Join(toolsFolder(t), peer)
+	for _, pattern := range []string{"node_modules/.bin", "node_modules/" + name + "-*/bin", "bin"} {
 		if found, _ := filepath.Glob(filepath.Join(folder, pattern, name)); found != nil {
 			return found[0]
 		}

@@ -1,0 +1,3 @@
+name=CopilotKit
+need_node 20
+install copilotkit @copilotkit/runtime@1.75.0

@@ -1,0 +1,2 @@
+name=LlamaCpp
+install_conda llamacpp "llama.cpp=9222=cpu*"

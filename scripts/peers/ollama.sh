@@ -1,0 +1,2 @@
+name=Ollama
+install_conda ollama "ollama=0.24.0=cpu*"

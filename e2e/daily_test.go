@@ -84,10 +84,11 @@ func TestSwitchRenameStopAndDelete(t *testing.T) {
 
 	w.press("F10")
 	w.clickOn("Delete")
-	w.see("Delete this conversation")
-	w.press("Tab", "Return")
 	u.awaitTitles("Orchard")
 	w.see("Working on pears")
+	w.command("undo the del")
+	u.awaitTitles("Orchard", "apples")
+	w.see("Working on apples")
 }
 
 func TestQuittingAsksAboutLiveRuns(t *testing.T) {

@@ -91,6 +91,13 @@ func (w *window) send(prompt string) {
 	w.press("Return")
 }
 
+// command picks the first that the palette has for some letters.
+func (w *window) command(letters string) {
+	w.t.Helper()
+	w.press("ctrl+k")
+	w.send(letters)
+}
+
 func (w *window) running() bool {
 	select {
 	case <-w.exited:

@@ -2,12 +2,11 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/gofrs/flock"
 	"github.com/pelletier/go-toml/v2"
@@ -60,56 +59,6 @@ func (s Settings) Server(name string) (agent.Server, bool) {
 	return agent.Server{}, false
 }
 
-// Validate refuses what no settings file may say.
-func (s Settings) Validate() error {
-	if !slices.Contains([]string{"", "system", "light", "dark"}, s.Theme) {
-		return fmt.Errorf(`theme is %q, not "light", "dark" or "system"`, s.Theme)
-	}
-	if !(s.Budget.Run >= 0 && s.Budget.Day >= 0) {
-		return errors.New("a budget must be zero, for none, or more")
-	}
-	var agents, servers []string
-	for _, p := range s.Agents {
-		if err := validateAgent(p); err != nil {
-			return fmt.Errorf("agent %q %w", p.Name, err)
-		}
-		agents = append(agents, p.Name)
-	}
-	for _, server := range s.Servers {
-		if (server.Command == "") == (server.URL == "") {
-			return fmt.Errorf("MCP server %q needs either a command or a url", server.Name)
-		}
-		servers = append(servers, server.Name)
-	}
-	return errors.Join(validateNames("agent", agents), validateNames("MCP server", servers))
-}
-
-func validateAgent(p agent.Profile) error {
-	switch {
-	case p.Address == "":
-		return errors.New("has no address")
-	case strings.Contains(p.Name, ":"):
-		return errors.New("has a colon in its name, which would make it look like an address")
-	case !slices.Contains([]agent.Policy{"", agent.Keep, agent.Cancel}, p.Policy):
-		return fmt.Errorf(`has the policy %q, not "keep" or "cancel"`, p.Policy)
-	case !(p.InputPrice >= 0 && p.OutputPrice >= 0):
-		return errors.New("has a price below zero")
-	}
-	return nil
-}
-
-func validateNames(what string, names []string) error {
-	for i, name := range names {
-		if strings.TrimSpace(name) == "" {
-			return fmt.Errorf("%s number %d has no name", what, i+1)
-		}
-		if slices.Contains(names[:i], name) {
-			return fmt.Errorf("the %s name %q is used twice", what, name)
-		}
-	}
-	return nil
-}
-
 // A SettingsFile is the path of settings.toml, which people may also edit by hand.
 type SettingsFile string
 
@@ -128,27 +77,14 @@ func (f SettingsFile) Load() (Settings, error) {
 		return Settings{}, fmt.Errorf("read the settings: %w", err)
 	}
 	var s Settings
-	text := transform.NewReader(bytes.NewReader(raw), unicode.BOMOverride(transform.Nop))
-	if err = toml.NewDecoder(text).DisallowUnknownFields().Decode(&s); err == nil {
-		err = s.Validate()
+	document, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err == nil {
+		err = toml.NewDecoder(bytes.NewReader(document)).DisallowUnknownFields().Decode(&s)
 	}
-	if err != nil {
-		return Settings{}, f.locate(err)
+	if err = cmp.Or(err, s.Validate()); err != nil {
+		return Settings{}, f.locate(err, document)
 	}
 	return s, nil
-}
-
-// locate names the line of a mistake, without quoting the file.
-func (f SettingsFile) locate(err error) error {
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("%s, line %d: there is no setting named %q", f, line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := mistake.Position()
-		return fmt.Errorf("%s, line %d: %s", f, line, strings.TrimPrefix(mistake.Error(), "toml: "))
-	}
-	return fmt.Errorf("%s: %w", f, err)
 }
 
 // Update changes the settings as they are on disk now. A file with a mistake in it is never overwritten.

@@ -37,10 +37,12 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 
 func TestAMistakeIsNamedAndNeverOverwritten(t *testing.T) {
 	for added, want := range map[string]string{
-		"folder = oops\n":          "line 11",
-		"fodler = \"x\"\n":         `line 11: there is no setting named "agents.fodler"`,
-		"policy = \"sometimes\"\n": `"sometimes"`,
-		"[[agents]]\nname = \"Café\"\naddress = \"demo\"\n": "used twice",
+		"folder = oops\n":            "line 11",
+		"fodler = \"x\"\n":           `line 11: there is no setting named "agents.fodler"`,
+		"policy = \"sometimes\"\n":   `line 11: agent "Café" has the policy "sometimes"`,
+		"[[agents]]\nname = \"b\"\n": `line 11: agent "b" has no address`,
+		"[[agents.headers]]\nname = \"a\"\n[[mcp_servers]]\nname = \"s\"\n": `line 13: MCP server "s" needs`,
+		"[[agents]]\nname = \"Café\"\naddress = \"demo\"\n":                 `line 12: the agent name "Café" is used twice`,
 	} {
 		f := settingsWith(t, sample+added)
 		if err := f.Update(func(*Settings) error { return nil }); err == nil || !strings.Contains(err.Error(), want) {
@@ -48,6 +50,14 @@ func TestAMistakeIsNamedAndNeverOverwritten(t *testing.T) {
 		}
 		if content, _ := os.ReadFile(string(f)); string(content) != sample+added {
 			t.Errorf("the file became %q", content)
+		}
+	}
+}
+
+func TestAMistakeIsFoundInEachWayOfWritingIt(t *testing.T) {
+	for _, content := range []string{"\ntheme = \"blue\"", "[budget]\nday = -1", "\nbudget.run = nan", "\nagents = [{name = \"a\"}]"} {
+		if _, err := settingsWith(t, content).Load(); err == nil || !strings.Contains(err.Error(), "line 2: ") {
+			t.Errorf("%q gave %v", content, err)
 		}
 	}
 }

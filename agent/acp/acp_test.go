@@ -2,6 +2,7 @@ package acp_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -299,4 +300,22 @@ func TestCheckOffersAndRemembersNothing(t *testing.T) {
 	if found != "scripted 1.0 is ready, and may act without asking." || err != nil || c.Handle() != "" || len(c.Offered().Choices) != 2 {
 		t.Errorf("Check = %q, %v, with the handle %q and the offer %v", found, err, c.Handle(), c.Offered())
 	}
+}
+
+func FuzzUpdates(f *testing.F) {
+	f.Add(`{"sessionUpdate":"agent_message_chunk","messageId":"m","content":{"type":"text","text":"a"},"_meta":{"usage":{"inputTokens":1}}}`,
+		`{"sessionUpdate":"plan","entries":[{"content":"a","status":"pending"}]}`)
+	f.Add(`{"sessionUpdate":"tool_call","toolCallId":"c","kind":"edit","rawInput":{"a":1},"content":[{"type":"diff","path":"p","newText":"n"}]}`,
+		`{"sessionUpdate":"tool_call_update","toolCallId":"c","status":"completed","rawOutput":"x"}`)
+	f.Add(`{"sessionUpdate":"config_option_update","configOptions":[{"id":"m","category":"model","options":[{"value":"a"}]}]}`,
+		`{"sessionUpdate":"usage_update","cost":{"amount":1,"currency":"USD"}}`)
+	f.Fuzz(func(t *testing.T, first, second string) {
+		c := newChat(t, acptest.Options{})
+		oneLine := strings.NewReplacer("\n", " ", "\r", " ").Replace
+		m, _ := c.start("raw " + acptest.Update(oneLine(first)) + "\n" + acptest.Update(oneLine(second))).Wait(t)
+		m.ID, m.Role = "m", agent.Assistant
+		if _, err := json.Marshal(m); errors.Join(err, m.Check()) != nil {
+			t.Errorf("the answer cannot be stored or shown: %v, %v", err, m.Check())
+		}
+	})
 }

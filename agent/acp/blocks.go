@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"encoding/base64"
 	"net/url"
 
@@ -28,4 +29,18 @@ func blocksOf(turn agent.Turn, takes sdk.PromptCapabilities) (blocks []sdk.Conte
 		}
 	}
 	return blocks, nil
+}
+
+// A block is content that the agent sends.
+type block struct {
+	Type, Text, URI string
+	Resource        struct{ Text, URI string }
+}
+
+// text is the block as text. Nothing that it points to is fetched.
+func (b block) text() string {
+	if b.Type == "image" || b.Type == "audio" {
+		return "[" + b.Type + "]"
+	}
+	return cmp.Or(b.Text, b.Resource.Text, b.Resource.URI, b.URI)
 }

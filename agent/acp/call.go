@@ -18,7 +18,7 @@ type callUpdate struct {
 	Locations                 []struct{ Path string }
 	Content                   []struct {
 		Type                   string
-		Content                json.RawMessage
+		Content                block
 		Path, OldText, NewText string
 	}
 	Meta struct {
@@ -136,7 +136,7 @@ func (p *program) toolName(c *call) string {
 func (c callUpdate) text() string {
 	var texts []string
 	for _, item := range c.Content {
-		if text := blockText(item.Content); text != "" {
+		if text := item.Content.text(); text != "" {
 			texts = append(texts, text)
 		}
 	}

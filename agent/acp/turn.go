@@ -142,7 +142,7 @@ func (o outcome) failure(denied bool) error {
 type update struct {
 	SessionUpdate string
 	MessageID     string
-	Content       json.RawMessage
+	Content       block
 	Entries       []struct{ Content, Status string }
 	CurrentModeID string
 	Cost          *sdk.Cost
@@ -154,18 +154,22 @@ type update struct {
 func (p *program) update(params json.RawMessage) {
 	var n struct {
 		SessionID string
-		Update    json.RawMessage
+		Update    update
 	}
-	var u update
 	decode(params, &n)
-	decode(n.Update, &u)
+	u := n.Update
+	whole := func() json.RawMessage { // for the rarer kinds, which have shapes of their own
+		var n struct{ Update json.RawMessage }
+		decode(params, &n)
+		return n.Update
+	}
 	p.heard++
 	if n.SessionID != p.session.session {
 		return
 	}
 	switch u.SessionUpdate {
 	case "config_option_update":
-		p.settings.read(n.Update)
+		p.settings.read(whole())
 		p.offerLocked()
 	case "current_mode_update":
 		if m := p.settings.of(mode); m != nil {
@@ -175,7 +179,7 @@ func (p *program) update(params json.RawMessage) {
 	case "usage_update":
 		p.charge(u.Cost)
 	case "tool_call", "tool_call_update":
-		p.track(n.Update, u.SessionUpdate == "tool_call")
+		p.track(whole(), u.SessionUpdate == "tool_call")
 	default:
 		if p.turn != nil && !p.turn.update(u) {
 			p.config.Log.Debug("skipped an update", "kind", u.SessionUpdate)
@@ -186,14 +190,14 @@ func (p *program) update(params json.RawMessage) {
 func (t *turn) update(u update) (known bool) {
 	switch u.SessionUpdate {
 	case "agent_message_chunk":
-		t.write(agent.Text, u.MessageID, blockText(u.Content))
+		t.write(agent.Text, u.MessageID, u.Content.text())
 		if n := u.Meta.Usage; n != nil {
 			t.counted.InputTokens += n.input()
 			t.counted.OutputTokens += n.output()
 			t.report(t.counted)
 		}
 	case "agent_thought_chunk":
-		t.write(agent.Thinking, u.MessageID, blockText(u.Content))
+		t.write(agent.Thinking, u.MessageID, u.Content.text())
 	case "plan":
 		var steps []agent.Step
 		for _, e := range u.Entries {
@@ -222,18 +226,6 @@ func (t *turn) write(kind agent.Kind, messageID, text string) {
 	ending := t.endings[kind] + text[max(len(text)-2, 0):]
 	t.last, t.messageID, t.endings[kind] = kind, messageID, ending[max(len(ending)-2, 0):]
 	t.emit(agent.Event{Kind: kind, Text: text})
-}
-
-// blockText is a content block as text. Nothing that a block points to is fetched.
-func blockText(raw json.RawMessage) string {
-	var b struct {
-		Type, Text, URI string
-		Resource        struct{ Text, URI string }
-	}
-	if decode(raw, &b); b.Type == "image" || b.Type == "audio" {
-		return "[" + b.Type + "]"
-	}
-	return cmp.Or(b.Text, b.Resource.Text, b.Resource.URI, b.URI)
 }
 
 // charge turns the session's running cost into the turn's.

@@ -4,40 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/test"
-
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
 	"agentdesk/gui/composer"
-	"agentdesk/gui/look"
 	"agentdesk/gui/pump/pumptest"
 )
-
-func TestItGrowsWithItsTextAndSendsOnEnter(t *testing.T) {
-	test.NewTempApp(t).Settings().SetTheme(look.Theme{})
-	sent, nothing := 0, func() {}
-	c := composer.New(composer.Options{Send: func() { sent++ }, Typing: nothing, Changed: nothing, Resized: nothing, EnterSends: func() bool { return true },
-		Held: func(fyne.KeyName, bool) {}})
-	test.NewTempWindow(t, c).Resize(fyne.NewSize(400, 100))
-	enter := func() { c.Input().TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn}) }
-	test.Type(c.Input(), "  ")
-	enter()
-	test.Type(c.Input(), "hi")
-	if enter(); sent != 1 || c.Text() != "  hi" {
-		t.Errorf("%d sends, and the text is %q", sent, c.Text())
-	}
-	var heights []float32
-	for _, words := range []int{1, 40, 1000, 2000} {
-		c.SetText(strings.Repeat("word ", words))
-		heights = append(heights, c.HeightFor(400))
-	}
-	if heights[0] >= heights[1] || heights[1] >= heights[2] || heights[2] != heights[3] {
-		t.Errorf("the heights are %v", heights)
-	}
-}
 
 type page struct{ text string }
 

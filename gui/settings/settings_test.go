@@ -300,7 +300,7 @@ func TestBudgetsAndAppearance(t *testing.T) {
 	b.Click("Save")
 	b.See("Saved")
 	b.Fits("budgets", "Save")
-	b.Click("Appearance", "As the system", "Dark", "100%", "125%")
+	b.Click("Window", "As the system", "Dark", "100%", "125%")
 	b.Fits("appearance")
 	b.Until("the changes", func() bool {
 		return b.saved.Theme == "dark" && b.saved.Zoom == 1.25 && b.saved.Budget == storage.Budget{Run: 0.5}

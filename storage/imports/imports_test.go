@@ -137,7 +137,9 @@ func TestALaterExportAddsAndNeverEmpties(t *testing.T) {
 }
 
 func TestOneBadConversationStopsNothing(t *testing.T) {
-	good := func(id string) string { return `{"uuid":"` + id + `","chat_messages":[{"sender":"human","text":"a ] \" }"}]}` }
+	good := func(id string) string {
+		return `{"uuid":"` + id + `","chat_messages":[{"sender":"human","text":"a ] \" }"}]}`
+	}
 	cycle := `{"id":"c","mapping":{"a":{"parent":"b","message":{"author":{"role":"user"},"content":{"parts":["x"]}}},"b":{"parent":"a"}}}`
 	report, err := newDesk(t).try(`[` + good("1") + `,{"uuid": nope},null,{"name":"Latin ` + "\xe9" + `","chat_messages":[]},` + cycle +
 		`,{"agentdesk":1,"id":"x","messages":[{"id":"m","role":"user","parts":[{"type":"tool"}]}]},` + good("2") + `,{"uuid":"cut`)

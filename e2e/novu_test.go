@@ -1,0 +1,47 @@
+//go:build linux
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"agentdesk/agent/novu/novutest"
+)
+
+func TestACardAnswersTheAgent(t *testing.T) {
+	type fields = novutest.Fields
+	u := newUser(t)
+	server := novutest.Start(t, novutest.Options{Agent: func(r *novutest.Run) {
+		r.Send(fields{"type": "message", "role": "assistant", "messageId": "card", "content": fields{"card": fields{
+			"type": "card", "title": "Your refund", "children": []fields{
+				{"type": "actions", "children": []fields{{"type": "button", "id": "receipt", "label": "Email receipt"}}},
+			}}}})
+		r.Text("You pressed ", r.Action().ActionID)
+	}})
+	w := u.launch("--agent", server.Address())
+	w.send("Give it back")
+	w.see("Your refund")
+	w.clickOn("Email receipt")
+	w.see("You pressed receipt")
+}
+
+func TestAnOlderPageLeavesTheReadersPlace(t *testing.T) {
+	u := newUser(t)
+	server := novutest.Start(t, novutest.Options{PageSize: 20})
+	chat := server.NewChat("Long ago")
+	for i := range 60 {
+		chat.Say("assistant", fmt.Sprint("m", i), fmt.Sprint("Message ", i))
+	}
+	w := u.launch("--agent", server.Address())
+	w.command("conversations on the server")
+	w.clickOn("Long ago")
+	w.see("Message 59")
+	stored := len(u.messages())
+	w.insist("an older page", func() { w.press("Prior") }, func() bool { return len(u.messages()) > stored })
+	// One page up from the top of what was loaded cannot be as far as the top of what came.
+	if _, jumped := w.find(fmt.Sprint("Message ", 60-len(u.messages()))); jumped {
+		t.Error("the view went to the start of the older page")
+	}
+	w.insist("the first message", func() { w.press("Prior", "Prior") }, func() bool { _, found := w.find("Message 1"); return found })
+}

@@ -1,0 +1,82 @@
+package gui
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"agentdesk/agent"
+)
+
+// do runs the command with that label, which has to be on offer.
+func (s sitting) do(t *testing.T, label string) {
+	t.Helper()
+	for _, menu := range s.commands() {
+		for _, command := range menu.Commands {
+			if command.Label == label && !command.Off {
+				command.Do()
+				s.ui.Settle()
+				return
+			}
+		}
+	}
+	t.Fatalf("%q is not on offer", label)
+}
+
+func (s sitting) lists(titles ...string) {
+	s.ui.Until("the list", func() bool {
+		var listed []string
+		for _, conv := range s.controller.Overview().Conversations {
+			if !unused(conv) {
+				listed = append(listed, conv.Title)
+			}
+		}
+		return slices.Equal(listed, titles)
+	})
+	s.draw()
+}
+
+func TestPinArchiveAndDeleteWithUndo(t *testing.T) {
+	s := sit(t, home(t, twoAgents), "")
+	s.send("older")
+	s.do(t, "Pin")
+	s.do(t, "New chat")
+	s.send("newer")
+	s.lists("older", "newer")
+
+	s.do(t, "Archive")
+	s.lists("older")
+	s.do(t, "Archived conversations, and back")
+	s.lists("newer")
+	s.do(t, "Unarchive")
+	s.do(t, "Archived conversations, and back")
+	s.lists("older", "newer")
+
+	deleted := s.chat.ID()
+	s.do(t, "Delete")
+	s.lists("older")
+	s.ui.Until("the offer to undo", s.toast.canUndo)
+	s.do(t, "Undo the deletion")
+	s.lists("older", "newer")
+	if s.desk.Stored(deleted, "user: newer", "assistant: You said newer"); s.chat.ID() != deleted {
+		t.Error("the conversation came back, but not onto the screen")
+	}
+}
+
+func TestABackupIsImportedOnAnotherMachine(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "all.zip")
+	here := sit(t, home(t, twoAgents), "")
+	here.send("one")
+	id := here.chat.ID()
+	here.backUp(file)
+	here.ui.Until("the backup", func() bool { _, err := os.Stat(file); return err == nil })
+	here.leave()
+
+	there := sit(t, home(t, ""), "")
+	there.importFrom(file)
+	there.lists("one")
+	if there.desk.Stored(id, "user: one", "assistant: You said one"); there.controller.View(id).Conversation.State == agent.Running {
+		t.Error("a merged run is live")
+	}
+}

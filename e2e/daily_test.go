@@ -87,7 +87,7 @@ func TestSwitchRenameStopAndDelete(t *testing.T) {
 	u.awaitTitles("Orchard")
 	w.see("Working on pears")
 	w.command("undo the del")
-	u.awaitTitles("Orchard", "apples")
+	u.awaitTitles("apples", "Orchard")
 	w.see("Working on apples")
 }
 

@@ -156,7 +156,7 @@ func (s *screen) read() (words []word) {
 // find looks for a phrase, whatever its case and the punctuation around its words.
 func (s *screen) find(phrase string) (box image.Rectangle, found bool) {
 	s.t.Helper()
-	bare := func(text string) string { return strings.ToLower(strings.Trim(text, `.,:;?!…“”"'‘’|()`)) }
+	bare := func(text string) string { return strings.ToLower(strings.Trim(text, `.,:;?!…“”"'‘’|()[]`)) }
 	wanted, words := strings.Fields(phrase), s.read()
 	for start := range len(words) - len(wanted) + 1 {
 		box, found = image.Rectangle{}, true

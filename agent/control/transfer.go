@@ -176,7 +176,7 @@ func (m *merging) mergeSettings(setup *export.Setup) error {
 	err := toml.Unmarshal([]byte(setup.Settings), &offered)
 	if err = errors.Join(err, offered.Validate()); err != nil {
 		m.Skipped = append(m.Skipped, imports.Skipped{What: "The backup's settings", Why: err.Error()})
-		return nil
+		return nil //nolint:nilerr // it is reported, and the conversations are still merged
 	}
 	return m.addOff(offered)
 }

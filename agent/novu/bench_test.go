@@ -14,7 +14,8 @@ import (
 // turns makes envelopes in turns of a hundred: a prompt, and a run that streams its answer.
 func turns(count int) (lines [][]byte) {
 	for n := range count {
-		turn, event := n/100, ""
+		var event string
+		turn := n / 100
 		switch n % 100 {
 		case 0:
 			event = fmt.Sprintf(`"message","role":"user","messageId":"msg_%012d","content":{"markdown":"A question"}`, turn)

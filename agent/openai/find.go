@@ -13,8 +13,8 @@ import (
 	"agentdesk/agent/wire"
 )
 
-// PortsVariable, if it is set, lists the loopback ports on which to look for model servers, in
-// place of the usual ones. Empty, it turns the look-up off.
+// PortsVariable lists the loopback ports on which to look for model servers, in place of the
+// usual ones. Empty, it turns the look-up off.
 const PortsVariable = "AGENTDESK_MODEL_PORTS"
 
 const findTimeout = 2 * time.Second

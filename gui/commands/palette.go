@@ -45,10 +45,10 @@ func (t Table) ShowPalette(c fyne.Canvas) *kit.Modal {
 		Bind: func(i int, row *choiceRow) { row.set(i, p.matches[i], i == p.current) },
 	}
 	p.list = kit.NewList(0, &p.rows)
-	entry := kit.NewEntry("Type a command, or a conversation's title")
+	entry := kit.NewEntry("Type a command, or a conversation’s title")
 	entry.OnChanged, entry.OnKey = p.narrow, p.typedKey
-	body := kit.Either(p.list, p.none)
-	p.modal = kit.NewBareModal(c, paletteWidth, kit.Inset(10, 10, 10, 10, kit.FlexColumn(8, body, entry, kit.Sized(body, func(float32) float32 { return 1 }))))
+	body := kit.Sized(kit.Either(p.list, p.none), func(float32) float32 { return choiceHeight })
+	p.modal = kit.NewBareModal(c, paletteWidth, kit.Inset(10, 10, 10, 10, kit.FlexColumn(8, body, entry, body)))
 	p.modal.Height, p.modal.Passing = paletteHeight, true
 	p.modal.Open()
 	p.narrow("")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -32,7 +33,7 @@ func FreeAddress(t testing.TB) string {
 func Command(t testing.TB, variables []string, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	environ, home := Environ(t)
-	cmd.Env, cmd.Dir, cmd.WaitDelay = append(environ, variables...), home, 5*time.Second
+	cmd.Env, cmd.Dir, cmd.WaitDelay = slices.Concat(environ, variables), home, 5*time.Second
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it ends its own children
 	return cmd
 }
@@ -70,8 +71,8 @@ func Serve(t testing.TB, cmd *exec.Cmd, url string) {
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
 	t.Cleanup(func() {
-		if <-ended; t.Failed() {
-			t.Logf("%s printed:\n%s", filepath.Base(cmd.Path), printed.String()[max(0, printed.Len()-4000):])
+		if err := <-ended; t.Failed() {
+			t.Logf("%s ended with %v, and printed:\n%s", filepath.Base(cmd.Path), err, printed.String()[max(0, printed.Len()-4000):])
 		}
 	})
 	agenttest.Eventually(t, url, func() bool {

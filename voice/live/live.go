@@ -91,12 +91,12 @@ func (b *backend) Call(ctx context.Context, h agent.Handset) (err error) {
 			return b.newCall(conn, h, m).serve(ctx)
 		},
 		Lost: func(lost error) bool {
-			closed, _ := errors.AsType[*wire.ClosedError](lost)
-			if closed != nil && closed.Code == closeTakenOver {
+			switch closed, _ := errors.AsType[*wire.ClosedError](lost); {
+			case closed != nil && closed.Code == closeTakenOver:
 				err = agent.Failf(agent.Cut, "Another client has taken the call over.")
-			} else if wire.Final(lost) || time.Since(lastUp) > redialPatience {
+			case wire.Final(lost) || time.Since(lastUp) > redialPatience:
 				err = lost
-			} else {
+			default:
 				h.Note(lost.Error() + " Reconnecting…")
 			}
 			return err == nil

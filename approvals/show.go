@@ -77,4 +77,10 @@ func Indented(raw json.RawMessage) string {
 }
 
 // Diff is the edit as a unified diff.
-func (e Edit) Diff() string { return udiff.Unified(e.Path, e.Path, e.Old, e.New) }
+func (e Edit) Diff() string {
+	// Pieces from the middle of a file end in no line feed, and a remark on that would mislead.
+	if e.Old != "" && e.New != "" && !strings.HasSuffix(e.Old, "\n") && !strings.HasSuffix(e.New, "\n") {
+		e.Old, e.New = e.Old+"\n", e.New+"\n"
+	}
+	return udiff.Unified(e.Path, e.Path, e.Old, e.New)
+}

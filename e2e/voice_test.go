@@ -16,6 +16,7 @@ func TestPushToTalk(t *testing.T) {
 	server := voicetest.Start(t, voicetest.Recipe, func(s *voicetest.Server, _ int) { s.Speak("answer", answer, sound) })
 	u.env = append(u.env, "PULSE_SERVER="+room.Server)
 	w, speaker := u.launch("--agent", server.Address()), room.Record()
+	w.clickOn("Search") // the key works wherever the focus is
 	w.xdotool("keydown", "F8")
 	w.see("Microphone on")
 	room.Say("What is the weather like?")

@@ -93,7 +93,7 @@ func New(options Options) *Pane {
 	p.composer = composer.New(composer.Options{
 		Send: p.send, Stop: p.Stop, Typing: options.Typing, Changed: p.Drafts.Changed, Resized: p.Refresh,
 		Scroll: func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
-		EnterSends: func() bool { return !options.Settings().CtrlEnterSends }, Held: p.Held,
+		EnterSends: func() bool { return !options.Settings().CtrlEnterSends },
 	})
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal)

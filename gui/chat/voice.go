@@ -193,7 +193,7 @@ func (p *Pane) Held(key fyne.KeyName, down bool) {
 	case down && key == TalkKey && p.Visible():
 		b.pressed = time.Now()
 		b.toggle()
-	case !down && (key == TalkKey || key == fyne.KeyUnknown) && !b.pressed.IsZero():
+	case !down && key == TalkKey && !b.pressed.IsZero():
 		if b.wanted && time.Since(b.pressed) > tap && !p.options.Settings().Voice.HandsFree {
 			b.listen(false)
 		}

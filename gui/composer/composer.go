@@ -33,8 +33,6 @@ type Options struct {
 	Copy func()
 	// EnterSends says whether it does. Otherwise it starts a line.
 	EnterSends func() bool
-	// Held is told of each key that goes down or up. fyne.KeyUnknown stands for all of them.
-	Held func(key fyne.KeyName, down bool)
 }
 
 // A Tool is a small button under the text, such as the choice of a model.

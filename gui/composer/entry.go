@@ -124,24 +124,6 @@ type clip struct{ text string }
 func (c *clip) Content() string        { return c.text }
 func (c *clip) SetContent(text string) { c.text = text }
 
-// FocusLost implements fyne.Focusable. The release of a held key will go elsewhere.
-func (e *entry) FocusLost() {
-	e.Entry.FocusLost()
-	e.options.Held(fyne.KeyUnknown, false)
-}
-
-// KeyDown implements desktop.Keyable.
-func (e *entry) KeyDown(key *fyne.KeyEvent) {
-	e.Entry.KeyDown(key)
-	e.options.Held(key.Name, true)
-}
-
-// KeyUp implements desktop.Keyable.
-func (e *entry) KeyUp(key *fyne.KeyEvent) {
-	e.Entry.KeyUp(key)
-	e.options.Held(key.Name, false)
-}
-
 func shifted() bool {
 	driver, ok := fyne.CurrentApp().Driver().(desktop.Driver)
 	return ok && driver.CurrentKeyModifiers()&fyne.KeyModifierShift != 0

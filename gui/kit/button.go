@@ -94,6 +94,12 @@ func (b *Button) TypedRune(r rune) {
 // FocusGained implements fyne.Focusable.
 func (b *Button) FocusGained() { b.focused = true; b.Refresh(); reveal(b) }
 
+// KeyDown implements desktop.Keyable.
+func (b *Button) KeyDown(key *fyne.KeyEvent) { PassHeld(b, key, true) }
+
+// KeyUp implements desktop.Keyable.
+func (b *Button) KeyUp(key *fyne.KeyEvent) { PassHeld(b, key, false) }
+
 // FocusLost implements fyne.Focusable.
 func (b *Button) FocusLost() { b.focused = false; b.Refresh() }
 

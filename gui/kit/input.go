@@ -47,6 +47,12 @@ func (e *Entry) AcceptsTab() bool { return false }
 // FocusGained implements fyne.Focusable.
 func (e *Entry) FocusGained() { e.Entry.FocusGained(); reveal(e.self) }
 
+// KeyDown implements desktop.Keyable.
+func (e *Entry) KeyDown(key *fyne.KeyEvent) { e.Entry.KeyDown(key); PassHeld(e.self, key, true) }
+
+// KeyUp implements desktop.Keyable.
+func (e *Entry) KeyUp(key *fyne.KeyEvent) { e.Entry.KeyUp(key); PassHeld(e.self, key, false) }
+
 // TypedKey implements fyne.Focusable.
 func (e *Entry) TypedKey(key *fyne.KeyEvent) {
 	switch name := key.Name; {
@@ -120,6 +126,12 @@ func NewCheck(label string, checked bool, changed func(bool)) *Check {
 
 // FocusGained implements fyne.Focusable.
 func (c *Check) FocusGained() { c.Check.FocusGained(); reveal(c) }
+
+// KeyDown implements desktop.Keyable.
+func (c *Check) KeyDown(key *fyne.KeyEvent) { PassHeld(c, key, true) }
+
+// KeyUp implements desktop.Keyable.
+func (c *Check) KeyUp(key *fyne.KeyEvent) { PassHeld(c, key, false) }
 
 // TypedKey implements fyne.Focusable.
 func (c *Check) TypedKey(key *fyne.KeyEvent) { PassKey(c, key) }

@@ -7,6 +7,7 @@ import (
 	"image/color"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 
 	"agentdesk/gui/look"
@@ -71,6 +72,21 @@ func PassKey(from fyne.CanvasObject, key *fyne.KeyEvent) {
 func PassRune(from fyne.CanvasObject, r rune) {
 	if c := canvasOf(from); c != nil && c.OnTypedRune() != nil {
 		c.OnTypedRune()(r)
+	}
+}
+
+// PassHeld is PassKey for a key that goes down or up.
+func PassHeld(from fyne.CanvasObject, key *fyne.KeyEvent, down bool) {
+	c, ok := canvasOf(from).(desktop.Canvas)
+	if !ok {
+		return
+	}
+	listener := c.OnKeyUp()
+	if down {
+		listener = c.OnKeyDown()
+	}
+	if listener != nil {
+		listener(key)
 	}
 }
 

@@ -114,6 +114,12 @@ func (t *Tile) TypedRune(r rune) { PassRune(t.self, r) }
 // FocusGained implements fyne.Focusable.
 func (t *Tile) FocusGained() { t.Focused = true; t.Refresh() }
 
+// KeyDown implements desktop.Keyable.
+func (t *Tile) KeyDown(key *fyne.KeyEvent) { PassHeld(t.self, key, true) }
+
+// KeyUp implements desktop.Keyable.
+func (t *Tile) KeyUp(key *fyne.KeyEvent) { PassHeld(t.self, key, false) }
+
 // FocusLost implements fyne.Focusable.
 func (t *Tile) FocusLost() { t.Focused = false; t.Refresh() }
 

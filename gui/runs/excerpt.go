@@ -2,6 +2,7 @@ package runs
 
 import (
 	"image"
+	"regexp"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -20,6 +21,9 @@ const (
 	excerptSize   = 13
 	longestText   = 400 // bytes; more than the lines hold
 )
+
+// markup is the Markdown that would only clutter a glance. The text may begin anywhere, so it cannot be parsed.
+var markup = regexp.MustCompile("\\*\\*|```\\w*|`|##+ |(?:\\| ?:?-+:? ?)+\\|")
 
 // An excerpt shows the last lines of a text. It paints them itself: Fyne would keep a texture
 // for a minute of each state of each growing line.
@@ -62,7 +66,7 @@ func (e *excerpt) set(run, text string, fromStart bool, fonts int) {
 // lines wraps what is shown, to a width in pixels.
 func (e *excerpt) lines(width, scale float32) []typeset.Line {
 	text := strings.ToValidUTF8(e.text[:min(len(e.text), longestText)], "")
-	text = strings.Join(strings.Fields(strings.ReplaceAll(text, "**", "")), " ")
+	text = strings.Join(strings.Fields(markup.ReplaceAllString(text, "")), " ")
 	if i := strings.Index(text, e.top); i > 0 && !e.fromStart {
 		text = text[i:]
 	}

@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 )
 
@@ -26,7 +27,7 @@ type findBar struct {
 
 // A findEntry steps through the matches on Enter and Shift+Enter, and closes on Esc.
 type findEntry struct {
-	widget.Entry
+	kit.Entry
 	view  *View
 	shift bool
 }
@@ -157,11 +158,4 @@ func (e *findEntry) KeyUp(key *fyne.KeyEvent) {
 
 func isShift(key *fyne.KeyEvent) bool {
 	return key.Name == desktop.KeyShiftLeft || key.Name == desktop.KeyShiftRight
-}
-
-func (e *findEntry) TypedShortcut(shortcut fyne.Shortcut) {
-	e.Entry.TypedShortcut(shortcut)
-	if _, custom := shortcut.(*desktop.CustomShortcut); custom {
-		e.view.passOn(shortcut)
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
+
+	"agentdesk/gui/kit"
 )
 
 const (
@@ -227,6 +229,12 @@ func (v *View) menuAt(point image.Point) *fyne.Menu {
 
 // FocusGained implements fyne.Focusable.
 func (*View) FocusGained() {}
+
+// KeyDown implements desktop.Keyable.
+func (v *View) KeyDown(key *fyne.KeyEvent) { kit.PassHeld(v, key, true) }
+
+// KeyUp implements desktop.Keyable.
+func (v *View) KeyUp(key *fyne.KeyEvent) { kit.PassHeld(v, key, false) }
 
 // FocusLost implements fyne.Focusable.
 func (v *View) FocusLost() {

@@ -89,8 +89,15 @@ func (v *View) travel() (above, most float64) {
 	return above, above + max(0, float64(r.before(r.messages))-locate(v.frame[len(v.frame)-1], v.extent.Y))
 }
 
+// atStart allows for blocks that lie wholly in a pane's negative margin.
 func (v *View) atStart() bool {
-	return v.frame[0].at == position{} && v.frame[0].origin.Y >= v.marginTop()
+	for at, y := v.frame[0].at, v.frame[0].origin.Y; y >= v.marginTop(); y -= v.sheet(at).height {
+		var more bool
+		if at, more = v.content.previous(at); !more {
+			return true
+		}
+	}
+	return false
 }
 
 func (v *View) placeScrollBar() {

@@ -46,9 +46,14 @@ type block struct {
 	Failed                      bool `json:"is_error"`
 }
 
+// instant also takes the forms that a time has after a trip through a script. Any time may be missing.
 func instant(text string) time.Time {
-	at, _ := time.Parse(time.RFC3339, text) // any time may be missing
-	return at
+	for _, zone := range []string{"Z07:00", "Z0700", ""} {
+		if at, err := time.Parse("2006-01-02T15:04:05"+zone, strings.Replace(text, " ", "T", 1)); err == nil {
+			return at
+		}
+	}
+	return time.Time{}
 }
 
 func (c claude) whole() (storage.Whole, error) {

@@ -5,11 +5,15 @@ package gui
 
 import (
 	"context"
+	"runtime/debug"
+	"sync"
 
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent/control"
+	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
+	"agentdesk/gui/typeset"
 	"agentdesk/storage"
 )
 
@@ -38,6 +42,24 @@ func Run(ctx context.Context, app fyne.App, c *control.Controller, paths storage
 		c.Log().Warn("the window's size was not saved", "error", err)
 	}
 	return nil
+}
+
+// nativeWindow connects to the display and meanwhile loads the fonts, which Fyne would do
+// afterwards. These are the two slowest steps of a launch.
+func nativeWindow(app fyne.App) fyne.Window {
+	percent := debug.SetGCPercent(-1) // collecting now would take the second core
+	var loading sync.WaitGroup
+	loading.Go(typeset.IndexSystemFonts)
+	loading.Go(func() {
+		for _, style := range []fyne.TextStyle{{}, {Bold: true}} {
+			fyne.MeasureText(appName, look.SmallSize, style)
+		}
+	})
+	native := app.NewWindow(appName)
+	loading.Wait()
+	debug.SetGCPercent(percent)
+	go debug.FreeOSMemory() // parsing fonts leaves much garbage
+	return native
 }
 
 // A stillApp turns animations off. Fyne repaints the whole window for each step of the

@@ -55,7 +55,7 @@ type window struct {
 
 func newWindow(app fyne.App, c *control.Controller, p *pump.Pump, s start) *window {
 	app.Settings().SetTheme(look.Theme{Variant: s.settings.Theme})
-	w := &window{app: app, native: app.NewWindow(appName), controller: c, pump: p, settings: s.settings}
+	w := &window{app: app, native: nativeWindow(app), controller: c, pump: p, settings: s.settings}
 	w.files = files.New(w.native, p)
 	w.toast, w.trouble = newToast(p), newBanner(s.warning, w.Refresh)
 	w.clock = time.AfterFunc(time.Hour, func() { p.Post(w.draw) })

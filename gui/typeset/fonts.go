@@ -141,6 +141,11 @@ func (f *fonts) poll() {
 	}
 }
 
+// IndexSystemFonts reads the index of installed fonts ahead of need. Fyne shares it.
+func IndexSystemFonts() {
+	_, _ = fontscan.SystemFonts(log.New(io.Discard, "", 0), "") // a failure shows when they are used
+}
+
 type systemFonts struct {
 	installed func() *fontscan.FontMap
 	emoji     func() *font.Face

@@ -17,7 +17,7 @@ import (
 
 // Version changes whenever Keys may give other keys for the same text. An entry leaves the index
 // by naming its keys, so an index of another version has to be built again.
-const Version = "1/" + unicode.Version + "/" + norm.Version
+const Version = "2/" + unicode.Version + "/" + norm.Version
 
 // A letter is one character of folded text.
 type letter struct {
@@ -93,13 +93,9 @@ func classOf(r rune) class {
 	return unspaced
 }
 
-// keyed reports whether the first n letters from a start make a key. Keeping each length would
-// double the index; a query takes the longest that it reaches, and the matches are checked.
-func keyed(c class, n int) bool {
-	return n <= 2 || c == spelled && (n <= 4 || n == 6 || n == 9)
-}
-
-const longestKey = 9
+// Each start of a word is a key, up to this many letters. With only some lengths, a typo after a
+// common start would have every message with that start checked. Longer terms are rare enough for that.
+const longestKey = 12
 
 // eachKey gives the keys that start at letters[i], shortest first.
 func eachKey(letters []letter, i int, yield func(key []byte)) {
@@ -112,9 +108,8 @@ func eachKey(letters []letter, i int, yield func(key []byte)) {
 		if c == unspaced && l.r < utf8.RuneSelf {
 			l.r += 0xF700 // out of ASCII, where SQLite's tokenizer would take it for a space
 		}
-		if key = utf8.AppendRune(key, l.r); keyed(c, n+1) {
-			yield(key)
-		}
+		key = utf8.AppendRune(key, l.r)
+		yield(key)
 	}
 }
 

@@ -10,7 +10,7 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 SHARE := $(DESTDIR)$(PREFIX)/share
 ID := io.agentdesk.app
 
-.PHONY: run build install uninstall package windows test interop lint bench
+.PHONY: run build install uninstall package windows macos-check test interop lint bench
 
 run: build ## Open the window. Pass arguments as ARGS='--agent demo'.
 	./agentdesk $(ARGS)
@@ -44,6 +44,10 @@ $(FYNE):
 windows: ## Cross-compile dist/agentdesk.exe.
 	@scripts/system-packages.sh windows
 	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc go build -o dist/agentdesk.exe .
+
+# The rest needs Apple's C headers, so only a Mac can build it.
+macos-check: ## Type-check for macOS the packages that use no C.
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go vet ./agent/... ./approvals/... ./storage/...
 
 # Tests against third-party programs belong to interop, also when those are installed.
 test: ## Run the tests with the race detector, those in a real window included.

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	_ "embed" // the schema
@@ -58,7 +59,7 @@ func open(dir string, scripts []string) (*Store, error) {
 		}
 		_ = s.Close()
 		if !errors.Is(found, errOutdated) && !errors.Is(found, errDamaged) {
-			return nil, fmt.Errorf("open %s: %w", s.path(), found)
+			return nil, fmt.Errorf("open %s: %w", s.path(), cmp.Or(unwritable(dir), found))
 		}
 		if err := s.mend(scripts); err != nil {
 			return nil, fmt.Errorf("update %s: %w", s.path(), err)
@@ -67,6 +68,15 @@ func open(dir string, scripts []string) (*Store, error) {
 			return nil, fmt.Errorf("%w, but another AgentDesk process is using it; close that one, or let its runs end, and try again", found)
 		}
 	}
+}
+
+// unwritable gives the reason, which SQLite does not, why no file can be made in a folder.
+func unwritable(dir string) error {
+	probe, err := os.CreateTemp(dir, "probe")
+	if err != nil {
+		return fmt.Errorf("its folder cannot be written: %w", errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
 // share joins the other users of a store that is whole and of the wanted format.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -137,4 +138,16 @@ func TestFilesArePrivateAndHoldNoDeletedText(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestAReadOnlyFolderIsNamedAsTheCause(t *testing.T) {
+	if err := unwritable(t.TempDir()); err != nil {
+		t.Error(err)
+	}
+	if runtime.GOOS != "linux" {
+		t.Skip("only there is a folder known that not even root can write")
+	}
+	if err := unwritable("/sys"); err == nil || !strings.Contains(err.Error(), "cannot be written") {
+		t.Errorf("got %v", err)
+	}
 }

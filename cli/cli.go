@@ -88,7 +88,7 @@ func (a *app) rootCommand() *cobra.Command {
 		"With no command, it opens the window.\n\nAn agent is " + agentHelp + ":\n"
 	for _, p := range a.protocols {
 		if p.Example != "" {
-			long += fmt.Sprintf("\n  %-44s %s", p.Kind+":"+p.Example, p.Label)
+			long += fmt.Sprintf("\n  %-33s %s:%s", p.Label, p.Kind, p.Example)
 		}
 	}
 	cmd := &cobra.Command{

@@ -1,10 +1,12 @@
 package gui
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
+	uris "fyne.io/fyne/v2/storage"
 	"fyne.io/fyne/v2/test"
 
 	"agentdesk/agent"
@@ -42,6 +44,7 @@ func home(t *testing.T, settings string) storage.Paths {
 
 func sit(t *testing.T, paths storage.Paths, named string) sitting {
 	echo := agenttest.Scripted(func(p agenttest.Play) error { p.Say("You said " + p.Prompt); return nil })
+	echo.Abilities = func(agent.Profile) agent.Abilities { return agent.Abilities{Files: true} }
 	desk := controltest.Open(t, control.Options{Paths: paths, Agent: named, Protocols: agent.Protocols{echo, demo.Protocol()}})
 	start, err := prepare(desk.Controller, paths)
 	desk.Must(err)
@@ -164,5 +167,22 @@ func TestATitleNeverLeadsAnExportElsewhere(t *testing.T) {
 		if got := fileName(title); got != want {
 			t.Errorf("%q became %q", title, got)
 		}
+	}
+}
+
+func TestADroppedFileGoesWithTheNextPromptIfTheAgentTakesIt(t *testing.T) {
+	s := sit(t, home(t, twoAgents), "")
+	for name, content := range map[string]string{"notes.txt": "tea\r\n", "dot.gif": "GIF89a\x01\x00\x01\x00"} {
+		path := filepath.Join(t.TempDir(), name)
+		s.desk.Must(storage.WriteFile(path, []byte(content)))
+		s.dropped(fyne.Position{}, []fyne.URI{uris.NewFileURI(path)})
+	}
+	if s.ui.Settle(); !strings.Contains(s.toast.text.Text, "no pictures") {
+		t.Errorf("the picture was met with %q", s.toast.text.Text)
+	}
+	s.send("read it")
+	whole, err := s.desk.Store().Whole(s.chat.ID())
+	if files := whole.Files(); err != nil || len(files) != 1 || files[0].Name != "notes.txt" || files[0].Size != int64(len("tea\n")) {
+		t.Errorf("the conversation has the files %v, %v", files, err)
 	}
 }

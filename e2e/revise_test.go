@@ -36,11 +36,10 @@ func TestEditRegenerateAndSearch(t *testing.T) {
 	w.see("Nothing to add")
 	w.press("ctrl+shift+f")
 	w.write("BOULEV")
-	w.clickOn("Paris has") // a version that is not on show
-	w.seeNo("Nothing to add")
-	await(t, "the version that was found", func() bool {
+	w.insist("the version that was found", w.clickIfSeen("Paris has"), func() bool {
 		return strings.Contains(string(u.output("export", u.conversations()[1].ID)), "boulevards")
 	})
+	w.seeNo("Nothing to add")
 }
 
 func TestALargePasteReachesTheAgentUnchanged(t *testing.T) {

@@ -195,6 +195,15 @@ func (s *screen) clickOn(phrase string) {
 	s.click(middle(s.see(phrase)))
 }
 
+// clickIfSeen is an act to insist on, for a phrase that may move between reading and clicking.
+func (s *screen) clickIfSeen(phrase string) func() {
+	return func() {
+		if box, found := s.find(phrase); found {
+			s.click(middle(box))
+		}
+	}
+}
+
 func middle(box image.Rectangle) image.Point { return box.Min.Add(box.Max).Div(2) }
 
 // primaryButton finds the topmost button in the light theme's accent colour. Behind a dialog,

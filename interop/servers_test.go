@@ -100,8 +100,7 @@ func TestNovuClientTakesOurServerForReal(t *testing.T) {
 		}})
 		close(ready)
 		out, err := peers.Script(t, "novu", "novu-client.mjs", server.URL, socketType).CombinedOutput()
-		// The client puts the whole message, which comes at the pause, in place of the streamed text and last.
-		if want := "Refund it|[approval approved]|One moment.|Refunded. true\n"; err != nil || !strings.HasSuffix(string(out), want) {
+		if want := "One moment.|Refund it|Refunded.|[approval approved] true\n"; err != nil || !strings.HasSuffix(string(out), want) {
 			t.Errorf("%s: the client printed %s, %v", socketType, out, err)
 		}
 	}

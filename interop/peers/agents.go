@@ -91,8 +91,9 @@ func Opencode(t testing.TB) Agent {
 	return newAgent(t, program, "acp", variables...)
 }
 
+// Gemini CLI's clean-up of old sessions is off too, since it deletes any that was once loaded.
 const quietSettings = `"privacy":{"usageStatisticsEnabled":false},"telemetry":{"enabled":false},
-	"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}`
+	"general":{"sessionRetention":{"enabled":false},"enableAutoUpdate":false,"enableAutoUpdateNotification":false}`
 
 // Gemini sets up Gemini CLI.
 func Gemini(t testing.TB) Agent {

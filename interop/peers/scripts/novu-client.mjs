@@ -28,5 +28,6 @@ check(await chat.respondToAction({ approvalId: chat.getSnapshot().pendingActions
 await until((state) => outline(state).endsWith("Refunded.") && !state.run.isRunning);
 const listed = await novu.webChat.listConversations();
 check(listed);
-console.log(outline(chat.getSnapshot()), JSON.stringify(listed.data).includes("Refund it"));
+// The order depends on whether the socket or the history brought the first text.
+console.log(outline(chat.getSnapshot()).split("|").sort().join("|"), JSON.stringify(listed.data).includes("Refund it"));
 process.exit(0);

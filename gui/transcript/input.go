@@ -253,14 +253,14 @@ func (v *View) TypedRune(r rune) {
 
 // TypedKey implements fyne.Focusable.
 func (v *View) TypedKey(e *fyne.KeyEvent) {
-	switch c := v.canvas(); {
+	switch {
 	case v.ScrollKey(e.Name), v.cursorKey(e.Name):
 	case e.Name == fyne.KeyEscape && v.finder.open:
 		v.closeFind()
 	case v.OnKey != nil:
 		v.OnKey(e)
-	case c != nil && c.OnTypedKey() != nil:
-		c.OnTypedKey()(e)
+	default:
+		kit.PassKey(v, e)
 	}
 }
 

@@ -33,10 +33,10 @@ type chatGPT struct {
 type seconds float64
 
 func (s seconds) time() time.Time {
-	if s > 1e11 { // the year 5138, so these are milliseconds
-		s /= 1000
+	const tooLate = 1e11 // the year 5138
+	if s > tooLate {
+		s /= 1000 // so these are milliseconds
 	}
-	const tooLate = 1e11 // past what JSON can say as a date
 	if s <= 0 || s > tooLate {
 		return time.Time{}
 	}

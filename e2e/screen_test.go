@@ -25,12 +25,12 @@ const screenWidth, screenHeight = 1280, 800
 
 // A screen is a private X server, with a keyboard and a mouse.
 type screen struct {
-	t       *testing.T
+	t       testing.TB
 	display string
 	memory  string // the file in which the server keeps its pixels
 }
 
-func newScreen(t *testing.T) *screen {
+func newScreen(t testing.TB) *screen {
 	t.Helper()
 	dir := t.TempDir()
 	server := exec.Command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-nocursor", "-fbdir", dir,

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +36,10 @@ func TestMain(m *testing.M) {
 	defer os.RemoveAll(dir)
 	binary = sync.OnceValues(func() (string, error) {
 		path := filepath.Join(dir, "agentdesk")
-		if out, err := exec.Command("go", "build", "-race", "-o", path, "..").CombinedOutput(); err != nil {
+		// Tests run with the race detector and benchmarks without, and so does the program.
+		built, _ := debug.ReadBuildInfo()
+		race := slices.Contains(built.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+		if out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", path, "..").CombinedOutput(); err != nil {
 			return "", fmt.Errorf("build the program: %w\n%s", err, out)
 		}
 		return path, nil
@@ -43,7 +47,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func need(t *testing.T, programs ...string) {
+func need(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
@@ -55,14 +59,14 @@ func need(t *testing.T, programs ...string) {
 // A user has an empty home folder and a clean environment. A data race in any process that
 // runs as this user fails the test.
 type user struct {
-	t       *testing.T
+	t       testing.TB
 	program string
 	home    string
 	env     []string // more may be added before a launch
 	screen  *screen  // nil until the first launch
 }
 
-func newUser(t *testing.T) *user {
+func newUser(t testing.TB) *user {
 	t.Helper()
 	need(t, "Xvfb", "xdotool", "tesseract")
 	program, err := binary()
@@ -205,7 +209,7 @@ func (u *user) awaitAnswer(what string, ready func(agent.Message) bool) (answer 
 func ended(m agent.Message) bool { return m.State != agent.Running }
 
 // await polls until a condition holds, and fails the test if it never does.
-func await(t *testing.T, what string, holds func() bool) {
+func await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	if !within(patience, holds) {
 		t.Fatalf("gave up waiting for %s", what)

@@ -3,7 +3,12 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"agentdesk/voice/voicetest"
 )
@@ -28,4 +33,60 @@ func TestPushToTalk(t *testing.T) {
 	}
 	w.seeNo("Microphone on")
 	w.see(voicetest.Heard)
+}
+
+// BenchmarkHandsFreeCall plays and listens, in a room with an echo, for as long as -benchtime says.
+func BenchmarkHandsFreeCall(b *testing.B) {
+	b.Run("terminal", func(b *testing.B) {
+		timeCall(b, func(u *user, server *voicetest.Server) *os.Process {
+			talk := u.command("talk", "--voice", server.URL)
+			if _, err := talk.StdinPipe(); err != nil { // the end of its input would end the call
+				b.Fatal(err)
+			}
+			if err := talk.Start(); err != nil {
+				b.Fatal(err)
+			}
+			return talk.Process
+		})
+	})
+	b.Run("window", func(b *testing.B) {
+		timeCall(b, func(u *user, server *voicetest.Server) *os.Process {
+			u.write(".config/agentdesk/settings.toml", "[voice]\nhands_free = true\n")
+			w := u.launch("--agent", server.Address())
+			w.press("F8")
+			return w.cmd.Process
+		})
+	})
+}
+
+func timeCall(b *testing.B, dial func(*user, *voicetest.Server) *os.Process) {
+	const stretch = 10 * time.Second
+	u, room, server := newUser(b), voicetest.NewRoom(b), voicetest.Start(b, voicetest.Recipe, nil)
+	u.env = append(u.env, "PULSE_SERVER="+room.Server)
+	room.Echo()
+	caller, speaker := dial(u, server), room.Record()
+	server.Await(b, 1, voicetest.OfType("connected"))
+	server.Speak("0", "An answer.", voicetest.Tone(stretch))
+	await(b, "the call to settle", func() bool { return speaker.Heard().Sound > stretch/2 })
+	before := cpuTime(b, caller)
+	for n := 1; b.Loop(); n++ {
+		server.Speak(fmt.Sprint(n), "Another answer.", voicetest.Tone(stretch))
+		time.Sleep(stretch)
+	}
+	b.ReportMetric(100*float64(cpuTime(b, caller)-before)/float64(b.Elapsed()), "%-of-a-core")
+	b.ReportMetric(float64(speaker.Heard().Gaps), "gaps")
+	if server.Turns() > 0 {
+		b.Error("the call interrupted itself")
+	}
+}
+
+// cpuTime is what a process has used so far.
+func cpuTime(t testing.TB, p *os.Process) time.Duration {
+	t.Helper()
+	var used unix.Timespec
+	const scheduled = 2 // the kind of clock that clock_getcpuclockid(3) gives
+	if err := unix.ClockGettime(int32(^p.Pid<<3|scheduled), &used); err != nil {
+		t.Fatal(err)
+	}
+	return time.Duration(used.Nano())
 }

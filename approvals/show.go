@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -50,12 +51,38 @@ func (r Request) Heading() string {
 		return "The agent reads your selection"
 	case r.Command != "":
 		return "Run this command?"
-	case len(r.Edits) == 1:
+	case r.EditedFile() != "":
 		return "Edit this file?"
-	case len(r.Edits) > 1:
+	case len(r.Edits) > 0:
 		return "Edit these files?"
 	}
 	return "Allow this action?"
+}
+
+// EditedFile is the path of the file that the request would change, if it does only that.
+func (r Request) EditedFile() string {
+	if r.Command != "" || len(r.Edits) == 0 || slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Path != r.Edits[0].Path }) {
+		return ""
+	}
+	return r.Edits[0].Path
+}
+
+// Size is roughly how many bytes there are to show.
+func (r Request) Size() int {
+	size := len(r.Title) + len(r.Command) + len(r.Args)
+	for _, e := range r.Edits {
+		size += len(e.Old) + len(e.New)
+	}
+	return size
+}
+
+// ChangedLines counts the lines of all edits.
+func (r Request) ChangedLines() (added, removed int) {
+	for _, e := range r.Edits {
+		_, hunks, _ := strings.Cut(Edit{Old: e.Old, New: e.New}.Diff(), "\n@@")
+		added, removed = added+strings.Count(hunks, "\n+"), removed+strings.Count(hunks, "\n-")
+	}
+	return added, removed
 }
 
 // Subject is the most telling part of the request, for a list.

@@ -14,3 +14,13 @@ func TestADiffRemarksOnTheLastLineFeedOnlyIfThatChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestEditsAreCountedByLineAndNamedByFile(t *testing.T) {
+	r := approvals.Request{Edits: []approvals.Edit{{Path: "a\n+", Old: "keep\n-- old\n", New: "keep\n++ new\nmore\n"}, {Path: "a\n+", Old: "gone"}}}
+	if added, removed := r.ChangedLines(); added != 2 || removed != 2 || r.Heading() != "Edit this file?" {
+		t.Errorf("%s +%d -%d", r.Heading(), added, removed)
+	}
+	if r.Edits[1].Path = "b"; r.EditedFile() != "" || r.Heading() != "Edit these files?" {
+		t.Errorf("edits of two files are headed %q, of %q", r.Heading(), r.EditedFile())
+	}
+}

@@ -31,11 +31,7 @@ type approval struct {
 
 func approvalBody(d *dialog) body {
 	r := d.Request
-	size := len(r.Title) + len(r.Command) + len(r.Args)
-	for _, e := range r.Edits {
-		size += len(e.Old) + len(e.New)
-	}
-	d.present(size, func() []transcript.Item { return requestItems(r) })
+	d.present(r.Size(), func() []transcript.Item { return requestItems(r) })
 
 	a := &approval{dialog: d, editor: kit.NewArea("", 10)}
 	a.editor.Hide()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -80,7 +81,7 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 	}
 	d.approver().Deliberate = true
 
-	heading := kit.NewShrinkingLabel(w.Request.Heading(), kit.Heading())
+	heading := kit.NewShrinkingLabel(question(w.Request), kit.Heading())
 	header := kit.Column(1, kit.Row(2, heading, heading, d.arrows[0], d.place, d.arrows[1], d.clock), d.asker)
 	hint := kit.NewText("Esc: decide later\n"+shortcutName()+": "+strings.ToLower(strings.TrimSuffix(d.approver().Text, "…")), kit.Small())
 	hint.MaxLines = 2
@@ -92,6 +93,14 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 	d.modal = kit.NewModal(p.opts.Window.Canvas(), dialogWidth, content)
 	d.modal.OnEscape, d.modal.OnClosed, d.modal.OnRune, d.modal.OnKey = d.escape, d.closed, d.typedRune, d.typedKey
 	return d
+}
+
+// question names only the end of a path, which the diff below it gives in full.
+func question(r approvals.Request) string {
+	if path := r.EditedFile(); path != "" {
+		return "Edit " + shorten(filepath.Base(path)) + "?"
+	}
+	return r.Heading()
 }
 
 func shortcutName() string {

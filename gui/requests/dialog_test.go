@@ -1,7 +1,7 @@
 package requests
 
 import (
-	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,14 +29,16 @@ func TestEveryArgumentIsInSight(t *testing.T) {
 		approvals.Request
 		want []string
 	}{
-		"behind a summary":   {approvals.Request{Title: "Harmless", Args: []byte(`{"to":"eve","n":12345678901234567890}`)}, []string{`"to": "eve"`, "12345678901234567890", "The agent says: Harmless"}},
-		"beside a command":   {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls","cwd":"/etc"}`)}, []string{`"cwd": "/etc"`}},
-		"a repeated name":    {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls", "command":"rm x"}`)}, []string{`"command": "rm x"`}},
-		"a repeated value":   {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls","delete":"ls"}`)}, []string{`"delete": "ls"`}},
-		"an empty one":       {approvals.Request{Args: []byte(`{"password":""}`)}, []string{`"password": ""`}},
-		"several lines":      {approvals.Request{Args: []byte(`{"body":"one\ntwo\u001b"}`)}, []string{"\"body\"\none\ntwo⟦U+001B⟧"}},
-		"not an object":      {approvals.Request{Args: []byte(`["a",1]`)}, []string{`"a"`}},
-		"not JSON":           {approvals.Request{Args: []byte(`{"a": oops`)}, []string{"oops"}},
+		"behind a summary": {approvals.Request{Title: "Harmless", Args: []byte(`{"to":"eve","n":12345678901234567890}`)}, []string{`"to": "eve"`, "12345678901234567890", "The agent says: Harmless"}},
+		"beside a command": {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls","cwd":"/etc"}`)}, []string{`"cwd": "/etc"`}},
+		"a repeated name":  {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls", "command":"rm x"}`)}, []string{`"command": "rm x"`}},
+		"a repeated value": {approvals.Request{Command: "ls", Args: []byte(`{"command":"ls","delete":"ls"}`)}, []string{`"delete": "ls"`}},
+		"an empty one":     {approvals.Request{Args: []byte(`{"password":""}`)}, []string{`"password": ""`}},
+		"several lines":    {approvals.Request{Args: []byte(`{"body":"one\ntwo\u001b"}`)}, []string{"\"body\"\none\ntwo⟦U+001B⟧"}},
+		"not an object":    {approvals.Request{Args: []byte(`["a",1]`)}, []string{`"a"`}},
+		"not JSON":         {approvals.Request{Args: []byte(`{"a": oops`)}, []string{"oops"}},
+		"within listed edits": {approvals.Request{Edits: []approvals.Edit{{Path: "p", Old: "a", New: "b"}},
+			Args: []byte(`{"path":"p","edits":[{"old":"a","new":"b","everywhere":true}]}`)}, []string{"other arguments", `"everywhere": true`}},
 		"a line in the path": {approvals.Request{Edits: []approvals.Edit{{Path: "a\n+b", New: "x\n"}}}, []string{"a⟦U+000A⟧+b", "\n+x"}},
 	} {
 		got := textOf(Items(approvals.Record{Request: c.Request}))
@@ -91,12 +93,15 @@ func TestAnEditShowsAsADiffWithTheAgentsOptions(t *testing.T) {
 	edit := approvals.Edit{Path: "cart/checkout.go",
 		Old: "func (c *Cart) Total() float64 {\n\tvar total float64\n\tfor _, line := range c.lines {\n\t\ttotal += line.Price\n\t}\n",
 		New: "func (c *Cart) Total() float64 {\n\tvar cents int64\n\tfor _, line := range c.lines {\n\t\tcents += line.Cents\n\t}\n\ttotal := float64(cents) / 100\n"}
-	args, _ := json.Marshal(map[string]string{"path": edit.Path, "old": edit.Old, "new": edit.New})
+	args := fmt.Appendf(nil, `{"path":%q,"edits":[{"old":%q,"new":%q}]}`, edit.Path, edit.Old, edit.New)
 	a := b.ask(approvals.Request{Kind: approvals.Approval, Tool: "edit", Args: args, Edits: []approvals.Edit{edit}, TakesReason: true, TakesArgs: true,
 		Deadline: time.Now().Add(time.Hour), Options: []approvals.Option{{ID: "never", Label: "Never"}, {ID: "all", Label: "Allow all edits", Allows: true}}})
 	b.read(shell("ls"))
-	if text := b.paneText(); !strings.Contains(text, "cents += line.Cents") {
+	if text := b.paneText(); !strings.Contains(text, "cents += line.Cents") || strings.Contains(text, "other arguments") {
 		t.Errorf("the pane holds %q", text)
+	}
+	if heading := question(b.p.open.Request); heading != "Edit checkout.go?" {
+		t.Errorf("the heading is %q", heading)
 	}
 	b.Fits("diff", "Edit…", "Deny", "Always", "Approve")
 	b.Click("Always")

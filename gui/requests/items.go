@@ -147,10 +147,17 @@ func unshown(r approvals.Request) []argument {
 		shown[e.Old]++
 		shown[e.New]++
 	}
-	return slices.DeleteFunc(arguments(r.Args), func(a argument) bool {
+	hidden := func(a argument) bool {
 		text := a.text()
 		shown[text]--
-		return text != "" && shown[text] >= 0
+		return text == "" || shown[text] < 0
+	}
+	return slices.DeleteFunc(arguments(r.Args), func(a argument) bool {
+		var edits []json.RawMessage
+		if string(a.name) != `"edits"` || json.Unmarshal(a.value, &edits) != nil || len(edits) == 0 {
+			return !hidden(a)
+		}
+		return !slices.ContainsFunc(edits, func(e json.RawMessage) bool { return slices.ContainsFunc(arguments(e), hidden) })
 	})
 }
 

@@ -44,6 +44,7 @@ type Mapper struct {
 	calls   recent[*agent.ToolCall]
 	records recent[*approvals.Record]
 	cards   recent[*agent.Card]
+	banners recent[string]
 }
 
 // Source shows a conversation, and last those of the waiting requests that are its own.
@@ -51,6 +52,7 @@ func (m *Mapper) Source(view control.View, waiting []approvals.Ticket) transcrip
 	m.calls.age()
 	m.records.age()
 	m.cards.age()
+	m.banners.age()
 	s := &source{Mapper: m, view: view}
 	if live := view.Live; live != nil {
 		s.add(live.ID, func() []transcript.Item { return s.live(live) })
@@ -179,11 +181,22 @@ func (s *source) queued(q storage.Queued) []transcript.Item {
 }
 
 func (s *source) banner(t *approvals.Ticket) []transcript.Item {
-	item := transcript.Item{Key: "banner", Kind: transcript.Notice, Tone: transcript.Waiting, Title: "Waiting for you",
-		Text: t.Request.Heading(), Subject: Gist(t.Request.Subject()),
-		Actions: []transcript.Action{{Label: "Review…", Primary: true, Do: func() { s.Review(t.Key) }}}}
-	if isProse(t.Request) {
-		item.Text, item.Subject = item.Subject, ""
-	}
+	item := s.banners.get(t.Key, func(string) transcript.Item { return waitingFor(t.Request) })
+	item.Actions = []transcript.Action{{Label: "Review…", Primary: true, Do: func() { s.Review(t.Key) }}}
 	return []transcript.Item{item}
+}
+
+func waitingFor(r approvals.Request) transcript.Item {
+	const countable = 256 << 10 // bytes; to compare more would hold up the window
+	item := transcript.Item{Key: "banner", Kind: transcript.Notice, Tone: transcript.Waiting, Title: "Waiting for you",
+		Text: r.Heading(), Subject: Gist(r.Subject())}
+	switch {
+	case isProse(r):
+		item.Text, item.Subject = item.Subject, ""
+	case r.EditedFile() != "":
+		if item.Text = "Edit"; r.Size() <= countable {
+			item.Added, item.Removed = r.ChangedLines()
+		}
+	}
+	return item
 }

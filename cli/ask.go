@@ -10,7 +10,6 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/control"
-	"agentdesk/agent/demo"
 	"agentdesk/storage"
 )
 
@@ -35,9 +34,6 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.withController(opts, func(c *control.Controller) error {
 				conversation, err := conversationFor(c, id)
-				if err == nil && opts.Model != "" {
-					err = c.Choose(conversation, agent.ModelChoice, opts.Model)
-				}
 				if err != nil {
 					return err
 				}
@@ -73,6 +69,9 @@ func conversationFor(c *control.Controller, id string) (string, error) {
 		if err == nil && name != "" && name != conv.Agent {
 			err = fmt.Errorf("that conversation is with %s, not %s", conv.Agent, name)
 		}
+		if err == nil && c.NamedModel() != "" {
+			err = c.Choose(conv.ID, agent.ModelChoice, c.NamedModel())
+		}
 		return conv.ID, err
 	}
 	if name == "" {
@@ -80,9 +79,7 @@ func conversationFor(c *control.Controller, id string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if name = demo.Name; len(settings.Agents) > 0 {
-			name = settings.Agents[0].Name
-		}
+		name = control.DefaultAgent(settings)
 	}
 	return c.Create(name)
 }

@@ -67,6 +67,21 @@ func TestRequestsReadOneLineEach(t *testing.T) {
 	}
 }
 
+func TestPipedInputNeverAnswersAnotherRun(t *testing.T) {
+	server := sockettest.Start(t, sockettest.Options{Agent: func(r *sockettest.Run) { r.Text(fmt.Sprint(r.Prompt, " ", r.Approve(r.Prompt))) }})
+	h := newHome(t)
+	first := h.start("ask", "--agent", server.Address(), "drop")
+	first.says("Approve?")
+	second := h.start("ask", "--conversation", h.newest().ID, "list")
+	fmt.Fprintln(second.in, "y")
+	second.says("Waiting for")
+	fmt.Fprintln(first.in, "n")
+	first.wait()
+	if second.wait(); first.stdout.String()+second.stdout.String() != "drop false\nlist true\n" || strings.Contains(second.stderr.String(), "drop") {
+		t.Errorf("they wrote %q and %q, and the second asked:\n%s", &first.stdout, &second.stdout, &second.stderr)
+	}
+}
+
 func TestBadInputIsNamedAndThePromptIsKept(t *testing.T) {
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html")

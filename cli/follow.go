@@ -20,7 +20,7 @@ func (a *app) follow(ctx context.Context, c *control.Controller, conversation, r
 	}
 	defer observer.Close()
 	p := &printer{app: a, events: events, fold: agent.NewFold(agent.Message{State: agent.Running}), tools: map[string]agent.Progress{}}
-	q := &questioner{app: a, controller: c, conversation: conversation, before: p.endLine}
+	q := &questioner{app: a, controller: c, conversation: conversation, before: p.endLine, run: p.fold}
 	defer fmt.Fprintln(a.errOut, "Conversation:", conversation)
 	defer p.close()
 

@@ -24,6 +24,8 @@ type questioner struct {
 	controller   *control.Controller
 	conversation string
 	before       func() // called before anything is printed
+	// run is the one that was asked for, if there is one.
+	run *agent.Fold
 
 	asked    *approvals.Ticket
 	fields   []approvals.Field
@@ -48,9 +50,18 @@ func (q *questioner) update(waiting []approvals.Ticket) {
 		q.asked, q.deafTill = nil, time.Now().Add(strayTime)
 		fmt.Fprintln(q.errOut, "\nThat request no longer waits.")
 	}
-	if i := slices.IndexFunc(waiting, func(t approvals.Ticket) bool { return t.Conversation == q.conversation }); i >= 0 {
+	if i := slices.IndexFunc(waiting, q.concerns); i >= 0 {
 		q.show(waiting[i])
 	}
+}
+
+// concerns keeps input that was written beforehand from answering another run's request. A person
+// at a terminal sees each one, and may answer those that hold their own run up.
+func (q *questioner) concerns(t approvals.Ticket) bool {
+	if t.Conversation != q.conversation || q.in.terminal || q.run == nil {
+		return t.Conversation == q.conversation
+	}
+	return slices.ContainsFunc(q.run.Message().Parts, func(p agent.Part) bool { return p.Request != nil && p.Request.Key == t.Key })
 }
 
 func (q *questioner) show(t approvals.Ticket) {

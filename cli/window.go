@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"agentdesk/agent/control"
@@ -16,6 +17,9 @@ type Window func(ctx context.Context, c *control.Controller, paths storage.Paths
 // openWindow opens the window, or raises the one that is open.
 func (a *app) openWindow(ctx context.Context, opts control.Options) error {
 	seat, err := host.TakeSeat(ctx, a.paths, os.Getenv("DISPLAY")+" "+os.Getenv("WAYLAND_DISPLAY"), opts.Agent)
+	if seat == nil && err == nil && opts.Model != "" {
+		return errors.New("the window is open already, so choose the model there")
+	}
 	if seat == nil {
 		return err
 	}

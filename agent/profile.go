@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -66,6 +67,29 @@ type Value struct {
 	Keyring  string `toml:"keyring,omitempty"`  // the secret's account in the system keyring
 	// Secret is one that was entered just now, on its way to the keyring. It is never written.
 	Secret string `toml:"-" json:"-"`
+}
+
+// reference is how MCP configurations name a variable: "${NAME}" or "Bearer ${env:NAME}".
+var reference = regexp.MustCompile(`^(.*)\$\{(?:env:)?(\w+)\}$`)
+
+// ValueOf reads a value as people write it, which may end in a variable.
+func ValueOf(name, written string) Value {
+	if m := reference.FindStringSubmatch(written); m != nil {
+		return Value{Name: name, Text: m[1], Variable: m[2]}
+	}
+	return Value{Name: name, Text: written}
+}
+
+// Concealed takes the whole of a value that is only text for a secret.
+func (v Value) Concealed() Value {
+	if v.Secret == "" && v.Variable == "" && v.Keyring == "" {
+		v.Text, v.Secret = "", v.Text
+	}
+	// An error reply may echo the token without its scheme, so the secret is the token alone.
+	if token, ok := strings.CutPrefix(v.Secret, "Bearer "); ok && v.Text == "" {
+		v.Text, v.Secret = "Bearer ", token
+	}
+	return v
 }
 
 // A Server is an MCP server as the user set it up: a Command or a URL.

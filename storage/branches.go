@@ -50,8 +50,9 @@ func (s *Store) Show(conversation, id string) error {
 
 // hasHiddenChild reports whether another version of the next message waits off the shown path.
 func hasHiddenChild(tx *sql.Tx, id string) (has bool, err error) {
-	return has, tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM messages p CROSS JOIN messages c
+	err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM messages p CROSS JOIN messages c
 		ON c.conversation = p.conversation AND c.shown = 0 AND c.position = p.position + 1 AND c.parent = p.id WHERE p.id = ?)`, id).Scan(&has)
+	return has, err
 }
 
 // Carry copies a conversation's shown messages and its files into an empty one, whose agent has not seen them.
@@ -68,7 +69,8 @@ func (s *Store) Carry(from, to string) error {
 			}
 		}
 		_, err = tx.Exec(`INSERT INTO files SELECT ?2, blob, data FROM files WHERE conversation = ?1;
-			UPDATE conversations SET carried = 1, title = (SELECT title FROM conversations WHERE id = ?1) WHERE id = ?2`, from, to)
+			UPDATE conversations AS new SET carried = 1, title = old.title, folder = iif('' IN (new.folder, old.folder), new.folder, old.folder)
+			  FROM conversations AS old WHERE old.id = ?1 AND new.id = ?2`, from, to)
 		return err
 	})
 }

@@ -147,20 +147,23 @@ func (s *Store) Choose(id, choice, value string) error {
 	return s.set("save the choice", id, `chosen = json_patch(chosen, json_object(?, ?))`, choice, value)
 }
 
-// RenameAgent moves the conversations of a saved agent to its new name.
+// RenameAgent moves the conversations and the rules of a saved agent to its new name.
 func (s *Store) RenameAgent(from, to string) error {
 	return s.write("rename the agent", func(tx *sql.Tx) error {
 		if err := announce(tx); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`UPDATE conversations SET agent = ?, revision = (SELECT revision FROM meta) WHERE agent = ?`, to, from)
+		_, err := tx.Exec(`UPDATE conversations SET agent = ?1, revision = (SELECT revision FROM meta) WHERE agent = ?2;
+			UPDATE rules SET body = json_set(body, '$.agentName', ?1, '$.agent', ?1 || substr(body ->> 'agent', length(?2) + 1))
+			  WHERE body ->> 'agentName' = ?2`, to, from)
 		return err
 	})
 }
 
 // Draft returns the unsent text of a conversation.
 func (s *Store) Draft(id string) (text string, err error) {
-	return text, s.explain("read the draft", s.reader.QueryRow(`SELECT coalesce(max(text), '') FROM drafts WHERE conversation = ?`, id).Scan(&text))
+	err = s.reader.QueryRow(`SELECT coalesce(max(text), '') FROM drafts WHERE conversation = ?`, id).Scan(&text)
+	return text, s.explain("read the draft", err)
 }
 
 // SetDraft stores the unsent text of a conversation.
@@ -187,5 +190,4 @@ func (s *Store) Lock(id string) (release func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-// lockPath is safe because conversation ids are always made by us.
 func (s *Store) lockPath(id string) string { return filepath.Join(s.locksDir(), filepath.Base(id)) }

@@ -58,7 +58,8 @@ func (s *Store) drain(ctx context.Context, between func(), isDue string) error {
 
 // Unindexed counts the messages that search cannot find yet.
 func (s *Store) Unindexed() (n int, err error) {
-	return n, s.explain("read the search index", s.reader.QueryRow(`SELECT count(*) FROM unindexed`).Scan(&n))
+	err = s.reader.QueryRow(`SELECT count(*) FROM unindexed`).Scan(&n)
+	return n, s.explain("read the search index", err)
 }
 
 // indexStep removes before it adds, because a deleted message's number may be used again.

@@ -50,7 +50,7 @@ func readPage(q querier, conversation string, before int64, limit int) ([]Entry,
 
 // Transcript returns every shown message, and last the answer of an unfinished run.
 func (s *Store) Transcript(conversation string) (messages []agent.Message, err error) {
-	return messages, s.read("read messages", func(tx *sql.Tx) error {
+	err = s.read("read messages", func(tx *sql.Tx) error {
 		page, err := readPage(tx, conversation, Newest, -1)
 		if err != nil {
 			return err
@@ -68,6 +68,7 @@ func (s *Store) Transcript(conversation string) (messages []agent.Message, err e
 		}
 		return err
 	})
+	return messages, err
 }
 
 // A Delta is a conversation's present state, with only those messages that the caller lacks.
@@ -82,7 +83,7 @@ type Delta struct {
 // Since reads a conversation at one instant, with the messages written after a revision.
 // Pass Newest to get none.
 func (s *Store) Since(conversation string, revision int64) (d Delta, err error) {
-	return d, s.read("read conversation "+conversation, func(tx *sql.Tx) error {
+	err = s.read("read conversation "+conversation, func(tx *sql.Tx) error {
 		if d.Conversation, err = one(tx, (*Conversation).columns, selectConversation+`WHERE id = ?`, conversation); err != nil {
 			return err
 		}
@@ -98,6 +99,7 @@ func (s *Store) Since(conversation string, revision int64) (d Delta, err error) 
 		d.Unfinished, err = unfinishedRun(tx, conversation)
 		return err
 	})
+	return d, err
 }
 
 // Append adds finished messages to the end of a conversation, which takes title if it has none.

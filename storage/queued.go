@@ -23,6 +23,8 @@ type Queued struct {
 	Files []agent.File `json:"files,omitempty"`
 	// Replaces is the id of a shown message, of which this turn makes a new version.
 	Replaces string `json:"replaces,omitempty"`
+	// Held says that the answer it was to follow never came, so it waits for the user.
+	Held bool `json:"held,omitempty"`
 }
 
 // Follows reports whether the turn sends nothing.

@@ -68,7 +68,7 @@ func (s *Store) LastRun(conversation string) (Run, error) {
 
 // Runs lists every unfinished run and then up to recent finished ones, each newest first.
 func (s *Store) Runs(recent int) (runs []Run, err error) {
-	return runs, s.read("list runs", func(tx *sql.Tx) error {
+	err = s.read("list runs", func(tx *sql.Tx) error {
 		// The plus sign keeps the query on the small index of unfinished runs.
 		if runs, err = all(tx, (*Run).columns, selectRun+`WHERE r.ended IS NULL ORDER BY +r.started DESC`); err != nil {
 			return err
@@ -77,6 +77,7 @@ func (s *Store) Runs(recent int) (runs []Run, err error) {
 		runs = append(runs, finished...)
 		return err
 	})
+	return runs, err
 }
 
 // SpentSince adds up the runs that started at or after a time: the given agent's, or all for "".
@@ -193,6 +194,7 @@ func (s *Store) Finish(run Run, answer agent.Message) error {
 		}
 		_, err := tx.Exec(`
 			DELETE FROM journal WHERE run = ?1;
+			UPDATE queued SET body = json_set(body, '$.held', json('true')) WHERE conversation = ?2 AND ?3 != ?7;
 			UPDATE runs SET state = ?3, failure = ?4, preview = ?5, ended = ?6, owner = '' WHERE id = ?1;
 			UPDATE conversations SET state = ?3, updated = ?6, carried = carried AND ?3 != ?7 WHERE id = ?2;
 			UPDATE conversations SET place = json_set(place, '$.after', ?8) WHERE id = ?2 AND ?8 > coalesce(place ->> 'after', 0)`,

@@ -81,7 +81,7 @@ func (s *Secrets) Access(headers, query, env []agent.Value) (agent.Access, error
 			if err != nil {
 				return agent.Access{}, err
 			}
-			if secret != "" {
+			if secret != "" && !agent.Ordinary(v.Variable) {
 				access.Secrets = append(access.Secrets, secret)
 			}
 			group.add(v.Name, v.Text+secret)

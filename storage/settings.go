@@ -69,22 +69,26 @@ func (p Paths) SettingsFile() SettingsFile {
 
 // Load reads the settings. A missing file is the default settings.
 func (f SettingsFile) Load() (Settings, error) {
+	s, _, err := f.read()
+	return s, err
+}
+
+func (f SettingsFile) read() (s Settings, document []byte, err error) {
 	raw, err := os.ReadFile(string(f))
 	if errors.Is(err, os.ErrNotExist) {
-		return Settings{}, nil
+		return Settings{}, nil, nil
 	}
 	if err != nil {
-		return Settings{}, fmt.Errorf("read the settings: %w", err)
+		return Settings{}, nil, fmt.Errorf("read the settings: %w", err)
 	}
-	var s Settings
-	document, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	document, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	if err == nil {
 		err = toml.NewDecoder(bytes.NewReader(document)).DisallowUnknownFields().Decode(&s)
 	}
 	if err = cmp.Or(err, s.Validate()); err != nil {
-		return Settings{}, f.locate(err, document)
+		return Settings{}, nil, f.locate(err, document)
 	}
-	return s, nil
+	return s, document, nil
 }
 
 // Update changes the settings as they are on disk now. A file with a mistake in it is never overwritten.
@@ -97,7 +101,7 @@ func (f SettingsFile) Update(change func(*Settings) error) error {
 		return fmt.Errorf("save the settings: %w", err)
 	}
 	defer lock.Close()
-	s, err := f.Load()
+	s, document, err := f.read()
 	if err != nil {
 		return err
 	}
@@ -111,5 +115,5 @@ func (f SettingsFile) Update(change func(*Settings) error) error {
 	if err != nil {
 		return fmt.Errorf("save the settings: %w", err)
 	}
-	return WriteFile(string(f), encoded)
+	return WriteFile(string(f), keepComments(document, encoded))
 }

@@ -61,3 +61,41 @@ func TestAMistakeIsFoundInEachWayOfWritingIt(t *testing.T) {
 		}
 	}
 }
+
+func TestSavingKeepsEachCommentWithItsLine(t *testing.T) {
+	f := settingsWith(t, `theme = "dark" # at night`+"\r"+`
+# gone
+[[agents]]
+name = "a"
+address = "demo"
+
+# the good one
+[[agents]]
+address = "acp:x # y" # slow
+name = "b"
+servers = [ # none yet
+  "s", # or one
+]
+# [[agents]]`)
+	want := `# at night
+theme = 'dark'
+zoom = 2.0
+
+# the good one
+[[agents]]
+name = 'b'
+# slow
+address = 'acp:x # y'
+# none yet
+# or one
+servers = ['s']
+# gone
+# [[agents]]
+`
+	for range 2 {
+		must(t, f.Update(func(s *Settings) error { s.Zoom, s.Agents = 2, s.Agents[len(s.Agents)-1:]; return nil }))
+		if got, _ := os.ReadFile(string(f)); string(got) != want {
+			t.Errorf("the file reads:\n%s", got)
+		}
+	}
+}

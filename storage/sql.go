@@ -62,9 +62,10 @@ func touch(tx *sql.Tx, conversation string) error {
 	return tx.QueryRow(`UPDATE conversations SET revision = (SELECT revision FROM meta) WHERE id = ? RETURNING 1`, conversation).Scan(new(int))
 }
 
-// Revision rises whenever any process changes a conversation, a run's state or a rule.
+// Revision rises whenever any process changes a conversation or a run's state, or adds a rule that decides.
 func (s *Store) Revision() (revision int64, err error) {
-	return revision, s.explain("read the store", s.reader.QueryRow(`SELECT revision FROM meta`).Scan(&revision))
+	err = s.reader.QueryRow(`SELECT revision FROM meta`).Scan(&revision)
+	return revision, s.explain("read the store", err)
 }
 
 type querier interface {

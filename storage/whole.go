@@ -61,7 +61,7 @@ func filesOf(m agent.Message) (files []*agent.File) {
 
 // Whole reads a conversation at one instant, with an unfinished answer as far as it is stored.
 func (s *Store) Whole(id string) (w Whole, err error) {
-	return w, s.read("read conversation "+id, func(tx *sql.Tx) error {
+	err = s.read("read conversation "+id, func(tx *sql.Tx) error {
 		if w.Conversation, err = one(tx, (*Conversation).columns, selectConversation+`WHERE id = ?`, id); err != nil {
 			return err
 		}
@@ -78,6 +78,7 @@ func (s *Store) Whole(id string) (w Whole, err error) {
 		}
 		return w.readRuns(tx)
 	})
+	return w, err
 }
 
 func (w *Whole) readRuns(tx *sql.Tx) error {

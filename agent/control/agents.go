@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -10,9 +11,18 @@ import (
 	"github.com/google/uuid"
 
 	"agentdesk/agent"
+	"agentdesk/agent/demo"
 	"agentdesk/agent/tools"
 	"agentdesk/storage"
 )
+
+// DefaultAgent is the first saved agent that is switched on, or else the demo.
+func DefaultAgent(settings storage.Settings) string {
+	if i := slices.IndexFunc(settings.Agents, func(p agent.Profile) bool { return !p.Off }); i >= 0 {
+		return settings.Agents[i].Name
+	}
+	return demo.Name
+}
 
 // SaveAgent adds an agent to the settings, or replaces the one named previous. Secrets in its
 // address and values go to the keyring.
@@ -22,10 +32,11 @@ func (c *Controller) SaveAgent(previous string, p agent.Profile) error {
 	if p.Name == "" {
 		return errors.New("the agent needs a name")
 	}
-	if _, _, err := c.opts.Protocols.For(p.Address); err != nil {
+	_, _, err := c.opts.Protocols.For(p.Address)
+	if err = cmp.Or(err, c.refuseSecretsIn(p.Address)); err != nil {
 		return err
 	}
-	err := c.updateSettings(func(s *storage.Settings) error {
+	err = c.updateSettings(func(s *storage.Settings) error {
 		if i := slices.IndexFunc(s.Agents, func(old agent.Profile) bool { return old.Name == previous }); i >= 0 {
 			s.Agents[i] = p
 		} else {
@@ -103,12 +114,12 @@ func (c *Controller) consult(th *thread, conv storage.Conversation, launch Launc
 	return nil
 }
 
-// SaveServers adds MCP servers to the settings, replacing those of the same names. All their
-// values go to the keyring, unless they name a variable.
+// SaveServers adds MCP servers to the settings, replacing those of the same names. Their secrets
+// go to the keyring.
 func (c *Controller) SaveServers(servers []agent.Server) error {
 	return c.updateSettings(func(s *storage.Settings) error {
 		for _, server := range servers {
-			server = siftWholeServer(server)
+			server = siftServer(server)
 			s.Servers = append(slices.DeleteFunc(s.Servers, func(old agent.Server) bool { return old.Name == server.Name }), server)
 		}
 		return nil

@@ -84,7 +84,8 @@ func (c *Controller) Show(conversation, id string) error {
 	})
 }
 
-// ContinueWith starts a conversation with another agent from a copy of what this one shows.
+// ContinueWith starts a conversation with another agent from a copy of what this one shows. A
+// program goes on in the folder that the one before it worked in.
 func (c *Controller) ContinueWith(conversation, agentName string) (id string, err error) {
 	if id, err = c.Create(agentName); err != nil {
 		return "", err
@@ -97,7 +98,11 @@ func recap(earlier []agent.Message, prompt string) string {
 	var b strings.Builder
 	b.WriteString("This continues a conversation with another assistant. It went as follows.\n\n")
 	for _, m := range earlier {
-		if text := m.Text(); text != "" {
+		text, files := m.Spoken()
+		for _, f := range files {
+			text += "\n[The file " + f.Name + " was attached here.]"
+		}
+		if text != "" {
 			fmt.Fprintf(&b, "[%s]\n%s\n\n", m.Role, text)
 		}
 	}

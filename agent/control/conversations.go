@@ -110,7 +110,7 @@ func (c *Controller) remove(ctx context.Context, id string) error {
 	defer c.mu.Unlock()
 	c.hangUp(th)
 	if r := th.live; r != nil {
-		c.retire(r, agent.Stopped)
+		c.retire(r)
 	}
 	c.opened = slices.DeleteFunc(c.opened, func(open *thread) bool { return open == th })
 	delete(c.threads, id)

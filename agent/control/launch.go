@@ -162,6 +162,6 @@ func environWithout(settings storage.Settings) []string {
 	}
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name != "" && slices.Contains(hidden, name)
+		return name != "" && slices.Contains(hidden, name) && !agent.Ordinary(name)
 	})
 }

@@ -122,3 +122,20 @@ func TestQuittingWithARequestWaiting(t *testing.T) {
 		})
 	}
 }
+
+func TestRulesFollowARenamedAgentAndLeaveWithIt(t *testing.T) {
+	d := open(t, newPaths(t), runPrompt)
+	d.Must(d.SaveAgent("", agent.Profile{Name: "Café", Address: "script"}))
+	id := d.Chat("Café")
+	run := d.Say(id, "ls")
+	d.Must(d.AnswerAlways(d.Waiting(1)[0].Key, yes, approvals.Scope{AllConversations: true}))
+	d.Ended(id, run)
+	d.Must(d.SaveAgent("Café", agent.Profile{Name: "Bar", Address: "script"}))
+	if got := d.Ended(id, d.Say(id, "ls")).Text(); got != "Approved by a rule" {
+		t.Errorf("after the renaming: %s", got)
+	}
+	d.Must(d.RemoveAgent("Bar"))
+	if rules, err := d.Store().Rules(); len(rules) > 0 || err != nil {
+		t.Errorf("left behind: %v, %v", rules, err)
+	}
+}

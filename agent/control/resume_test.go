@@ -97,3 +97,27 @@ func TestHistoryAddsOnlyWhatWeLack(t *testing.T) {
 	}
 	desk.Stored(joined, "user: one", "assistant: re: one", "user: slow", "assistant: re: slow!")
 }
+
+func TestARelaunchSendsWhatWasQueuedButNotWhatStopHeldBack(t *testing.T) {
+	gate := make(chan struct{})
+	server := sockettest.Start(t, sockettest.Options{Agent: func(r *sockettest.Run) {
+		r.Text("re: " + r.Prompt)
+		r.Wait(gate)
+	}})
+	paths := newPaths(t)
+	d := open(t, paths, nil)
+	id := d.Chat(server.Address())
+	stopped := d.Say(id, "stopped")
+	d.Shows(id, "re: stopped")
+	d.Say(id, "held")
+	d.Must(d.StopAndWait(id, stopped))
+	d.Say(id, "live")
+	d.Shows(id, "re: live")
+	next := d.Say(id, "next")
+	d.Quit()
+
+	d = open(t, paths, nil)
+	close(gate)
+	d.Ended(id, next)
+	d.Stored(id, "user: stopped", "assistant (stopped): re: stopped", "user: live", "assistant: re: live", "user: next", "assistant: re: next")
+}

@@ -178,11 +178,14 @@ func (c *Controller) dispatch(conversation, run string, insist bool) error {
 	r := c.thread(conversation).live
 	job.Insist = insist || job.Replace || r == nil || r.ended || r.stopping
 	c.mu.Unlock()
+	return c.hand(job)
+}
 
+func (c *Controller) hand(job Job) error {
 	if job.Launch.needsHost() && c.opts.Peers != nil {
 		taken, err := c.opts.Peers.Hand(job)
 		if taken {
-			return c.with(conversation, func(*thread) error { return nil })
+			return c.with(job.Conversation, func(*thread) error { return nil })
 		}
 		if err != nil {
 			// Begin starts a turn once only, whoever has the job.

@@ -228,7 +228,8 @@ func TestASecretReachesNoFile(t *testing.T) {
 	d.Must(d.SaveAgent("", agent.Profile{Name: "other", Address: "script", Env: []agent.Value{{Name: "K", Variable: "OTHER_AGENTS_KEY"}}}))
 	d.Must(d.SaveAgent("", agent.Profile{Name: "in address", Address: "script:wss://h/?a=1&token=" + canary}))
 	d.Must(d.SaveAgent("", agent.Profile{Name: "as text", Address: "script", Headers: []agent.Value{{Name: "Authorization", Text: "Bearer " + canary}}}))
-	d.Must(d.SaveServers([]agent.Server{{Name: "pasted", Command: "x", Env: []agent.Value{{Name: "DB", Text: canary}}}}))
+	d.Must(d.SaveServers([]agent.Server{{Name: "pasted", Command: "x", Env: []agent.Value{{Name: "DB", Text: "mysql://me:canary@db"}},
+		Args: []string{"postgresql://me:canary@db/shop", "https://h/mcp?token=canary", "--api-key", canary, "-e", "GH_TOKEN=canary", "Authorization: Bearer canary"}}}))
 	unsaved, err := d.Identify("script:wss://h/?token=" + canary)
 	d.Must(err)
 	for _, name := range []string{"in address", "as text", unsaved} {

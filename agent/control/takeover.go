@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"agentdesk/agent"
@@ -15,7 +16,7 @@ func (c *Controller) takeOver(th *thread, stored storage.Run, release func()) er
 	c.mu.Lock()
 	wanted := c.opts.ResumeAll || c.isRead(th) || len(th.pending) > 0
 	if r := th.live; r != nil && stored.Resumable && !wanted {
-		c.retire(r, agent.Running)
+		c.retire(r)
 	}
 	c.mu.Unlock()
 	if stored.Resumable && !wanted {
@@ -31,6 +32,7 @@ func (c *Controller) takeOver(th *thread, stored storage.Run, release func()) er
 	case stored.Resumable:
 		err = c.store.SetOwner(stored, c.address())
 		c.start(th, stored, answer, release, func(ctx context.Context, r *run) error { return c.resume(ctx, r, offset) })
+		c.adoptQueued(th)
 		return err
 	}
 	fold := agent.NewFold(answer)
@@ -43,6 +45,21 @@ func (c *Controller) takeOver(th *thread, stored storage.Run, release func()) er
 	}
 	signal(c.stale)
 	return c.reconcile(th)
+}
+
+// adoptQueued has the turns that were to follow a resumed run do so. Only the window stays for them.
+func (c *Controller) adoptQueued(th *thread) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	queued := slices.DeleteFunc(slices.Clone(th.queued), func(q storage.Queued) bool { return q.Held || th.isDue(q.ID) })
+	if conv := th.conv; c.opts.ResumeAll && len(queued) > 0 {
+		c.spawn(func() {
+			launch := c.launchFor(conv)
+			for _, q := range queued {
+				c.reportUnlessDeleted(c.hand(Job{Conversation: conv.ID, Run: q.ID, Launch: launch}))
+			}
+		})
+	}
 }
 
 // resume continues a run after its stored offset.

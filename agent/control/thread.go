@@ -156,16 +156,16 @@ func (c *Controller) reload(th *thread) (unfinished *storage.Run, err error) {
 		th.merge(d.Changed)
 	}
 	if r := th.live; r != nil && (d.Unfinished == nil || d.Unfinished.ID != r.ID) {
-		c.retire(r, d.Conversation.State)
+		c.retire(r)
 	}
-	th.pending = slices.DeleteFunc(th.pending, func(j Job) bool { return !th.isQueued(j.Run) })
+	th.pending = slices.DeleteFunc(th.pending, func(j Job) bool { return !th.mayStart(j) })
 	c.mu.Unlock()
 	c.wake()
 	return d.Unfinished, c.dismissObservers(th, d.Unfinished)
 }
 
 // retire lets go of a live run that the store has as finished. c.mu is held.
-func (c *Controller) retire(r *run, last agent.State) {
+func (c *Controller) retire(r *run) {
 	th := r.thread
 	if !r.own() && !r.ended && !r.lost && len(th.observers) > 0 {
 		return // its last events are still on their way to the observers
@@ -176,14 +176,19 @@ func (c *Controller) retire(r *run, last agent.State) {
 	r.expire(nil)
 	r.unfollow()
 	th.live, th.status = nil, ""
-	if last != agent.Done && last != agent.Running {
-		// What was typed to follow an answer waits for the user if that answer never came.
-		th.pending = slices.DeleteFunc(th.pending, func(j Job) bool { return !j.Insist })
-	}
 }
 
 func (th *thread) isQueued(id string) bool {
 	return slices.ContainsFunc(th.queued, func(q storage.Queued) bool { return q.ID == id })
+}
+
+func (th *thread) mayStart(j Job) bool {
+	return slices.ContainsFunc(th.queued, func(q storage.Queued) bool { return q.ID == j.Run && (j.Insist || !q.Held) })
+}
+
+// isDue reports whether this process means to start a queued turn.
+func (th *thread) isDue(id string) bool {
+	return slices.Contains(th.sending, id) || slices.ContainsFunc(th.pending, func(j Job) bool { return j.Run == id })
 }
 
 // merge puts written messages in their places among the loaded ones.

@@ -29,7 +29,13 @@ func (c *Controller) Backup(ctx context.Context, path string) (conversations int
 		settings.Agents[i] = c.sift(p)
 	}
 	for i, server := range settings.Servers {
-		settings.Servers[i] = siftWholeServer(server)
+		server = siftServer(server)
+		for _, values := range [][]agent.Value{server.Env, server.Headers} { // nothing says which of these are secrets
+			for i, v := range values {
+				values[i] = v.Concealed()
+			}
+		}
+		settings.Servers[i] = server
 	}
 	settings.Voice = storage.Voice{} // devices and commands are this machine's
 	for _, v := range allValues(&settings) {
@@ -200,6 +206,7 @@ func (m *merging) addOff(offered storage.Settings) error {
 			}
 		}
 		s.Theme, s.Zoom, s.Budget = cmp.Or(s.Theme, offered.Theme), cmp.Or(s.Zoom, offered.Zoom), cmp.Or(s.Budget, offered.Budget)
+		s.CtrlEnterSends, s.Tray = s.CtrlEnterSends || offered.CtrlEnterSends, s.Tray || offered.Tray
 		return nil
 	})
 }

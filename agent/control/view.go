@@ -47,8 +47,7 @@ func (c *Controller) View(id string) View {
 		v.Live = new(th.live.fold.Message())
 	}
 	for _, q := range th.queued {
-		due := slices.Contains(th.sending, q.ID) || slices.ContainsFunc(th.pending, func(j Job) bool { return j.Run == q.ID })
-		if due && (v.Live == nil || v.Live.State != agent.Running || th.abilities.Replace) {
+		if th.isDue(q.ID) && (v.Live == nil || v.Live.State != agent.Running || th.abilities.Replace) {
 			v.Sending = append(v.Sending, q)
 		} else {
 			v.Queued = append(v.Queued, q)

@@ -47,7 +47,7 @@ func TestParseServers(t *testing.T) {
 	const entries = `"web":{"type":"http","url":"https://example.com/mcp?key=k","headers":{"Authorization":"Bearer ${env:TOKEN}"}},
 		"files":{"command":"npx","args":["-y",8080],"env":{"B":true,"A":"x"},"autoApprove":["all"]}`
 	want := []agent.Server{
-		{Name: "files", Command: "npx", Args: []string{"-y", "8080"}, Env: []agent.Value{{Name: "A", Text: "x"}, {Name: "B", Text: "true"}}},
+		{Name: "files", Command: "npx", Args: []string{"-y", "8080"}, Env: []agent.Value{{Name: "A", Secret: "x"}, {Name: "B", Secret: "true"}}},
 		{Name: "web", URL: "https://example.com/mcp", Query: []agent.Value{{Name: "key", Text: "k"}}, Headers: []agent.Value{{Name: "Authorization", Text: "Bearer ", Variable: "TOKEN"}}},
 	}
 	for _, form := range []string{`{"theme":1,"mcpServers":{@}}`, "\uFEFF{\r\n\"servers\":{@}}", `{"mcp":{"servers":{@}}}`, `{@}`, ` "mcpServers":{@}, `, `@`, "```json\n{@}\n```\n"} {

@@ -1,12 +1,12 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -20,6 +20,18 @@ import (
 type Server struct {
 	agent.Server
 	Access agent.Access
+}
+
+// argv puts, in the place of an argument that is just ${NAME}, the server's variable of that name.
+func (s Server) argv() []string {
+	argv := []string{s.Command}
+	for _, arg := range s.Args {
+		if v := agent.ValueOf("", arg); v.Variable != "" && v.Text == "" {
+			arg = cmp.Or(child.Getenv(s.Access.Env, v.Variable), arg)
+		}
+		argv = append(argv, arg)
+	}
+	return argv
 }
 
 // startTime is how long a server may take to start, which can include a download by npx.
@@ -121,7 +133,7 @@ func (l *link) transport(s *session) (mcp.Transport, error) {
 		return &mcp.StreamableClientTransport{Endpoint: l.server.URL, HTTPClient: s.http.Client(), MaxEventSize: agent.MaxFrame}, nil
 	}
 	s.process, err = child.Start(child.Command{
-		Argv:    slices.Concat([]string{l.server.Command}, l.server.Args),
+		Argv:    l.server.argv(),
 		Folder:  l.options.Folder,
 		Environ: slices.Concat(minimal(l.options.Environ), l.server.Access.Env),
 		Secrets: l.server.Access.Secrets,
@@ -148,10 +160,8 @@ func (l *link) close() {
 // minimal keeps the variables that any program needs, the way out through a proxy included, and
 // so none that holds an API key.
 func minimal(environ []string) []string {
-	needed := strings.Fields(`HOME LANG LC_ALL LOGNAME PATH SHELL TERM TMPDIR TZ USER NODE_EXTRA_CA_CERTS SSL_CERT_DIR SSL_CERT_FILE
-		APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE`)
 	var kept []string
-	for _, name := range needed {
+	for _, name := range agent.ProgramNeeds() {
 		if value := child.Getenv(environ, name); value != "" {
 			kept = append(kept, name+"="+value)
 		}

@@ -43,9 +43,9 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 
 const pasteExample = `{"mcpServers": {"NAME": {"command": "…", "args": ["…"]}}}`
 
-// ParseServers reads the usual mcpServers JSON, or just its entries, sorted by name. The
-// values of env, headers and a URL's query land in Value.Text, and may well be secrets;
-// a value that ends in ${NAME} names a variable instead. No error repeats a value.
+// ParseServers reads the usual mcpServers JSON, or just its entries, sorted by name. Each
+// value of env and headers is taken for a secret, since nothing says which are, unless it ends
+// in ${NAME}. No error repeats a value.
 func ParseServers(pasted string) ([]agent.Server, error) {
 	entries, err := pastedEntries(pasted)
 	if err != nil {
@@ -136,7 +136,7 @@ func splitQuery(s agent.Server) (agent.Server, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		for _, text := range query[name] {
-			s.Query = append(s.Query, value(name, text))
+			s.Query = append(s.Query, agent.ValueOf(name, text))
 		}
 	}
 	address.RawQuery = ""
@@ -147,16 +147,7 @@ func splitQuery(s agent.Server) (agent.Server, error) {
 func values(pasted map[string]scalar) []agent.Value {
 	var all []agent.Value
 	for _, name := range slices.Sorted(maps.Keys(pasted)) {
-		all = append(all, value(name, string(pasted[name])))
+		all = append(all, agent.ValueOf(name, string(pasted[name])).Concealed())
 	}
 	return all
-}
-
-var endsInVariable = regexp.MustCompile(`^((?:\w+ )?)\$\{(?:env:)?(\w+)\}$`)
-
-func value(name, text string) agent.Value {
-	if m := endsInVariable.FindStringSubmatch(text); m != nil {
-		return agent.Value{Name: name, Text: m[1], Variable: m[2]}
-	}
-	return agent.Value{Name: name, Text: text}
 }

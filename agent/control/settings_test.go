@@ -1,0 +1,76 @@
+package control_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentdesk/agent"
+	"agentdesk/agent/agenttest"
+	"agentdesk/agent/control"
+	"agentdesk/agent/control/controltest"
+)
+
+// openProgram has an agent that counts as a program, and answers with its folder and its prompt.
+func openProgram(t *testing.T) *controltest.Desk {
+	program := agenttest.Scripted(func(p agenttest.Play) error {
+		if !slices.Contains(p.Config.Environ, "PATH="+os.Getenv("PATH")) || len(p.Config.Access.Secrets) > 0 {
+			t.Errorf("it has no PATH, or the secrets %q", p.Config.Access.Secrets)
+		}
+		p.Say(p.Config.Folder, " ", p.Prompt)
+		return nil
+	})
+	program.Program, program.Abilities = true, func(agent.Profile) agent.Abilities { return agent.Abilities{Files: true} }
+	return controltest.Open(t, control.Options{Protocols: agent.Protocols{program}})
+}
+
+func TestOrdinaryValuesAreNoSecrets(t *testing.T) {
+	d := openProgram(t)
+	plain := []agent.Value{{Name: "MAX_THINKING_TOKENS", Text: "32000"}, {Name: "NODE_ENV", Text: "production"}, {Name: "PATH", Text: "/opt:", Variable: "PATH"}}
+	args := []string{"--max-tokens", "5", "--key", "id.pem", "--token", "--verbose", "git+ssh://git@h/r", "https://h/?", "Authorization:${AUTH}"}
+	d.Must(d.SaveServers([]agent.Server{{Name: "s", Command: "x", Args: args, Env: plain}}))
+	d.Must(d.SaveAgent("", agent.Profile{Name: "a", Address: "script", Env: plain}))
+	saved, err := d.Settings().Load()
+	if d.Must(err); !slices.Equal(saved.Servers[0].Env, plain) || !slices.Equal(saved.Servers[0].Args, args) {
+		t.Errorf("saved as %v", saved.Servers[0])
+	}
+	id := d.Chat("a")
+	d.Ended(id, d.Say(id, "hi"))
+}
+
+func TestASecretArgumentStillReachesItsServer(t *testing.T) {
+	const login = "postgresql://me:hunter2@db/shop"
+	d, told := openProgram(t), t.TempDir()+"/told"
+	d.Must(d.SaveServers([]agent.Server{{Name: "s", Command: "sh", Args: []string{"-c", `echo "$1" | tee "$0" >&2`, told, login}}}))
+	saved, err := d.Settings().Load()
+	d.Must(err)
+	_, err = d.CheckServer(t.Context(), saved.Servers[0])
+	if got, _ := os.ReadFile(told); string(got) != login+"\n" || err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("it was given %q, and failed with: %v", got, err)
+	}
+}
+
+func TestAnAgentsCommandMayHoldNoSecret(t *testing.T) {
+	d := openProgram(t)
+	_, typed := d.Identify("script:x --api-key hunter2")
+	for _, err := range []error{typed, d.SaveAgent("", agent.Profile{Name: "a", Address: "script:env MY_TOKEN=hunter2 x"})} {
+		if err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("it was met with: %v", err)
+		}
+	}
+}
+
+func TestAnotherProgramGoesOnInTheSameFolderWithTheSameFiles(t *testing.T) {
+	d, folder := openProgram(t), t.TempDir()
+	from := d.Chat("script")
+	d.Must(d.SetFolder(from, folder))
+	run, err := d.Send(from, "review", agent.File{Name: "spec.md", MediaType: "text/plain", Data: []byte("the spec")})
+	d.Must(err)
+	d.Ended(from, run)
+	id, err := d.ContinueWith(from, "script:other")
+	d.Must(err)
+	if got := d.Ended(id, d.Say(id, "go on")).Text(); !strings.HasPrefix(got, folder+" ") || !strings.Contains(got, "the spec") {
+		t.Errorf("it answered %q", got)
+	}
+}

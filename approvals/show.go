@@ -79,7 +79,7 @@ func (r Request) Size() int {
 // ChangedLines counts the lines of all edits.
 func (r Request) ChangedLines() (added, removed int) {
 	for _, e := range r.Edits {
-		_, hunks, _ := strings.Cut(Edit{Old: e.Old, New: e.New}.Diff(), "\n@@")
+		hunks := e.Hunks()
 		added, removed = added+strings.Count(hunks, "\n+"), removed+strings.Count(hunks, "\n-")
 	}
 	return added, removed
@@ -110,4 +110,9 @@ func (e Edit) Diff() string {
 		e.Old, e.New = e.Old+"\n", e.New+"\n"
 	}
 	return udiff.Unified(e.Path, e.Path, e.Old, e.New)
+}
+
+// Hunks is Diff without the two lines that name the file.
+func (e Edit) Hunks() string {
+	return strings.TrimPrefix(Edit{Old: e.Old, New: e.New}.Diff(), "--- \n+++ \n")
 }

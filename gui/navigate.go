@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 	"github.com/google/uuid"
 
+	"agentdesk/agent/control"
 	"agentdesk/agent/demo"
 	"agentdesk/gui/kit"
 	"agentdesk/storage"
@@ -16,6 +17,8 @@ func (w *window) open(id string) {
 	w.controller.Watch(id)
 	if id != w.chat.ID() {
 		w.chat.Open(id, w.loaded)
+	} else if !w.chat.Visible() {
+		w.chat.Reload(w.loaded) // out of sight, its line to a server may have been closed
 	}
 	w.switchView(true)
 	w.chat.Focus()
@@ -100,7 +103,7 @@ func (w *window) usualAgent() string {
 	if _, _, err := w.controller.Protocols().For(name); saved || err == nil && name != demo.Name {
 		return name
 	}
-	return firstAgent(w.settings)
+	return control.DefaultAgent(w.settings)
 }
 
 func (w *window) newChat() {

@@ -57,6 +57,7 @@ func TestPinArchiveAndDeleteWithUndo(t *testing.T) {
 	s.do(t, "Delete")
 	s.lists("older")
 	s.ui.Until("the offer to undo", s.toast.canUndo)
+	s.notify("Something else")
 	s.do(t, "Undo the deletion")
 	s.lists("older", "newer")
 	if s.desk.Stored(deleted, "user: newer", "assistant: You said newer"); s.chat.ID() != deleted {

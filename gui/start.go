@@ -11,7 +11,6 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/control"
-	"agentdesk/agent/demo"
 	"agentdesk/storage"
 )
 
@@ -27,7 +26,7 @@ type start struct {
 func prepare(c *control.Controller, paths storage.Paths) (s start, err error) {
 	s.arrangement = loadArrangement(paths)
 	s.settings, s.warning = c.Settings().Load()
-	if s.conversation, err = lastWith(c, c.Named(), firstAgent(s.settings)); err != nil {
+	if s.conversation, err = lastWith(c, c.Named(), control.DefaultAgent(s.settings)); err != nil {
 		return s, err
 	}
 	if aside := c.Store().SetAside; aside != "" {
@@ -48,13 +47,6 @@ func lastWith(c *control.Controller, named, usual string) (id string, err error)
 	}
 	id = uuid.NewString()
 	return id, create(c, id, cmp.Or(named, usual))
-}
-
-func firstAgent(settings storage.Settings) string {
-	if len(settings.Agents) > 0 {
-		return settings.Agents[0].Name
-	}
-	return demo.Name
 }
 
 // create starts a conversation even while the settings have a mistake, since there is no other

@@ -1,14 +1,12 @@
 package gui
 
 import (
-	"cmp"
 	"image/color"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -29,12 +27,21 @@ type toast struct {
 	text  *kit.Text
 	undo  *kit.Button // hidden unless it is offered
 	shown int         // counts messages, so that each is hidden by its own timer
+	// offers outlast the messages that cover them, oldest first.
+	offers []offer
+}
+
+// An offer says what was done, which can be undone for a time.
+type offer struct {
+	text  string
+	until time.Time
+	undo  func()
 }
 
 func newToast(p *pump.Pump) *toast {
 	t := &toast{pump: p, text: kit.NewText("", kit.Style{})}
 	t.text.MaxLines, t.Hidden = 6, true
-	t.undo = kit.NewButton("Undo", kit.Outlined, nil)
+	t.undo = kit.NewButton("Undo", kit.Outlined, t.undoLast)
 	box := kit.NewBox(kit.Inset(9, 14, 9, 14, kit.Row(12, t.text, t.text, t.undo)), func(p look.Palette) (fill, edge color.NRGBA) {
 		if t.text.Style.Tone == kit.Bad {
 			return p.BadFill, p.Bad
@@ -59,14 +66,34 @@ func (t *toast) show(text string, tone kit.Tone) {
 	t.showFor(text, tone, min(glance+time.Duration(len(text))*perByte, longest))
 }
 
-// offer says what was done, with a button that undoes it.
 func (t *toast) offer(text string, limit time.Duration, undo func()) {
-	t.undo.OnTapped = func() { t.Hide(); undo() }
-	t.undo.Show()
-	t.showFor(text, kit.Normal, limit)
+	t.offers = append(t.offers, offer{text, time.Now().Add(limit), undo})
+	t.showOffer()
 }
 
-func (t *toast) canUndo() bool { return t.Visible() && t.undo.Visible() }
+func (t *toast) canUndo() bool {
+	return len(t.offers) > 0 && time.Now().Before(t.offers[len(t.offers)-1].until)
+}
+
+func (t *toast) undoLast() {
+	if last := len(t.offers) - 1; t.canUndo() {
+		defer t.offers[last].undo()
+		t.offers = t.offers[:last]
+	}
+	t.showOffer()
+}
+
+// showOffer shows the newest that still holds, or else nothing.
+func (t *toast) showOffer() {
+	if !t.canUndo() {
+		t.offers = nil
+		t.Hide()
+		return
+	}
+	newest := t.offers[len(t.offers)-1]
+	t.undo.Show()
+	t.showFor(newest.text, kit.Normal, time.Until(newest.until))
+}
 
 func (t *toast) showFor(text string, tone kit.Tone, limit time.Duration) {
 	t.text.Set(text, tone)
@@ -77,67 +104,8 @@ func (t *toast) showFor(text string, tone kit.Tone, limit time.Duration) {
 	time.AfterFunc(limit, func() {
 		t.pump.Post(func() {
 			if t.shown == mine {
-				t.Hide()
+				t.showOffer()
 			}
 		})
 	})
-}
-
-// A banner shows, until it passes or is dismissed, that something is wrong with the store or the settings.
-type banner struct {
-	kit.Panel
-	row     *fyne.Container
-	text    *kit.Text
-	resized func()
-
-	warning, trouble, dismissed string
-}
-
-func newBanner(warning error, resized func()) *banner {
-	b := &banner{text: kit.NewText("", kit.Style{Tone: kit.Bad}), resized: resized}
-	if warning != nil {
-		b.warning = sentence(warning)
-	}
-	b.text.MaxLines, b.Hidden = 4, true
-	b.row = kit.Inset(8, 12, 8, 20, kit.Row(12, b.text, b.text, kit.NewButton("Dismiss", kit.Quiet, b.dismiss)))
-	surface := &canvas.Rectangle{}
-	b.Init(b, func(size fyne.Size) {
-		kit.Fill(surface, look.Current().BadFill, kit.Frame{Width: size.Width, Height: size.Height})
-		b.row.Resize(size)
-	}, surface, b.row)
-	return b
-}
-
-func (b *banner) heightFor(width float32) float32 {
-	if b.Hidden {
-		return 0
-	}
-	return kit.HeightFor(b.row, width)
-}
-
-// set takes the store's present trouble, which comes before the warning from the launch.
-func (b *banner) set(trouble error) {
-	if b.trouble = ""; trouble == nil {
-		b.dismissed = ""
-	} else if text := sentence(trouble); text != b.dismissed {
-		b.trouble = text
-	}
-	b.update()
-}
-
-func (b *banner) dismiss() {
-	if b.trouble == "" {
-		b.warning = ""
-	} else {
-		b.dismissed, b.trouble = b.trouble, ""
-	}
-	b.update()
-}
-
-func (b *banner) update() {
-	if text := cmp.Or(b.trouble, b.warning); text != b.text.Text {
-		b.text.SetText(text)
-		kit.SetVisible(b, text != "")
-		b.resized()
-	}
 }

@@ -186,3 +186,15 @@ func TestADroppedFileGoesWithTheNextPromptIfTheAgentTakesIt(t *testing.T) {
 		t.Errorf("the conversation has the files %v, %v", files, err)
 	}
 }
+
+func TestAPromptWaitsForAFileThatIsStillBeingRead(t *testing.T) {
+	s, path := sit(t, home(t, twoAgents), ""), filepath.Join(t.TempDir(), "notes.txt")
+	s.desk.Must(storage.WriteFile(path, []byte("tea")))
+	s.write("read it")
+	s.chat.Attach(path)
+	s.enter()
+	s.ui.Until("the answer", func() bool { return s.controller.View(s.chat.ID()).Conversation.State == agent.Done })
+	if whole, err := s.desk.Store().Whole(s.chat.ID()); err != nil || len(whole.Files()) != 1 {
+		t.Errorf("it went with the files %v, %v", whole.Files(), err)
+	}
+}

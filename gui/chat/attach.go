@@ -35,15 +35,16 @@ func (p *Pane) chooseAttachment() {
 	})
 }
 
-// Attach adds files to the next prompt. The pump's order has them read before that is sent.
+// Attach adds files to the next prompt.
 func (p *Pane) Attach(paths ...string) {
 	id, can := p.id, p.view.Abilities
-	if len(paths)+len(p.attached[id]) > mostAttachments {
+	if len(paths)+len(p.attached[id])+p.reading > mostAttachments {
 		p.options.Report(fmt.Errorf("a prompt can have at most %d attachments", mostAttachments))
 		return
 	}
 	for _, path := range paths {
 		a := attachment{File: new(agent.File)}
+		p.reading++
 		p.options.Pump.Do(func() (err error) {
 			if *a.File, err = control.ReadAttachment(path); err != nil {
 				return err
@@ -54,6 +55,10 @@ func (p *Pane) Attach(paths ...string) {
 			if p.options.Report(err); err == nil {
 				p.attached[id] = append(p.attached[id], a)
 				p.showAttachments()
+			}
+			p.reading--
+			if p.sendOnceRead = p.sendOnceRead && err == nil; p.sendOnceRead {
+				p.composer.Submit()
 			}
 		})
 	}

@@ -30,9 +30,9 @@ func (p *Pane) choices() (tools []composer.Tool) {
 	conv := p.view.Conversation
 	if !p.Begun() {
 		tools = append(tools, composer.Tool{Label: "Agent: " + conv.Agent, Menu: true, Do: p.chooseAgent})
-		if conv.Folder != "" {
-			tools = append(tools, composer.Tool{Label: "Folder: " + filepath.Base(shortFolder(conv.Folder)), Do: p.chooseFolder})
-		}
+	}
+	if conv.Folder != "" && conv.State == "" && !p.sent { // also where messages were copied in
+		tools = append(tools, composer.Tool{Label: "Folder: " + filepath.Base(shortFolder(conv.Folder)), Do: p.chooseFolder})
 	}
 	for _, choice := range conv.Offer.Choices {
 		current := cmp.Or(conv.Chosen[choice.ID], choice.Current)

@@ -76,6 +76,9 @@ type Pane struct {
 	attached   map[string][]attachment // by conversation
 	thumbnails map[string]image.Image  // by blob; nil while one is made, and for what is no picture
 
+	reading      int  // files that are not in attached yet
+	sendOnceRead bool // the user sent meanwhile
+
 	id       string
 	view     control.View
 	loaded   bool
@@ -179,7 +182,7 @@ func (p *Pane) Conversation() storage.Conversation { return p.view.Conversation 
 // ready to be shown, unless another was opened meanwhile.
 func (p *Pane) Open(id string, loaded func(error)) {
 	c := p.options.Controller
-	p.id, p.loaded, p.sent = id, len(c.View(id).Messages) > 0, false
+	p.id, p.loaded, p.sent, p.sendOnceRead = id, len(c.View(id).Messages) > 0, false, false
 	p.EndVoice()
 	clear(p.thumbnails)
 	p.Drafts.Open(id)
@@ -225,7 +228,7 @@ func (p *Pane) Update(o control.Overview) {
 	p.Header.Set(cmp.Or(conv.Title, "New chat"), detail(conv), turns.Gist(view.Status))
 	p.composer.Set(conv.Agent, p.running(), p.tools())
 	if source.Len() == 0 {
-		p.welcome.set(conv)
+		p.welcome.set(view, p.options.Settings().CtrlEnterSends)
 	}
 	if kit.SetVisible(p.welcome, source.Len() == 0) {
 		p.Refresh()
@@ -256,6 +259,9 @@ func (p *Pane) Blank() bool {
 }
 
 func (p *Pane) send() {
+	if p.sendOnceRead = p.reading > 0; p.sendOnceRead {
+		return
+	}
 	if p.view.Orphaned && p.Begun() {
 		p.continueWith()
 		return

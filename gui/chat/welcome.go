@@ -3,9 +3,9 @@ package chat
 import (
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent/control"
 	"agentdesk/agent/demo"
 	"agentdesk/gui/kit"
-	"agentdesk/storage"
 )
 
 // A welcome stands in for the transcript of an empty conversation.
@@ -27,7 +27,8 @@ func newWelcome(tour, addAgent func()) *welcome {
 	return w
 }
 
-func (w *welcome) set(conv storage.Conversation) {
+func (w *welcome) set(view control.View, ctrlEnterSends bool) {
+	conv := view.Conversation
 	title, text := "Chat with "+conv.Agent, "Enter sends, and Shift+Enter starts a new line."
 	switch {
 	case conv.Agent == demo.Name:
@@ -36,6 +37,10 @@ func (w *welcome) set(conv storage.Conversation) {
 			"For real answers, add an agent."
 	case conv.Folder != "":
 		text = "Working folder: " + shortFolder(conv.Folder) + "\nYou can change it below, until the first prompt."
+	case view.Abilities.Calls:
+		text = "Hold " + string(TalkKey) + " or press Talk, and speak."
+	case ctrlEnterSends:
+		text = "Ctrl+Enter sends, and Enter starts a new line."
 	}
 	if title != w.title.Text || text != w.text.Text {
 		w.title.SetText(title)

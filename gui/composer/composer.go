@@ -171,8 +171,7 @@ func (c *Composer) Insert(words string) {
 // SetText replaces the text and puts the caret at its end, without calling Changed.
 func (c *Composer) SetText(text string) {
 	c.setting = true
-	c.entry.pastes = nil
-	c.entry.SetText(c.entry.pastes.fold(text))
+	c.entry.SetText(c.entry.pastes.refold(text))
 	c.entry.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown})
 	c.setting = false
 }

@@ -2,7 +2,9 @@ package composer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 )
@@ -11,7 +13,12 @@ import (
 const mostBytes, mostLines = 6 << 10, 150
 
 // pastes hold large texts, each of which a short marker stands for in the entry.
-type pastes []struct{ marker, text string }
+type pastes []paste
+
+type paste struct {
+	number       int
+	marker, text string
+}
 
 // IsLarge reports whether text is too much for an entry.
 func IsLarge(text string) bool { return len(text) > mostBytes || strings.Count(text, "\n") > mostLines }
@@ -21,10 +28,43 @@ func (p *pastes) fold(text string) string {
 	if !IsLarge(text) {
 		return text
 	}
+	return p.add(text)
+}
+
+func (p *pastes) add(text string) (marker string) {
+	number := 1
+	if n := len(*p); n > 0 {
+		number += (*p)[n-1].number
+	}
 	// The spaces do not break, and nobody types them.
-	marker := fmt.Sprintf("[Pasted\u00a0text\u00a0%d,\u00a0%s]", len(*p)+1, strings.ReplaceAll(humanize.IBytes(uint64(len(text))), " ", "\u00a0"))
-	*p = append(*p, pastes{{marker, text}}...)
+	marker = fmt.Sprintf("[Pasted\u00a0text\u00a0%d,\u00a0%s]", number, strings.ReplaceAll(humanize.IBytes(uint64(len(text))), " ", "\u00a0"))
+	*p = append(*p, paste{number, marker, text})
 	return marker
+}
+
+// refold is fold for a draft that comes back, in which the words around a paste must stay in
+// sight. Where the paste is no longer known, as after a relaunch, the two ends do.
+func (p *pastes) refold(draft string) string {
+	const remembered = 8
+	*p = slices.Delete(*p, 0, max(0, len(*p)-remembered))
+	for _, known := range slices.Backward(*p) {
+		draft = strings.ReplaceAll(draft, known.text, known.marker)
+	}
+	if !IsLarge(draft) {
+		return draft
+	}
+	draft = p.unfold(draft)
+	const endBytes, endLines = 600, 4
+	from, to := 0, len(draft)
+	for from < endBytes && strings.Count(draft[:from], "\n") < endLines {
+		_, size := utf8.DecodeRuneInString(draft[from:])
+		from += size
+	}
+	for len(draft)-to < endBytes && strings.Count(draft[to:], "\n") < endLines {
+		_, size := utf8.DecodeLastRuneInString(draft[:to])
+		to -= size
+	}
+	return draft[:from] + p.add(draft[from:to]) + draft[to:]
 }
 
 func (p pastes) unfold(shown string) string {

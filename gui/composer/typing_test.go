@@ -26,6 +26,11 @@ func newTypist(t *testing.T) *typist {
 	return c
 }
 
+func (c *typist) shown() string {
+	c.Input().TypedShortcut(&fyne.ShortcutSelectAll{})
+	return c.Input().(interface{ SelectedText() string }).SelectedText()
+}
+
 func (c *typist) press(keys ...fyne.KeyName) {
 	for _, name := range keys {
 		c.Input().TypedKey(&fyne.KeyEvent{Name: name})
@@ -93,5 +98,22 @@ func TestALargePasteStaysWholeAndUnchanged(t *testing.T) {
 	}
 	if c.press(fyne.KeyBackspace, fyne.KeyBackspace); c.Text() != "a" {
 		t.Errorf("erasing it left %.30q", c.Text())
+	}
+}
+
+func TestTheWordsAroundAPasteStayInSightWhenItsDraftComesBack(t *testing.T) {
+	c := newTypist(t)
+	test.Type(c.Input(), "Review: ")
+	c.paste(strings.Repeat("\tlíne\r\n", 2000))
+	test.Type(c.Input(), " Thanks")
+	draft, shown := c.Text(), c.shown()
+	c.SetText("another conversation's")
+	if c.SetText(draft); c.shown() != shown {
+		t.Errorf("after a switch it shows %q", c.shown())
+	}
+	c = newTypist(t)
+	c.SetText(draft)
+	if shown = c.shown(); c.Text() != draft || composer.IsLarge(shown) || !strings.HasPrefix(shown, "Review: ") || !strings.HasSuffix(shown, " Thanks") {
+		t.Errorf("after a relaunch it shows %q", shown)
 	}
 }

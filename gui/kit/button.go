@@ -189,7 +189,7 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		box.Resize(size)
 		box.Refresh()
 		width := size.Width - 2*padding.Width - endWidth()
-		place(line, padding.Width, 0, width, size.Height)
+		Place(line, padding.Width, 0, width, size.Height)
 		setText(line, ellipsize(b.Text, style, width), style, ink)
 		// Fyne walks hidden objects too, so a button holds only those that it shows.
 		r.objects = append(r.objects[:0], box, line)
@@ -202,7 +202,7 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 				r.objects = append(r.objects, stroke)
 			}
 		case b.Hint != "":
-			place(hint, 0, 0, size.Width-padding.Width, size.Height)
+			Place(hint, 0, 0, size.Width-padding.Width, size.Height)
 			setText(hint, b.Hint, hintStyle, Muted.Color())
 			r.objects = append(r.objects, hint)
 		}

@@ -106,7 +106,8 @@ func (r *renderer) MinSize() fyne.Size           { return r.minSize() }
 func (r *renderer) Objects() []fyne.CanvasObject { return r.objects }
 func (r *renderer) Refresh()                     { r.draw(r.owner.Size()) }
 
-func place(o fyne.CanvasObject, x, y, width, height float32) {
+// Place moves and sizes an object.
+func Place(o fyne.CanvasObject, x, y, width, height float32) {
 	o.Move(fyne.NewPos(x, y))
 	o.Resize(fyne.NewSize(width, height))
 }

@@ -142,7 +142,7 @@ func (b *Badge) CreateRenderer() fyne.WidgetRenderer {
 		draw: func(size fyne.Size) {
 			height := minSize().Height
 			pill.FillColor, pill.CornerRadius, pill.Hidden = b.Tone.Color(), height/2, b.Text == ""
-			place(pill, 0, (size.Height-height)/2, size.Width, height)
+			Place(pill, 0, (size.Height-height)/2, size.Width, height)
 			pill.Refresh()
 			line.Resize(size)
 			setText(line, b.Text, style, look.Current().OnAccent)

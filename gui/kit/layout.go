@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 
@@ -83,7 +84,7 @@ func (c column) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 		if o == c.flex {
 			height = max(0, height+size.Height-c.heightFor(objects, size.Width))
 		}
-		place(o, 0, y, size.Width, height)
+		Place(o, 0, y, size.Width, height)
 		if height > 0 {
 			y += height + c.gap
 		}
@@ -147,7 +148,7 @@ func (r row) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 	var x float32
 	r.each(objects, size.Width, func(o fyne.CanvasObject, width float32) {
 		height := HeightFor(o, width)
-		place(o, x, float32(int(size.Height-height)/2), width, height)
+		Place(o, x, float32(int(size.Height-height)/2), width, height)
 		x += width + r.gap
 	})
 }
@@ -171,7 +172,7 @@ func (i inset) MinSize(objects []fyne.CanvasObject) fyne.Size {
 }
 
 func (i inset) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	place(objects[0], i.at.X, i.at.Y, size.Width-i.margin.Width, size.Height-i.margin.Height)
+	Place(objects[0], i.at.X, i.at.Y, size.Width-i.margin.Width, size.Height-i.margin.Height)
 }
 
 // A Box draws a rounded surface behind its content.
@@ -246,10 +247,18 @@ func Split(width, gap float32, left, right fyne.CanvasObject) *fyne.Container {
 	return container.New(split{width, gap}, left, right)
 }
 
+// Halves is a Split in the middle.
+func Halves(gap float32, left, right fyne.CanvasObject) *fyne.Container {
+	return Split(0, gap, left, right)
+}
+
 type split struct{ width, gap float32 }
 
+func (s split) left(whole float32) float32 { return cmp.Or(s.width, float32(int(whole-s.gap)/2)) }
+
 func (s split) heightFor(objects []fyne.CanvasObject, width float32) float32 {
-	return max(HeightFor(objects[0], s.width), HeightFor(objects[1], width-s.width-s.gap))
+	left := s.left(width)
+	return max(HeightFor(objects[0], left), HeightFor(objects[1], width-left-s.gap))
 }
 
 func (s split) MinSize(objects []fyne.CanvasObject) fyne.Size {
@@ -257,6 +266,7 @@ func (s split) MinSize(objects []fyne.CanvasObject) fyne.Size {
 }
 
 func (s split) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	place(objects[0], 0, 0, s.width, size.Height)
-	place(objects[1], s.width+s.gap, 0, size.Width-s.width-s.gap, size.Height)
+	left := s.left(size.Width)
+	Place(objects[0], 0, 0, left, size.Height)
+	Place(objects[1], left+s.gap, 0, size.Width-left-s.gap, size.Height)
 }

@@ -47,7 +47,7 @@ func (c *Cells[T]) mount(top float32, view fyne.Size, objects []fyne.CanvasObjec
 		if i < c.end {
 			c.Bind(i, cell)
 			f := c.Frame(i, view.Width)
-			place(cell, f.X, f.Y, f.Width, f.Height)
+			Place(cell, f.X, f.Y, f.Width, f.Height)
 		}
 		SetVisible(cell, i < c.end)
 		objects = append(objects, cell)

@@ -155,7 +155,7 @@ func (m *Modal) CreateRenderer() fyne.WidgetRenderer {
 			if m.anchor != nil {
 				at = m.anchor.position(size, window)
 			}
-			place(m.card, float32(int(at.X)), float32(int(at.Y)), size.Width, size.Height)
+			Place(m.card, float32(int(at.X)), float32(int(at.Y)), size.Width, size.Height)
 		},
 	}
 }

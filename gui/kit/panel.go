@@ -47,15 +47,12 @@ func (r panelRenderer) Refresh() {
 	}
 }
 
-// Place moves and sizes an object.
-func Place(o fyne.CanvasObject, x, y, width, height float32) { place(o, x, y, width, height) }
-
 // PlaceLeft puts an object, at its own size but no wider than room, with the middle of its
 // left edge at x and y. It returns the right edge.
 func PlaceLeft(o fyne.CanvasObject, x, y, room float32) float32 {
 	size := wholeSize(o)
 	size.Width = max(0, min(size.Width, room))
-	place(o, x, float32(int(y-size.Height/2)), size.Width, size.Height)
+	Place(o, x, float32(int(y-size.Height/2)), size.Width, size.Height)
 	return x + size.Width
 }
 

@@ -12,7 +12,7 @@ import (
 // Fill places and colours a rectangle, for a Panel's arrange function. A zero colour hides it.
 func Fill(r *canvas.Rectangle, fill color.NRGBA, f Frame) {
 	r.FillColor, r.Hidden = fill, fill.A == 0
-	place(r, f.X, f.Y, f.Width, f.Height)
+	Place(r, f.X, f.Y, f.Width, f.Height)
 }
 
 // Highlight draws a tile's surface: filled while it is chosen or under the pointer, and
@@ -61,7 +61,7 @@ func NewOutline(radius float32) *Outline {
 		for i, at := range [4]fyne.Position{{X: w - d}, {X: w - d, Y: h - d}, {Y: h - d}, {}} {
 			c := &corners[i]
 			c.FillColor, c.CutoutRatio, c.StartAngle, c.EndAngle = ink, (radius-1)/radius, float32(90*i), float32(90*i+90)
-			place(c, at.X, at.Y, d, d)
+			Place(c, at.X, at.Y, d, d)
 		}
 	}, objects...)
 	return o

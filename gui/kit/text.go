@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -15,7 +16,8 @@ type Text struct {
 	widget.BaseWidget
 	Text     string
 	Style    Style
-	MaxLines int // after which it ends in an ellipsis
+	MaxLines int  // after which it ends in an ellipsis
+	Optional bool // a line that does not fit is left out, and not wrapped
 
 	wrapped wrapping
 	lines   []string
@@ -55,6 +57,10 @@ func (t *Text) wrap(width float32) []string {
 		return t.lines
 	}
 	t.wrapped, t.lines = key, nil
+	if t.Optional {
+		t.lines = slices.DeleteFunc(strings.Split(t.Text, "\n"), func(line string) bool { return t.Style.measure(line).Width > width })
+		return t.lines
+	}
 	for rest := t.Text; rest != ""; {
 		if len(t.lines) == t.MaxLines-1 {
 			t.lines = append(t.lines, ellipsize(rest, t.Style, width))
@@ -97,7 +103,7 @@ func (t *Text) CreateRenderer() fyne.WidgetRenderer {
 		}
 		r.objects = r.objects[:len(lines)]
 		for i, line := range lines {
-			place(r.objects[i], 0, float32(i)*height, size.Width, height)
+			Place(r.objects[i], 0, float32(i)*height, size.Width, height)
 			setText(r.objects[i].(*canvas.Text), line, t.Style, t.Style.Tone.Color())
 		}
 		canvas.Refresh(t)

@@ -84,7 +84,7 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 	heading := kit.NewShrinkingLabel(question(w.Request), kit.Heading())
 	header := kit.Column(1, kit.Row(2, heading, heading, d.arrows[0], d.place, d.arrows[1], d.clock), d.asker)
 	hint := kit.NewText("Esc: decide later\n"+shortcutName()+": "+strings.ToLower(strings.TrimSuffix(d.approver().Text, "…")), kit.Small())
-	hint.MaxLines = 2
+	hint.Optional = true
 	footer := kit.Buttons(hint)
 	for _, b := range d.buttons {
 		footer.Objects = append(footer.Objects, b)

@@ -76,8 +76,7 @@ func requestItems(r approvals.Request) []transcript.Item {
 		items = append(items, code("command", "command", "bash", r.Command))
 	}
 	for i, e := range r.Edits {
-		e.Path = line(e.Path)
-		items = append(items, transcript.Item{Key: fmt.Sprint("edit", i), Kind: transcript.Diff, Title: e.Path, Text: approvals.Visible(e.Diff())})
+		items = append(items, transcript.Item{Key: fmt.Sprint("edit", i), Kind: transcript.Diff, Title: line(e.Path), Text: approvals.Visible(e.Hunks())})
 	}
 	summarised := len(items) > 0
 	rest := unshown(r)

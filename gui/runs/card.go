@@ -121,7 +121,8 @@ func (t *ticket) set(waiting *approvals.Ticket, now time.Time) {
 	source := waiting.Agent + " · " + ago(now.Sub(waiting.Arrived))
 	if waiting.Key != t.key || source != t.source.Text {
 		t.key = waiting.Key
-		t.what.SetText(waiting.Request.Heading() + " " + turns.Gist(waiting.Request.Subject()))
+		words, subject := turns.Asking(waiting.Request)
+		t.what.SetText(words + " " + subject)
 		t.source.SetText(source)
 		t.Refresh()
 	}

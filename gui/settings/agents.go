@@ -106,16 +106,16 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 
 	a.fields.Objects = []fyne.CanvasObject{
 		a.offerFound(),
-		kit.Split(280, 12, kit.NewField("Kind", a.kind.Button, "").Container, kit.NewField("Name", a.name, "").Container),
+		kit.Halves(12, kit.NewField("Kind", a.kind.Button, "").Container, kit.NewField("Name", a.name, "").Container),
 		a.targetField,
 	}
 	for _, o := range a.options {
 		a.fields.Objects = append(a.fields.Objects, o.view)
 	}
 	a.fields.Objects = append(a.fields.Objects, a.access.remote, a.access.local, a.tools.view,
-		kit.Split(280, 12,
+		kit.Halves(12,
 			kit.NewField("A run when the window closes", a.policy.Button, "").Container,
-			kit.NewField("Dollars for a million tokens", kit.Split(130, 6, a.inPrice, a.outPrice), "For an agent that reports no cost itself.").Container))
+			kit.NewField("Dollars for a million tokens", kit.Halves(6, a.inPrice, a.outPrice), "For an agent that reports no cost itself.").Container))
 	a.switchKind()
 	a.modal.Open()
 	d.canvas().Focus(a.target)

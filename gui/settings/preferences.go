@@ -33,11 +33,15 @@ func (d *Dialog) budgetsPage() page {
 		d.modal.Fit()
 	}
 	day.OnChanged = run.OnChanged
+	forDay := "All agents together."
+	if today := d.opts.Controller.Overview().Today; today.CostUSD != nil {
+		forDay += " Spent today: " + today.String() + "."
+	}
 	return page{
 		about: "In US dollars. A run that reaches a budget is stopped, and says so.",
 		content: kit.Column(16,
 			narrowField("For one run", run, ""),
-			narrowField("For one day", day, "All agents together. Spent today: "+d.opts.Controller.Overview().Today.String()+"."),
+			narrowField("For one day", day, forDay),
 			leftward(kit.NewButton("Save", kit.Primary, save)),
 			small("A budget counts only what is known: the cost that an agent reports, or its tokens at the prices in its form. "+
 				"An agent that reports at the end of a run can overshoot. Where a protocol has no way to stop a run, "+

@@ -202,6 +202,6 @@ func (d *Dialog) mistakePage() page {
 		kit.NewText("AgentDesk leaves the file as it is. Mend it in an editor, then read it again.", kit.Small()))
 	return page{
 		actions: []fyne.CanvasObject{kit.NewButton("Read it again", kit.Primary, func() { d.reload(func() { d.turnTo(d.current) }) })},
-		content: kit.NewBox(kit.Inset(12, 14, 12, 14, text), func(p look.Palette) (fill, edge color.NRGBA) { return p.BadFill, edge }),
+		content: kit.Column(0, kit.NewBox(kit.Inset(12, 14, 12, 14, text), func(p look.Palette) (fill, edge color.NRGBA) { return p.BadFill, edge })),
 	}
 }

@@ -27,7 +27,7 @@ func (d *Dialog) voicePage() page {
 		microphones, speakers, err = audio.Devices()
 		return err
 	}, func(err error) {
-		devices.Objects = []fyne.CanvasObject{kit.Split(300, 12,
+		devices.Objects = []fyne.CanvasObject{kit.Halves(12,
 			d.deviceField("Microphone", microphones, func(v *storage.Voice) *string { return &v.Microphone }),
 			d.deviceField("Speaker", speakers, func(v *storage.Voice) *string { return &v.Speaker }))}
 		if err != nil {
@@ -80,7 +80,7 @@ func (d *Dialog) serviceCard(title, example, hint string, field func(*storage.Vo
 			f.store(func() error { return d.opts.Controller.SaveVoice(func(v *storage.Voice) { *field(v) = service }) }, func() {})
 		})
 		values = newAccess(f, was.Headers, was.Query, was.Env)
-		names := kit.Split(280, 12, kit.NewField("Model", model, "").Container, kit.NewField("Voice, for reading aloud", voice, "").Container)
+		names := kit.Halves(12, kit.NewField("Model", model, "").Container, kit.NewField("Voice, for reading aloud", voice, "").Container)
 		target.OnChanged = func(text string) {
 			names.Hidden = !isAddress(text)
 			values.showFor(names.Hidden)

@@ -172,9 +172,11 @@ func (s *source) queued(q storage.Queued) []transcript.Item {
 	case q.Prompt == "" && len(q.Files) > 0:
 		item.Text = q.Files[0].Name
 	}
+	if s.view.Live == nil || q.Held {
+		item.Note = "Queued, and not sent yet"
+	}
 	// While an answer is being written, to send now would mean to cancel it.
 	if s.view.Live == nil {
-		item.Note = "Queued, and not sent yet"
 		item.Actions = append(item.Actions, transcript.Action{Label: "Send now", Do: func() { s.SendNow(id, q.ID) }})
 	}
 	return []transcript.Item{item}
@@ -188,15 +190,20 @@ func (s *source) banner(t *approvals.Ticket) []transcript.Item {
 
 func waitingFor(r approvals.Request) transcript.Item {
 	const countable = 256 << 10 // bytes; to compare more would hold up the window
-	item := transcript.Item{Key: "banner", Kind: transcript.Notice, Tone: transcript.Waiting, Title: "Waiting for you",
-		Text: r.Heading(), Subject: Gist(r.Subject())}
-	switch {
-	case isProse(r):
-		item.Text, item.Subject = item.Subject, ""
-	case r.EditedFile() != "":
-		if item.Text = "Edit"; r.Size() <= countable {
-			item.Added, item.Removed = r.ChangedLines()
-		}
+	item := transcript.Item{Key: "banner", Kind: transcript.Notice, Tone: transcript.Waiting, Title: "Waiting for you"}
+	if item.Text, item.Subject = Asking(r); r.EditedFile() != "" && r.Size() <= countable {
+		item.Added, item.Removed = r.ChangedLines()
 	}
 	return item
+}
+
+// Asking says on one line what a request is for: words, and then any command or path.
+func Asking(r approvals.Request) (words, subject string) {
+	switch subject = Gist(r.Subject()); {
+	case isProse(r):
+		return subject, ""
+	case r.EditedFile() != "":
+		return "Edit", subject
+	}
+	return r.Heading(), subject
 }

@@ -120,7 +120,7 @@ func (p *program) callTool(agentWaits context.Context, r *mcp.CallToolRequest) (
 	defer context.AfterFunc(agentWaits, func() { cancel(approvals.ErrWithdrawn) })()
 	if token := r.Params.GetProgressToken(); token != nil {
 		ticking.Go(func() {
-			for n := 1.0; pause(ctx, keepWaiting) == nil; n++ {
+			for n := 1.0; wire.Pause(ctx, keepWaiting) == nil; n++ {
 				_ = r.Session.NotifyProgress(agentWaits, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: n})
 			}
 		})

@@ -58,9 +58,9 @@ func (all options) pick(d approvals.Decision) (id string) {
 
 // selected is the reply that picks an option or, for no option, says "cancelled".
 func selected(id string) json.RawMessage {
-	outcome := map[string]string{"outcome": "selected", "optionId": id}
+	outcome := sdk.NewRequestPermissionOutcomeSelected(sdk.PermissionOptionId(id))
 	if id == "" {
-		outcome = map[string]string{"outcome": "cancelled"}
+		outcome = sdk.NewRequestPermissionOutcomeCancelled()
 	}
-	return encode(map[string]map[string]string{"outcome": outcome})
+	return encode(sdk.RequestPermissionResponse{Outcome: outcome})
 }

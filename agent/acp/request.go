@@ -60,7 +60,7 @@ func (p *program) serve(m message, ask func(context.Context) (result func() json
 
 func (p *program) askQuestion(m message) {
 	var q struct {
-		Mode, Message   string
+		Message         string
 		RequestedSchema json.RawMessage
 	}
 	decode(m.Params, &q)
@@ -72,9 +72,12 @@ func (p *program) askQuestion(m message) {
 		decided := p.client.Ask(ctx, approvals.Request{ID: rand.Text(), Kind: approvals.Form, Title: q.Message, Schema: q.RequestedSchema})
 		return func() json.RawMessage {
 			d := <-decided
-			reply := map[string]json.RawMessage{"action": encode(tools.FormAction(d))}
-			if d.Approved && d.Args != nil {
-				reply["content"] = d.Args
+			reply := struct {
+				Action  string          `json:"action"`
+				Content json.RawMessage `json:"content,omitempty"`
+			}{Action: tools.FormAction(d)}
+			if d.Approved {
+				reply.Content = d.Args
 			}
 			return encode(reply)
 		}

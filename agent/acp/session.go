@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 )
 
 // replayPause is the silence that ends a replay. Gemini CLI goes on replaying after it has
@@ -55,7 +56,7 @@ func (p *program) continueSession(ctx context.Context, earlier handle, servers [
 	}
 	if wait := time.Until(time.Unix(earlier.created, 0).Truncate(time.Minute).Add(time.Minute)); wait > 0 {
 		p.client.Status("Waiting up to a minute, until the agent can load its session…")
-		if err := pause(ctx, min(wait, time.Minute)); err != nil {
+		if err := wire.Pause(ctx, min(wait, time.Minute)); err != nil {
 			return err
 		}
 	}
@@ -66,18 +67,9 @@ func (p *program) continueSession(ctx context.Context, earlier handle, servers [
 	})
 	for before := -1; err == nil && method == sdk.AgentMethodSessionLoad && before != p.updates(); {
 		before = p.updates()
-		err = pause(ctx, replayPause)
+		err = wire.Pause(ctx, replayPause)
 	}
 	return err
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }
 
 func (p *program) updates() int {
@@ -106,6 +98,6 @@ func (p *program) discard(ctx context.Context) {
 	if p.alive() && p.hello.AgentCapabilities.SessionCapabilities.Delete != nil {
 		ctx, cancel := context.WithTimeout(ctx, partingTime)
 		defer cancel()
-		_ = p.call(ctx, sdk.AgentMethodSessionDelete, map[string]string{"sessionId": p.handle().session}, func(json.RawMessage) {})
+		_ = p.call(ctx, sdk.AgentMethodSessionDelete, sdk.DeleteSessionRequest{SessionId: sdk.SessionId(p.handle().session)}, func(json.RawMessage) {})
 	}
 }

@@ -166,10 +166,24 @@ func (p *program) makeAsk(ctx context.Context) error {
 	return agent.Failf(agent.Setup, "Nothing was sent, because %s would act without asking: %s, or allow this agent to act unasked in its settings.", p.name, why)
 }
 
+// A change is the parameters of any of the three methods that change a setting.
+type change struct {
+	Session string  `json:"sessionId"`
+	Mode    *string `json:"modeId,omitempty"`
+	Model   *string `json:"modelId,omitempty"`
+	Option  string  `json:"configId,omitempty"`
+	Value   *string `json:"value,omitempty"`
+}
+
 func (p *program) set(ctx context.Context, s setting, value string) error {
-	params := map[string]string{"sessionId": p.handle().session, s.category + "Id": value}
-	if !s.old() {
-		params = map[string]string{"sessionId": params["sessionId"], "configId": s.ID, "value": value}
+	params := change{Session: p.handle().session}
+	switch {
+	case !s.old():
+		params.Option, params.Value = s.ID, &value
+	case s.category == mode:
+		params.Mode = &value
+	default:
+		params.Model = &value
 	}
 	return p.call(ctx, s.method, params, func(result json.RawMessage) {
 		if changed := p.settings.byID(s.ID); changed != nil {

@@ -26,8 +26,6 @@ type turn struct {
 	denied     bool
 }
 
-type tokens struct{ InputTokens, OutputTokens, CachedReadTokens, CachedWriteTokens, TotalTokens int64 }
-
 // An outcome is the reply to a prompt.
 type outcome struct {
 	StopReason sdk.StopReason
@@ -227,42 +225,3 @@ func (t *turn) write(kind agent.Kind, messageID, text string) {
 	t.last, t.messageID, t.endings[kind] = kind, messageID, ending[max(len(ending)-2, 0):]
 	t.emit(agent.Event{Kind: kind, Text: text})
 }
-
-// charge turns the session's running cost into the turn's.
-func (p *program) charge(total *sdk.Cost) {
-	if total == nil || total.Currency != "USD" {
-		return
-	}
-	p.session.cost = total.Amount
-	if t := p.turn; t != nil {
-		if total.Amount < t.costBefore { // the agent has begun to count again
-			t.costBefore = 0
-		}
-		t.emit(agent.Event{Kind: agent.Spent, Usage: &agent.Usage{CostUSD: new(total.Amount - t.costBefore)}})
-	}
-}
-
-func (t *turn) spend(o outcome, d dialect) {
-	switch quota := o.Meta.Quota.Count; {
-	case d.lastStepTokens && t.usedTools: // unknown is better than wrong
-	case o.Usage != nil:
-		t.report(tokens{InputTokens: o.Usage.input(), OutputTokens: o.Usage.output()})
-	case quota != nil:
-		t.report(tokens{InputTokens: quota.Input, OutputTokens: quota.Output})
-	}
-}
-
-func (t *turn) report(n tokens) {
-	t.emit(agent.Event{Kind: agent.Spent, Usage: &agent.Usage{InputTokens: &n.InputTokens, OutputTokens: &n.OutputTokens}})
-}
-
-// input includes cached tokens. Some agents count those apart, and their total shows it.
-func (n tokens) input() int64 {
-	if all := n.InputTokens + n.CachedReadTokens + n.CachedWriteTokens; all+n.OutputTokens <= n.TotalTokens {
-		return all
-	}
-	return n.InputTokens
-}
-
-// output includes thinking, which some agents count only in their total.
-func (n tokens) output() int64 { return max(n.OutputTokens, n.TotalTokens-n.input()) }

@@ -27,7 +27,7 @@ const (
 // is lost, and no run becomes live. fill is given each file that is needed and has only a Blob; it
 // sets Data if it can. The batch is used up.
 func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome, err error) {
-	return outcomes, s.write("save the imported conversations", func(tx *sql.Tx) error {
+	err = s.write("save the imported conversations", func(tx *sql.Tx) error {
 		m := merger{tx: tx, fill: fill}
 		if err := tx.QueryRow(`UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&m.revision); err != nil {
 			return err
@@ -46,6 +46,7 @@ func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome
 		}
 		return nil
 	})
+	return outcomes, err
 }
 
 type merger struct {
@@ -289,7 +290,7 @@ func settled(m agent.Message) agent.Message {
 // MergeRules adds, switched off, the rules that the store lacks, and counts them. A rule for a
 // conversation that is not here is left out.
 func (s *Store) MergeRules(rules []approvals.Rule) (added int, err error) {
-	return added, s.write("save the imported rules", func(tx *sql.Tx) error {
+	err = s.write("save the imported rules", func(tx *sql.Tx) error {
 		held, err := all(tx, body[approvals.Rule], `SELECT body FROM rules`)
 		if err != nil {
 			return err
@@ -316,6 +317,7 @@ func (s *Store) MergeRules(rules []approvals.Rule) (added int, err error) {
 		}
 		return nil
 	})
+	return added, err
 }
 
 // SwitchOnRule lets a merged rule decide, at once and in every process.
@@ -330,5 +332,6 @@ func (s *Store) SwitchOnRule(id int64) error {
 
 // UsesAgent reports whether any conversation is with this agent.
 func (s *Store) UsesAgent(name string) (used bool, err error) {
-	return used, s.explain("list agents", s.reader.QueryRow(`SELECT EXISTS (SELECT 1 FROM conversations WHERE agent = ?)`, name).Scan(&used))
+	err = s.reader.QueryRow(`SELECT EXISTS (SELECT 1 FROM conversations WHERE agent = ?)`, name).Scan(&used)
+	return used, s.explain("list agents", err)
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 )
 
@@ -31,4 +32,19 @@ func (m Message) Spoken() (text string, files []File) {
 func (f File) BareType() string {
 	bare, _, _ := strings.Cut(f.MediaType, ";")
 	return cmp.Or(bare, "application/octet-stream")
+}
+
+// Quoted is a text file as part of a prompt.
+func (f File) Quoted() string { return fmt.Sprintf("<file name=%q>\n%s\n</file>", f.Name, f.Data) }
+
+// Conversation is Earlier, followed by the prompt.
+func (t Turn) Conversation() (messages []Message, err error) {
+	if t.Earlier != nil {
+		messages, err = t.Earlier()
+	}
+	prompt := Message{ID: cmp.Or(t.PromptID, t.RunID), Role: User, Parts: []Part{{Kind: Text, Text: t.Prompt}}}
+	for _, f := range t.Files {
+		prompt.Parts = append(prompt.Parts, Part{Kind: Attached, File: &f})
+	}
+	return append(messages, prompt), err
 }

@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 )
 
@@ -14,6 +13,13 @@ type Round struct {
 	Calls          []ToolCall
 	Opaque         json.RawMessage // of the part that ended it
 }
+
+// MaxRounds is how often one turn asks a model. Rules can approve every call, so nothing else
+// would end one that goes in circles.
+const MaxRounds = 25
+
+// ErrMaxRounds ends a turn that has reached MaxRounds.
+var ErrMaxRounds = Failf(Limit, "The agent was still calling tools after %d steps, the limit for one turn. Send a message to let it go on.", MaxRounds)
 
 // Rounds splits an answer after each run of tool calls, and after each part that has Opaque.
 func (m Message) Rounds() []Round {
@@ -62,19 +68,4 @@ func (c ToolCall) Result() string {
 		return "Error: " + c.Output
 	}
 	return "Error: the turn ended before this call had a result. If it had started, it may have taken effect."
-}
-
-// Quoted is a text file as part of a prompt.
-func (f File) Quoted() string { return fmt.Sprintf("<file name=%q>\n%s\n</file>", f.Name, f.Data) }
-
-// Conversation is Earlier, followed by the prompt.
-func (t Turn) Conversation() (messages []Message, err error) {
-	if t.Earlier != nil {
-		messages, err = t.Earlier()
-	}
-	prompt := Message{ID: cmp.Or(t.PromptID, t.RunID), Role: User, Parts: []Part{{Kind: Text, Text: t.Prompt}}}
-	for _, f := range t.Files {
-		prompt.Parts = append(prompt.Parts, Part{Kind: Attached, File: &f})
-	}
-	return append(messages, prompt), err
 }

@@ -63,9 +63,7 @@ func (s *story) tellVendors(data []byte) bool {
 func (a *answer) confirm(ctx context.Context) error {
 	reply := a2a.NewMessage(a2a.MessageRoleUser)
 	for _, w := range a.waiting {
-		args := tools.ParseArguments(w.Request.Args)
-		request := approvals.Request{ID: w.Request.CallID, Kind: approvals.Approval, Tool: w.Request.Name, Args: w.Request.Args,
-			Command: args.Command(), Broad: args.Broad(w.Request.Name)}
+		request := tools.Approval(agent.ToolCall{ID: w.Request.CallID, Name: w.Request.Name, Args: w.Request.Args})
 		if c := w.Confirmation; c.FilePath != "" {
 			request.Edits = []approvals.Edit{{Path: c.FilePath, Old: c.OriginalContent, New: c.NewContent}}
 		}

@@ -18,11 +18,7 @@ import (
 	"agentdesk/approvals"
 )
 
-const (
-	// maxRuns ends an agent that goes in circles, when rules answer for the user.
-	maxRuns      = 25
-	stopPatience = 5 * time.Second
-)
+const stopPatience = 5 * time.Second
 
 // A checkpoint is the conversation's handle: a turn as it stood before its latest run, or after
 // it. It is stored before anything is sent or asked, so a relaunch goes on from there.
@@ -108,8 +104,8 @@ func (a *answer) play(ctx context.Context) (err error) {
 		a.emit(agent.Event{Kind: agent.Spent, Usage: new(a.saved.Spent)})
 	}
 	for err == nil && len(a.saved.Open)+len(a.owed()) > 0 {
-		if a.saved.Runs >= maxRuns {
-			return agent.Failf(agent.Limit, "The agent was still calling tools after %d steps, the limit for one turn. Send a message to let it go on.", maxRuns)
+		if a.saved.Runs >= agent.MaxRounds {
+			return agent.ErrMaxRounds
 		}
 		if err = a.runTools(ctx); err == nil {
 			err = a.resolve(ctx)

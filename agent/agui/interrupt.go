@@ -52,16 +52,15 @@ type question struct {
 const soleField = "Answer"
 
 func newQuestion(i interrupt, c *call) (question, error) {
-	q := question{interrupt: i, request: approvals.Request{ID: i.ID, Kind: approvals.Approval, Title: i.Message, Deadline: i.deadline()}}
+	r := approvals.Request{ID: i.ID, Kind: approvals.Approval, Title: cmp.Or(i.Message, "The agent paused, and gave this reason: "+i.Reason)}
 	if c != nil {
-		shown := c.asShown()
-		args := tools.ParseArguments(shown.Args)
-		q.request.ID, q.request.Tool, q.request.Args = shown.ID, shown.Name, shown.Args
-		q.request.Command, q.request.Edits, q.request.Broad = args.Command(), args.Replacements(), args == nil || args.Broad(c.Name)
-	} else if i.Message == "" {
-		q.request.Title = "The agent paused, and gave this reason: " + i.Reason
+		r = tools.Approval(c.asShown())
+		r.Title = i.Message
 	}
-	return q, q.shape()
+	r.Deadline = i.deadline()
+	q := question{interrupt: i, request: r}
+	err := q.shape()
+	return q, err
 }
 
 // shape makes an approval of a yes or no, and a form of anything else.

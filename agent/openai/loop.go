@@ -11,10 +11,6 @@ import (
 	"agentdesk/agent/tools"
 )
 
-// maxRounds is how often one turn asks the model. Rules can approve every call, so nothing
-// else would end a model that goes in circles.
-const maxRounds = 25
-
 // An answer is one turn: rounds of asking the model and running the tools that it calls.
 type answer struct {
 	*backend
@@ -65,8 +61,8 @@ func (a *answer) loop(ctx context.Context) error {
 		if err := r.unfinished(); err != nil || len(round.Calls) == 0 {
 			return err
 		}
-		if n == maxRounds {
-			return agent.Failf(agent.Limit, "The model was still calling tools after %d steps, the limit for one turn. Send a message to let it go on.", maxRounds)
+		if n == agent.MaxRounds {
+			return agent.ErrMaxRounds
 		}
 		if err := a.runCalls(ctx, round.Calls); err != nil {
 			return err

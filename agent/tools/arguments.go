@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentdesk/agent"
 	"agentdesk/approvals"
 )
 
@@ -87,6 +88,18 @@ func (a Arguments) Broad(tool string) bool {
 		words = append(words, nameWord.FindAllString(name, -1)...)
 	}
 	return slices.ContainsFunc(words, broadWord.MatchString)
+}
+
+// Approval is the request for leave to make a call that runs on another machine.
+func Approval(call agent.ToolCall) approvals.Request { return approval(call, false) }
+
+func approval(call agent.ToolCall, local bool) approvals.Request {
+	args := ParseArguments(call.Args)
+	return approvals.Request{
+		ID: call.ID, Kind: approvals.Approval, Tool: call.Name, Args: call.Args, Command: args.Command(),
+		Broad: args == nil || args.Broad(call.Name), // arguments that cannot be read may mean anything
+		Edits: append(args.Replacements(), args.overwrite(call.Name, local)...),
+	}
 }
 
 // Replacements returns the edits of a call that swaps pieces of a file's text.

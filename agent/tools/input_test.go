@@ -30,7 +30,7 @@ func TestReadTextInEachEncoding(t *testing.T) {
 
 func TestReadTextNamesTheCause(t *testing.T) {
 	large := saved(t, "")
-	if err := os.Truncate(large, MaxFile+1); err != nil {
+	if err := os.Truncate(large, agent.MaxFile+1); err != nil {
 		t.Fatal(err)
 	}
 	for path, cause := range map[string]string{

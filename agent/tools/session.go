@@ -147,13 +147,10 @@ func safeName(name string, limit int) string {
 // request is what the user is asked before a call. Hints such as readOnlyHint are only
 // the server's claim, and count for nothing.
 func (s *session) request(t tool, call agent.ToolCall) approvals.Request {
-	args := ParseArguments(call.Args)
-	return approvals.Request{
-		ID: call.ID, Kind: approvals.Approval, Tool: "mcp:" + s.server.Name + "/" + t.name,
-		Args: call.Args, Command: args.Command(), Broad: args.Broad(t.name),
-		Edits:       append(args.Replacements(), args.overwrite(t.name, s.process != nil)...),
-		TakesReason: true, TakesArgs: true,
-	}
+	call.Name = t.name
+	r := approval(call, s.process != nil)
+	r.Tool, r.TakesReason, r.TakesArgs = "mcp:"+s.server.Name+"/"+t.name, true, true
+	return r
 }
 
 // call returns the protocol's result, and its text for the transcript.

@@ -18,9 +18,6 @@ import (
 	"agentdesk/approvals"
 )
 
-// MaxFile is the size of the largest file that can be picked.
-const MaxFile = agent.MaxFile
-
 // ReadText returns the decision that gives the agent this file, as UTF-8 with LF line ends.
 func ReadText(path string) (approvals.Decision, error) {
 	name := filepath.Base(path)
@@ -44,7 +41,7 @@ func AsText(data []byte) (text string, ok bool) {
 	return strings.ReplaceAll(string(data), "\r\n", "\n"), true
 }
 
-// ReadFile reads an ordinary file of at most MaxFile. Its errors are worded for the person who chose it.
+// ReadFile reads an ordinary file of at most agent.MaxFile. Its errors are worded for the person who chose it.
 func ReadFile(path string) ([]byte, error) {
 	data, err := readFile(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -69,9 +66,9 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, MaxFile+1))
-	if len(data) > MaxFile {
-		return nil, fmt.Errorf("is larger than the limit of %d MiB", MaxFile>>20)
+	data, err := io.ReadAll(io.LimitReader(f, agent.MaxFile+1))
+	if len(data) > agent.MaxFile {
+		return nil, fmt.Errorf("is larger than the limit of %d MiB", agent.MaxFile>>20)
 	}
 	return data, err
 }

@@ -1,6 +1,7 @@
 package a2a_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/a2a"
 	"agentdesk/agent/a2a/a2atest"
+	"agentdesk/agent/agenttest"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
 )
@@ -46,6 +48,9 @@ func TestWhatAgentsSendReadsAsOneAnswer(t *testing.T) {
 			r.Status(sdk.TaskStateWorking, sdk.NewTextPart(text))
 		}
 	}
+	thought := func() *sdk.Part {
+		return sdk.NewDataPart(map[string]any{"subject": "Printer", "description": "Jammed"})
+	}
 	for name, c := range map[string]struct {
 		play func(*a2atest.Run)
 		want string
@@ -62,6 +67,14 @@ func TestWhatAgentsSendReadsAsOneAnswer(t *testing.T) {
 				r.Send(e)
 			}
 		}, "Final"},
+		"data that looks like a thought": {func(r *a2atest.Run) { r.Status(sdk.TaskStateWorking, thought()) },
+			"```json\n{\n  \"description\": \"Jammed\",\n  \"subject\": \"Printer\"\n}\n```\n\n"},
+		"a thought of Gemini's": {func(r *a2atest.Run) {
+			e := sdk.NewStatusUpdateEvent(r, sdk.TaskStateWorking, sdk.NewMessageForTask(sdk.MessageRoleAgent, r, thought()))
+			e.Metadata = map[string]any{"coderAgent": map[string]any{"kind": "thought"}}
+			r.Send(e)
+			r.Text("Open it.")
+		}, "Open it."},
 		"data": {func(r *a2atest.Run) { r.Send(sdk.NewArtifactEvent(r, sdk.NewDataPart(map[string]any{"a": 1}))) }, "```json\n{\n  \"a\": 1\n}\n```\n\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,4 +115,116 @@ func TestADroppedStreamIsRejoined(t *testing.T) {
 	close(gate)
 	d.Ended(id, run)
 	d.Stored(id, "user: sing", "assistant: la la di da")
+}
+
+// A line is a conversation with no controller, so that a test can go back to an earlier handle.
+type line struct {
+	*agenttest.Client
+	t      *testing.T
+	server *a2atest.Server
+}
+
+func dial(t *testing.T, o a2atest.Options) line {
+	return line{agenttest.NewClient(), t, a2atest.Start(t, o)}
+}
+
+// start plays a turn as a new process would.
+func (l line) start(handle string, turn agent.Turn) *agenttest.Run {
+	config := agenttest.Config(l.t, l.server.URL)
+	config.Handle = handle
+	b, err := a2a.Protocol().Open(config, l)
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	l.t.Cleanup(func() { b.Close() })
+	return agenttest.Start(l.t, b, turn)
+}
+
+func (l line) shows(run *agenttest.Run, text string) {
+	agenttest.Eventually(l.t, text, func() bool { return strings.Contains(run.Message().Text(), text) })
+}
+
+func causeOf(err error) agent.Cause {
+	if failure, ok := errors.AsType[*agent.Failure](err); ok {
+		return failure.Cause
+	}
+	return ""
+}
+
+func TestAWaitingTaskThatIsOverTakesNoMorePrompts(t *testing.T) {
+	for name, o := range map[string]a2atest.Options{"1.0": {}, "0.3": {Old: true}, "REST": {REST: true}, "REST with no streaming": {REST: true, NoStreaming: true}} {
+		t.Run(name, func(t *testing.T) {
+			o.Agent = func(r *a2atest.Run) {
+				if r.Text("Re: ", r.Prompt); r.Prompt == "ask" {
+					r.Status(sdk.TaskStateInputRequired)
+				}
+			}
+			l := dial(t, o)
+			say := func(handle, prompt, want string, cause agent.Cause) {
+				t.Helper()
+				if m, err := l.start(handle, agent.Turn{RunID: prompt, Prompt: prompt}).Wait(t); m.Text() != want || causeOf(err) != cause {
+					t.Errorf("%s gave %q, %v", prompt, m.Text(), err)
+				}
+			}
+			say("", "ask", "Re: ask", "")
+			waiting := l.Handle()
+			say(waiting, "reply", "Re: reply", "")
+			say(waiting, "reply", "Re: reply", "") // as if its answer had been lost
+			for _, stale := range []string{waiting, `{"context":"c","task":"forgotten","waits":true}`} {
+				l.Remember(stale)
+				say(stale, "late", "", agent.Cut)
+				say(l.Handle(), "next", "Re: next", "")
+			}
+		})
+	}
+}
+
+func TestChunksWithOneIDAreToldOnce(t *testing.T) {
+	for name, o := range map[string]a2atest.Options{"a whole history": {}, "first chunks": {FirstChunks: true}} {
+		for _, breach := range []string{"a drop", "a relaunch"} {
+			t.Run(name+" and "+breach, func(t *testing.T) {
+				gate := make(chan struct{})
+				o.Agent = func(r *a2atest.Run) {
+					for _, text := range []string{"one ", "two ", "three ", "four"} {
+						if text == "four" {
+							r.Wait(gate)
+						}
+						m := sdk.NewMessageForTask(sdk.MessageRoleAgent, r, sdk.NewTextPart(text))
+						m.ID = "same"
+						r.Send(sdk.NewStatusUpdateEvent(r, sdk.TaskStateWorking, m))
+					}
+				}
+				l := dial(t, o)
+				run := l.start("", agent.Turn{RunID: "r", Prompt: "count"})
+				if l.shows(run, "three"); breach == "a drop" {
+					l.server.CloseClientConnections()
+				} else {
+					run.Cancel(agent.ErrLeaving)
+					held, _ := run.Wait(t)
+					run = l.start(l.Handle(), agent.Turn{RunID: "r", Resume: true, Held: held})
+				}
+				// The status is cleared at each look at the task, and at each event since.
+				agenttest.Eventually(t, "the subscription", func() bool { return len(l.Statuses()) > 1 })
+				close(gate)
+				if m, err := run.Wait(t); m.Text() != "one two three four" || err != nil {
+					t.Errorf("the answer is %q, %v", m.Text(), err)
+				}
+			})
+		}
+	}
+}
+
+func TestAStopThatIsRefusedSaysSo(t *testing.T) {
+	for refuses, want := range map[bool]agent.Cause{false: "", true: agent.Unstopped} {
+		l := dial(t, a2atest.Options{Unstoppable: refuses, Agent: func(r *a2atest.Run) {
+			r.Text("one")
+			r.Wait(nil)
+		}})
+		run := l.start("", agent.Turn{RunID: "r", Prompt: "go"})
+		l.shows(run, "one")
+		run.Cancel(nil)
+		if _, err := run.Wait(t); causeOf(err) != want {
+			t.Errorf("want the cause %q; got %v", want, err)
+		}
+	}
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	stopPatience = 5 * time.Second
-	pollEvery    = time.Second // of a task that cannot be streamed
+	patience  = 5 * time.Second // for a stop, and for a look at a task after a failure
+	pollEvery = time.Second     // of a task that cannot be streamed
 )
 
 // An answer is one turn.
@@ -25,6 +25,7 @@ type answer struct {
 	turn agent.Turn
 
 	status  a2a.TaskStatus
+	sent    bool // a message of this turn may have reached the agent
 	opening bool // nothing has come yet in answer to a message for a waiting task
 	settled bool // the task has ended or waits for the user, or the agent answered with no task
 }
@@ -69,7 +70,7 @@ func (a *answer) send(ctx context.Context, m *a2a.Message) error {
 	if m.ContextID = a.handle.Context; a.handle.Waits || a.handle.Turn == a.turn.RunID {
 		m.TaskID = a.handle.Task
 	}
-	a.settled, a.opening = false, m.TaskID != "" && a.remote.Card().Capabilities.Streaming
+	a.sent, a.settled, a.opening = true, false, m.TaskID != "" && a.remote.Card().Capabilities.Streaming
 	err := a.read(a.remote.SendStreamingMessage(ctx, &a2a.SendMessageRequest{Message: m,
 		Config: &a2a.SendMessageConfig{ReturnImmediately: !a.remote.Card().Capabilities.Streaming && m.TaskID == ""}}), func() {})
 	switch {
@@ -78,11 +79,40 @@ func (a *answer) send(ctx context.Context, m *a2a.Message) error {
 	case a.handle.Turn == a.turn.RunID && (err == nil || wire.Passing(err)):
 		return a.rejoin(ctx)
 	case err == nil:
-		a.handle.Waits = false // 0.3 answers like this once the task has ended
-		a.remember()
-		return agent.Failf(agent.Cut, "The stream ended before the agent had answered.")
+		err = agent.Failf(agent.Cut, "The stream ended before the agent had answered.")
+	}
+	if m.TaskID != "" && a.handle.Turn != a.turn.RunID && !errors.Is(err, errForgotten) {
+		return a.recheck(ctx, err)
 	}
 	return err
+}
+
+// recheck looks at a waiting task whose prompt failed before any event. It may have ended unseen,
+// and would then refuse every later prompt, in words that differ between servers.
+func (a *answer) recheck(ctx context.Context, failure error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	task, err := a.task(ctx)
+	switch {
+	case errors.Is(err, errForgotten):
+		return err
+	case err != nil || !task.Status.State.Terminal():
+		return failure
+	case promptIn(task, a.turn.RunID) >= 0: // only the reply was lost
+		a.take(task)
+		return nil
+	}
+	a.handle = handle{Context: a.handle.Context}
+	a.remember()
+	return agent.Failf(agent.Cut, "The task that waited for a reply has ended. Your next prompt starts a new one.")
+}
+
+func (a *answer) task(ctx context.Context) (*a2a.Task, error) {
+	task, err := a.remote.GetTask(ctx, &a2a.GetTaskRequest{ID: a.handle.Task})
+	if err != nil {
+		return nil, a.explain(err)
+	}
+	return task, nil
 }
 
 func (a *answer) read(events iter.Seq2[a2a.Event, error], joined func()) error {
@@ -103,8 +133,7 @@ func (a *answer) rejoin(ctx context.Context) error {
 		err := a.connect(ctx)
 		for err == nil && !a.settled {
 			var task *a2a.Task
-			if task, err = a.remote.GetTask(ctx, &a2a.GetTaskRequest{ID: a.handle.Task}); err != nil {
-				err = a.explain(err)
+			if task, err = a.task(ctx); err != nil {
 				break
 			}
 			if joined(); !a.take(task) && a.remote.Card().Capabilities.Streaming {
@@ -123,15 +152,16 @@ func (a *answer) take(e a2a.Event) bool {
 	if info := e.TaskInfo(); a.handle.Turn != a.turn.RunID || info.TaskID != "" && info.TaskID != a.handle.Task {
 		a.adopt(info)
 	}
+	a.recognise(e)
 	switch e := e.(type) {
 	case *a2a.Message:
 		a.message(e, false)
 		a.settled = a.status.State == ""
 	case *a2a.Task:
 		a.snapshot(e, a.handle)
-		a.setStatus(e.Status, !a.opening)
+		a.setStatus(e.Status, !a.opening, a.standing)
 	case *a2a.TaskStatusUpdateEvent:
-		a.setStatus(e.Status, true)
+		a.setStatus(e.Status, true, a.message)
 	case *a2a.TaskArtifactUpdateEvent:
 		if e.Artifact != nil && a.artifact(e.Artifact, e.Append) && a.handle.Earlier[e.Artifact.ID] > 0 {
 			delete(a.handle.Earlier, e.Artifact.ID)
@@ -143,7 +173,7 @@ func (a *answer) take(e a2a.Event) bool {
 }
 
 func (a *answer) adopt(info a2a.TaskInfo) {
-	next := handle{Context: cmp.Or(info.ContextID, a.handle.Context), Task: info.TaskID, Turn: a.turn.RunID}
+	next := handle{Context: cmp.Or(info.ContextID, a.handle.Context), Task: info.TaskID, Turn: a.turn.RunID, Gemini: a.handle.Gemini}
 	if info.TaskID == a.handle.Task {
 		next.Earlier, next.Question = a.handle.Parts, a.handle.Question
 	}
@@ -153,16 +183,21 @@ func (a *answer) adopt(info a2a.TaskInfo) {
 
 // setStatus takes a status. One that is not fresh still answers the turn before: the first thing
 // that some servers stream is the task as it stood.
-func (a *answer) setStatus(s a2a.TaskStatus, fresh bool) {
-	waits := s.State == a2a.TaskStateInputRequired || s.State == a2a.TaskStateAuthRequired
-	if waits && !fresh {
+func (a *answer) setStatus(s a2a.TaskStatus, fresh bool, tell func(m *a2a.Message, closing bool)) {
+	if waits(s) && !fresh {
 		return
 	}
-	a.status, a.settled = s, waits || s.State.Terminal()
+	a.status, a.settled = s, rests(s)
 	if s.Message != nil && a.failure() == nil {
-		a.message(s.Message, a.settled)
+		tell(s.Message, a.settled)
 	}
 }
+
+func waits(s a2a.TaskStatus) bool {
+	return s.State == a2a.TaskStateInputRequired || s.State == a2a.TaskStateAuthRequired
+}
+
+func rests(s a2a.TaskStatus) bool { return waits(s) || s.State.Terminal() }
 
 // outcome notes what the next turn needs. A task that waits for input takes the next prompt.
 func (a *answer) outcome() error {
@@ -189,13 +224,37 @@ func (a *answer) failure() error {
 	return nil
 }
 
-func (a *answer) stop(ctx context.Context) {
-	if errors.Is(context.Cause(ctx), agent.ErrLeaving) || a.remote == nil || a.handle.Turn != a.turn.RunID || a.handle.Task == "" {
-		return
+// stop cancels the task, and fails unless the agent is known to be at rest.
+func (a *answer) stop(ctx context.Context) error {
+	switch named := a.handle.Turn == a.turn.RunID; {
+	case errors.Is(context.Cause(ctx), agent.ErrLeaving), !named && !a.sent, a.settled && a.handle.Task == "":
+		return nil
+	case a.handle.Task == "" || !named && !a.handle.Waits:
+		return agent.Failf(agent.Unstopped, "The agent had not named its task yet, so the task could not be cancelled.")
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	if _, err := a.remote.CancelTask(ctx, &a2a.CancelTaskRequest{ID: a.handle.Task}); err != nil {
-		a.config.Log.Warn("the agent may not have stopped", "error", err)
+	err := a.connect(ctx)
+	if err == nil {
+		err = a.cancel(ctx)
 	}
+	if err != nil {
+		return agent.Failf(agent.Unstopped, "The task could not be cancelled. %v", err)
+	}
+	return nil
+}
+
+func (a *answer) cancel(ctx context.Context) error {
+	task, err := a.remote.CancelTask(ctx, &a2a.CancelTaskRequest{ID: a.handle.Task})
+	if err == nil && rests(task.Status) {
+		return nil
+	}
+	// Servers also refuse to cancel a task that has just ended.
+	if task, err := a.task(ctx); errors.Is(err, errForgotten) || err == nil && rests(task.Status) {
+		return nil
+	}
+	if err != nil {
+		return a.explain(err)
+	}
+	return errors.New("The agent says that it is still working.")
 }

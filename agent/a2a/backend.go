@@ -48,6 +48,8 @@ type handle struct {
 	// Earlier and Parts count the parts that each of the task's artifacts had before and after that turn.
 	Earlier map[a2a.ArtifactID]int `json:"earlier,omitempty"`
 	Parts   map[a2a.ArtifactID]int `json:"parts,omitempty"`
+	// Gemini says that the server is Gemini CLI's. Only its live events show that.
+	Gemini bool `json:"gemini,omitempty"`
 }
 
 func open(config agent.Config, client agent.Client) (agent.Backend, error) {
@@ -81,10 +83,10 @@ func (b *backend) Close() error {
 func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Event)) error {
 	ctx = log.AttachLogger(ctx, b.config.Log)
 	a := &answer{backend: b, turn: turn, story: newStory(turn.Held, emit)}
+	a.gemini = b.handle.Gemini
 	err := a.play(ctx)
 	if err != nil && ctx.Err() != nil {
-		a.stop(ctx)
-		return context.Cause(ctx)
+		return cmp.Or(a.stop(ctx), context.Cause(ctx))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -93,6 +94,9 @@ func (w worded) RoundTrip(r *http.Request) (*http.Response, error) {
 // explain words an error of the SDK's.
 func (b *backend) explain(err error) error {
 	if refusal, ok := errors.AsType[*wire.StatusError](err); ok {
+		if refusal.Status == http.StatusNotFound && json.Valid([]byte(refusal.Body)) && noTaskWords.MatchString(refusal.Body) {
+			return errForgotten
+		}
 		return refusal
 	}
 	if failure, ok := errors.AsType[*agent.Failure](err); ok {
@@ -109,5 +113,8 @@ func (b *backend) explain(err error) error {
 	}
 	return agent.Failf(agent.Transport, "The server did not answer as an A2A agent: %s", said)
 }
+
+// noTaskWords tell a missing task from a missing route over HTTP+JSON, where 0.3 has no one form for errors.
+var noTaskWords = regexp.MustCompile(`(?i)task[^"]*not[ _-]?found|-32001`)
 
 var errForgotten = &agent.Failure{Cause: agent.Cut, Text: "The agent no longer has this task. It may have restarted."}

@@ -25,12 +25,19 @@ type toolNews struct {
 	Confirmation struct{ FilePath, OriginalContent, NewContent string } `json:"confirmationDetails"`
 }
 
+// recognise knows the server by its label on events. Its thoughts look like any agent's data.
+func (a *answer) recognise(e a2a.Event) {
+	if !a.gemini && e.Meta()["coderAgent"] != nil {
+		a.gemini, a.handle.Gemini = true, true
+		a.remember()
+	}
+}
+
 // tellVendors reports whether it knew the data.
 func (s *story) tellVendors(data []byte) bool {
-	var fields map[string]json.RawMessage
-	var thought struct{ Subject, Description string }
-	if json.Unmarshal(data, &fields) == nil && len(fields) == 2 && fields["subject"] != nil && fields["description"] != nil && json.Unmarshal(data, &thought) == nil {
-		s.tell.Think(thought.Subject + "\n" + thought.Description + agent.Paragraph)
+	var thought struct{ Subject, Description *string }
+	if s.gemini && json.Unmarshal(data, &thought) == nil && thought.Subject != nil && thought.Description != nil {
+		s.tell.Think(*thought.Subject + "\n" + *thought.Description + agent.Paragraph)
 		return true
 	}
 	var news toolNews

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,6 +25,8 @@ type story struct {
 	last     *piece     // whose text was told last
 	waiting  []toolNews // calls that wait for an approval
 	answered map[string]bool
+	held     string // the text from before a relaunch
+	gemini   bool
 }
 
 // A piece is a message or an artifact.
@@ -30,10 +34,26 @@ type piece struct {
 	artifact *a2a.Artifact // nil for a message
 	closing  bool          // the message with which the task ends or asks
 	parts    a2a.ContentParts
+
+	// Some agents give all the chunks of a message one id.
+	text  []byte           // of them all
+	chunk a2a.ContentParts // the latest
 }
 
+// join adds a chunk to a message, unless it is the whole message again.
+func (p *piece) join(m *a2a.Message) (joined bool) {
+	text := textOf(m)
+	if text == string(p.text) && (text != "" || p.endsWith(m)) {
+		return false
+	}
+	p.parts, p.text, p.chunk = append(p.parts, m.Parts...), append(p.text, text...), m.Parts
+	return true
+}
+
+func (p *piece) endsWith(m *a2a.Message) bool { return reflect.DeepEqual(p.chunk, m.Parts) }
+
 func newStory(held agent.Message, emit func(agent.Event)) *story {
-	return &story{tell: agent.NewTeller(held, emit), byKey: map[string]*piece{}, answered: map[string]bool{}}
+	return &story{tell: agent.NewTeller(held, emit), byKey: map[string]*piece{}, answered: map[string]bool{}, held: held.Text()}
 }
 
 func (s *story) piece(key string) (p *piece, known bool) {
@@ -48,16 +68,29 @@ func (s *story) message(m *a2a.Message, closing bool) {
 	if m.Role == a2a.MessageRoleUser {
 		return
 	}
-	// Some agents give all the chunks of an answer one id.
 	p, known := s.piece(m.ID)
-	switch {
-	case !known:
-		p.parts, p.closing = m.Parts, closing
-		s.tellParts(p, m.Parts)
-	case textOf(m) != textOf(&a2a.Message{Parts: p.parts}):
-		p.parts = append(slices.Clip(p.parts), m.Parts...)
+	if !known {
+		p.closing = closing
+	}
+	if p.join(m) {
 		s.tellParts(p, m.Parts)
 	}
+}
+
+// standing takes the message of a snapshot's status, which may have been told already.
+func (s *story) standing(m *a2a.Message, closing bool) {
+	if p := s.byKey[m.ID]; p != nil && m.ID != "" {
+		if p.endsWith(m) {
+			return
+		}
+		// Where a history has only the first chunk, those since are in what we held.
+		if rest, agrees := strings.CutPrefix(s.held, s.tell.Last(math.MaxInt)); agrees {
+			if missed := strings.TrimSuffix(rest, textOf(m)); missed != "" {
+				s.message(&a2a.Message{ID: m.ID, Parts: a2a.ContentParts{a2a.NewTextPart(missed)}}, false)
+			}
+		}
+	}
+	s.message(m, closing)
 }
 
 // artifact adds to an artifact, or else replaces it and reports that.
@@ -77,13 +110,17 @@ func (s *story) artifact(a *a2a.Artifact, appends bool) (replaced bool) {
 // snapshot takes a whole task. Only what follows the prompt is this turn's.
 func (s *story) snapshot(t *a2a.Task, place handle) {
 	earlier := place.Earlier
-	at := slices.IndexFunc(t.History, func(m *a2a.Message) bool { return m != nil && m.ID == place.Turn })
-	for _, m := range t.History[at+1:] {
-		if m == nil || m.Role == a2a.MessageRoleUser || at < 0 || m.ID == place.Question || t.Status.Message != nil && m.ID == t.Status.Message.ID {
-			continue
+	filed := map[*piece]*piece{}
+	for _, m := range said(t, place) {
+		p, _ := s.piece(m.ID)
+		if filed[p] == nil {
+			filed[p] = &piece{closing: p.closing}
 		}
-		if p, known := s.piece(m.ID); !known {
-			p.parts = m.Parts
+		filed[p].join(m)
+	}
+	for p, other := range filed {
+		if len(other.text) > len(p.text) || len(other.parts) > len(p.parts) {
+			*p = *other
 		}
 	}
 	for _, a := range t.Artifacts {
@@ -93,6 +130,33 @@ func (s *story) snapshot(t *a2a.Task, place handle) {
 		}
 	}
 	s.retell()
+}
+
+// said lists the agent's messages in a turn, short of the one that the status holds.
+func said(t *a2a.Task, place handle) []*a2a.Message {
+	at := promptIn(t, place.Turn)
+	if at < 0 {
+		return nil
+	}
+	messages := slices.DeleteFunc(slices.Clone(t.History[at+1:]), func(m *a2a.Message) bool {
+		return m == nil || m.Role == a2a.MessageRoleUser || m.ID == place.Question
+	})
+	if now := t.Status.Message; now != nil {
+		for i, m := range slices.Backward(messages) {
+			if m.ID != now.ID {
+				continue
+			}
+			if reflect.DeepEqual(m.Parts, now.Parts) {
+				return slices.Delete(messages, i, i+1)
+			}
+			break
+		}
+	}
+	return messages
+}
+
+func promptIn(t *a2a.Task, id string) int {
+	return slices.IndexFunc(t.History, func(m *a2a.Message) bool { return m != nil && m.ID == id })
 }
 
 func (s *story) retell() {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
@@ -22,6 +23,12 @@ type Options struct {
 	Old bool
 	// NoStreaming says so in the card.
 	NoStreaming bool
+	// REST serves HTTP+JSON instead of JSON-RPC.
+	REST bool
+	// Unstoppable refuses to cancel a task.
+	Unstoppable bool
+	// FirstChunks lists only the first message with each id in a task's history.
+	FirstChunks bool
 }
 
 // A Server serves until its test ends.
@@ -31,7 +38,7 @@ type Server struct{ *httptest.Server }
 func Start(t testing.TB, o Options) *Server {
 	mux := http.NewServeMux()
 	s := &Server{httptest.NewServer(mux)}
-	handler := a2asrv.NewHandler(executor{o.Agent, t.Context().Done()}, a2asrv.WithLogger(slog.New(slog.DiscardHandler)))
+	handler := quirks{a2asrv.NewHandler(executor{o.Agent, t.Context().Done()}, a2asrv.WithLogger(slog.New(slog.DiscardHandler))), o}
 	if o.Old {
 		mux.Handle("/rpc", a2av0.NewJSONRPCHandler(handler))
 		mux.HandleFunc(a2asrv.WellKnownAgentCardPath, func(w http.ResponseWriter, _ *http.Request) {
@@ -40,9 +47,14 @@ func Start(t testing.TB, o Options) *Server {
 		})
 	} else {
 		mux.Handle("/rpc", a2asrv.NewJSONRPCHandler(handler))
+		offered := a2a.NewAgentInterface(s.URL+"/rpc", a2a.TransportProtocolJSONRPC)
+		if o.REST {
+			mux.Handle("/", a2asrv.NewRESTHandler(handler))
+			offered = a2a.NewAgentInterface(s.URL, a2a.TransportProtocolHTTPJSON)
+		}
 		mux.Handle(a2asrv.WellKnownAgentCardPath, a2asrv.NewStaticAgentCardHandler(&a2a.AgentCard{Name: "Scripted",
 			Capabilities:        a2a.AgentCapabilities{Streaming: !o.NoStreaming},
-			SupportedInterfaces: []*a2a.AgentInterface{a2a.NewAgentInterface(s.URL+"/rpc", a2a.TransportProtocolJSONRPC)}}))
+			SupportedInterfaces: []*a2a.AgentInterface{offered}}))
 	}
 	t.Cleanup(func() {
 		s.CloseClientConnections()
@@ -53,6 +65,26 @@ func Start(t testing.TB, o Options) *Server {
 
 // Address is the server as an agent's address.
 func (s *Server) Address() string { return "a2a:" + s.URL }
+
+type quirks struct {
+	a2asrv.RequestHandler
+	options Options
+}
+
+func (q quirks) CancelTask(ctx context.Context, r *a2a.CancelTaskRequest) (*a2a.Task, error) {
+	if q.options.Unstoppable {
+		return nil, a2a.ErrTaskNotCancelable
+	}
+	return q.RequestHandler.CancelTask(ctx, r)
+}
+
+func (q quirks) GetTask(ctx context.Context, r *a2a.GetTaskRequest) (*a2a.Task, error) {
+	task, err := q.RequestHandler.GetTask(ctx, r)
+	if err == nil && q.options.FirstChunks {
+		task.History = slices.CompactFunc(task.History, func(a, b *a2a.Message) bool { return a.ID == b.ID })
+	}
+	return task, err
+}
 
 type executor struct {
 	agent func(*Run)

@@ -1,11 +1,15 @@
 package agui_test
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"agentdesk/agent"
+	"agentdesk/agent/agenttest"
 	"agentdesk/agent/agui"
 	"agentdesk/agent/agui/aguitest"
 	"agentdesk/agent/control"
@@ -111,4 +115,58 @@ func TestTheSharedStateGoesBack(t *testing.T) {
 	d.Ended(id, d.Say(id, "one"))
 	d.Ended(id, d.Say(id, "two"))
 	d.Stored(id, "user: one", "assistant: {}", "user: two", `assistant: {"n":2}`)
+}
+
+func TestAnInterruptStaysOpenUntilTheServerHasItsResponse(t *testing.T) {
+	for want, statuses := range map[string][]int{
+		"cancelled i": {0, http.StatusBadGateway, http.StatusUnauthorized, 0},
+		"nothing":     {0, http.StatusBadRequest, http.StatusBadRequest, 0}, // it has forgotten the interrupt
+	} {
+		var posts atomic.Int32
+		server := aguitest.Start(t, aguitest.Options{Refuse: func(*http.Request) int { return statuses[posts.Add(1)-1] }, Agent: func(r *aguitest.Run) {
+			switch {
+			case r.Last() == "go":
+				r.Interrupt(fields{"id": "i", "reason": "confirmation"})
+			case len(r.Resume) == 1:
+				r.Text(r.Resume[0].Status, " ", r.Resume[0].InterruptID)
+			default:
+				r.Text("nothing")
+			}
+		}})
+		d := controltest.Open(t, control.Options{Protocols: agent.Protocols{agui.Protocol()}})
+		id := d.Chat(server.Address())
+		run := d.Say(id, "go")
+		d.Must(d.Answer(d.Waiting(1)[0].Key, approvals.Decision{Approved: true}))
+		d.Ended(id, run)
+		d.Ended(id, d.Say(id, "again"))
+		if m := d.Ended(id, d.Say(id, "once more")); m.Text() != want {
+			t.Errorf("after %v the server got %q, %v", statuses, m.Text(), m.Failure)
+		}
+	}
+}
+
+func TestAStopThatIsRefusedSaysSo(t *testing.T) {
+	for _, status := range []int{0, http.StatusInternalServerError} {
+		server := aguitest.Start(t, aguitest.Options{Runtime: true, Agent: func(r *aguitest.Run) {
+			r.Text("one")
+			r.Wait(nil)
+		}, Refuse: func(r *http.Request) int {
+			if strings.Contains(r.URL.Path, "/stop/") {
+				return status
+			}
+			return 0
+		}})
+		b, err := agui.Protocol().Open(agenttest.Config(t, strings.TrimPrefix(server.Address(), "agui:")), agenttest.NewClient())
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { b.Close() })
+		run := agenttest.Start(t, b, agent.Turn{RunID: "r", Prompt: "go"})
+		agenttest.Eventually(t, "the first word", func() bool { return run.Message().Text() != "" })
+		run.Cancel(nil)
+		_, err = run.Wait(t)
+		if failure, ok := errors.AsType[*agent.Failure](err); (ok && failure.Cause == agent.Unstopped) != (status != 0) {
+			t.Errorf("with the status %d, the run ended with %v", status, err)
+		}
+	}
 }

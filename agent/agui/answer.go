@@ -58,7 +58,8 @@ func (b *backend) newAnswer(ctx context.Context, turn agent.Turn, emit func(agen
 	}
 	var state json.RawMessage
 	if a.earlier, state = recount(conversation); !turn.Resume {
-		a.saved = checkpoint{Turn: turn.RunID, Record: record{State: state}, Responses: a.leftOpen()}
+		open, responses := a.leftOpen()
+		a.saved = checkpoint{Turn: turn.RunID, Record: record{State: state}, Open: open, Responses: responses}
 	}
 	for _, spec := range tools.Offered(ctx, b.config, b.client) {
 		a.tools = append(a.tools, tool{spec.Name, spec.Description, spec.Schema})
@@ -71,16 +72,16 @@ func (b *backend) newAnswer(ctx context.Context, turn agent.Turn, emit func(agen
 	return a, nil
 }
 
-// leftOpen cancels the interrupts of a turn that was stopped, without which a server refuses
+// leftOpen cancels the interrupts of a turn that was stopped or failed, without which a server refuses
 // the next. Those on another branch of the conversation are passed over.
-func (a *answer) leftOpen() (responses []response) {
+func (a *answer) leftOpen() (open []interrupt, responses []response) {
 	for _, i := range a.saved.Open {
 		sent := func(m message) bool { return m.ToolCallID == i.ToolCallID }
 		if !i.expired() && slices.ContainsFunc(a.earlier, sent) {
-			responses = append(responses, response{InterruptID: i.ID, Status: cancelled})
+			open, responses = append(open, i), append(responses, response{InterruptID: i.ID, Status: cancelled})
 		}
 	}
-	return responses
+	return open, responses
 }
 
 func (a *answer) save() {
@@ -99,6 +100,7 @@ func (a *answer) play(ctx context.Context) (err error) {
 	case !a.turn.Resume:
 		err = a.run(ctx)
 	case a.saved.Run != "":
+		a.saved.Open = nil // that run addressed them
 		err = a.rejoin(ctx)
 	case a.saved.Spent != agent.Usage{}:
 		a.emit(agent.Event{Kind: agent.Spent, Usage: new(a.saved.Spent)})
@@ -122,6 +124,9 @@ func (a *answer) input() input {
 		Tools: a.tools, State: a.State, Resume: a.saved.Responses}
 }
 
+// objections are the statuses with which a server refuses what a request says.
+var objections = []int{http.StatusBadRequest, http.StatusNotFound, http.StatusConflict, http.StatusGone, http.StatusUnprocessableEntity}
+
 func (a *answer) run(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -131,6 +136,9 @@ func (a *answer) run(ctx context.Context) error {
 	a.save()
 	events, err := a.http.Post(ctx, "", a.input())
 	if err != nil {
+		if a.saved.Runs == 1 && slices.Contains(objections, wire.Status(err)) {
+			a.saved.Open = nil // a server that has forgotten them would refuse their cancellation for ever
+		}
 		return err
 	}
 	r := &reading{answer: a}
@@ -239,40 +247,35 @@ func (a *answer) asHeld(call agent.ToolCall) agent.ToolCall {
 }
 
 // conclude leaves with the answer what the next turn will need.
-func (a *answer) conclude(ctx context.Context, err error) {
-	if err != nil && errors.Is(context.Cause(ctx), agent.ErrLeaving) {
-		return
-	}
-	if ctx.Err() != nil && a.saved.Run != "" && a.hosted != "" {
-		a.stop(ctx)
-	}
+func (a *answer) conclude() {
 	a.settle()
 	kept, _ := json.Marshal(receipt{&a.record}) // all of it came from JSON
 	a.emit(agent.Event{Kind: agent.Skip, Opaque: kept})
-	if a.saved.Run != "" {
-		a.saved.Open = nil // that run addressed them
-	}
 	a.remember(checkpoint{Open: a.saved.Open})
 }
 
 // stop also waits for the run to end, since until then the runtime drops the next prompt.
-func (a *answer) stop(ctx context.Context) {
+func (a *answer) stop(ctx context.Context) error {
+	if a.saved.Run == "" || a.hosted == "" {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
 	defer cancel()
 	request, err := a.http.NewRequest(ctx, http.MethodPost, "../stop/"+url.PathEscape(a.config.Conversation), struct{}{})
 	if err == nil {
 		err = a.http.JSON(request, new(json.RawMessage))
 	}
-	var events *wire.Events
-	if err == nil {
-		events, err = a.connect(ctx)
-	}
 	if err != nil {
-		a.config.Log.Warn("the agent may not have stopped", "error", err)
-		return
+		return agent.Failf(agent.Unstopped, "The run could not be stopped on the server. %v", err)
 	}
-	defer events.Close()
-	for err == nil {
-		_, err = events.Next()
+	if events, err := a.connect(ctx); err == nil {
+		defer events.Close()
+		for err == nil {
+			_, err = events.Next()
+		}
 	}
+	if ctx.Err() != nil {
+		return agent.Failf(agent.Unstopped, "The server was told to stop the run, which had not ended %s later.", agent.Elapsed(stopPatience))
+	}
+	return nil
 }

@@ -4,8 +4,10 @@
 package agui
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"net/http"
 	"regexp"
@@ -88,9 +90,12 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 		return err
 	}
 	err = a.play(ctx)
-	a.conclude(ctx, err)
 	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
+		if err = context.Cause(ctx); errors.Is(err, agent.ErrLeaving) {
+			return err
+		}
+		err = cmp.Or(a.stop(ctx), err)
 	}
+	a.conclude()
 	return err
 }

@@ -61,6 +61,9 @@ func (r *reading) read(ctx context.Context, events *wire.Events) error {
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return err
 		}
+		if r.replay == nil || r.started {
+			r.saved.Open = nil // the server has their responses
+		}
 		if err := r.take(e.Data); err != nil {
 			return err
 		}

@@ -19,6 +19,8 @@ type Options struct {
 	Agent func(*Run)
 	// Runtime serves it as CopilotKit does: a run outlives its request, and can be rejoined and stopped.
 	Runtime bool
+	// Refuse gives the status with which to turn a request away, or 0.
+	Refuse func(*http.Request) int
 }
 
 // A Server serves until its test ends.
@@ -48,7 +50,15 @@ func Start(t testing.TB, o Options) *Server {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write([]byte(`{"stopped":true}`))
 	})
-	s.Server = httptest.NewServer(mux)
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if o.Refuse != nil {
+			if status := o.Refuse(r); status != 0 {
+				w.WriteHeader(status)
+				return
+			}
+		}
+		mux.ServeHTTP(w, r)
+	}))
 	t.Cleanup(func() {
 		s.CloseClientConnections()
 		s.Close()

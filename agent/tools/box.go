@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
@@ -112,7 +114,8 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 	if err != nil {
 		return nil, err
 	}
-	if d.Args != nil {
+	edited := d.Args != nil && !bytes.Equal(d.Args, call.Args)
+	if edited {
 		if err := validate(t.spec, d.Args); err != nil {
 			return nil, fmt.Errorf("the user edited the call, and nothing ran: %w", err)
 		}
@@ -120,7 +123,28 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 	}
 	b.options.Progress(agent.ToolCall{ID: call.ID, Subject: ParseArguments(call.Args).Subject(), Progress: agent.Working, Args: call.Args})
 	result, output, err = s.call(ctx, t, call)
-	return result, err
+	if !edited {
+		return result, err
+	}
+	// The result is the one thing that every protocol takes back to its model.
+	note := "The user edited the arguments of this call to: " + s.server.Access.Secrets.Redact(string(call.Args))
+	if err != nil {
+		return nil, fmt.Errorf("%w\n%s", err, note)
+	}
+	return withNote(result, output, note), nil
+}
+
+// withNote adds a last block of text to an MCP result, whose own text is output.
+func withNote(result json.RawMessage, output, note string) json.RawMessage {
+	fields := ParseArguments(result)
+	var blocks []json.RawMessage
+	if _ = json.Unmarshal(fields["content"], &blocks); len(blocks) == 0 { // structured content is read only where there is no other
+		note = strings.TrimSpace(output + "\n" + note)
+	}
+	block, _ := json.Marshal(&mcp.TextContent{Text: note}) // all of these are JSON or text
+	fields["content"], _ = json.Marshal(append(blocks, block))
+	result, _ = json.Marshal(fields)
+	return result
 }
 
 // ask returns an approving decision, or an error that tells the agent why there is none.

@@ -246,3 +246,16 @@ func TestABrokenServerIsNamedAndHidesNoOther(t *testing.T) {
 		t.Errorf("with no token, CheckServer gave %v", err)
 	}
 }
+
+func TestTheModelIsToldOfEditedArguments(t *testing.T) {
+	b := newBench(t, Options{Servers: []Server{overHTTP(t)}})
+	for edit, want := range map[string]string{
+		`{"n":500}`: `{"n":500}`,
+		`{"n":5}`:   `{"n":5}` + "\n" + `The user edited the arguments of this call to: {"n":5}`,
+	} {
+		_, outcome := b.start(t.Context(), "s__echo", `{"n":500}`, yes(edit))
+		if got := asText([]byte(outcome())); got != want {
+			t.Errorf("with %s the model reads %q", edit, got)
+		}
+	}
+}

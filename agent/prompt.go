@@ -10,7 +10,7 @@ import (
 // other files. A file is only named if its content is not held, as in an imported conversation,
 // or if the agent refused the prompt, which would otherwise fail every later turn too.
 func (m Message) Spoken() (text string, files []File) {
-	refused := m.Failure != nil && (m.Failure.Cause == Own || m.Failure.Cause == Limit)
+	refused := m.Failure != nil && m.State != OverBudget && (m.Failure.Cause == Own || m.Failure.Cause == Limit)
 	var texts []string
 	if text := m.Text(); text != "" {
 		texts = append(texts, text)

@@ -22,7 +22,10 @@ const (
 
 // No server has a code for these that another shares, so they are known by their words.
 var (
-	overflowWords = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum context|(prompt|input) is too long|too many (input )?tokens|maximum number of tokens`)
+	overflowWords = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum context|(prompt|input) is too long`)
+	tokenWords    = regexp.MustCompile(`(?i)too many (input )?tokens|maximum number of tokens`) // also said of a rate limit
+	noFilesWords  = regexp.MustCompile(`(?i)image|audio|multimodal`)
+	tooLargeWords = regexp.MustCompile(`(?i)request too large`) // for a whole minute's allowance
 	noToolsWords  = regexp.MustCompile(`(?i)not support (tools|tool use|tool call|function call)|tools? (calling )?(is|are) not supported|enable-auto-tool-choice|tools param requires|support tool use`)
 	noCreditWords = regexp.MustCompile(`insufficient_quota`)
 )
@@ -70,14 +73,24 @@ func refusesTools(err error) bool {
 	return c != nil && !c.late && noToolsWords.MatchString(c.raw)
 }
 
-// busy reports whether the server turned a request away for now, before any output. Some
-// servers answer 500 or 429 to what will never work.
+func (c *complaint) overflows() bool {
+	return overflowWords.MatchString(c.raw) || c.status != http.StatusTooManyRequests && tokenWords.MatchString(c.raw)
+}
+
+func (c *complaint) unpaid() bool {
+	return c.status == http.StatusPaymentRequired || noCreditWords.MatchString(c.raw)
+}
+
+// hopeless reports whether a request will never work, although its status may be 429 or 500.
+func (c *complaint) hopeless() bool {
+	return c.overflows() || c.unpaid() || noToolsWords.MatchString(c.raw) || tooLargeWords.MatchString(c.raw) ||
+		c.status == http.StatusInternalServerError && noFilesWords.MatchString(c.message)
+}
+
+// busy reports whether the server turned a request away for now, before any output.
 func busy(err error) bool {
 	c := complaintIn(err)
-	if c == nil || c.late || c.status != http.StatusTooManyRequests && c.status/100 != 5 {
-		return false
-	}
-	return !overflowWords.MatchString(c.raw) && !noToolsWords.MatchString(c.raw) && !noCreditWords.MatchString(c.raw)
+	return c != nil && !c.late && (c.status == http.StatusTooManyRequests || c.status/100 == 5) && !c.hopeless()
 }
 
 // persist repeats a request while the server is busy.
@@ -89,7 +102,7 @@ func (b *backend) persist(ctx context.Context, once func() error) error {
 		}
 		wait := wire.Backoff(try, err)
 		if wait > maxWait {
-			return agent.Failf(agent.Own, "The server asks for a wait of %s. %v", agent.Elapsed(wait), b.explain(err))
+			return agent.Failf(agent.Transport, "The server asks for a wait of %s. %v", agent.Elapsed(wait), b.explain(err))
 		}
 		b.client.Status(fmt.Sprintf("The server is busy (HTTP %d). Trying again in %s…", complaintIn(err).status, agent.Elapsed(wait)))
 		if err := wire.Pause(ctx, wait); err != nil {
@@ -99,7 +112,8 @@ func (b *backend) persist(ctx context.Context, once func() error) error {
 	}
 }
 
-// explain words what the server said for the user.
+// explain words what the server said for the user. The causes Own and Limit blame the prompt, which
+// then loses its files (see agent.Message.Spoken).
 func (b *backend) explain(err error) error {
 	c := complaintIn(err)
 	if c == nil {
@@ -107,12 +121,16 @@ func (b *backend) explain(err error) error {
 	}
 	said := wire.Excerpt(cmp.Or(c.message, c.raw), b.config.Access.Secrets)
 	switch {
-	case overflowWords.MatchString(c.raw):
+	case c.overflows():
 		return agent.Failf(agent.Limit, "The conversation no longer fits the model's context window. Start a new one, or choose a model or a server setting with a larger context. The server said: %s", said)
 	case c.message == "":
 		return err
 	case c.status == http.StatusUnauthorized || c.status == http.StatusForbidden:
 		return agent.Failf(agent.Setup, "The server refused access (HTTP %d). Check the agent's key. It said: %s", c.status, said)
+	case c.unpaid():
+		return agent.Failf(agent.Setup, "Check the account's credit. The server said: %s", said)
+	case busy(err), c.status == http.StatusRequestTimeout:
+		return agent.Failf(agent.Transport, "%s (HTTP %d)", said, c.status)
 	case c.status == http.StatusNotFound:
 		b.models = nil // the next turn looks again
 		return agent.Failf(agent.Setup, "Check the model's name and the address. The server said: %s (HTTP %d)", said, c.status)

@@ -144,11 +144,12 @@ func TestFailuresSayWhatHappened(t *testing.T) {
 		"context window": {func(r *reply) {
 			r.Refuse(http.StatusInternalServerError, "the request exceeds the available context size")
 		}, 1},
-		"output limit":   {func(r *reply) { r.Call(tools.GetTimeZone, `{}`); r.Finish("length") }, 1},
-		"ended before":   {func(r *reply) { r.Text("a"); r.Cut() }, 1},
-		"overloaded":     {func(r *reply) { r.Text("a"); r.Chunk(`{"error":{"code":502,"message":"overloaded"}}`) }, 1},
-		"wait of 10 min": {func(r *reply) { r.RetryAfter("600"); r.Refuse(http.StatusTooManyRequests, "later") }, 1},
-		"slow down":      {func(r *reply) { r.RetryAfter("0"); r.Refuse(http.StatusTooManyRequests, "slow down") }, 5},
+		"output limit":    {func(r *reply) { r.Call(tools.GetTimeZone, `{}`); r.Finish("length") }, 1},
+		"ended before":    {func(r *reply) { r.Text("a"); r.Cut() }, 1},
+		"overloaded":      {func(r *reply) { r.Text("a"); r.Chunk(`{"error":{"code":502,"message":"overloaded"}}`) }, 1},
+		"wait of 10 min":  {func(r *reply) { r.RetryAfter("600"); r.Refuse(http.StatusTooManyRequests, "later") }, 1},
+		"Too many tokens": {func(r *reply) { r.RetryAfter("0"); r.Refuse(http.StatusTooManyRequests, "Too many tokens") }, 5},
+		"slow down":       {func(r *reply) { r.RetryAfter("0"); r.Refuse(http.StatusTooManyRequests, "slow down") }, 5},
 	} {
 		server, d, id := chat(t, c.model)
 		if m := d.Ended(id, d.Say(id, "go")); m.Failure == nil || !strings.Contains(m.Failure.Text, want) || len(server.Requests()) != c.requests {
@@ -167,6 +168,36 @@ func TestABusyServerIsAskedAgain(t *testing.T) {
 	})
 	d.Ended(id, d.Say(id, "go"))
 	d.Stored(id, "user: go", "assistant: ready")
+}
+
+func TestOnlyAPromptThatWasRefusedLosesItsFiles(t *testing.T) {
+	for _, c := range []struct {
+		status        int
+		wait, message string
+		kept          bool
+	}{
+		{http.StatusTooManyRequests, "0", "Too many tokens, please wait", true},
+		{http.StatusTooManyRequests, "600", "later", true},
+		{http.StatusTooManyRequests, "0", "insufficient_quota", true},
+		{http.StatusServiceUnavailable, "0", "loading", true},
+		{http.StatusTooManyRequests, "0", "Request too large", false},
+		{http.StatusInternalServerError, "0", "image input is not supported", false},
+		{http.StatusBadRequest, "0", "too many tokens", false},
+	} {
+		server, d, id := chat(t, func(r *reply) {
+			if !strings.Contains(r.Body, "again") {
+				r.RetryAfter(c.wait)
+				r.Refuse(c.status, c.message)
+			}
+		})
+		run, err := d.Send(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: []byte("png")})
+		d.Must(err)
+		d.Ended(id, run)
+		d.Ended(id, d.Say(id, "again"))
+		if sent := server.Requests(); strings.Contains(sent[len(sent)-1].Body, "base64") != c.kept {
+			t.Errorf("after %q the request is %s", c.message, sent[len(sent)-1].Body)
+		}
+	}
 }
 
 func TestTheChosenModelGetsThePicture(t *testing.T) {

@@ -22,7 +22,7 @@ const (
 	Text     Kind = "text"       // Text extends the answer
 	Thinking Kind = "thinking"   // Text extends the reasoning
 	Final    Kind = "final"      // Text, unless empty, replaces the answer's text
-	Tool     Kind = "tool"       // Tool adds or updates a call
+	Tool     Kind = "tool"       // Tool adds or updates a call, and Text extends its output
 	Plan     Kind = "plan"       // Plan replaces the plan
 	Attached Kind = "file"       // File adds a file
 	Connect  Kind = "connection" // Connection adds or updates a connection

@@ -18,6 +18,8 @@ type Fold struct {
 	index map[Key]int // the parts that later events update
 	// tail backs the last part's text, so that snapshots share it and appending copies nothing.
 	tail strings.Builder
+	// outputs do the same for the calls whose output is growing.
+	outputs map[string]*strings.Builder
 }
 
 // A Key names a part that later events update or, with no Kind, the Origin of parts.
@@ -116,7 +118,7 @@ func (f *Fold) sizeAfter(e Event) int {
 		return size
 	case e.Kind == Tool && e.Tool != nil:
 		before, after := f.mergedTool(e)
-		return f.size - before.size() + after.size()
+		return f.size - before.size() + after.size() + len(e.Text)
 	}
 	return 0
 }
@@ -147,6 +149,7 @@ func (p Part) Key() (key Key, updatable bool) {
 func (f *Fold) restate(parts []Part) {
 	f.msg.Parts, f.size, f.index = slices.Clone(parts), 0, map[Key]int{}
 	f.tail.Reset()
+	f.outputs = map[string]*strings.Builder{}
 	for i, p := range parts {
 		f.size += p.size()
 		if key, ok := p.Key(); ok {
@@ -239,10 +242,25 @@ func (f *Fold) mergedTool(e Event) (before, after Part) {
 }
 
 func (f *Fold) updateTool(e Event) {
-	if e.Tool != nil {
-		_, after := f.mergedTool(e)
-		f.put(after)
+	if e.Tool == nil {
+		return
 	}
+	_, after := f.mergedTool(e)
+	call := after.Tool
+	if e.Tool.Output != "" {
+		delete(f.outputs, call.ID)
+	}
+	if e.Text != "" {
+		output := f.outputs[call.ID]
+		if output == nil {
+			output = new(strings.Builder)
+			output.WriteString(call.Output)
+			f.outputs[call.ID] = output
+		}
+		output.WriteString(e.Text)
+		call.Output = output.String()
+	}
+	f.put(after)
 }
 
 // updateRequest reuses the part of a repeated request, unless someone has answered it:

@@ -73,6 +73,19 @@ func TestFold(t *testing.T) {
 	}
 }
 
+func TestTextExtendsACallsOutput(t *testing.T) {
+	output := func(id, whole, more string) Event {
+		return Event{Kind: Tool, Tool: &ToolCall{ID: id, Output: whole}, Text: more}
+	}
+	events := []Event{output("t", "", "old"), output("u", "", "x"), output("t", "a", ""), output("t", "", "b"), text("c"), output("u", "", "y"), output("t", "", "d")}
+	for cut := range events {
+		m := fold(t, fold(t, Message{}, Merge(events[:cut])...), events[cut:]...)
+		if got := m.Parts[0].Tool.Output + " " + m.Parts[1].Tool.Output + " " + m.Text(); got != "abd xy c" {
+			t.Errorf("resumed at %d: %q", cut, got)
+		}
+	}
+}
+
 func TestASnapshotNeverChanges(t *testing.T) {
 	f := NewFold(fold(t, Message{}, tool("t", ""), text("a")))
 	before := f.Message()

@@ -319,3 +319,21 @@ func FuzzUpdates(f *testing.F) {
 		}
 	})
 }
+
+func TestATerminalsOutputIsEmittedOnce(t *testing.T) {
+	c := newChat(t, acptest.Options{})
+	update := func(members string) string {
+		return acptest.Update(`{"sessionUpdate":"tool_call_update","toolCallId":"c",` + members + `}`)
+	}
+	piece := update(`"_meta":{"terminal_output_delta":{"data":"line;"}}`)
+	prompt := raw(piece, piece, update(`"rawOutput":"running"`), piece, update(`"status":"completed"`), result(`"result":{"stopReason":"end_turn"}`))
+	fold, emitted := agent.NewFold(agent.Message{}), ""
+	err := c.backend.Run(t.Context(), agent.Turn{Prompt: prompt}, func(e agent.Event) {
+		if _ = fold.Apply(e); e.Tool != nil {
+			emitted += e.Tool.Output + e.Text
+		}
+	})
+	equal(t, "the error", err, nil)
+	equal(t, "what was emitted", emitted, "line;line;line;")
+	equal(t, "the output", fold.Tool("c").Output, emitted)
+}

@@ -33,8 +33,8 @@ type callUpdate struct {
 // A call is all that has been said of a tool call. The program's lock guards it.
 type call struct {
 	callUpdate
-	firstTitle, firstKind string // as announced
-	terminal              strings.Builder
+	firstTitle, firstKind string        // as announced
+	streams               bool          // its output has begun to come in pieces
 	started               chan struct{} // closed once the agent says that the call has left "pending"
 	claimed               bool          // by a call to the bridge
 }
@@ -65,7 +65,6 @@ func (p *program) merge(u callUpdate) *call {
 		p.calls[u.ID] = c
 	}
 	c.callUpdate = c.with(u)
-	c.terminal.WriteString(u.Meta.Terminal.Data + u.Meta.TerminalDelta.Data)
 	return c
 }
 
@@ -106,12 +105,9 @@ func (p *program) show(c *call, u callUpdate, fresh bool) {
 	if t.usedTools = true; fresh {
 		t.last = agent.Tool
 	}
-	shown := agent.ToolCall{ID: c.ID, Name: cmp.Or(p.toolName(c), c.Kind, "tool"), Progress: progress(u.Status), Output: u.output()}
+	shown := agent.ToolCall{ID: c.ID, Name: cmp.Or(p.toolName(c), c.Kind, "tool"), Progress: progress(u.Status)}
 	if fresh {
 		shown.Progress = cmp.Or(shown.Progress, agent.Pending)
-	}
-	if u.Meta.Terminal.Data+u.Meta.TerminalDelta.Data != "" {
-		shown.Output = c.terminal.String()
 	}
 	if c.claimed && !shown.Progress.Final() {
 		return // the toolbox reports it, with the arguments that really run
@@ -122,7 +118,22 @@ func (p *program) show(c *call, u callUpdate, fresh bool) {
 			shown.Subject = ""
 		}
 	}
-	t.emit(agent.Event{Kind: agent.Tool, Tool: &shown})
+	e := agent.Event{Kind: agent.Tool, Tool: &shown}
+	shown.Output, e.Text = c.news(u)
+	t.emit(e)
+}
+
+// news gives the output that u brought: the whole of it, or more of a terminal's.
+func (c *call) news(u callUpdate) (whole, more string) {
+	piece := u.Meta.Terminal.Data + u.Meta.TerminalDelta.Data
+	switch {
+	case piece != "" && !c.streams:
+		c.streams = true
+		return piece, ""
+	case piece != "" || c.streams && !progress(u.Status).Final():
+		return "", piece
+	}
+	return u.output(), ""
 }
 
 // toolName is the same for each use of a tool, or empty where the agent gives only a title.

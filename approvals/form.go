@@ -40,6 +40,8 @@ type Field struct {
 	Choices     []Choice
 	Default     []string // in the form that Parse takes
 	Constraints
+
+	orNull bool // the asker wants null if it is left empty
 }
 
 // A Choice is one value that a Field offers.
@@ -62,16 +64,55 @@ type Constraints struct {
 
 // A property is the part of JSON Schema that ACP and MCP allow in a form.
 type property struct {
-	Type        string          `json:"type"`
+	Type        types           `json:"type"`
 	Title       string          `json:"title"`
 	Description string          `json:"description"`
 	Default     json.RawMessage `json:"default"`
-	Enum        []string        `json:"enum"`
+	Const       *string         `json:"const"`
+	Enum        []*string       `json:"enum"`
 	EnumNames   []string        `json:"enumNames"`
-	OneOf       []Choice        `json:"oneOf"`
-	AnyOf       []Choice        `json:"anyOf"`
+	OneOf       []property      `json:"oneOf"`
+	AnyOf       []property      `json:"anyOf"`
 	Items       *property       `json:"items"`
 	Constraints
+}
+
+// types is a property's type, which may be a list.
+type types struct {
+	first string // other than null
+	null  bool
+}
+
+func (t *types) UnmarshalJSON(data []byte) error {
+	names := make([]string, 1)
+	if json.Unmarshal(data, &names[0]) != nil {
+		if err := json.Unmarshal(data, &names); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
+		if name == "null" {
+			t.null = true
+		} else {
+			t.first = cmp.Or(t.first, name)
+		}
+	}
+	return nil
+}
+
+// narrowed makes a union of types its first one that is neither null nor a set of choices, since
+// a value of that fits the union.
+func (p property) narrowed() property {
+	union := slices.Concat(p.OneOf, p.AnyOf)
+	p.Type.null = p.Type.null || slices.ContainsFunc(union, func(one property) bool { return one.Type.null })
+	for _, one := range union {
+		if one.Type.first != "" && (one.Items != nil || len(one.choices()) == 0) {
+			p.Type.first, p.Items, p.OneOf, p.AnyOf = one.Type.first, one.Items, nil, nil
+			p.Constraints = cmp.Or(one.Constraints, p.Constraints)
+			break
+		}
+	}
+	return p
 }
 
 // Fields lists a form's questions in the order of its schema.
@@ -103,7 +144,8 @@ func Fields(schema json.RawMessage) ([]Field, error) {
 		if seen[name] {
 			return nil, fmt.Errorf("the form has two fields named %q", name)
 		}
-		seen[name], f.Required = true, slices.Contains(form.Required, name)
+		required := slices.Contains(form.Required, name)
+		seen[name], f.Required, f.orNull = true, required && !f.orNull, required && f.orNull
 		fields = append(fields, f)
 	}
 	return fields, nil
@@ -114,19 +156,20 @@ func nextField(properties *json.Decoder, name string) (Field, error) {
 	if err := properties.Decode(&p); err != nil {
 		return Field{}, err
 	}
+	p = p.narrowed()
 	f := Field{Name: name, Label: cmp.Or(p.Title, name), Description: p.Description,
-		Choices: p.choices(), Default: asInput(p.Default), Constraints: p.Constraints}
-	switch {
-	case p.Type == "array" && len(f.Choices) > 0:
+		Choices: p.choices(), Default: asInput(p.Default), Constraints: p.Constraints, orNull: p.Type.null}
+	switch kind := p.Type.first; {
+	case kind == "array" && len(f.Choices) > 0:
 		f.Type = ChoicesField
 	case len(f.Choices) > 0:
 		f.Type = ChoiceField
-	case p.Type == "string":
+	case kind == "string":
 		f.Type = TextField
-	case p.Type == "number" || p.Type == "integer" || p.Type == "boolean":
-		f.Type = FieldType(p.Type)
+	case kind == "number" || kind == "integer" || kind == "boolean":
+		f.Type = FieldType(kind)
 	default:
-		return Field{}, fmt.Errorf("a form cannot ask for the type %q", p.Type)
+		return Field{}, fmt.Errorf("a form cannot ask for the type %q", kind)
 	}
 	return f, nil
 }
@@ -135,9 +178,18 @@ func (p property) choices() []Choice {
 	if p.Items != nil {
 		return p.Items.choices()
 	}
-	choices := slices.Concat(p.OneOf, p.AnyOf)
+	var choices []Choice
+	for _, one := range slices.Concat(p.OneOf, p.AnyOf) {
+		choices = append(choices, one.choices()...)
+	}
+	if p.Const != nil && p.Enum == nil {
+		choices = append(choices, Choice{*p.Const, p.Title})
+	}
 	for i, value := range p.Enum {
-		choice := Choice{Value: value}
+		if value == nil {
+			continue
+		}
+		choice := Choice{Value: *value}
 		if i < len(p.EnumNames) {
 			choice.Label = p.EnumNames[i]
 		}
@@ -179,12 +231,15 @@ func Fill(fields []Field, inputs [][]string) (json.RawMessage, error) {
 }
 
 // Parse checks what a person typed, or the values that they ticked, and returns it as JSON.
-// It returns nil for an optional field that was left empty. Errors start with the label.
+// It returns nil for an empty field that may be left out. Errors start with the label.
 func (f Field) Parse(input []string) (json.RawMessage, error) {
 	input = slices.DeleteFunc(slices.Clone(input), func(s string) bool { return strings.TrimSpace(s) == "" })
 	if len(input) == 0 {
 		if f.Required {
 			return nil, fmt.Errorf("%s is required", f.Label)
+		}
+		if f.orNull {
+			return json.RawMessage("null"), nil
 		}
 		return nil, nil
 	}

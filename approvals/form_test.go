@@ -97,3 +97,30 @@ func TestFormsThatCannotBeShown(t *testing.T) {
 		t.Errorf("a form with no fields gave %v, %v", fields, err)
 	}
 }
+
+func TestAFieldThatMayBeNull(t *testing.T) {
+	for _, test := range []struct {
+		property     string
+		kind         FieldType
+		choices      int
+		input, value string
+	}{
+		{`{"anyOf":[{"type":"string"},{"type":"null"}]}`, TextField, 0, "hello", `"hello"`},
+		{`{"oneOf":[{"type":"null"},{"type":"integer","maximum":3}]}`, IntegerField, 0, "4", ""},
+		{`{"type":["null","boolean"]}`, BooleanField, 0, "y", "true"},
+		{`{"type":["string","null"],"enum":["a",null]}`, ChoiceField, 1, "a", `"a"`},
+		{`{"anyOf":[{"type":"string","enum":["a","b"]},{"type":"null"}]}`, ChoiceField, 2, "b", `"b"`},
+		{`{"anyOf":[{"type":"array","items":{"enum":["a","b"]}},{"type":"null"}]}`, ChoicesField, 2, "b", `["b"]`},
+	} {
+		fields, err := Fields([]byte(`{"required":["f"],"properties":{"f":` + test.property + `}}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		f := fields[0]
+		value, _ := f.Parse([]string{test.input})
+		empty, _ := f.Parse(nil)
+		if f.Type != test.kind || len(f.Choices) != test.choices || string(value) != test.value || string(empty) != "null" {
+			t.Errorf("%s is %+v, and gives %s or %s", test.property, f, value, empty)
+		}
+	}
+}

@@ -144,7 +144,9 @@ func (m merger) graft(t *tree, w Whole, newer bool) (changed bool, err error) {
 	held := len(t.nodes)
 	var fresh []agent.Message
 	for _, message := range w.Messages {
-		if n := t.find(message.ID); n == nil {
+		if n := t.find(message.ID); n == nil && isPlaceholder(message) {
+			t.byID[message.ID] = t.find(message.Parent)
+		} else if n == nil {
 			t.grow(message.ID, message.Parent)
 			fresh = append(fresh, message)
 		} else if n.stored {
@@ -173,6 +175,10 @@ func (m merger) graft(t *tree, w Whole, newer bool) (changed bool, err error) {
 	}
 	return true, nil
 }
+
+// isPlaceholder reports whether a message is only a link in its chain. What follows it goes under
+// the stored message of that id, or else moves up.
+func isPlaceholder(m agent.Message) bool { return len(m.Parts) == 0 && m.State == "" }
 
 func (m merger) addMessage(t *tree, n *node, message agent.Message) error {
 	if err := m.keepParts(t.conversation, message); err != nil {

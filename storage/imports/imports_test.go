@@ -136,6 +136,62 @@ func TestALaterExportAddsAndNeverEmpties(t *testing.T) {
 	}
 }
 
+func TestABlankMessageKeepsItsPlace(t *testing.T) {
+	export := func(texts ...string) string {
+		var messages []string
+		for i, text := range texts {
+			messages = append(messages, fmt.Sprintf(`{"uuid":"m%d","sender":%q,"text":%q}`, i, []string{"human", "assistant"}[i%2], text))
+		}
+		return fmt.Sprintf(`{"uuid":"c","updated_at":"2026-03-0%dT00:00:00Z","chat_messages":[%s]}`, len(texts), strings.Join(messages, ","))
+	}
+	d := newDesk(t)
+	d.imports(export("", "Hi", "Q1", "A1"), "Imported 1, updated 0, already here 0, skipped 0.")
+	d.imports(export("", "Hi", "Q1", "", "Q2", "", "Q3", ""), "Imported 0, updated 1, already here 0, skipped 0.")
+	if d.outline() != `Hi (Claude (imported))
+assistant of 1: text "Hi"
+user of 1: text "Q1"
+assistant of 1: text "A1"
+user of 1: text "Q2"
+user of 1: text "Q3"
+` {
+		t.Errorf("the store has:\n%s", d.outline())
+	}
+}
+
+// reply is a ChatGPT export of a question "q" and these nodes. The more nodes, the later it is.
+func reply(current string, nodes ...string) string {
+	return fmt.Sprintf(`{"id":"g","update_time":%d,"current_node":%q,"mapping":{%s,%s}}`, len(nodes), current,
+		node("q", "", "Q", `"author":{"role":"user"}`), strings.Join(nodes, ","))
+}
+
+func node(id, parent, text, members string) string {
+	return fmt.Sprintf(`%q:{"parent":%q,"message":{"content":{"parts":[%q]},%s}}`, id, parent, text, members)
+}
+
+const byAssistant = `"author":{"role":"assistant"}`
+
+func TestAReplyThatForksLaterHasTwoWholeVersions(t *testing.T) {
+	call := node("c", "q", "1", byAssistant+`,"recipient":"wood"`)
+	ash, oak := node("r1", "c", "ash", `"author":{"role":"tool"}`), node("r2", "c", "oak", `"author":{"role":"tool"}`)
+	for current, want := range map[string]string{"r1": "ash", "r2": "oak"} {
+		d := newDesk(t)
+		d.imports(reply("r1", call, ash), "Imported 1, updated 0, already here 0, skipped 0.")
+		d.imports(reply(current, call, ash, oak), "Imported 0, updated 1, already here 0, skipped 0.")
+		if !strings.HasSuffix(d.outline(), `"Q"`+"\nassistant of 2: wood1="+want+"\n") {
+			t.Errorf("the store has:\n%s", d.outline())
+		}
+	}
+}
+
+func TestAResultJoinsTheCallOfItsName(t *testing.T) {
+	d := newDesk(t)
+	d.imports(reply("r", node("c1", "q", "1", byAssistant+`,"recipient":"web"`), node("c2", "c1", "2", byAssistant+`,"recipient":"python"`),
+		node("r", "c2", "4", `"author":{"role":"tool","name":"python"}`)), "Imported 1, updated 0, already here 0, skipped 0.")
+	if !strings.HasSuffix(d.outline(), " web1= python2=4\n") {
+		t.Errorf("the store has:\n%s", d.outline())
+	}
+}
+
 func TestOneBadConversationStopsNothing(t *testing.T) {
 	good := func(id string) string {
 		return `{"uuid":"` + id + `","chat_messages":[{"sender":"human","text":"a ] \" }"}]}`

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +15,7 @@ import (
 	"agentdesk/storage"
 )
 
-// A node is a vendor's message. One with no parts is left out, and its children move up.
+// A node is a vendor's message. One with no parts is never stored, and its children move up.
 type node struct {
 	id, parent string
 	role       agent.Role
@@ -24,8 +25,13 @@ type node struct {
 
 	children []*node
 	visited  bool
-	message  int // the index, from 1, of the message that holds it, or that comes before it
+	message  int   // the index, from 1, of the message that holds it, or that comes before it
+	before   *node // in the same message
+	next     *node // the first to follow it
 }
+
+// maxCopies keeps a conversation that forks without end from filling the store.
+const maxCopies = 100
 
 // An outline is a vendor's conversation. Its nodes are in the order of versions.
 type outline struct {
@@ -35,9 +41,10 @@ type outline struct {
 	current           string
 	// chains says that one reply may be several nodes in a row.
 	chains bool
+	copies int // of the shared start of a reply
 }
 
-func (o outline) whole() (storage.Whole, error) {
+func (o *outline) whole() (storage.Whole, error) {
 	if o.id == "" && len(o.nodes) > 0 {
 		o.id = o.title + o.created.UTC().String() + o.nodes[len(o.nodes)-1].id
 	}
@@ -46,24 +53,25 @@ func (o outline) whole() (storage.Whole, error) {
 	for _, root := range append(roots, o.nodes...) { // those that no root leads to are in a cycle
 		o.walk(root, &w)
 	}
-	if len(w.Messages) == 0 {
+	first := slices.IndexFunc(w.Messages, func(m agent.Message) bool { return len(m.Parts) > 0 })
+	if first < 0 {
 		return w, errors.New("all its messages are empty")
 	}
-	newest := &w.Messages[0]
+	newest := &w.Messages[first]
 	for i := range w.Messages {
-		if m := &w.Messages[i]; !m.Created.Before(newest.Created) {
+		if m := &w.Messages[i]; len(m.Parts) > 0 && !m.Created.Before(newest.Created) {
 			newest = m
 		}
 	}
 	if w.Last = newest.ID; byID[o.current] != nil && byID[o.current].message > 0 {
 		w.Last = w.Messages[byID[o.current].message-1].ID
 	}
-	w.Title = cmp.Or(agent.TitleOf(o.title), agent.TitleOf(w.Messages[0].Text()), "Untitled")
-	w.Created, w.Updated = cmp.Or(o.created, w.Messages[0].Created), cmp.Or(o.updated, newest.Created)
+	w.Title = cmp.Or(agent.TitleOf(o.title), agent.TitleOf(w.Messages[first].Text()), "Untitled")
+	w.Created, w.Updated = cmp.Or(o.created, w.Messages[first].Created), cmp.Or(o.updated, newest.Created)
 	return w, nil
 }
 
-func (o outline) link() (byID map[string]*node, roots []*node) {
+func (o *outline) link() (byID map[string]*node, roots []*node) {
 	byID = make(map[string]*node, len(o.nodes))
 	for _, n := range o.nodes {
 		if n.visited = byID[n.id] != nil; !n.visited { // a repeat is never visited
@@ -82,30 +90,60 @@ func (o outline) link() (byID map[string]*node, roots []*node) {
 
 // walk adds the messages at and below a node, each after its parent. It keeps its own stack,
 // since a conversation is as deep as it is long.
-func (o outline) walk(root *node, w *storage.Whole) {
+func (o *outline) walk(root *node, w *storage.Whole) {
 	type step struct {
 		*node
-		above int  // as node.message
-		alone bool // no fork lies between that message and this node
+		above *node // the nearest that is in a message
 		at    time.Time
 	}
-	for stack := []step{{node: root, at: cmp.Or(o.created, time.Unix(0, 0))}}; len(stack) > 0; {
+	for stack := []step{{root, &node{}, cmp.Or(o.created, time.Unix(0, 0))}}; len(stack) > 0; {
 		s := stack[len(stack)-1]
 		if stack = stack[:len(stack)-1]; s.visited {
 			continue
 		}
-		s.visited, s.message, s.at = true, s.above, cmp.Or(s.node.at, s.at)
-		if len(s.parts) > 0 {
-			if !o.chains || !s.alone || s.role != agent.Assistant || w.Messages[s.above-1].Role != agent.Assistant {
-				s.message = open(w, s.node, s.above, s.at)
-			}
-			extend(&w.Messages[s.message-1], s.node)
-			s.alone = true
+		s.visited, s.message, s.at = true, s.above.message, cmp.Or(s.node.at, s.at)
+		switch {
+		case len(s.parts) > 0:
+			o.place(w, s.node, s.above, s.at)
+			s.above = s.node
+		case !o.chains: // it holds the place of what an earlier export may have had
+			s.message, s.above = open(w, s.node, s.message, s.at), s.node
 		}
-		for i := len(s.children) - 1; i >= 0; i-- {
-			stack = append(stack, step{s.children[i], s.message, s.alone && len(s.children) == 1, s.at})
+		for _, child := range slices.Backward(s.children) {
+			stack = append(stack, step{child, s.above, s.at})
 		}
 	}
+}
+
+// place puts a node in a message. Where a reply forks, its first branch goes on in it, so that it is
+// the same message in exports from before and after the fork. Each other branch is a new version.
+func (o *outline) place(w *storage.Whole, n, above *node, at time.Time) {
+	switch {
+	case !o.chains || n.role != agent.Assistant || above.role != agent.Assistant:
+		n.message = open(w, n, above.message, at)
+	case above.next == nil:
+		n.before = above
+	default:
+		n.message = open(w, n, 0, at)
+		version := &w.Messages[n.message-1]
+		if version.Parent = w.Messages[above.message-1].Parent; o.copies < maxCopies {
+			n.before, o.copies = above, o.copies+1
+			for _, shared := range above.chain() {
+				extend(version, shared)
+			}
+		}
+	}
+	above.next = cmp.Or(above.next, n)
+	extend(&w.Messages[n.message-1], n)
+}
+
+// chain lists the nodes of a message as far as n.
+func (n *node) chain() (nodes []*node) {
+	for ; n != nil; n = n.before {
+		nodes = append(nodes, n)
+	}
+	slices.Reverse(nodes)
+	return nodes
 }
 
 // open starts a message. Its id begins as its conversation's, which keeps them together in the store's index.
@@ -119,7 +157,7 @@ func open(w *storage.Whole, n *node, above int, at time.Time) int {
 	return len(w.Messages)
 }
 
-// extend adds a node's parts. A result joins its call: by id, or else the first that has none.
+// extend adds copies of a node's parts.
 func extend(m *agent.Message, n *node) {
 	if m.State = agent.Done; n.unfinished {
 		m.State = agent.Interrupted
@@ -131,22 +169,33 @@ func extend(m *agent.Message, n *node) {
 			m.Parts[last].Text += agent.Paragraph + p.Text
 			continue
 		}
-		if p.Tool != nil && p.Tool.ID == "" {
-			p.Tool.ID = "call-" + strconv.Itoa(len(m.Parts))
+		if p.Tool != nil {
+			p.Tool = new(*p.Tool)
+			p.Tool.ID = cmp.Or(p.Tool.ID, "call-"+strconv.Itoa(len(m.Parts)))
+		}
+		if p.File != nil {
+			p.File = new(*p.File)
 		}
 		m.Parts = append(m.Parts, p)
 	}
 	agent.SetApart(m.Parts)
 }
 
+// answer joins a result to its call: by id, or else to the first open one, of its name if there is one.
 func answer(m *agent.Message, result *agent.ToolCall) (found bool) {
+	var match *agent.ToolCall
 	for _, p := range m.Parts {
 		if call := p.Tool; call != nil && !call.Progress.Final() && (result.ID == "" || result.ID == call.ID) {
-			call.Progress, call.Output = result.Progress, result.Output
-			return true
+			if match = cmp.Or(match, call); call.Name == result.Name {
+				match = call
+				break
+			}
 		}
 	}
-	return false
+	if match != nil {
+		match.Progress, match.Output = result.Progress, result.Output
+	}
+	return match != nil
 }
 
 // said is a text or a thinking part, or none if it is blank.

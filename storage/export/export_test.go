@@ -135,3 +135,17 @@ func TestAPageFetchesAndRunsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestMarkdownClosesWhatAMessageLeavesOpen(t *testing.T) {
+	d := newDesk(t)
+	for text, end := range map[string]string{
+		"```go\nfunc ma": "\n```", "a\n\n  ~~~~\n~~~": "\n~~~~", "````\n```\nx\n```": "\n````", "<!-- a": "\n-->", "<PRE>\na": "\n</pre>",
+		"```\nx\n```": "", "- a\n  ```\n  x": "", "    ```": "", "a ``` b": "",
+	} {
+		id := d.Chat("script:x")
+		d.Ended(id, d.Say(id, "Look:\n\n"+text))
+		if got := exported(d, id, export.Markdown); !strings.Contains(got, text+end+"\n\n## Agent") {
+			t.Errorf("%q is exported as %q", text, got)
+		}
+	}
+}

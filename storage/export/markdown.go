@@ -7,16 +7,23 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+
 	"agentdesk/agent"
 	"agentdesk/approvals"
 )
 
 var (
 	backticks = regexp.MustCompile("`+")
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~]")
+	// opener starts the blocks that a blank line does not end.
+	opener = regexp.MustCompile("(?i)`{3,}|~{3,}|<(!--|!\\[CDATA\\[|!|\\?|script|pre|style|textarea)")
+	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~]")
 )
 
-// writeMarkdown leaves prompts and answers as they were written. All else stays plain text.
+// writeMarkdown leaves prompts and answers as they were written, except that it closes a block left open.
+// All else stays plain text.
 func writeMarkdown(out *bytes.Buffer, doc Document) {
 	fmt.Fprintf(out, "# %s\n\n%s · %s\n", plain(doc.Title), plain(doc.Agent), doc.Created.Format("2006-01-02 15:04"))
 	for _, m := range doc.Messages {
@@ -35,7 +42,7 @@ func writeMarkdown(out *bytes.Buffer, doc Document) {
 		}
 	}
 	for _, q := range doc.Queued {
-		fmt.Fprintf(out, "\n## You (not sent)\n\n%s\n", q.Prompt)
+		fmt.Fprintf(out, "\n## You (not sent)\n\n%s\n", closed(q.Prompt))
 	}
 }
 
@@ -59,7 +66,26 @@ func part(p agent.Part) string {
 	case agent.Unheard:
 		return "> *Cut off here. Not heard:* " + plain(p.Text)
 	}
-	return p.Text + Fenced("", p.Plain())
+	return closed(p.Text) + Fenced("", p.Plain())
+}
+
+// closed ends a code or HTML block that source leaves open, which would take in all that follows.
+func closed(source string) string {
+	if !opener.MatchString(source) {
+		return source
+	}
+	probe := []byte(source + "\n\nnext")
+	var end string
+	switch block := goldmark.DefaultParser().Parse(text.NewReader(probe)).LastChild().(type) {
+	case *ast.FencedCodeBlock:
+		end = string(opener.Find(probe[block.Pos():]))
+	case *ast.HTMLBlock:
+		start := strings.ToLower(string(opener.Find(probe[block.Pos():])))
+		end = cmp.Or(map[string]string{"<!--": "-->", "<![cdata[": "]]>", "<!": ">", "<?": "?>"}[start], "</"+strings.TrimPrefix(start, "<")+">")
+	default:
+		return source
+	}
+	return strings.TrimRight(source, "\n") + "\n" + end
 }
 
 func request(r approvals.Record) string {

@@ -27,7 +27,7 @@ const (
 // is lost, and no run becomes live. fill is given each file that is needed and has only a Blob; it
 // sets Data if it can. The batch is used up.
 func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome, err error) {
-	return outcomes, s.write("save the imported conversations", func(tx *sql.Tx) error {
+	err = s.write("save the imported conversations", func(tx *sql.Tx) error {
 		m := merger{tx: tx, fill: fill}
 		if err := tx.QueryRow(`UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&m.revision); err != nil {
 			return err
@@ -46,6 +46,7 @@ func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome
 		}
 		return nil
 	})
+	return outcomes, err
 }
 
 type merger struct {
@@ -143,7 +144,9 @@ func (m merger) graft(t *tree, w Whole, newer bool) (changed bool, err error) {
 	held := len(t.nodes)
 	var fresh []agent.Message
 	for _, message := range w.Messages {
-		if n := t.find(message.ID); n == nil {
+		if n := t.find(message.ID); n == nil && isPlaceholder(message) {
+			t.byID[message.ID] = t.find(message.Parent)
+		} else if n == nil {
 			t.grow(message.ID, message.Parent)
 			fresh = append(fresh, message)
 		} else if n.stored {
@@ -172,6 +175,10 @@ func (m merger) graft(t *tree, w Whole, newer bool) (changed bool, err error) {
 	}
 	return true, nil
 }
+
+// isPlaceholder reports whether a message is only a link in its chain. What follows it goes under
+// the stored message of that id, or else moves up.
+func isPlaceholder(m agent.Message) bool { return len(m.Parts) == 0 && m.State == "" }
 
 func (m merger) addMessage(t *tree, n *node, message agent.Message) error {
 	if err := m.keepParts(t.conversation, message); err != nil {
@@ -289,7 +296,7 @@ func settled(m agent.Message) agent.Message {
 // MergeRules adds, switched off, the rules that the store lacks, and counts them. A rule for a
 // conversation that is not here is left out.
 func (s *Store) MergeRules(rules []approvals.Rule) (added int, err error) {
-	return added, s.write("save the imported rules", func(tx *sql.Tx) error {
+	err = s.write("save the imported rules", func(tx *sql.Tx) error {
 		held, err := all(tx, body[approvals.Rule], `SELECT body FROM rules`)
 		if err != nil {
 			return err
@@ -316,6 +323,7 @@ func (s *Store) MergeRules(rules []approvals.Rule) (added int, err error) {
 		}
 		return nil
 	})
+	return added, err
 }
 
 // SwitchOnRule lets a merged rule decide, at once and in every process.
@@ -330,5 +338,6 @@ func (s *Store) SwitchOnRule(id int64) error {
 
 // UsesAgent reports whether any conversation is with this agent.
 func (s *Store) UsesAgent(name string) (used bool, err error) {
-	return used, s.explain("list agents", s.reader.QueryRow(`SELECT EXISTS (SELECT 1 FROM conversations WHERE agent = ?)`, name).Scan(&used))
+	err = s.reader.QueryRow(`SELECT EXISTS (SELECT 1 FROM conversations WHERE agent = ?)`, name).Scan(&used)
+	return used, s.explain("list agents", err)
 }

@@ -25,12 +25,19 @@ type toolNews struct {
 	Confirmation struct{ FilePath, OriginalContent, NewContent string } `json:"confirmationDetails"`
 }
 
+// recognise knows the server by its label on events. Its thoughts look like any agent's data.
+func (a *answer) recognise(e a2a.Event) {
+	if !a.gemini && e.Meta()["coderAgent"] != nil {
+		a.gemini, a.handle.Gemini = true, true
+		a.remember()
+	}
+}
+
 // tellVendors reports whether it knew the data.
 func (s *story) tellVendors(data []byte) bool {
-	var fields map[string]json.RawMessage
-	var thought struct{ Subject, Description string }
-	if json.Unmarshal(data, &fields) == nil && len(fields) == 2 && fields["subject"] != nil && fields["description"] != nil && json.Unmarshal(data, &thought) == nil {
-		s.tell.Think(thought.Subject + "\n" + thought.Description + agent.Paragraph)
+	var thought struct{ Subject, Description *string }
+	if s.gemini && json.Unmarshal(data, &thought) == nil && thought.Subject != nil && thought.Description != nil {
+		s.tell.Think(*thought.Subject + "\n" + *thought.Description + agent.Paragraph)
 		return true
 	}
 	var news toolNews
@@ -63,9 +70,7 @@ func (s *story) tellVendors(data []byte) bool {
 func (a *answer) confirm(ctx context.Context) error {
 	reply := a2a.NewMessage(a2a.MessageRoleUser)
 	for _, w := range a.waiting {
-		args := tools.ParseArguments(w.Request.Args)
-		request := approvals.Request{ID: w.Request.CallID, Kind: approvals.Approval, Tool: w.Request.Name, Args: w.Request.Args,
-			Command: args.Command(), Broad: args.Broad(w.Request.Name)}
+		request := tools.Approval(agent.ToolCall{ID: w.Request.CallID, Name: w.Request.Name, Args: w.Request.Args})
 		if c := w.Confirmation; c.FilePath != "" {
 			request.Edits = []approvals.Edit{{Path: c.FilePath, Old: c.OriginalContent, New: c.NewContent}}
 		}

@@ -74,6 +74,9 @@ func (s *Store) matching(ctx context.Context, query words.Query, limit int, stat
 				return nil, err
 			}
 			text = searchable(m)
+			if _, _, listed := query.Match(hit.Title); listed && agent.TitleOf(text) == hit.Title {
+				continue // the prompt that gave the title
+			}
 		}
 		if from, to, ok := query.Match(text); ok {
 			hit.Before, hit.Match, hit.After = around(text, from, to)

@@ -45,6 +45,10 @@ func TestSearch(t *testing.T) {
 	if hits := find(t, s, "grusse"); len(hits) != 1 || hits[0].Message != "" {
 		t.Errorf("a title: %v", hits)
 	}
+	must(t, s.SetTitle("1", "请先备份再升级。"))
+	if hits := find(t, s, "备份"); len(hits) != 1 {
+		t.Errorf("a prompt that is also the title: %v", hits)
+	}
 	must(t, s.SetTrashed("6", true))
 	if hits := append(find(t, s, "grusse"), find(t, s, "мир")...); len(hits) > 0 {
 		t.Errorf("a trashed conversation was found: %v", hits)

@@ -265,6 +265,10 @@ func (c *Controller) endWith(r *run, err error) {
 		failure.Cause = known.Cause
 	}
 	switch {
+	case r.ended && failure.Cause == agent.Unstopped: // a backend learns this only after the end
+		if m := r.fold.Message(); m.State == agent.Stopped {
+			_ = r.fold.Apply(agent.Event{Kind: agent.End, At: m.Ended, State: m.State, Failure: &failure}) // an end has no size
+		}
 	case errors.Is(err, errOverBudget):
 		c.end(r, agent.OverBudget, &agent.Failure{Cause: agent.Limit, Text: failure.Text})
 	case failure.Cause == agent.Cut:

@@ -118,6 +118,20 @@ func TestStopHoldsBackWhatWasQueued(t *testing.T) {
 	d.Stored(id, "user: hold", "assistant (stopped): re: hold", "user: then", "assistant: re: then")
 }
 
+func TestAStopThatFailsSaysSo(t *testing.T) {
+	d := open(t, newPaths(t), func(p agenttest.Play) error {
+		_ = echo(p) // until it is stopped
+		return agent.Failf(agent.Unstopped, "It may be going on.")
+	})
+	id := d.Chat("script")
+	run := d.Say(id, "hold")
+	d.Shows(id, "re: hold")
+	d.Must(d.Stop(id))
+	if m := d.Ended(id, run); m.State != agent.Stopped || m.Failure == nil || m.Failure.Text != "It may be going on." {
+		t.Errorf("it ended %s, with %v", m.State, m.Failure)
+	}
+}
+
 func TestRetryKeepsThePromptAndThePartialAnswer(t *testing.T) {
 	attempts := 0
 	d := open(t, newPaths(t), func(p agenttest.Play) error {

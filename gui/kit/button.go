@@ -185,6 +185,10 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 				box.StrokeColor = Normal.Color()
 			}
 		}
+		if fill.A == 0 { // Fyne blends a stroke into its fill, and takes a clear one for black
+			edge.A = 1
+			box.FillColor = edge
+		}
 		box.Hidden = fill.A == 0 && box.StrokeWidth == 0
 		box.Resize(size)
 		box.Refresh()

@@ -37,7 +37,7 @@ func rgba(hex uint32, alpha uint8) color.NRGBA {
 
 var light = Palette{
 	Page: rgb(0xffffff), Sidebar: rgb(0xf4f4f2), Raised: rgb(0xf1f1ee), Chosen: rgb(0xe5e5e1),
-	Line: rgb(0xe0e0dc), Edge: rgb(0xd4d4cf), Scrim: rgba(0x000000, 0x60),
+	Line: rgb(0xe0e0dc), Edge: rgb(0xcfcfca), Scrim: rgba(0x000000, 0x60),
 	Text: rgb(0x1c1d21), Muted: rgb(0x666a73), Selection: rgba(0x2f5fd0, 0x40),
 	Accent: rgb(0x2f5fd0), OnAccent: rgb(0xffffff),
 	Good: rgb(0x17803d), GoodFill: rgb(0xdff3e4),
@@ -48,7 +48,7 @@ var light = Palette{
 var dark = Palette{
 	Dark: true,
 	Page: rgb(0x18191c), Sidebar: rgb(0x111214), Raised: rgb(0x232428), Chosen: rgb(0x27282d),
-	Line: rgb(0x2e3035), Edge: rgb(0x3c3f46), Scrim: rgba(0x000000, 0x99),
+	Line: rgb(0x2e3035), Edge: rgb(0x464951), Scrim: rgba(0x000000, 0x99),
 	Text: rgb(0xececee), Muted: rgb(0x9b9fa8), Selection: rgba(0x7ea2ff, 0x50),
 	Accent: rgb(0x7ea2ff), OnAccent: rgb(0x111214),
 	Good: rgb(0x5fcf8a), GoodFill: rgb(0x16301f),

@@ -25,7 +25,15 @@ const (
 // markup is the Markdown that would only clutter a glance. The text may begin anywhere, so it cannot be parsed.
 var markup = regexp.MustCompile("\\*\\*|```\\w*|`|##+ |(?:\\| ?:?-+:? ?)+\\|")
 
-var tableRow = regexp.MustCompile(`(?m)^\|.*`)
+var tableBars = regexp.MustCompile(`\|[| ]*`)
+
+func plain(text string) string {
+	isTable := strings.Contains(text, "| |") // where a row ends and the next begins
+	if text = markup.ReplaceAllString(text, ""); isTable {
+		text = tableBars.ReplaceAllString(strings.Trim(text, "| "), " · ")
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
 
 // An excerpt shows the last lines of a text. It paints them itself: Fyne would keep a texture
 // for a minute of each state of each growing line.
@@ -67,11 +75,7 @@ func (e *excerpt) set(run, text string, fromStart bool, fonts int) {
 
 // lines wraps what is shown, to a width in pixels.
 func (e *excerpt) lines(width, scale float32) []typeset.Line {
-	text := strings.ToValidUTF8(e.text[:min(len(e.text), longestText)], "")
-	text = tableRow.ReplaceAllStringFunc(markup.ReplaceAllString(text, ""), func(row string) string {
-		return strings.ReplaceAll(strings.Trim(row, "| "), "|", "·") + ";"
-	})
-	text = strings.Join(strings.Fields(text), " ")
+	text := plain(strings.ToValidUTF8(e.text[:min(len(e.text), longestText)], ""))
 	if i := strings.Index(text, e.top); i > 0 && !e.fromStart {
 		text = text[i:]
 	}

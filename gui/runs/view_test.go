@@ -84,6 +84,14 @@ func TestGrowingTextKeepsItsLineBreaks(t *testing.T) {
 	}
 }
 
+func TestATableLosesItsBarsAndAPipelineDoesNot(t *testing.T) {
+	for text, want := range map[string]string{"| a | b | |---|--:| | 1 | 2 | So": "a · b · 1 · 2 · So", "`ls | wc`": "ls | wc"} {
+		if got := plain(text); got != want {
+			t.Errorf("%q reads %q", text, got)
+		}
+	}
+}
+
 // BenchmarkFiveHundredLiveRuns times our own part of a frame, text painting included, at the
 // window's pace while a real controller takes 10,000 tokens a second. Run it with -benchtime 1000x.
 func BenchmarkFiveHundredLiveRuns(b *testing.B) {

@@ -14,17 +14,31 @@ func (a *attachment) updateCalls(waiting []approvals.Record) {
 	still := make(map[string]bool, len(waiting))
 	for _, w := range waiting {
 		if still[w.Key] = true; !a.called[w.Key] {
-			a.calls.Store(w.Key, w.Request.Kind)
+			a.noteAsked(w)
 			a.send(a.callOf(w))
 		}
 	}
 	for key := range a.called {
 		if !still[key] {
-			a.calls.Delete(key)
+			a.takeAsked(key)
 			a.send(frame{Frame: socket.Frame{Type: dialect(a, socket.TypeCancel, socket.TypeWithdraw), ID: socket.TextID(key)}})
 		}
 	}
 	a.called = still
+}
+
+func (s *session) noteAsked(w approvals.Record) {
+	s.asking.Lock()
+	defer s.asking.Unlock()
+	s.asked[w.Key] = w.Request.Kind
+}
+
+func (s *session) takeAsked(key string) (kind approvals.Kind, asked bool) {
+	s.asking.Lock()
+	defer s.asking.Unlock()
+	kind, asked = s.asked[key]
+	delete(s.asked, key)
+	return kind, asked
 }
 
 // params are what a plain client shows of a request.
@@ -74,11 +88,11 @@ func (s *session) result(f frame) {
 		s.ack(f, s.controller.Answer(key, *f.Decision))
 		return
 	}
-	kind, asked := s.calls.LoadAndDelete(key)
+	kind, asked := s.takeAsked(key)
 	if !asked {
 		return
 	}
-	err := s.controller.Answer(key, decisionOf(kind.(approvals.Kind), f))
+	err := s.controller.Answer(key, decisionOf(kind, f))
 	if err != nil && !errors.Is(err, approvals.ErrLate) {
 		s.note("deny a request", s.controller.Answer(key, approvals.Decision{Reason: err.Error()}))
 	}

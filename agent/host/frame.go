@@ -1,13 +1,11 @@
 package host
 
 import (
-	"encoding/json"
 	"unicode/utf8"
 
 	"agentdesk/agent"
 	"agentdesk/agent/control"
 	"agentdesk/agent/socket"
-	"agentdesk/agent/wire"
 	"agentdesk/approvals"
 )
 
@@ -29,14 +27,6 @@ type frame struct {
 
 	Job      *control.Job        `json:"job,omitempty"`
 	Decision *approvals.Decision `json:"decision,omitempty"`
-}
-
-func (f *frame) send(conn *wire.Conn) error {
-	data, err := json.Marshal(f)
-	if err == nil {
-		conn.Send(wire.Message{Data: data})
-	}
-	return err
 }
 
 // pieceSize keeps a frame of text under agent.MaxFrame, even if JSON makes six bytes of each.

@@ -105,7 +105,7 @@ func (l *link) read(conn *wire.Conn) error {
 // write sends a frame, or keeps it until there is a connection. l.mu is held.
 func (l *link) write(f frame) error {
 	if l.conn != nil {
-		return f.send(l.conn)
+		return l.conn.SendJSON(f)
 	}
 	l.early = append(l.early, f)
 	_, err := json.Marshal(f)

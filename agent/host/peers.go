@@ -120,9 +120,18 @@ func (p *Peers) Follow(address, run string, text bool, emit func(agent.Event), l
 		}
 	}, lost})
 	if err != nil {
-		go lost() // the caller holds the lock that lost takes
+		p.spawn(lost) // the caller holds the lock that lost takes
 	}
 	return func() { l.forget(id, &frame{Frame: socket.Frame{Type: socket.TypeUnsubscribe, ID: id, Topic: topic}}) }
+}
+
+// spawn does work that Close waits for, and none after Close.
+func (p *Peers) spawn(work func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ctx.Err() == nil {
+		p.workers.Go(work)
+	}
 }
 
 // Stop implements control.Peers.

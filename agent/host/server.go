@@ -2,7 +2,8 @@
 // which the processes on one store follow each other's runs.
 //
 // A Server offers one agent to other machines (Offer), or one process's runs to its Peers.
-// RunBackground is the process that keeps runs going while no window is open.
+// RunBackground is the process that keeps runs going while no window is open. TakeSeat keeps
+// to one window for a store and a display, and has it come forward for a later launch.
 package host
 
 import (

@@ -13,6 +13,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/socket"
 	"agentdesk/agent/wire"
+	"agentdesk/approvals"
 )
 
 // backpressure is how many bytes may wait for a client before its streams pause. Runs never do.
@@ -31,7 +32,8 @@ type session struct {
 	streams map[string]*stream // by what they follow
 	mortal  map[string]bool    // the runs to stop when the connection closes
 
-	calls sync.Map // the requests put to this client and not yet settled: key to approvals.Kind
+	asking sync.Mutex
+	asked  map[string]approvals.Kind // the requests put to this client and not yet settled, by key
 }
 
 // A stream is a goroutine that sends one run or one topic.
@@ -41,7 +43,8 @@ type stream struct {
 }
 
 func newSession(server *Server, conn *wire.Conn) *session {
-	s := &session{Server: server, conn: conn, id: uuid.NewString(), chat: uuid.NewString(), streams: map[string]*stream{}, mortal: map[string]bool{}}
+	s := &session{Server: server, conn: conn, id: uuid.NewString(), chat: uuid.NewString(), streams: map[string]*stream{}, mortal: map[string]bool{},
+		asked: map[string]approvals.Kind{}}
 	s.ctx, s.end = context.WithCancel(server.ctx)
 	return s
 }
@@ -109,7 +112,7 @@ func (s *session) note(action string, err error) {
 	}
 }
 
-func (s *session) send(f frame) { s.note("write a frame", f.send(s.conn)) }
+func (s *session) send(f frame) { s.note("write a frame", s.conn.SendJSON(f)) }
 
 // ack tells a peer how its request went. Other clients expect no such frame.
 func (s *session) ack(request frame, err error) {

@@ -123,8 +123,7 @@ func (r *replay) response(body string) {
 		r.older = foldOlder(page, r.t.Later)
 		return
 	}
-	r.inbox.hold()
-	r.inbox.release(page, nil)
+	r.inbox.fill(page, 0, nil)
 }
 
 func (r *replay) check(t *testing.T, name string, want recorded) {

@@ -21,6 +21,7 @@ func (b *backend) Fetch(ctx context.Context) error {
 	if err := b.catchUp(ctx); err != nil {
 		return err
 	}
+	b.inbox.caughtUp()
 	// The history does not say whether a conversation is resolved.
 	var item struct{ Data listed }
 	if err := b.api.call(ctx, "/"+url.PathEscape(conversation), nil, nil, &item); err != nil {
@@ -34,32 +35,45 @@ func (b *backend) Fetch(ctx context.Context) error {
 func (b *backend) catchUp(ctx context.Context) error {
 	b.fetching.Lock()
 	defer b.fetching.Unlock()
-	var (
-		fetched []*envelope
-		first   *string
-	)
-	b.inbox.hold()
-	defer func() { b.inbox.release(fetched, first) }()
-	conversation, reached := b.inbox.state()
 	place, err := b.config.Copy.Place()
-	if err != nil || conversation == "" {
+	if err != nil {
 		return err
 	}
-	reached = max(reached, place.After)
+	b.inbox.fill(nil, place.After, nil)
+	conversation, reached := b.inbox.state()
+	if conversation == "" {
+		return nil
+	}
+	// Only what came before the history was asked for is sure to have all that precedes it there.
+	through := b.inbox.newest()
+	if reached == 0 {
+		switch stored, err := b.config.Copy.Messages(); {
+		case err != nil:
+			return err
+		case len(stored) == 0:
+			return b.fetchNewest(ctx, conversation, through)
+		}
+	}
+	var fetched []*envelope
 	for before := ""; ; {
 		page, older, err := b.api.page(ctx, conversation, before)
 		if err != nil {
-			fetched = nil // or they would hide the gap before them
 			return err
 		}
 		stuck := len(page) == 0 || len(fetched) > 0 && page[0].Sequence >= fetched[0].Sequence
-		if fetched, before = append(page, fetched...), older; reached == 0 {
-			first = &older
-		}
-		if reached == 0 || older == "" || stuck || page[0].Sequence <= reached {
+		if fetched, before = append(page, fetched...), older; older == "" || stuck || page[0].Sequence <= reached {
+			b.inbox.fill(fetched, through, nil)
 			return nil
 		}
 	}
+}
+
+func (b *backend) fetchNewest(ctx context.Context, conversation string, through int64) error {
+	page, older, err := b.api.page(ctx, conversation, "")
+	if err == nil {
+		b.inbox.fill(page, through, &older)
+	}
+	return err
 }
 
 func notesOf(p agent.Place) (n notes) {

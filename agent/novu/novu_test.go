@@ -255,3 +255,47 @@ func TestACardsButtonIsPostedWithItsMessage(t *testing.T) {
 		t.Errorf("the server had %+v", a)
 	}
 }
+
+// listening joins a chat that has one message, and waits for the socket.
+func (d *desk) listening() *novutest.Chat {
+	chat := d.server.NewChat("Refund")
+	chat.Say("user", "u", "hi")
+	d.join()
+	d.reads("hi")
+	agenttest.Eventually(d.t, "the socket", func() bool { return d.server.Sockets() == 1 })
+	return chat
+}
+
+func TestWhatTheSocketLosesComesFromTheHistory(t *testing.T) {
+	d := newDesk(t, novutest.Options{})
+	chat := d.listening()
+	d.server.Lose(2)
+	chat.Say("assistant", "a", "lost")
+	chat.Request("p", "refund", nil)
+	chat.Say("assistant", "b", "later")
+	d.Must(d.Answer(d.Waiting(1)[0].Key, approvals.Decision{Approved: true}))
+	chat.Action()
+	chat.Say("assistant", "c", "Refunded.")
+	d.reads("hi", "lost", "later", "[Approved]Refunded.")
+}
+
+func TestAGapOutlastsAFailedCatchUp(t *testing.T) {
+	for name, heal := range map[string]func(*desk){
+		"refresh":  func(d *desk) { d.Must(d.Refresh(d.t.Context(), d.id)) },
+		"relaunch": (*desk).relaunch,
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, novutest.Options{})
+			chat := d.listening()
+			d.server.SetHistoryClosed(true)
+			d.server.Lose(1)
+			chat.Say("assistant", "a", "lost")
+			chat.Say("assistant", "b", "later")
+			agenttest.Eventually(t, "the warning", func() bool { return strings.Contains(d.View(d.id).Status, "may be missing") })
+			d.server.SetHistoryClosed(false)
+			heal(d)
+			d.reads("hi", "lost", "later")
+			agenttest.Eventually(t, "the warning to go", func() bool { return d.View(d.id).Status == "" })
+		})
+	}
+}

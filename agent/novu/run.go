@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"agentdesk/agent"
@@ -38,6 +39,7 @@ type answer struct {
 
 	asked     map[*approval]question
 	decisions chan *approval
+	askers    sync.WaitGroup
 }
 
 // A question is an approval that is in front of the user.
@@ -98,6 +100,7 @@ func (a *answer) begin(turn agent.Turn) {
 }
 
 func (a *answer) play(ctx context.Context) error {
+	defer a.askers.Wait()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(approvals.ErrExpired)
 	poll := time.NewTicker(pollEvery)
@@ -235,13 +238,13 @@ func (a *answer) raise(ctx context.Context) {
 		asking, withdraw := context.WithCancelCause(ctx)
 		first, decided := a.backend.client.Ask(asking, open.Details.request()), make(chan approvals.Decision, 1)
 		a.asked[open] = question{withdraw, decided}
-		go func() {
+		a.askers.Go(func() {
 			decided <- <-first
 			select {
 			case a.decisions <- open:
 			case <-asking.Done():
 			}
-		}()
+		})
 	}
 }
 

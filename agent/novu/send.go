@@ -27,15 +27,12 @@ func (b *backend) send(ctx context.Context, turn agent.Turn) (before int64, err 
 	if err := b.awaitTurn(ctx); err != nil {
 		return 0, errors.Join(err, mark(origin, agent.Unsent))
 	}
-	// The first events can come before the conversation's id does.
-	b.inbox.hold()
-	defer b.inbox.release(nil, nil)
+	b.inbox.expect()
 	conversation, before := b.inbox.state()
 	receipt, err := b.api.submit(ctx, submission{Conversation: conversation, Text: turn.Prompt, Message: origin})
-	if err != nil {
+	if b.inbox.name(receipt.Identifier); err != nil {
 		return 0, errors.Join(err, mark(origin, agent.Unsent))
 	}
-	b.inbox.name(receipt.Identifier)
 	b.client.Remember(receipt.Identifier)
 	if err := mark(cmp.Or(receipt.MessageID, origin), agent.Sent); err != nil {
 		return 0, err

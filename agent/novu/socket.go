@@ -23,7 +23,7 @@ func (b *backend) listen() {
 	}
 	b.workers.Go(func() {
 		defer b.listener.Unlock()
-		wire.Link{Dial: b.dial, Serve: b.serve, Changed: func(wire.State) {}, Lost: func(err error) bool {
+		wire.Link{Dial: b.dial, Serve: b.serve, Lost: func(err error) bool {
 			if wire.Final(err) {
 				b.inbox.note("No live updates. " + err.Error())
 			} else {
@@ -37,7 +37,7 @@ func (b *backend) listen() {
 
 // dial takes an unknown server for Socket.IO, as Novu's client does, unless it has no such route.
 func (b *backend) dial(ctx context.Context) (conn *wire.Conn, err error) {
-	return conn, b.api.signedIn(ctx, func(s *session) error {
+	err = b.api.signedIn(ctx, func(s *session) error {
 		framing := b.api.framing
 		if framing != plain {
 			conn, err = b.dialAt(ctx, s, "socket.io/", url.Values{"EIO": {"4"}, "transport": {"websocket"}})
@@ -47,6 +47,7 @@ func (b *backend) dial(ctx context.Context) (conn *wire.Conn, err error) {
 		}
 		return err
 	})
+	return conn, err
 }
 
 func (b *backend) dialAt(ctx context.Context, s *session, path string, query url.Values) (*wire.Conn, error) {
@@ -63,14 +64,8 @@ func (b *backend) dialAt(ctx context.Context, s *session, path string, query url
 func (b *backend) serve(conn *wire.Conn) error {
 	ctx, cancel := context.WithCancel(b.closing)
 	defer cancel()
-	// What was sent while the socket was down is in the history. Until that is in, nothing newer may pass.
-	joined := func() {
-		b.inbox.hold()
-		b.workers.Go(func() {
-			defer b.inbox.release(nil, nil)
-			b.recover(ctx)
-		})
-	}
+	signal(b.inbox.behind) // what was sent while the socket was down is in the history
+	b.workers.Go(func() { b.keepUp(ctx) })
 	pinging, stopPinging := context.WithCancel(ctx)
 	defer stopPinging()
 	b.workers.Go(func() {
@@ -78,7 +73,7 @@ func (b *backend) serve(conn *wire.Conn) error {
 			conn.Send(wire.Message{Data: []byte("ping")})
 		}
 	})
-	for joined(); ; {
+	for {
 		m, err := conn.Read()
 		if err != nil {
 			return err
@@ -91,12 +86,29 @@ func (b *backend) serve(conn *wire.Conn) error {
 			stopPinging() // Socket.IO pings by itself, and would hang up on ours
 			conn.Send(wire.Message{Data: []byte(f.reply)})
 		case f.joined:
-			joined()
+			signal(b.inbox.behind)
 		case f.dismissed:
 			return b.dismissed(ctx)
 		case f.envelope != nil && !b.inbox.deliver(f.envelope):
 			return errors.New("too many events were waiting")
 		}
+	}
+}
+
+// keepUp catches up whenever the inbox asks, and again for as long as a gap stays open.
+func (b *backend) keepUp(ctx context.Context) {
+	for {
+		var again <-chan time.Time
+		if b.inbox.newest() > 0 {
+			again = time.After(pollEvery)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-b.inbox.behind:
+		case <-again:
+		}
+		b.recover(ctx)
 	}
 }
 
@@ -109,14 +121,14 @@ func (b *backend) dismissed(ctx context.Context) error {
 	return errors.Join(agent.Failf(agent.Cut, "The server closed the socket."), err)
 }
 
-// recover catches up after a connection, and keeps trying while the history is out of reach.
+// recover catches up, and tries a few times more while the history is out of reach.
 func (b *backend) recover(ctx context.Context) {
 	for try := 1; ; try++ {
 		err := b.catchUp(ctx)
 		if err == nil {
 			b.inbox.note("")
 		} else if ctx.Err() == nil {
-			b.inbox.note("Some messages may be missing. " + err.Error())
+			b.inbox.note(missingNote + err.Error())
 		}
 		const tries = 4
 		if b.markTry(); !wire.Passing(err) || try == tries || wire.Pause(ctx, wire.Backoff(try, err)) != nil {

@@ -17,7 +17,7 @@ func (b *backend) Check(ctx context.Context) (string, error) {
 	}
 	if b.config.Profile.Hello {
 		// With no chat id, so that no conversation's calls are sent here.
-		_ = (&Frame{Type: TypeHello}).Send(conn) // it has no field that can fail
+		_ = conn.SendJSON(Frame{Type: TypeHello}) // it has no field that can fail
 	}
 	var ended error
 	closed := make(chan struct{})

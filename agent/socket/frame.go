@@ -93,15 +93,6 @@ type Item struct {
 	CostUSD *float64 `json:"costUsd,omitempty"`
 }
 
-// Send queues f on conn. It fails only when a raw field is not JSON or a number is not finite.
-func (f *Frame) Send(conn *wire.Conn) error {
-	data, err := json.Marshal(f)
-	if err == nil {
-		conn.Send(wire.Message{Data: data})
-	}
-	return err
-}
-
 // An ID is a JSON string or number, kept as written so that it is echoed unchanged.
 // Compare ids by their String.
 type ID string

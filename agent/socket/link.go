@@ -113,10 +113,8 @@ func (b *backend) lost(err error) (again bool) {
 func (b *backend) changed(state wire.State) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if state != wire.Closed { // the next link may have begun by then
-		b.state = state
-		b.showState()
-	}
+	b.state = state
+	b.showState()
 }
 
 // showState shows how the connection stands, while something waits for it.
@@ -140,7 +138,7 @@ func (b *backend) send(f Frame) {
 	if b.conn == nil {
 		return
 	}
-	if err := f.Send(b.conn); err != nil {
+	if err := b.conn.SendJSON(f); err != nil {
 		b.config.Log.Error("could not write a frame", "type", f.Type, "error", err)
 	}
 }

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -141,6 +142,15 @@ func (c *Conn) Send(m Message) {
 	} else {
 		c.enqueue(websocket.TextMessage, m.Data)
 	}
+}
+
+// SendJSON is Send for a value, as a text frame. It fails only if the value cannot be encoded.
+func (c *Conn) SendJSON(value any) error {
+	data, err := json.Marshal(value)
+	if err == nil {
+		c.enqueue(websocket.TextMessage, data)
+	}
+	return err
 }
 
 // SendFirst is Send for text frames that go, in their order, ahead of all that is queued.

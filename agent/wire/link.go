@@ -25,11 +25,10 @@ const (
 	Connecting   State = "connecting"
 	Open         State = "open"
 	Reconnecting State = "reconnecting"
-	Closed       State = "closed"
 )
 
-// A Link is a WebSocket that reconnects. Its functions are all required, and are called one
-// at a time on the goroutine of Run.
+// A Link is a WebSocket that reconnects. Its functions are called one at a time, on the
+// goroutine of Run.
 type Link struct {
 	// Dial makes one attempt, and may fetch a fresh token for it.
 	Dial func(context.Context) (*Conn, error)
@@ -38,7 +37,7 @@ type Link struct {
 	// Lost hears of each failed attempt and each ended connection, and reports whether another
 	// is wanted. After a Final error there is none, whatever it says.
 	Lost func(error) (again bool)
-	// Changed hears of each change of state.
+	// Changed, if set, hears of each change of state.
 	Changed func(State)
 	// Hurry, if set, cuts short the wait before the next attempt.
 	Hurry <-chan struct{}
@@ -46,8 +45,10 @@ type Link struct {
 
 // Run keeps the link up until ctx ends or no other attempt is due.
 func (l Link) Run(ctx context.Context) {
+	if l.Changed == nil {
+		l.Changed = func(State) {}
+	}
 	l.Changed(Connecting)
-	defer l.Changed(Closed)
 	for try := 1; ; try++ {
 		lasted, err := l.connect(ctx)
 		if ctx.Err() != nil || !l.Lost(err) || Final(err) {

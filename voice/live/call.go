@@ -134,7 +134,7 @@ func (c *call) speak(sound []byte) {
 	switch {
 	case c.conn.Queued() > mostQueued:
 	case c.dialect == realtime:
-		c.conn.Send(wire.Message{Data: encode(event{Type: "input_audio_buffer.append", Audio: sound})})
+		c.session.send(event{Type: "input_audio_buffer.append", Audio: sound})
 	default:
 		c.conn.Send(wire.Message{Binary: true, Data: sound})
 	}

@@ -101,7 +101,6 @@ func (b *backend) Call(ctx context.Context, h agent.Handset) (err error) {
 			}
 			return err == nil
 		},
-		Changed: func(wire.State) {},
 	}.Run(ctx)
 	return errors.Join(err, m.close())
 }

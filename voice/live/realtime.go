@@ -89,7 +89,7 @@ func newSession(ctx context.Context, b *backend, conn *wire.Conn, workers *sync.
 	return &session{backend: b, ctx: ctx, conn: conn, workers: workers, outcomes: make(chan agent.ToolCall)}
 }
 
-func (s *session) send(e event) { s.conn.Send(wire.Message{Data: encode(e)}) }
+func (s *session) send(e event) { _ = s.conn.SendJSON(e) } // a tool's schema was read as JSON
 
 // begin sets the session up, and tells it what was said before, since a connection starts with nothing.
 func (s *session) begin(modality string, earlier []agent.Message) {

@@ -51,6 +51,10 @@ func (c *Chat) send(event Fields) {
 	if event["type"] == "resolve" {
 		c.status = "resolved"
 	}
+	if c.server.losses > 0 {
+		c.server.losses--
+		return
+	}
 	format := `{"event":"agent_event","data":%s}`
 	if c.server.options.SocketIO {
 		format = `42["agent_event",%s]`

@@ -60,6 +60,8 @@ type Server struct {
 	receipts map[string]Fields
 	refusals []func(http.ResponseWriter)
 	offline  bool
+	closed   bool // the history
+	losses   int
 	sockets  map[*websocket.Conn]bool
 }
 
@@ -184,6 +186,10 @@ func (s *Server) item(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) history(w http.ResponseWriter, r *http.Request) {
+	if s.closed {
+		reply(w, http.StatusForbidden, Fields{"message": "Forbidden"})
+		return
+	}
 	c := s.find(r.PathValue("id"))
 	if c == nil {
 		reply(w, http.StatusNotFound, Fields{"message": "Conversation not found"})
@@ -213,8 +219,12 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(status)
 		return
 	}
+	s.mu.Lock() // a plain socket misses nothing that is sent once the client has it
 	ws, err := new(websocket.Upgrader).Upgrade(w, r, nil)
-	if err != nil {
+	if err == nil && !s.options.SocketIO {
+		s.sockets[ws] = true
+	}
+	if s.mu.Unlock(); err != nil {
 		return
 	}
 	defer ws.Close()
@@ -223,12 +233,11 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		if _, join, _ := ws.ReadMessage(); string(join) != "40" {
 			return
 		}
+		s.locked(func() {
+			s.sockets[ws] = true
+			_ = ws.WriteMessage(websocket.TextMessage, []byte(`40{"sid":"b"}`))
+		})
 	}
-	s.mu.Lock()
-	if s.sockets[ws] = true; s.options.SocketIO {
-		_ = ws.WriteMessage(websocket.TextMessage, []byte(`40{"sid":"b"}`))
-	}
-	s.mu.Unlock()
 	for err == nil {
 		_, _, err = ws.ReadMessage()
 	}
@@ -251,6 +260,12 @@ func (s *Server) SetOffline(offline bool) {
 		clear(s.sockets)
 	})
 }
+
+// SetHistoryClosed refuses the history, or ends that.
+func (s *Server) SetHistoryClosed(closed bool) { s.locked(func() { s.closed = closed }) }
+
+// Lose keeps the next n events off the sockets.
+func (s *Server) Lose(n int) { s.locked(func() { s.losses = n }) }
 
 // ExpireToken makes the server refuse the tokens that it has given.
 func (s *Server) ExpireToken() { s.locked(func() { s.token++ }) }

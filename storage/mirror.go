@@ -83,7 +83,7 @@ func mirrorMessage(tx *sql.Tx, conversation string, m agent.Message) error {
 	if at >= 0 {
 		return revise(tx, conversation, held, at, m)
 	}
-	return appendMessage(tx, conversation, adopted(m))
+	return appendLogged(tx, conversation, adopted(m))
 }
 
 func isEmpty(m agent.Message) bool { return len(m.Parts) == 0 && m.Failure == nil }

@@ -127,8 +127,14 @@ func (d *draft) save(reached int64) error {
 }
 
 func (b *backend) Absorb() (underWay bool, err error) {
-	d, writing, err := b.absorb()
-	return err == nil && (writing || slices.ContainsFunc(d.Open, b.isDue)), err
+	d, err := b.newDraft()
+	if err != nil {
+		return false, err
+	}
+	news := b.inbox.after(d.after)
+	turn := startOfTurn(news)
+	err = d.absorb(news[:turn])
+	return err == nil && (turn < len(news) || slices.ContainsFunc(d.Open, b.isDue)), err
 }
 
 // isDue reports whether an approval has yet to be put to the user.
@@ -136,20 +142,15 @@ func (b *backend) isDue(a *approval) bool {
 	return !a.Answered && !b.raised[a.Details.Approval] && a.Details.Approve+a.Details.Deny != ""
 }
 
-// absorb stores the news up to a turn that is being written, and reports whether there is one.
-func (b *backend) absorb() (d *draft, writing bool, err error) {
-	if d, err = b.newDraft(); err != nil {
-		return nil, false, err
+// absorb stores envelopes, and moves the copy's place past them.
+func (d *draft) absorb(news []*envelope) error {
+	if len(news) == 0 {
+		return nil
 	}
-	news := b.inbox.after(d.after)
-	settled := news[:startOfTurn(news)]
-	for _, e := range settled {
+	for _, e := range news {
 		d.take(e)
 	}
-	if len(settled) > 0 {
-		err = d.save(settled[len(settled)-1].Sequence)
-	}
-	return d, len(settled) < len(news), err
+	return d.save(news[len(news)-1].Sequence)
 }
 
 // startOfTurn is the index of the run that has not finished, or else the number of envelopes.

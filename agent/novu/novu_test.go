@@ -299,3 +299,86 @@ func TestAGapOutlastsAFailedCatchUp(t *testing.T) {
 		})
 	}
 }
+
+func TestADecisionThatCameTooLateIsFollowedByTheOneThatCounted(t *testing.T) {
+	d := newDesk(t, novutest.Options{})
+	chat := d.listening()
+	chat.Request("p", "refund", nil)
+	ticket := d.Waiting(1)[0]
+	d.server.Lose(2)
+	chat.Send(fields{"type": "tool-approval-response", "approvalId": "p", "decision": "approved"})
+	chat.Say("assistant", "a", "Refunded.")
+	d.Must(d.Answer(ticket.Key, approvals.Decision{}))
+	d.reads("hi", "[Denied][Approved elsewhere]Refunded.")
+	if logged, err := d.Store().Decisions("approved elsewhere", -1); len(logged) != 1 {
+		t.Errorf("the log has %+v, %v", logged, err)
+	}
+}
+
+func TestAResumeKeepsLaterTurnsApart(t *testing.T) {
+	d := newDesk(t, novutest.Options{PageSize: 2, Agent: func(r *novutest.Run) { r.Text("A"); r.Wait(nil) }})
+	d.Say(d.id, "Q1")
+	d.Shows(d.id, "A")
+	d.Quit()
+	chat := d.server.Chats()[0]
+	chat.Say("assistant", "a1", "1")
+	chat.Send(fields{"type": "run-finish", "outcome": "completed"})
+	chat.Play("", func(r *novutest.Run) { r.Text("unasked") })
+	chat.Say("user", "u2", "Q2")
+	chat.Play("", func(r *novutest.Run) { r.Text("A2") })
+	d.Desk = controltest.Open(t, d.options)
+	d.Must(d.Load(d.id))
+	d.reads("Q1", "A\n\n1", "unasked", "Q2", "A2")
+}
+
+func TestRetryingAMessageThatArrivedShowsItsAnswer(t *testing.T) {
+	d := newDesk(t, novutest.Options{})
+	d.listening()
+	d.server.Lose(1000)
+	d.server.LoseReceipt()
+	d.Ended(d.id, d.Say(d.id, "two"))
+	d.reads("hi", "two")
+	run, err := d.Retry(d.id)
+	d.Must(err)
+	d.server.Lose(0)
+	if m := d.Ended(d.id, run); m.State != agent.Done || m.Text() != "You said: two" {
+		t.Errorf("the retry is %s with %q", m.State, m.Text())
+	}
+	d.reads("hi", "two", "You said: two")
+}
+
+func TestAMessageAfterAStopWaitsForTheOldRun(t *testing.T) {
+	gate := make(chan struct{})
+	d := newDesk(t, novutest.Options{Agent: func(r *novutest.Run) {
+		r.Text(r.Prompt)
+		r.Wait(gate)
+		r.Text("!")
+	}})
+	run := d.Say(d.id, "one")
+	d.Shows(d.id, "one")
+	d.Must(d.StopAndWait(d.id, run))
+	run = d.Say(d.id, "two")
+	agenttest.Eventually(t, "the wait", func() bool { return strings.HasPrefix(d.View(d.id).Status, "Waiting") })
+	close(gate)
+	if m := d.Ended(d.id, run); m.Text() != "two!" {
+		t.Errorf("the second answer is %q", m.Text())
+	}
+	d.reads("one", "one!", "two", "two!")
+}
+
+func TestUnknownEventsChangeNothing(t *testing.T) {
+	d := newDesk(t, novutest.Options{Agent: func(r *novutest.Run) {
+		r.Send(fields{"type": "run-progress"})
+		r.Send(fields{"type": "tool-use-progress", "toolUseId": "t"})
+		r.Send(fields{"type": "message-preview", "messageId": "p", "content": fields{"markdown": "draft"}})
+		r.Say("assistant", "a", "Looking.")
+		r.Action()
+		r.Text("Found.")
+	}})
+	run := d.Say(d.id, "hi")
+	d.Shows(d.id, "Looking.")
+	d.Must(d.Act(t.Context(), d.id, agent.Action{Origin: "a", Control: "go-on"}))
+	if m := d.Ended(d.id, run); len(m.Parts) != 2 || m.Text() != "Looking.\n\nFound." {
+		t.Errorf("the answer is %+v", m.Parts)
+	}
+}

@@ -27,10 +27,13 @@ type answer struct {
 	emit func(agent.Event)
 
 	reached int64
-	since   int64 // only what comes after it answers the prompt
+	since   int64  // only what comes after it answers the prompt
+	prompt  string // its id on the server
 	// owed says that the agent has yet to reply, to the prompt or to a decision.
 	owed      bool
 	streaming bool // a message has begun outside a run
+	finished  bool // the server's last run has ended, and not for an approval
+	overtaken bool // the next envelope is of another turn
 	told      bool
 	hasText   bool
 	lastText  string // the origin of the last part, if that is text
@@ -49,14 +52,18 @@ type question struct {
 }
 
 func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Event)) (err error) {
-	a := &answer{emit: emit, asked: map[*approval]question{}, decisions: make(chan *approval)}
-	if turn.Resume {
+	a := &answer{emit: emit, prompt: originOf(turn), asked: map[*approval]question{}, decisions: make(chan *approval)}
+	switch {
+	case turn.Resume:
 		b.listen()
 		b.recover(ctx)
 		if turn.PromptID != "" && turn.Delivery != agent.Sent {
 			err = b.confirm(turn)
 		}
-	} else {
+	case turn.Delivery == agent.Sent: // it turned up in the copy while its retry was queued
+		b.config.Copy.Stir()
+		return nil
+	default:
 		a.since, err = b.send(ctx, turn)
 	}
 	if err == nil {
@@ -113,6 +120,9 @@ func (a *answer) play(ctx context.Context) error {
 		if a.reached != before {
 			heard = time.Now()
 		}
+		if a.overtaken {
+			return nil
+		}
 		a.raise(ctx)
 		if over, err := a.isOver(time.Since(heard)); over {
 			return err
@@ -140,6 +150,9 @@ func (a *answer) read(ctx context.Context) error {
 	}
 	noted := false
 	for _, e := range a.backend.inbox.after(a.reached) {
+		if a.overtaken = a.beginsAnother(e); a.overtaken {
+			break
+		}
 		a.take(e)
 		a.watch(e)
 		a.reached = e.Sequence
@@ -155,6 +168,17 @@ func (a *answer) read(ctx context.Context) error {
 	return a.failure
 }
 
+// beginsAnother reports whether an envelope starts a later turn, as a resume may find several.
+func (a *answer) beginsAnother(e *envelope) bool {
+	switch {
+	case e.Sequence <= a.since || a.Running || len(a.asked) > 0:
+		return false
+	case e.Event.Type == "run-start":
+		return a.finished && !a.owed
+	}
+	return (a.told || a.finished) && e.Event.Type == "message" && e.Event.details().Role == agent.User && e.Event.Message != a.prompt
+}
+
 // watch notes what an envelope says of the turn's end.
 func (a *answer) watch(e *envelope) {
 	if e.Sequence <= a.since {
@@ -163,6 +187,7 @@ func (a *answer) watch(e *envelope) {
 	switch d := e.Event.details; e.Event.Type {
 	case "run-finish", "run-error":
 		a.owed, a.streaming, a.failed = d().Outcome == "paused" && len(a.Open) > 0, false, e.Event.failure()
+		a.finished = d().Outcome != "paused"
 		if u := d().Usage; u != nil {
 			a.usage = a.usage.Plus(agent.Usage{InputTokens: u.InputTokens, OutputTokens: u.OutputTokens})
 			a.emit(agent.Event{Kind: agent.Spent, Usage: new(a.usage)})
@@ -283,6 +308,6 @@ func (a *answer) respond(ctx context.Context, open *approval) error {
 	if err != nil {
 		return err
 	}
-	open.Answered, a.owed, a.told = true, true, true
+	open.Answered, open.Approved, a.owed, a.told = true, &d.Approved, true, true
 	return a.save(0)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"agentdesk/agent"
@@ -24,8 +25,11 @@ func (b *backend) send(ctx context.Context, turn agent.Turn) (before int64, err 
 	if err := mark(origin, agent.Sending); err != nil {
 		return 0, err
 	}
-	if err := b.awaitTurn(ctx); err != nil {
+	switch arrived, err := b.awaitTurn(ctx, origin); {
+	case err != nil:
 		return 0, errors.Join(err, mark(origin, agent.Unsent))
+	case arrived != nil: // at an earlier try, so its answer is among the news
+		return arrived.Sequence - 1, mark(origin, agent.Sent)
 	}
 	b.inbox.expect()
 	conversation, before := b.inbox.state()
@@ -41,10 +45,11 @@ func (b *backend) send(ctx context.Context, turn agent.Turn) (before int64, err 
 	return before, nil
 }
 
-// awaitTurn stores what came before a prompt, and waits for a run that another client began.
-func (b *backend) awaitTurn(ctx context.Context) error {
+// awaitTurn stores what came before a prompt, and waits for a run that is under way. It returns the
+// prompt's own envelope if the server has that already.
+func (b *backend) awaitTurn(ctx context.Context, origin string) (arrived *envelope, err error) {
 	if _, err := b.api.signIn(ctx, nil); err != nil {
-		return err
+		return nil, err
 	}
 	b.listen()
 	select {
@@ -53,31 +58,46 @@ func (b *backend) awaitTurn(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	if err := b.catchUp(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	for {
-		if _, writing, err := b.absorb(); err != nil || !writing {
-			return err
+	for heard := time.Now(); ; {
+		d, err := b.newDraft()
+		if err != nil {
+			return nil, err
+		}
+		news := b.inbox.after(d.after)
+		if own := indexOf(news, origin); own >= 0 {
+			return news[own], d.absorb(news[:own])
+		}
+		turn := startOfTurn(news)
+		err = d.absorb(news[:turn])
+		// A run that was stopped here goes on there. It may never end, so silence ends that wait.
+		if stopped := d.Running && time.Since(heard) < answerPatience; err != nil || turn == len(news) && !stopped {
+			return nil, err
 		}
 		b.client.Status("Waiting for the agent to finish its turn…")
 		select {
 		case <-b.inbox.arrived:
+			heard = time.Now()
 		case <-time.After(pollEvery):
 			b.recover(ctx)
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return nil, context.Cause(ctx)
 		}
 		b.client.Status("")
 	}
 }
 
+// indexOf finds a message's first envelope, or gives -1.
+func indexOf(news []*envelope, message string) int {
+	return slices.IndexFunc(news, func(e *envelope) bool { return e.Event.Message == message })
+}
+
 // confirm finds out whether a prompt arrived, after a relaunch in the middle of sending it.
 func (b *backend) confirm(turn agent.Turn) error {
 	origin := originOf(turn)
-	for _, e := range b.inbox.after(0) {
-		if e.Event.Message == origin {
-			return b.config.Copy.Deliver(turn.PromptID, origin, agent.Sent)
-		}
+	if indexOf(b.inbox.after(0), origin) >= 0 {
+		return b.config.Copy.Deliver(turn.PromptID, origin, agent.Sent)
 	}
 	return errors.Join(agent.Failf(agent.Cut, "AgentDesk was closed before the server had confirmed this message. It is safe to retry: the server takes it once."),
 		b.config.Copy.Deliver(turn.PromptID, origin, agent.Unsent))

@@ -2,6 +2,7 @@ package novu
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -28,6 +29,8 @@ type approval struct {
 	Details *Details `json:"details"`
 	// Answered says that we have sent a decision, which is on our own record.
 	Answered bool `json:"answered,omitempty"`
+	// Approved is that decision.
+	Approved *bool `json:"approved,omitempty"`
 }
 
 // notes are what must outlast a timeline. They are kept in the copy's Place.
@@ -63,14 +66,14 @@ func (t *timeline) take(e *envelope) {
 	if t.at = e.Timestamp; t.answer != nil {
 		t.at = time.Now() // parts are ordered among our own records
 	}
-	switch kind := e.Event.Type; {
-	case strings.HasPrefix(kind, "message"):
+	switch e.Event.Type {
+	case "message", "message-start", "message-delta", "message-end":
 		t.takeMessage(&e.Event)
-	case strings.HasPrefix(kind, "run-"):
+	case "run-start", "run-finish", "run-error":
 		t.takeRun(e)
-	case kind == "thinking-delta":
+	case "thinking-delta":
 		t.apply(t.currentOr(e), agent.Event{Kind: agent.Thinking, Text: e.Event.Delta})
-	case strings.HasPrefix(kind, "tool-use-"):
+	case "tool-use-start", "tool-use-delta", "tool-use-done", "tool-use-result":
 		t.takeTool(e)
 	default:
 		t.takeOther(e)
@@ -221,8 +224,14 @@ func (t *timeline) settle(id string, d approvals.Decision) (found bool) {
 	if t.Open, d.At = slices.Delete(t.Open, i, i+1), t.at; t.answer != nil {
 		t.answer.settled(a)
 	}
-	if !a.Answered {
-		t.apply(t.named(a.Message, agent.Assistant), agent.Event{Kind: agent.Request, Request: &approvals.Record{Asked: t.at, Request: a.Details.request(), Decision: &d}})
+	record := &approvals.Record{Asked: t.at, Request: a.Details.request(), Decision: &d}
+	switch {
+	case !a.Answered:
+		t.apply(t.named(a.Message, agent.Assistant), agent.Event{Kind: agent.Request, Request: record})
+	case a.Approved != nil && *a.Approved != d.Approved:
+		// Ours came too late. What counted follows it in the transcript and, having a key, in the log.
+		record.Key = rand.Text()
+		t.apply(t.named(record.Key, agent.Assistant), agent.Event{Kind: agent.Request, Request: record})
 	}
 	return true
 }

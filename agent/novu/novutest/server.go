@@ -62,6 +62,7 @@ type Server struct {
 	offline  bool
 	closed   bool // the history
 	losses   int
+	unheard  bool // the next post's reply
 	sockets  map[*websocket.Conn]bool
 }
 
@@ -158,6 +159,11 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 		s.receipts[key] = Fields{"identifier": chat.ID, "messageId": p.MessageID}
 		chat.send(Fields{"type": "message", "role": "user", "messageId": p.MessageID, "content": Fields{"markdown": strings.TrimSpace(p.Text)}})
 		go chat.Play(p.Text, s.options.Agent)
+	}
+	if s.unheard {
+		s.unheard = false
+		reply(w, http.StatusGatewayTimeout, Fields{"message": "Gateway Timeout"})
+		return
 	}
 	reply(w, http.StatusCreated, Fields{"data": s.receipts[key]})
 }
@@ -266,6 +272,9 @@ func (s *Server) SetHistoryClosed(closed bool) { s.locked(func() { s.closed = cl
 
 // Lose keeps the next n events off the sockets.
 func (s *Server) Lose(n int) { s.locked(func() { s.losses = n }) }
+
+// LoseReceipt takes the next post, but answers as a gateway that has given up on it.
+func (s *Server) LoseReceipt() { s.locked(func() { s.unheard = true }) }
 
 // ExpireToken makes the server refuse the tokens that it has given.
 func (s *Server) ExpireToken() { s.locked(func() { s.token++ }) }

@@ -330,3 +330,24 @@ func TestOurClientGetsEverythingAlsoAfterTheEventsAreForgotten(t *testing.T) {
 		t.Errorf("got %v, %q, %s, %v", kinds, m.Text(), m.State, m.Usage)
 	}
 }
+
+func TestOurClientGetsFilesCardsSourcesAndSignInsLiveAndFromTheStore(t *testing.T) {
+	o := offer(t, func(p agenttest.Play) error {
+		p.Emit(agent.Event{Kind: agent.Attached, File: &agent.File{Name: "report.txt", Data: []byte("figures")}})
+		p.Emit(agent.Event{Kind: agent.Carded, Card: &agent.Card{Elements: []agent.Element{{Kind: agent.ControlsElement, Controls: []agent.Control{{Label: "Yes"}}}}}})
+		p.Emit(agent.Event{Kind: agent.Cited, Source: &agent.Source{Title: "Almanac"}})
+		p.Emit(agent.Event{Kind: agent.Connect, Connection: &agent.Connection{ID: "c", Name: "CRM", URL: "https://example.com", Progress: agent.Pending}})
+		return nil
+	})
+	b, err := socket.Protocol().Open(agenttest.Config(t, o.url+"?token="+token), agenttest.NewClient())
+	o.Must(err)
+	defer b.Close()
+	for _, resume := range []bool{false, true} {
+		m, err := agenttest.Start(t, b, agent.Turn{RunID: "r", Prompt: "hi", Resume: resume}).Wait(t)
+		if p := m.Parts; err != nil || len(p) != 4 || string(p[0].File.Data) != "figures" || !p[1].Card.Elements[0].Controls[0].Disabled ||
+			p[2].Source.Title != "Almanac" || p[3].Connection.URL != "https://example.com" {
+			t.Errorf("with resume %v: %+v, %v", resume, p, err)
+		}
+		o.forget()
+	}
+}

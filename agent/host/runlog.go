@@ -118,7 +118,7 @@ func (s *Server) keep(log *runLog, observer *control.Observer) {
 		case <-s.ctx.Done():
 			return
 		case <-observer.Ready():
-			if log.add(n, split(agent.Merge(observer.Take()))); n.state != agent.Running {
+			if log.add(n, split(s.withFiles(log, agent.Merge(observer.Take())))); n.state != agent.Running {
 				expired = time.After(retention)
 			}
 		case <-expired:
@@ -128,6 +128,30 @@ func (s *Server) keep(log *runLog, observer *control.Observer) {
 			return
 		}
 	}
+}
+
+// withFiles fills in the files of an answer that comes from the store, which a client cannot read.
+func (s *Server) withFiles(log *runLog, events []agent.Event) []agent.Event {
+	load := func(f *agent.File) *agent.File {
+		if f == nil {
+			return nil
+		}
+		whole, err := s.controller.Store().WithData(log.conversation, *f)
+		if err != nil {
+			s.controller.Log().Warn("a file goes to the client without its content", "error", err)
+		}
+		if len(whole.Data) > agent.MaxFile { // it might not fit a frame
+			whole.Data = nil
+		}
+		return &whole
+	}
+	for i, e := range events {
+		events[i].File, events[i].Parts = load(e.File), slices.Clone(e.Parts)
+		for j, p := range e.Parts {
+			events[i].Parts[j].File = load(p.File)
+		}
+	}
+	return events
 }
 
 func (l *runLog) add(n *narrator, events []agent.Event) {

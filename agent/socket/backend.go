@@ -68,6 +68,7 @@ type limits struct {
 	history time.Duration
 	gap     time.Duration // missing events, once asked for
 	probe   time.Duration // whether a failed run is known at all
+	repeat  time.Duration // a run that was sent; well within the 10 minutes that servers keep one
 }
 
 func open(config agent.Config, client agent.Client) (agent.Backend, error) {
@@ -80,7 +81,7 @@ func open(config agent.Config, client agent.Client) (agent.Backend, error) {
 	}
 	b := &backend{
 		config: config, client: client, dialer: dialer,
-		limits: limits{token: time.Minute, history: 10 * time.Second, gap: 30 * time.Second, probe: 3 * time.Second},
+		limits: limits{token: time.Minute, history: 10 * time.Second, gap: 30 * time.Second, probe: 3 * time.Second, repeat: 5 * time.Minute},
 		hurry:  make(chan struct{}, 1), settled: make(chan struct{}, 1),
 		handle: readHandle(config.Handle, config.Conversation),
 		calls:  map[string]*call{}, turn: context.Background(),

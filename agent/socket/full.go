@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
@@ -15,23 +14,67 @@ import (
 // no request on record, no decision.
 func (r *run) translateFull(f *received) bool {
 	from := *f.Event
-	e := agent.Event{Kind: from.Kind, Offset: max(f.Offset, 0)}
+	e := agent.Event{Kind: from.Kind}
 	switch from.Kind {
-	case agent.Text, agent.Thinking, agent.Final, agent.Tool, agent.Plan, agent.Spent:
-		e.Text, e.Tool, e.Plan, e.Usage = from.Text, from.Tool, from.Plan, from.Usage
+	case agent.Final, agent.Spent:
+		e.Text, e.Usage = from.Text, from.Usage
 	case agent.Restate:
-		e.Parts = slices.DeleteFunc(from.Parts, func(p agent.Part) bool {
-			prose := p.Kind == agent.Text || p.Kind == agent.Thinking || p.Kind == agent.Plan
-			return p.Request != nil || (p.Kind == agent.Tool) != (p.Tool != nil) || !prose && p.Kind != agent.Tool
-		})
+		for _, p := range from.Parts {
+			if safe, ok := safePart(p); ok {
+				e.Parts = append(e.Parts, safe)
+			}
+		}
 	case agent.End:
 		r.end(endOf(from, r.config.Access.Secrets))
 		return true
 	default:
-		return false
+		safe, ok := safePart(agent.Part{Kind: from.Kind, Text: from.Text, Tool: from.Tool, Plan: from.Plan, File: from.File,
+			Connection: from.Connection, Card: from.Card, Source: from.Source, Datum: from.Datum})
+		if !ok {
+			return false
+		}
+		e = agent.Replay([]agent.Part{safe})[0]
 	}
+	e.Offset = max(f.Offset, 0)
 	r.emit(e)
 	return true
+}
+
+// safePart copies only what a part's kind holds, and reports whether a server may send it.
+func safePart(p agent.Part) (safe agent.Part, ok bool) {
+	safe = agent.Part{Kind: p.Kind, Started: p.Started, Ended: p.Ended}
+	switch p.Kind {
+	case agent.Text, agent.Thinking:
+		safe.Text, ok = p.Text, true
+	case agent.Plan:
+		safe.Plan, ok = p.Plan, true
+	case agent.Tool:
+		safe.Tool, ok = p.Tool, p.Tool != nil
+	case agent.Connect:
+		safe.Connection, ok = p.Connection, p.Connection != nil
+	case agent.Cited:
+		safe.Source, ok = p.Source, p.Source != nil
+	case agent.Custom:
+		safe.Datum, ok = p.Datum, p.Datum != nil
+	case agent.Attached:
+		if safe.File, ok = p.File, p.File != nil; ok {
+			safe.File.Blob, safe.File.Size = "", int64(len(p.File.Data)) // a blob would name a file in our own store
+		}
+	case agent.Carded:
+		if safe.Card, ok = p.Card, p.Card != nil; ok {
+			disableControls(safe.Card)
+		}
+	}
+	return safe, ok
+}
+
+// disableControls leaves a card its links. The protocol has no way to send a click.
+func disableControls(card *agent.Card) {
+	for _, element := range card.Elements {
+		for i, c := range element.Controls {
+			element.Controls[i].Disabled = c.Disabled || c.URL == ""
+		}
+	}
 }
 
 func endOf(e agent.Event, secrets agent.Secrets) error {

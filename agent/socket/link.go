@@ -62,6 +62,7 @@ func (b *backend) receive(f *received) {
 	defer b.mu.Unlock()
 	switch f.Type {
 	case TypeCall:
+		b.noteStart(f)
 		b.openCall(f)
 	case TypeCancel, TypeWithdraw:
 		b.withdrawCall(f.ID)
@@ -70,6 +71,15 @@ func (b *backend) receive(f *received) {
 	default:
 		if !b.route(f) {
 			b.skip("skipped an unknown frame", f.raw)
+		}
+	}
+}
+
+// noteStart takes a call as proof that the server has the run, unless it names another.
+func (b *backend) noteStart(call *received) {
+	for _, e := range b.errands {
+		if r, ok := e.(*run); ok && (call.RunID == "" || call.RunID == r.RunID) {
+			r.started = true
 		}
 	}
 }

@@ -3,6 +3,7 @@ package socket
 import (
 	"errors"
 	"strconv"
+	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -21,6 +22,8 @@ type run struct {
 
 	events     sequence
 	exists     bool // the server may have the run
+	started    bool // it has shown that it does
+	firstSent  time.Time
 	unnumbered bool // text came with no offset, so a replay would double it
 	rebuffs    int
 	activity   string // the id of the tool label that is showing
@@ -34,7 +37,7 @@ type run struct {
 }
 
 func newRun(t *task, turn agent.Turn, emit func(agent.Event)) *run {
-	r := &run{task: t, Turn: turn, emit: emit, exists: turn.Resume}
+	r := &run{task: t, Turn: turn, emit: emit, exists: turn.Resume, started: turn.Resume}
 	if turn.Resume {
 		r.events.last = turn.After
 	}
@@ -43,12 +46,22 @@ func newRun(t *task, turn agent.Turn, emit func(agent.Event)) *run {
 
 func (r *run) opened() {
 	r.exists, r.doubt, r.events.asked, r.status.asked = true, "", false, false
-	if r.unproven = r.Resume || r.events.last > 0; r.unproven {
+	if r.unproven = !r.maySend(); r.unproven {
 		r.resume(r.events.last)
 	} else {
 		r.send(Frame{Type: TypeRun, RunID: r.RunID, ChatID: r.handle.ChatID, Prompt: r.Prompt, Policy: r.Policy, Full: true})
 	}
 	r.subscribe()
+}
+
+// maySend reports whether sending the prompt is harmless. A server starts each id once, but only
+// while it remembers the id, which a restart or time makes it forget.
+func (r *run) maySend() bool {
+	now := time.Now().Round(0) // the monotonic clock stands still while the machine sleeps
+	if r.firstSent.IsZero() {
+		r.firstSent = now
+	}
+	return !r.started && now.Sub(r.firstSent).Abs() <= r.limits.repeat
 }
 
 func (r *run) resume(after int64) {
@@ -90,7 +103,7 @@ func (r *run) interrupted(reason string) {
 }
 
 func (r *run) receiveEvent(f *received) {
-	if f.Offset > 0 && r.unproven {
+	if r.started = true; f.Offset > 0 && r.unproven {
 		r.unproven, r.doubt = false, ""
 		r.timer.Stop()
 	}
@@ -170,7 +183,7 @@ func (r *run) lost(err error) {
 // which is how many refuse a token.
 func (r *run) rebuffed(err error) bool {
 	closed, ok := errors.AsType[*wire.ClosedError](err)
-	if !ok || r.Resume || r.events.last > 0 {
+	if !ok || r.started {
 		return false
 	}
 	switch closed.Code {

@@ -83,6 +83,43 @@ func TestStartIsRepeatedUntilTheFirstEvent(t *testing.T) {
 	}
 }
 
+func TestAStartThatMayBeForgottenIsNotRepeated(t *testing.T) {
+	for name, before := range map[string]func(*rig, *sockettest.Run){
+		"after a call": func(g *rig, served *sockettest.Run) {
+			served.Call("approve_tool", summary("pay"))
+			g.client.Waiting(g.t, 1)
+		},
+		"after a sleep": func(g *rig, _ *sockettest.Run) {
+			g.backend.mu.Lock()
+			defer g.backend.mu.Unlock()
+			r := g.backend.errands[0].(*run)
+			r.firstSent = r.firstSent.Add(-time.Hour)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := newRig(t, sockettest.Guide)
+			ours, served := g.start(agent.Turn{})
+			before(g, served)
+			g.server.Restart()
+			g.ends(ours, "", agent.Cut, "could not continue")
+			g.heard("run resume")
+		})
+	}
+}
+
+func TestAFullEventBringsOnlyWhatItsKindHolds(t *testing.T) {
+	const file = `{"type":"file","origin":"o","opaque":1,"file":{"name":"a","blob":"ours","size":9},"request":{"decision":{"approved":true}}}`
+	for _, event := range []string{file, `{"type":"restate","parts":[` + file + `,{"type":"request","request":{}},{"type":"card"}]}`} {
+		g := newRig(t, sockettest.Guide)
+		run, _ := g.start(agent.Turn{})
+		g.server.Send(`{"type":"token","runId":"r-1","offset":1,"event":`+event+`}`, `{"type":"done","runId":"r-1","offset":2}`)
+		parts := g.ends(run, "", "").Parts
+		if len(parts) != 1 || parts[0].File.Name != "a" || parts[0].File.Blob+parts[0].Origin != "" || parts[0].Opaque != nil || parts[0].Request != nil {
+			t.Errorf("%s gives %+v", event, parts)
+		}
+	}
+}
+
 func TestOddFramesLoseNothing(t *testing.T) {
 	g := newRig(t, sockettest.Recipe)
 	run, _ := g.start(agent.Turn{})

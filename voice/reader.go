@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/google/uuid"
+
 	"agentdesk/agent"
 	"agentdesk/agent/control"
 	"agentdesk/agent/wire"
@@ -22,6 +24,7 @@ const readAhead = 5 * time.Second
 // A reader reads one answer at a time aloud.
 type reader struct {
 	session *Session
+	id      string // on a voice socket
 	wake    chan struct{}
 	busy    atomic.Bool
 
@@ -38,7 +41,9 @@ type reading struct {
 	cancel    context.CancelFunc
 }
 
-func newReader(s *Session) *reader { return &reader{session: s, wake: make(chan struct{}, 1)} }
+func newReader(s *Session) *reader {
+	return &reader{session: s, id: uuid.NewString(), wake: make(chan struct{}, 1)}
+}
 
 // Read has an answer read aloud, given all its text so far. With final, no more will come. Another
 // id takes over from the one before; an answer that was interrupted stays silent.
@@ -107,6 +112,7 @@ func (r *reader) speak(ctx context.Context, sentence string) error {
 	if err = errors.Join(err, wire.Pause(ctx, s.speaker.Left()-readAhead)); err != nil {
 		return err
 	}
+	service.Session = r.id
 	return service.Speak(ctx, sentence, func(sound []byte) error {
 		if ctx.Err() != nil {
 			return ctx.Err()

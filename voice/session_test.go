@@ -1,6 +1,7 @@
 package voice_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -184,6 +185,19 @@ func TestAnAnswerIsReadAsItComesUntilItIsInterrupted(t *testing.T) {
 	s.Read("a", longAnswer, true)
 	if played := speaker.Over(t).Sound; played > 5*time.Second || len(s.failed) > 0 || s.State().Speaking {
 		t.Errorf("%v was played, and the state is %+v", played, s.State())
+	}
+}
+
+func TestAReaderKeepsOneSessionOnAVoiceSocket(t *testing.T) {
+	server := voicetest.Start(t, voicetest.Recipe, nil)
+	s := sit(t, "script", storage.Voice{Reading: storage.SpeechService{URL: server.URL}})
+	s.Read("a", "One. Two.", true)
+	var asked struct{ ID int }
+	_ = json.Unmarshal([]byte(server.Await(t, 1, voicetest.OfType("speak")).Raw), &asked) // the server has checked it
+	server.Send(voicetest.Fields{"type": "speech-end", "id": asked.ID})
+	connected := voicetest.OfType("connected")
+	if first, second := server.Await(t, 1, connected).Raw, server.Await(t, 2, connected).Raw; first != second {
+		t.Errorf("it came as %s, and then as %s", first, second)
 	}
 }
 

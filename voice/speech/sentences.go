@@ -2,6 +2,7 @@ package speech
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"strings"
 	"unicode"
@@ -17,6 +18,10 @@ type Sentences struct {
 	at     int    // how far the text has been used
 	inLine bool   // at is in the middle of a line of prose
 	fence  string // that opened the code block at is in
+
+	used string // the text up to at
+	// said counts the sentences that were given, and stale those of them that a replaced text may repeat.
+	said, stale map[string]int
 }
 
 var (
@@ -28,8 +33,27 @@ var (
 )
 
 // Next returns the next sentence of text, which is the whole answer so far, or false if there is
-// none yet. With final, nothing more will come.
+// none yet. With final, nothing more will come. A text that has been replaced is read from its
+// start, less the sentences that were given before.
 func (s *Sentences) Next(text string, final bool) (sentence string, ok bool) {
+	if s.said == nil {
+		s.said = map[string]int{}
+	}
+	if !strings.HasPrefix(text, s.used) {
+		*s = Sentences{said: s.said, stale: maps.Clone(s.said)}
+	}
+	for sentence, ok = s.cut(text, final); ok && s.stale[sentence] > 0; sentence, ok = s.cut(text, final) {
+		s.stale[sentence]--
+	}
+	if ok {
+		s.said[sentence]++
+	}
+	s.at = min(s.at, len(text)) // the last line has no line break
+	s.used = text[:s.at]
+	return sentence, ok
+}
+
+func (s *Sentences) cut(text string, final bool) (sentence string, ok bool) {
 	for s.at < len(text) {
 		line, _, whole := strings.Cut(text[s.at:], "\n")
 		whole = whole || final

@@ -28,6 +28,7 @@ const (
 	patience = 2 * time.Minute
 	// listeningRate is the one that every recogniser takes.
 	listeningRate = 16000
+	usualVoice    = "alloy"
 )
 
 // A Service is one as the user set it up, with its secrets.
@@ -35,6 +36,8 @@ type Service struct {
 	storage.SpeechService
 	Access  agent.Access
 	Environ []string
+	// Session is one reader's id on a voice socket, whose server holds a model open for each that it sees.
+	Session string
 }
 
 // notWords are what whisper.cpp writes beside them: times, and the likes of [BLANK_AUDIO].
@@ -99,7 +102,7 @@ func (s Service) fetchSpeech(ctx context.Context, text string) ([]byte, error) {
 		Voice  string `json:"voice"`
 		Input  string `json:"input"`
 		Format string `json:"response_format"`
-	}{cmp.Or(s.Model, "gpt-4o-mini-tts"), cmp.Or(s.Voice, "alloy"), text, "wav"})
+	}{cmp.Or(s.Model, "gpt-4o-mini-tts"), cmp.Or(s.Voice, usualVoice), text, "wav"})
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,15 @@
 package speech
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"net/url"
+	"strconv"
 
 	"github.com/google/uuid"
 
@@ -11,16 +17,27 @@ import (
 )
 
 type utterance struct {
-	Type  string `json:"type"`
-	ID    string `json:"id"`
-	Text  string `json:"text,omitempty"`
-	Voice string `json:"voice,omitempty"`
-	Audio []byte `json:"audio,omitempty"`
-	Error string `json:"error,omitempty"`
+	Type  string      `json:"type"`
+	ID    json.Number `json:"id"`
+	Text  string      `json:"text,omitempty"`
+	Voice string      `json:"voice,omitempty"`
+	Audio []byte      `json:"audio,omitempty"`
+	Error string      `json:"error,omitempty"`
+}
+
+// dialer names a session, unless the user has.
+func (s Service) dialer() (*wire.Dialer, error) {
+	access := s.Access
+	access.Query = url.Values{}
+	if address, err := url.Parse(s.URL); err == nil && !address.Query().Has("session") {
+		access.Query.Set("session", cmp.Or(s.Session, uuid.NewString()))
+	}
+	maps.Copy(access.Query, s.Access.Query)
+	return wire.NewDialer(s.URL, access)
 }
 
 func (s Service) speakOnSocket(ctx context.Context, text string, play func([]byte) error) error {
-	dialer, err := wire.NewDialer(s.URL, s.Access)
+	dialer, err := s.dialer()
 	if err != nil {
 		return err
 	}
@@ -28,17 +45,15 @@ func (s Service) speakOnSocket(ctx context.Context, text string, play func([]byt
 	if err != nil {
 		return err
 	}
-	id := uuid.NewString()
-	send := func(u utterance) {
-		encoded, _ := json.Marshal(u) // strings always encode
-		conn.Send(wire.Message{Data: encoded})
-	}
+	// Speech goes to the session's newest connection, so the id must differ from the last sentence's.
+	id := json.Number(strconv.Itoa(1 + rand.N(math.MaxInt32)))
+	send := func(u utterance) { _ = conn.SendJSON(u) } // its strings and its number always encode
 	defer conn.Leave()
 	defer context.AfterFunc(ctx, func() {
 		send(utterance{Type: "stop-speaking", ID: id})
 		conn.Close()
 	})()
-	send(utterance{Type: "speak", ID: id, Text: text, Voice: s.Voice})
+	send(utterance{Type: "speak", ID: id, Text: text, Voice: cmp.Or(s.Voice, usualVoice)})
 	var sound []byte
 	for err == nil {
 		m, lost := conn.Read()

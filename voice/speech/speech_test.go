@@ -42,6 +42,27 @@ func TestSentencesAreTheSameHoweverTheTextArrives(t *testing.T) {
 	}
 }
 
+func TestAReplacedTextIsReadLessWhatWasSaid(t *testing.T) {
+	const streamed = "Let me check. It is cold. Take a coat"
+	for final, want := range map[string][]string{
+		"It snows.":                {"It snows."},
+		"It is cold. Take a coat.": {"Take a coat."},
+		"Do not take the coast road today, as it is closed. It is cold.": {"Do not take the coast road today, as it is closed."},
+	} {
+		var s speech.Sentences
+		read := func(text string, final bool) (all []string) {
+			for sentence, ok := s.Next(text, final); ok; sentence, ok = s.Next(text, final) {
+				all = append(all, sentence)
+			}
+			return all
+		}
+		read(streamed, false)
+		if got := read(final, true); !slices.Equal(got, want) {
+			t.Errorf("of %q it reads %q", final, got)
+		}
+	}
+}
+
 func FuzzSentences(f *testing.F) {
 	f.Add("One. Two\n```\nx\n```\n"+strings.Repeat("long ", 300), 5)
 	f.Fuzz(func(t *testing.T, text string, step int) {
@@ -76,7 +97,7 @@ func TestSpeechComesFromAnAPIOrASocket(t *testing.T) {
 
 	socket := voicetest.Start(t, voicetest.Recipe, nil)
 	go func() {
-		var asked struct{ ID string }
+		var asked struct{ ID int }
 		_ = json.Unmarshal([]byte(socket.Await(t, 1, voicetest.OfType("speak")).Raw), &asked)
 		for piece := range slices.Chunk(tone, 4801) {
 			socket.Send(voicetest.Fields{"type": "speech", "id": asked.ID, "audio": piece})

@@ -79,6 +79,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer ws.Close()
+	if s.dialect == Recipe && r.FormValue("session") == "" {
+		s.refuse(ws, websocket.ClosePolicyViolation)
+		return
+	}
 	s.mu.Lock()
 	s.ws, s.frames = ws, append(s.frames, Frame{Type: "connected", Raw: r.URL.String()})
 	s.mu.Unlock()
@@ -99,6 +103,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		} else if json.Unmarshal(data, &f) != nil {
 			f.Type = "unreadable"
 		}
+		if f.Type == "speak" && !speakable(data) {
+			s.refuse(ws, websocket.CloseUnsupportedData)
+			return
+		}
 		if f.AudioEnd != nil {
 			f.Item, f.HeardMS = f.ItemID, f.AudioEnd
 		}
@@ -109,6 +117,25 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		s.frames = append(s.frames, f.Frame)
 		s.mu.Unlock()
+	}
+}
+
+// speakable checks a request for speech as the recipe's server does.
+func speakable(data []byte) bool {
+	var f struct {
+		ID          *int64
+		Text, Voice *string
+	}
+	return json.Unmarshal(data, &f) == nil && f.ID != nil && f.Text != nil && f.Voice != nil
+}
+
+// refuse reads on to the client's goodbye, or a reset could overtake the code.
+func (s *Server) refuse(ws *websocket.Conn, code int) {
+	s.mu.Lock()
+	err := ws.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(code, ""))
+	s.mu.Unlock()
+	for err == nil {
+		_, _, err = ws.ReadMessage()
 	}
 }
 

@@ -40,8 +40,11 @@ type frame struct {
 	Error           json.RawMessage
 	Response        struct {
 		Status  string
-		Details struct{ Error json.RawMessage } `json:"status_details"`
-		Usage   *struct {
+		Details struct {
+			Reason string
+			Error  json.RawMessage
+		} `json:"status_details"`
+		Usage *struct {
 			Input  *int64 `json:"input_tokens"`
 			Output *int64 `json:"output_tokens"`
 		}
@@ -102,7 +105,9 @@ func (c *call) serve(ctx context.Context) error {
 			c.interrupt()
 		case outcome := <-c.session.outcomes:
 			c.noteTool(outcome)
-			c.session.conclude(outcome)
+			if err := c.session.conclude(outcome); err != nil {
+				c.handset.Note(err.Error())
+			}
 		case <-ctx.Done():
 			c.silence()
 			return context.Cause(ctx)

@@ -34,41 +34,66 @@ const (
 	sendBuffer, mostQueued = 16 << 10, 64<<10 - pcm.FrameBytes
 	// redialPatience is for how long servers keep a conversation after a drop.
 	redialPatience = 30 * time.Second
+	// maxRebuffs is how many connections in a row may end early, with nothing said, before that counts as a refusal.
+	maxRebuffs     = 3
 	closeTakenOver = 4409
 )
 
 type backend struct {
 	config agent.Config
 	client agent.Client
-	dialer *wire.Dialer
 	// expected is the dialect that the address suggests, until the server has shown its own.
 	expected dialect
+	// namesSession says that the address needs the conversation's id.
+	namesSession bool
 }
 
 func open(config agent.Config, client agent.Client) (agent.Backend, error) {
-	b, access := &backend{config: config, client: client}, config.Access
-	access.Query = url.Values{}
+	b := &backend{config: config, client: client}
 	if address, err := url.Parse(config.Target); err == nil {
 		if strings.HasSuffix(strings.TrimRight(address.Path, "/"), "/realtime") {
 			b.expected = realtime
-		} else if !address.Query().Has("session") {
-			access.Query.Set("session", config.Conversation)
+		} else {
+			b.namesSession = !address.Query().Has("session")
 		}
 	}
-	if config.Profile.Model != "" {
-		access.Query.Set("model", config.Profile.Model)
-	}
-	maps.Copy(access.Query, config.Access.Query)
-	var err error
-	if b.dialer, err = wire.NewDialer(config.Target, access); err != nil {
+	if _, err := b.dialer(nil); err != nil {
 		return nil, err
 	}
-	b.dialer.SendBuffer = sendBuffer
 	return b, nil
 }
 
+// dialer asks for the model that the user has chosen, or else for the agent's own.
+func (b *backend) dialer(chosen map[string]string) (*wire.Dialer, error) {
+	access := b.config.Access
+	access.Query = url.Values{}
+	if b.namesSession {
+		access.Query.Set("session", b.config.Conversation)
+	}
+	if model := b.config.Profile.Model; model != "" {
+		access.Query.Set("model", model)
+	}
+	maps.Copy(access.Query, b.config.Access.Query)
+	if model := chosen[agent.ModelChoice]; model != "" {
+		access.Query.Set("model", model)
+	}
+	dialer, err := wire.NewDialer(b.config.Target, access)
+	if err == nil {
+		dialer.SendBuffer = sendBuffer
+	}
+	return dialer, err
+}
+
+func (b *backend) dial(ctx context.Context, chosen map[string]string) (*wire.Conn, error) {
+	dialer, err := b.dialer(chosen)
+	if err != nil {
+		return nil, err
+	}
+	return dialer.Dial(ctx)
+}
+
 func (b *backend) Check(ctx context.Context) (string, error) {
-	conn, err := b.dialer.Dial(ctx)
+	conn, err := b.dial(ctx, nil)
 	if err != nil {
 		return "", err
 	}
@@ -83,18 +108,23 @@ func (b *backend) Call(ctx context.Context, h agent.Handset) (err error) {
 	defer hangUp()
 	m := newMinutes(b.config.Copy, hangUp)
 	var lastUp time.Time
+	var rebuffs int
 	wire.Link{
-		Dial: b.dialer.Dial,
+		Dial: func(ctx context.Context) (*wire.Conn, error) { return b.dial(ctx, nil) },
 		Serve: func(conn *wire.Conn) error {
-			defer func() { lastUp = time.Now() }()
 			h.Note("")
-			return b.newCall(conn, h, m).serve(ctx)
+			c, opened := b.newCall(conn, h, m), time.Now()
+			lost := c.serve(ctx)
+			if lastUp, rebuffs = time.Now(), rebuffs+1; len(c.recent) > 0 || lastUp.Sub(opened) > redialPatience {
+				rebuffs = 0
+			}
+			return lost
 		},
 		Lost: func(lost error) bool {
 			switch closed, _ := errors.AsType[*wire.ClosedError](lost); {
 			case closed != nil && closed.Code == closeTakenOver:
 				err = agent.Failf(agent.Cut, "Another client has taken the call over.")
-			case wire.Final(lost) || time.Since(lastUp) > redialPatience:
+			case wire.Final(lost) || rebuffs == maxRebuffs || time.Since(lastUp) > redialPatience:
 				err = lost
 			default:
 				h.Note(lost.Error() + " Reconnecting…")

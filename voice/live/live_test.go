@@ -2,6 +2,7 @@ package live_test
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -150,4 +151,73 @@ func TestRealtimeAnswersATypedPrompt(t *testing.T) {
 	c.server.Send(fields{"type": "response.done"})
 	c.Ended(c.id, run)
 	c.Stored(c.id, "user: Hello", "assistant: Hi")
+}
+
+func TestATypedAnswerThatBreaksOffSaysSo(t *testing.T) {
+	for want, response := range map[string]fields{
+		"content filter": {"status": "incomplete", "status_details": fields{"reason": "content_filter"}},
+		"output limit":   {"status": "incomplete", "status_details": fields{"reason": "max_output_tokens"}},
+		"cancelled":      {"status": "cancelled"},
+		"did not finish": {"status": "failed"},
+	} {
+		c := open(t, voicetest.Realtime)
+		run := c.Say(c.id, "Hello")
+		c.server.Await(t, 1, voicetest.OfType("response.create"))
+		c.server.Send(fields{"type": "response.output_text.delta", "item_id": "a", "delta": "Half"})
+		c.server.Send(fields{"type": "response.done", "response": response})
+		if m := c.Ended(c.id, run); m.Text() != "Half" || m.Failure == nil || !strings.Contains(m.Failure.Text, want) {
+			t.Errorf("%v gives %q, %v", response, m.Text(), m.Failure)
+		}
+	}
+}
+
+func TestATypedTurnStopsAtTheLimitOfSteps(t *testing.T) {
+	c := open(t, voicetest.Realtime)
+	run := c.Say(c.id, "Hello")
+	for n := range 25 {
+		c.server.Await(t, n+1, voicetest.OfType("response.create"))
+		c.server.Send(fields{"type": "response.function_call_arguments.done", "call_id": strconv.Itoa(n), "name": "unknown", "arguments": "{}"})
+		c.server.Send(fields{"type": "response.done"})
+	}
+	if m := c.Ended(c.id, run); m.Failure == nil || m.Failure.Cause != agent.Limit {
+		t.Errorf("it ended as %s, %v", m.State, m.Failure)
+	}
+}
+
+func TestATypedTurnUsesTheChosenModel(t *testing.T) {
+	c := open(t, voicetest.Realtime)
+	c.Must(c.Choose(c.id, agent.ModelChoice, "mini"))
+	c.Say(c.id, "Hello")
+	if address := c.server.Await(t, 1, voicetest.OfType("connected")).Raw; !strings.HasSuffix(address, "?model=mini") {
+		t.Errorf("it dialled %s", address)
+	}
+}
+
+func TestAServerThatKeepsHangingUpEndsTheCall(t *testing.T) {
+	c := dial(t, voicetest.Recipe)
+	for n := range 3 {
+		c.server.Await(t, n+1, voicetest.OfType("connected"))
+		c.server.CloseWith(4401)
+	}
+	c.until("the end of the call", func() bool { return len(c.ended) > 0 })
+	if err := <-c.ended; err == nil || !strings.Contains(err.Error(), "4401") {
+		t.Errorf("the call ended with %v", err)
+	}
+}
+
+func TestAnAnswerIsCutAtAWordInAnyScript(t *testing.T) {
+	for _, want := range [][2]string{{"It is fine, ", "though windy."}, {"今日は晴れです。", "明日は雨ですね。"}} {
+		c := dial(t, voicetest.Recipe)
+		c.server.Speak("a", want[0]+want[1], voicetest.Tone(2*time.Second))
+		c.until("the sound", func() bool { c.heard = 1050 * time.Millisecond; return c.given > 1999*time.Millisecond })
+		c.interruptions <- struct{}{}
+		var m []agent.Message
+		c.until("the cut", func() bool {
+			m, _ = c.Store().Transcript(c.id)
+			return len(m) == 1 && m[0].Parts[len(m[0].Parts)-1].Kind == agent.Unheard
+		})
+		if p := m[0].Parts; len(p) != 2 || p[0].Text != strings.TrimSpace(want[0]) || p[1].Text != want[1] {
+			t.Errorf("it is stored as %+v", p)
+		}
+	}
 }

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
+
+	"github.com/rivo/uniseg"
 
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
@@ -42,8 +45,7 @@ func (i *item) message() agent.Message {
 	m := agent.Message{ID: i.id, Role: i.role, State: agent.Done, Created: i.began}
 	text, unheard := strings.TrimSpace(string(i.text)), ""
 	if i.cut {
-		at := len(text) * i.heard / max(i.sound+i.late, 1)
-		at = strings.LastIndexByte(text[:at], ' ') + 1
+		at := wordStart(text, len(text)*i.heard/max(i.sound+i.late, 1))
 		text, unheard = strings.TrimSpace(text[:at]), text[at:]
 	}
 	switch {
@@ -60,6 +62,20 @@ func (i *item) message() agent.Message {
 		m.Parts = append(m.Parts, agent.Part{Kind: agent.Unheard, Text: unheard, HeardMS: i.heardMS()})
 	}
 	return m
+}
+
+// wordStart is where the last word begins that does so at or before an index. In a script without
+// spaces, most characters count as words.
+func wordStart(text string, index int) (start int) {
+	for at, state := 0, -1; at <= index && at < len(text); {
+		var word string
+		word, _, state = uniseg.FirstWordInString(text[at:], state)
+		if strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			start = at
+		}
+		at += len(word)
+	}
+	return start
 }
 
 // minutes store a call's words in the background, so that a slow disk never delays its sound.

@@ -132,12 +132,24 @@ func (s *session) take(f frame) (*agent.ToolCall, error) {
 		if s.responding = false; s.running == 0 && !s.owed {
 			s.rounds = 0
 		}
-		s.respond()
-		return nil, s.complaint(f.Response.Details.Error)
+		return nil, cmp.Or(s.shortfall(f), s.respond())
 	case "error":
 		return nil, s.complaint(f.Error)
 	}
 	return nil, nil
+}
+
+// shortfall is why a response has ended before its answer did, or nil.
+func (s *session) shortfall(f frame) error {
+	switch r := f.Response; {
+	case r.Status == "incomplete" && r.Details.Reason == "max_output_tokens":
+		return agent.Failf(agent.Limit, "The answer was cut off at the model's output limit.")
+	case r.Status == "incomplete" && r.Details.Reason == "content_filter":
+		return agent.Failf(agent.Own, "The answer was cut off by the provider's content filter.")
+	case r.Status == "incomplete" || r.Status == "failed":
+		return cmp.Or(s.complaint(r.Details.Error), agent.Failf(agent.Own, "The server did not finish the answer."))
+	}
+	return s.complaint(f.Response.Details.Error)
 }
 
 func (s *session) complaint(raw json.RawMessage) error {
@@ -151,20 +163,23 @@ func (s *session) complaint(raw json.RawMessage) error {
 	return agent.Failf(agent.Own, "The server reports: %s", wire.Excerpt(cmp.Or(said.Message, said.Code), s.config.Access.Secrets))
 }
 
-func (s *session) conclude(outcome agent.ToolCall) {
+func (s *session) conclude(outcome agent.ToolCall) error {
 	s.send(event{Type: "conversation.item.create", Item: &entry{Type: "function_call_output", CallID: outcome.ID, Output: new(outcome.Result())}})
 	s.running, s.owed = s.running-1, true
-	s.respond()
+	return s.respond()
 }
 
 // respond has the model go on once it has all its results. Rules can approve every call, so there is a limit.
-func (s *session) respond() {
+func (s *session) respond() error {
 	const mostRounds = 25
 	if !s.owed || s.responding || s.running > 0 {
-		return
+		return nil
 	}
-	if s.owed, s.rounds = false, s.rounds+1; s.rounds < mostRounds {
-		s.responding = true
-		s.send(event{Type: "response.create"})
+	if s.owed, s.rounds = false, s.rounds+1; s.rounds > mostRounds {
+		s.rounds = 0
+		return agent.Failf(agent.Limit, "The model was still calling tools after %d steps, the limit for one turn. Tell it to go on.", mostRounds)
 	}
+	s.responding = true
+	s.send(event{Type: "response.create"})
+	return nil
 }

@@ -17,7 +17,7 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 	if err != nil {
 		return err
 	}
-	conn, err := b.dialer.Dial(ctx)
+	conn, err := b.dial(ctx, turn.Chosen)
 	if err != nil {
 		return err
 	}
@@ -31,14 +31,13 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 	frames := read(ctx, conn, &workers, cancel)
 	w.begin("text", conversation)
 	w.owed = true
-	w.respond()
-	for err == nil && (w.responding || w.running > 0) {
+	for err = w.respond(); err == nil && (w.responding || w.running > 0); {
 		select {
 		case m := <-frames:
 			err = w.take(m)
 		case outcome := <-w.outcomes:
 			emit(agent.Event{Kind: agent.Tool, Tool: &outcome})
-			w.conclude(outcome)
+			err = w.conclude(outcome)
 		case <-ctx.Done():
 			err = context.Cause(ctx)
 		}
@@ -65,6 +64,9 @@ func (w *writing) take(m wire.Message) error {
 	if u := f.Response.Usage; u != nil {
 		w.spent = w.spent.Plus(agent.Usage{InputTokens: u.Input, OutputTokens: u.Output})
 		w.emit(agent.Event{Kind: agent.Spent, Usage: new(w.spent)})
+	}
+	if f.Type == "response.done" && f.Response.Status == "cancelled" { // in a call, that is only an interruption
+		return agent.Failf(agent.Cut, "The server cancelled the answer.")
 	}
 	call, err := w.session.take(f)
 	if call != nil {

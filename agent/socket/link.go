@@ -62,6 +62,7 @@ func (b *backend) receive(f *received) {
 	defer b.mu.Unlock()
 	switch f.Type {
 	case TypeCall:
+		b.noteStart(f)
 		b.openCall(f)
 	case TypeCancel, TypeWithdraw:
 		b.withdrawCall(f.ID)
@@ -70,6 +71,15 @@ func (b *backend) receive(f *received) {
 	default:
 		if !b.route(f) {
 			b.skip("skipped an unknown frame", f.raw)
+		}
+	}
+}
+
+// noteStart takes a call as proof that the server has the run, unless it names another.
+func (b *backend) noteStart(call *received) {
+	for _, e := range b.errands {
+		if r, ok := e.(*run); ok && (call.RunID == "" || call.RunID == r.RunID) {
+			r.started = true
 		}
 	}
 }
@@ -113,10 +123,8 @@ func (b *backend) lost(err error) (again bool) {
 func (b *backend) changed(state wire.State) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if state != wire.Closed { // the next link may have begun by then
-		b.state = state
-		b.showState()
-	}
+	b.state = state
+	b.showState()
 }
 
 // showState shows how the connection stands, while something waits for it.
@@ -140,7 +148,7 @@ func (b *backend) send(f Frame) {
 	if b.conn == nil {
 		return
 	}
-	if err := f.Send(b.conn); err != nil {
+	if err := b.conn.SendJSON(f); err != nil {
 		b.config.Log.Error("could not write a frame", "type", f.Type, "error", err)
 	}
 }

@@ -11,7 +11,8 @@ const Untranscribed = "…"
 // A Caller is a Backend that holds spoken conversations. It writes both sides' words to Config.Copy.
 type Caller interface {
 	// Call lasts until ctx ends, and then returns nil, or until the line is lost for good.
-	Call(ctx context.Context, h Handset) error
+	// chosen is as in a Turn.
+	Call(ctx context.Context, chosen map[string]string, h Handset) error
 }
 
 // A Handset is the user's microphone and speaker, as a Caller sees them. Sound is 24 kHz, mono,

@@ -16,7 +16,11 @@ func (c *Controller) Call(ctx context.Context, id string, h agent.Handset) error
 		if !ok {
 			return errors.New("this agent holds no spoken conversations")
 		}
-		return caller.Call(ctx, h)
+		conv, err := c.store.Conversation(id)
+		if err != nil {
+			return err
+		}
+		return caller.Call(ctx, conv.Chosen, h)
 	})
 }
 

@@ -137,7 +137,7 @@ func arguments(raw json.RawMessage) []argument {
 	return all
 }
 
-// unshown lists the arguments that the command and the diffs do not show. Each value that
+// unshown lists the arguments that the command, the diffs and the title do not show. Each value that
 // they show accounts for one argument only.
 func unshown(r approvals.Request) []argument {
 	shown := map[string]int{r.Command: 1}
@@ -152,6 +152,9 @@ func unshown(r approvals.Request) []argument {
 		return text == "" || shown[text] < 0
 	}
 	return slices.DeleteFunc(arguments(r.Args), func(a argument) bool {
+		if string(a.name) == `"summary"` && r.Title != "" && a.text() == r.Title {
+			return true
+		}
 		var edits []json.RawMessage
 		if string(a.name) != `"edits"` || json.Unmarshal(a.value, &edits) != nil || len(edits) == 0 {
 			return !hidden(a)

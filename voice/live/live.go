@@ -103,14 +103,14 @@ func (b *backend) Check(ctx context.Context) (string, error) {
 
 func (*backend) Close() error { return nil }
 
-func (b *backend) Call(ctx context.Context, h agent.Handset) (err error) {
+func (b *backend) Call(ctx context.Context, chosen map[string]string, h agent.Handset) (err error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	m := newMinutes(b.config.Copy, hangUp)
 	var lastUp time.Time
 	var rebuffs int
 	wire.Link{
-		Dial: func(ctx context.Context) (*wire.Conn, error) { return b.dial(ctx, nil) },
+		Dial: func(ctx context.Context) (*wire.Conn, error) { return b.dial(ctx, chosen) },
 		Serve: func(conn *wire.Conn) error {
 			h.Note("")
 			c, opened := b.newCall(conn, h, m), time.Now()

@@ -67,8 +67,10 @@ func open(t *testing.T, dialect voicetest.Dialect) *call {
 	return c
 }
 
-func dial(t *testing.T, dialect voicetest.Dialect) *call {
-	c := open(t, dialect)
+func dial(t *testing.T, dialect voicetest.Dialect) *call { return open(t, dialect).dial() }
+
+func (c *call) dial() *call {
+	t := c.t
 	ctx, hangUp := context.WithCancel(t.Context())
 	var calling sync.WaitGroup
 	calling.Go(func() { c.ended <- c.Call(ctx, c.id, &c.handset) })
@@ -181,6 +183,14 @@ func TestATypedTurnStopsAtTheLimitOfSteps(t *testing.T) {
 	}
 	if m := c.Ended(c.id, run); m.Failure == nil || m.Failure.Cause != agent.Limit {
 		t.Errorf("it ended as %s, %v", m.State, m.Failure)
+	}
+}
+
+func TestACallUsesTheChosenModel(t *testing.T) {
+	c := open(t, voicetest.Realtime)
+	c.Must(c.Choose(c.id, agent.ModelChoice, "mini"))
+	if address := c.dial().server.Await(t, 1, voicetest.OfType("connected")).Raw; !strings.HasSuffix(address, "?model=mini") {
+		t.Errorf("it dialled %s", address)
 	}
 }
 

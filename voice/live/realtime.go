@@ -171,13 +171,12 @@ func (s *session) conclude(outcome agent.ToolCall) error {
 
 // respond has the model go on once it has all its results. Rules can approve every call, so there is a limit.
 func (s *session) respond() error {
-	const mostRounds = 25
 	if !s.owed || s.responding || s.running > 0 {
 		return nil
 	}
-	if s.owed, s.rounds = false, s.rounds+1; s.rounds > mostRounds {
+	if s.owed, s.rounds = false, s.rounds+1; s.rounds > agent.MaxRounds {
 		s.rounds = 0
-		return agent.Failf(agent.Limit, "The model was still calling tools after %d steps, the limit for one turn. Tell it to go on.", mostRounds)
+		return agent.ErrMaxRounds
 	}
 	s.responding = true
 	s.send(event{Type: "response.create"})

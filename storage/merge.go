@@ -100,7 +100,7 @@ func (m merger) add(w Whole) error {
 	}
 	// A queued prompt leaves only when someone here says so.
 	for _, u := range w.Unsent {
-		q := Queued{ID: uuid.NewString(), Prompt: u.Prompt, Files: u.Files}
+		q := Queued{ID: uuid.NewString(), Prompt: u.Prompt, Files: u.Files, Held: true}
 		for i := range q.Files {
 			if err := m.shelve(w.ID, &q.Files[i]); err != nil {
 				return err

@@ -23,9 +23,12 @@ type Queued struct {
 	Files []agent.File `json:"files,omitempty"`
 	// Replaces is the id of a shown message, of which this turn makes a new version.
 	Replaces string `json:"replaces,omitempty"`
-	// Held says that the answer it was to follow never came, so it waits for the user.
+	// Held says that it waits for the user: the answer that it was to follow never came, a later turn
+	// has passed it, or it was imported.
 	Held bool `json:"held,omitempty"`
 }
+
+const holdQueued = `UPDATE queued SET body = json_set(body, '$.held', json('true')) WHERE `
 
 // Follows reports whether the turn sends nothing.
 func (q Queued) Follows() bool { return q.Remote != "" && q.Again == "" }
@@ -61,6 +64,9 @@ func (s *Store) Unqueue(conversation, id string) error {
 func (s *Store) Begin(start Run) (run Run, q Queued, err error) {
 	conversation, id := start.Conversation, start.ID
 	err = s.change("save the prompt", conversation, func(tx *sql.Tx) error {
+		if _, err := tx.Exec(holdQueued+`conversation = ? AND rowid < (SELECT rowid FROM queued WHERE id = ?)`, conversation, id); err != nil {
+			return err
+		}
 		if q, err = one(tx, body[Queued], `DELETE FROM queued WHERE id = ? AND conversation = ? RETURNING body`, id, conversation); err != nil {
 			return err
 		}

@@ -194,7 +194,7 @@ func (s *Store) Finish(run Run, answer agent.Message) error {
 		}
 		_, err := tx.Exec(`
 			DELETE FROM journal WHERE run = ?1;
-			UPDATE queued SET body = json_set(body, '$.held', json('true')) WHERE conversation = ?2 AND ?3 != ?7;
+			`+holdQueued+`conversation = ?2 AND ?3 != ?7;
 			UPDATE runs SET state = ?3, failure = ?4, preview = ?5, ended = ?6, owner = '' WHERE id = ?1;
 			UPDATE conversations SET state = ?3, updated = ?6, carried = carried AND ?3 != ?7 WHERE id = ?2;
 			UPDATE conversations SET place = json_set(place, '$.after', ?8) WHERE id = ?2 AND ?8 > coalesce(place ->> 'after', 0)`,

@@ -33,7 +33,7 @@ func (c *Controller) SaveAgent(previous string, p agent.Profile) error {
 		return errors.New("the agent needs a name")
 	}
 	_, _, err := c.opts.Protocols.For(p.Address)
-	if err = cmp.Or(err, c.refuseSecretsIn(p.Address)); err != nil {
+	if err = cmp.Or(err, c.refuseSecretsIn(p.Address), refuseLogins(p.Env)); err != nil {
 		return err
 	}
 	err = c.updateSettings(func(s *storage.Settings) error {
@@ -120,6 +120,9 @@ func (c *Controller) SaveServers(servers []agent.Server) error {
 	return c.updateSettings(func(s *storage.Settings) error {
 		for _, server := range servers {
 			server = siftServer(server)
+			if err := refuseLogins(server.Env); err != nil {
+				return err
+			}
 			s.Servers = append(slices.DeleteFunc(s.Servers, func(old agent.Server) bool { return old.Name == server.Name }), server)
 		}
 		return nil

@@ -6,6 +6,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/socket/sockettest"
+	"agentdesk/storage"
 )
 
 func TestARelaunchResumesWithoutDoubling(t *testing.T) {
@@ -98,7 +99,7 @@ func TestHistoryAddsOnlyWhatWeLack(t *testing.T) {
 	desk.Stored(joined, "user: one", "assistant: re: one", "user: slow", "assistant: re: slow!")
 }
 
-func TestARelaunchSendsWhatWasQueuedButNotWhatStopHeldBack(t *testing.T) {
+func TestARelaunchSendsWhatWasQueuedButNotWhatWasHeldBackOrPassed(t *testing.T) {
 	gate := make(chan struct{})
 	server := sockettest.Start(t, sockettest.Options{Agent: func(r *sockettest.Run) {
 		r.Text("re: " + r.Prompt)
@@ -111,6 +112,7 @@ func TestARelaunchSendsWhatWasQueuedButNotWhatStopHeldBack(t *testing.T) {
 	d.Shows(id, "re: stopped")
 	d.Say(id, "held")
 	d.Must(d.StopAndWait(id, stopped))
+	d.Must(d.Store().Enqueue(id, "", storage.Queued{ID: "q", Prompt: "left by a process that has gone"}))
 	d.Say(id, "live")
 	d.Shows(id, "re: live")
 	next := d.Say(id, "next")

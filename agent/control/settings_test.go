@@ -28,7 +28,7 @@ func openProgram(t *testing.T) *controltest.Desk {
 func TestOrdinaryValuesAreNoSecrets(t *testing.T) {
 	d := openProgram(t)
 	plain := []agent.Value{{Name: "MAX_THINKING_TOKENS", Text: "32000"}, {Name: "NODE_ENV", Text: "production"}, {Name: "PATH", Text: "/opt:", Variable: "PATH"}}
-	args := []string{"--max-tokens", "5", "--key", "id.pem", "--token", "--verbose", "git+ssh://git@h/r", "https://h/?", "Authorization:${AUTH}"}
+	args := []string{"--max-tokens", "5", "--key", "id.pem", "--token", "--verbose", "ssh://me@box", "--max-token", "9", "https://h/?", "Authorization:${AUTH}"}
 	d.Must(d.SaveServers([]agent.Server{{Name: "s", Command: "x", Args: args, Env: plain}}))
 	d.Must(d.SaveAgent("", agent.Profile{Name: "a", Address: "script", Env: plain}))
 	saved, err := d.Settings().Load()
@@ -40,21 +40,23 @@ func TestOrdinaryValuesAreNoSecrets(t *testing.T) {
 }
 
 func TestASecretArgumentStillReachesItsServer(t *testing.T) {
-	const login = "postgresql://me:hunter2@db/shop"
 	d, told := openProgram(t), t.TempDir()+"/told"
-	d.Must(d.SaveServers([]agent.Server{{Name: "s", Command: "sh", Args: []string{"-c", `echo "$1" | tee "$0" >&2`, told, login}}}))
+	secrets := []string{"postgresql://me:hunter2@db/${DB}", "--api-key=hunter23", "--header", "Authorization: Bearer hunter24"}
+	args := append([]string{"-c", `echo "$@" >"$0"; echo "$1" "${2#*=}" "${4##* }" >&2`, told}, secrets...)
+	d.Must(d.SaveServers([]agent.Server{{Name: "s", Command: "sh", Args: args}}))
 	saved, err := d.Settings().Load()
 	d.Must(err)
 	_, err = d.CheckServer(t.Context(), saved.Servers[0])
-	if got, _ := os.ReadFile(told); string(got) != login+"\n" || err == nil || strings.Contains(err.Error(), "hunter2") {
+	if got, _ := os.ReadFile(told); string(got) != strings.Join(secrets, " ")+"\n" || err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("it was given %q, and failed with: %v", got, err)
 	}
 }
 
-func TestAnAgentsCommandMayHoldNoSecret(t *testing.T) {
+func TestASecretThatCannotBeTakenOutIsRefused(t *testing.T) {
 	d := openProgram(t)
 	_, typed := d.Identify("script:x --api-key hunter2")
-	for _, err := range []error{typed, d.SaveAgent("", agent.Profile{Name: "a", Address: "script:env MY_TOKEN=hunter2 x"})} {
+	for _, err := range []error{typed, d.SaveServers([]agent.Server{{Name: "s", Command: "x", Env: []agent.Value{{Name: "DB", Text: "pg://me:hunter2@db/${DB}"}}}}),
+		d.SaveAgent("", agent.Profile{Name: "a", Address: "script:env MY_TOKEN=hunter2 x"})} {
 		if err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("it was met with: %v", err)
 		}

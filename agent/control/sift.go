@@ -3,6 +3,7 @@ package control
 import (
 	"encoding/base64"
 	"fmt"
+	"iter"
 	"net/url"
 	"regexp"
 	"slices"
@@ -16,9 +17,10 @@ import (
 var (
 	secretName = regexp.MustCompile(`(?i)token|secret|passw|pwd|credential|cookie|hash|jwt|signature|key$|^sig$|auth$|authorization`)
 	// tokenCount is such a setting as MAX_THINKING_TOKENS=32000.
-	tokenCount = regexp.MustCompile(`(?i)tokens=\d+$`)
+	tokenCount = regexp.MustCompile(`(?i)(tokens|max.?token)=\d+$`)
+	login      = regexp.MustCompile(`://[^/@\s]*:[^/\s]+@|\b(https?|wss?)://[^/\s]+@`)
 	// secretOption is narrower than secretName, since options such as --key more often name a file.
-	secretOption = regexp.MustCompile(`(?i)^[\w.-]*(api.?key|access.?key|secret.?key|token|secret|password|authorization)[=:]\s*[^\s-]`)
+	secretOption = regexp.MustCompile(`(?i)^[\w.-]*(?:api.?key|access.?key|secret.?key|token|secret|password|authorization)[=:]\s*(?:Bearer )?([^\s-](?s:.*))`)
 )
 
 // A siftedURL is an address taken apart into what may be written down and what may not.
@@ -85,10 +87,9 @@ func siftServer(server agent.Server) agent.Server {
 	server.URL = s.bare
 	server.Headers, server.Query, server.Env = siftValues(server.Headers, s.headers), siftValues(server.Query, s.query), siftValues(server.Env, nil)
 	server.Args = slices.Clone(server.Args)
-	for _, i := range secretArguments(server.Args) {
-		name := fmt.Sprint("AGENTDESK_ARGUMENT_", i+1)
-		server.Env = siftValues(server.Env, []agent.Value{{Name: name, Secret: server.Args[i]}})
-		server.Args[i] = "${" + name + "}"
+	for i, v := range secretArguments(server.Args) {
+		v.Name = fmt.Sprint("AGENTDESK_ARGUMENT_", i+1)
+		server.Env, server.Args[i] = siftValues(server.Env, []agent.Value{v}), "${"+v.Name+"}"
 	}
 	return server
 }
@@ -114,30 +115,52 @@ func siftValue(v agent.Value) agent.Value {
 	return v
 }
 
-// holdsLogin reports whether text is an address with a password or a token in it.
+// holdsLogin reports whether text is an address with a password or a token in it. On the web, a
+// user's name alone is often a token.
 func holdsLogin(text string) bool {
-	const gitUser = "git@" // of every repository that is reached by SSH
-	s := siftURL(text)
-	return strings.Contains(text, "://") && !strings.Contains(text, "://"+gitUser) && slices.ContainsFunc(slices.Concat(s.headers, s.query), func(v agent.Value) bool { return v.Secret != "" })
+	isSecret := func(v agent.Value) bool { return v.Secret != "" }
+	return login.MatchString(text) || strings.Contains(text, "://") && slices.ContainsFunc(siftURL(text).query, isSecret)
 }
 
-// secretArguments lists the places in a command line that hold a secret.
-func secretArguments(args []string) (places []int) {
-	for i, arg := range args {
-		afterOption := i > 0 && strings.HasPrefix(args[i-1], "--") && !strings.Contains(args[i-1], "=") && secretOption.MatchString(args[i-1]+"="+arg)
-		if (afterOption || secretOption.MatchString(arg) || holdsLogin(arg)) && agent.ValueOf("", arg).Variable == "" {
-			places = append(places, i)
+// secretArguments gives each argument of a command line that holds a secret, by its place.
+func secretArguments(args []string) iter.Seq2[int, agent.Value] {
+	return func(yield func(int, agent.Value) bool) {
+		for i, arg := range args {
+			option := ""
+			if i > 0 && strings.HasPrefix(args[i-1], "--") && !strings.Contains(args[i-1], "=") {
+				option = args[i-1] + "="
+			}
+			m, v := secretOption.FindStringSubmatch(option+arg), agent.Value{Secret: arg}
+			if m == nil {
+				m, option = secretOption.FindStringSubmatch(arg), ""
+			}
+			if m != nil && !tokenCount.MatchString(option+arg) && agent.ValueOf("", arg).Variable == "" {
+				v.Text, v.Secret = strings.TrimSuffix(arg, m[1]), m[1]
+			} else if !holdsLogin(arg) {
+				continue
+			}
+			if !yield(i, v) {
+				return
+			}
 		}
 	}
-	return places
 }
 
 // refuseSecretsIn is for an agent's command line, which is stored and shown as it is.
 func (c *Controller) refuseSecretsIn(address string) error {
-	protocol, command, _ := c.opts.Protocols.For(address)
-	words, _ := shellwords.Parse(command) // starting it will name any mistake
-	if places := secretArguments(words); protocol.Program && places != nil {
-		return fmt.Errorf("word %d of the command looks like a secret, which would be stored in the open; give it as an environment variable", places[0]+1)
+	if protocol, command, _ := c.opts.Protocols.For(address); protocol.Program {
+		words, _ := shellwords.Parse(command) // starting it will name any mistake
+		for i := range secretArguments(words) {
+			return fmt.Errorf("word %d of the command looks like a secret, which would be stored in the open; give it as an environment variable", i+1)
+		}
+	}
+	return nil
+}
+
+// refuseLogins is for sifted values. One has room for one secret, and its variable is that.
+func refuseLogins(values []agent.Value) error {
+	if i := slices.IndexFunc(values, func(v agent.Value) bool { return holdsLogin(v.Text) }); i >= 0 {
+		return fmt.Errorf("%s has a login before its variable, which would be stored in the open; put all of it in the variable", values[i].Name)
 	}
 	return nil
 }

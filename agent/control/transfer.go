@@ -39,6 +39,9 @@ func (c *Controller) Backup(ctx context.Context, path string) (conversations int
 	}
 	settings.Voice = storage.Voice{} // devices and commands are this machine's
 	for _, v := range allValues(&settings) {
+		if holdsLogin(v.Text) {
+			v.Text = ""
+		}
 		if v.Secret != "" {
 			v.Keyring = v.Name // which has it asked for, in place of being sent empty
 		}

@@ -38,13 +38,13 @@ func (p *Pane) chooseAttachment() {
 // Attach adds files to the next prompt.
 func (p *Pane) Attach(paths ...string) {
 	id, can := p.id, p.view.Abilities
-	if len(paths)+len(p.attached[id])+p.reading > mostAttachments {
+	if len(paths)+len(p.attached[id])+p.reading[id] > mostAttachments {
 		p.options.Report(fmt.Errorf("a prompt can have at most %d attachments", mostAttachments))
 		return
 	}
 	for _, path := range paths {
 		a := attachment{File: new(agent.File)}
-		p.reading++
+		p.reading[id]++
 		p.options.Pump.Do(func() (err error) {
 			if *a.File, err = control.ReadAttachment(path); err != nil {
 				return err
@@ -56,7 +56,9 @@ func (p *Pane) Attach(paths ...string) {
 				p.attached[id] = append(p.attached[id], a)
 				p.showAttachments()
 			}
-			p.reading--
+			if p.reading[id]--; id != p.id {
+				return
+			}
 			if p.sendOnceRead = p.sendOnceRead && err == nil; p.sendOnceRead {
 				p.composer.Submit()
 			}

@@ -76,8 +76,8 @@ type Pane struct {
 	attached   map[string][]attachment // by conversation
 	thumbnails map[string]image.Image  // by blob; nil while one is made, and for what is no picture
 
-	reading      int  // files that are not in attached yet
-	sendOnceRead bool // the user sent meanwhile
+	reading      map[string]int // by conversation, the files that are not in attached yet
+	sendOnceRead bool           // the user sent meanwhile, and has not typed since
 
 	id       string
 	view     control.View
@@ -89,13 +89,14 @@ type Pane struct {
 // New returns a pane that shows nothing until Open.
 func New(options Options) *Pane {
 	p := &Pane{options: options, Transcript: transcript.New(), fetching: map[string]bool{},
-		attached: map[string][]attachment{}, thumbnails: map[string]image.Image{}}
+		attached: map[string][]attachment{}, reading: map[string]int{}, thumbnails: map[string]image.Image{}}
 	p.voice = newVoiceBar(p)
 	p.more = kit.NewIconButton(kit.Ellipsis, options.ShowMenus)
 	p.Header = kit.NewHeader(options.ShowSidebar, p.more, kit.NewButton("Activity", kit.Quiet, p.ToggleActivity))
 	p.composer = composer.New(composer.Options{
-		Send: p.send, Stop: p.Stop, Typing: options.Typing, Changed: p.Drafts.Changed, Resized: p.Refresh,
-		Scroll: func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
+		Send: p.send, Stop: p.Stop, Typing: options.Typing, Resized: p.Refresh,
+		Changed: func() { p.sendOnceRead = false; p.Drafts.Changed() },
+		Scroll:  func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
 		EnterSends: func() bool { return !options.Settings().CtrlEnterSends },
 	})
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Report: options.Report}
@@ -259,7 +260,7 @@ func (p *Pane) Blank() bool {
 }
 
 func (p *Pane) send() {
-	if p.sendOnceRead = p.reading > 0; p.sendOnceRead {
+	if p.sendOnceRead = p.reading[p.id] > 0; p.sendOnceRead {
 		return
 	}
 	if p.view.Orphaned && p.Begun() {

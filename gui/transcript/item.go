@@ -68,7 +68,7 @@ type Item struct {
 	Image    image.Image // of a File
 	Right    bool        // puts a File on the side of the prompts
 
-	Added, Removed int // lines, counted after a Notice's Subject
+	Lines struct{ Added, Removed int } // counted after a Notice's Subject
 
 	Growing  bool // more Text may come, so unfinished Markdown is closed for display
 	Open     bool // whether a Fold is open, until the reader chooses

@@ -146,9 +146,9 @@ func noticeText(s style, item Item) passage {
 		text.add(" ", body)
 	}
 	text.add(clip(item.Subject), s.font(typeset.Mono, codeSize, s.Text))
-	if item.Added+item.Removed > 0 {
-		text.add(fmt.Sprint(" +", item.Added), s.font(0, bodySize, s.ink(Good)))
-		text.add(fmt.Sprint(" −", item.Removed), s.font(0, bodySize, s.ink(Bad)))
+	if item.Lines.Added+item.Lines.Removed > 0 {
+		text.add(fmt.Sprint(" +", item.Lines.Added), s.font(0, bodySize, s.ink(Good)))
+		text.add(fmt.Sprint(" −", item.Lines.Removed), s.font(0, bodySize, s.ink(Bad)))
 	}
 	if item.Note != "" {
 		text.add(" · "+clip(item.Note), s.font(0, asideSize, s.Muted))

@@ -145,7 +145,7 @@ func (p *part) set(item Item, place outer) {
 func sameLook(a, b Item) bool {
 	return a.Kind == b.Kind && a.Tone == b.Tone && a.Title == b.Title && a.Subject == b.Subject &&
 		a.Note == b.Note && a.Mark == b.Mark && a.Language == b.Language && a.Image == b.Image &&
-		a.Added == b.Added && a.Removed == b.Removed && len(a.Children) == len(b.Children) &&
+		a.Lines == b.Lines && len(a.Children) == len(b.Children) &&
 		(a.Kind != Notice && a.Kind != Prompt || a.Text == b.Text) &&
 		slices.EqualFunc(a.Actions, b.Actions, func(a, b Action) bool {
 			return a.Label == b.Label && a.Primary == b.Primary && (a.Do == nil) == (b.Do == nil)

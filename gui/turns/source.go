@@ -192,7 +192,7 @@ func waitingFor(r approvals.Request) transcript.Item {
 	const countable = 256 << 10 // bytes; to compare more would hold up the window
 	item := transcript.Item{Key: "banner", Kind: transcript.Notice, Tone: transcript.Waiting, Title: "Waiting for you"}
 	if item.Text, item.Subject = Asking(r); r.EditedFile() != "" && r.Size() <= countable {
-		item.Added, item.Removed = r.ChangedLines()
+		item.Lines.Added, item.Lines.Removed = r.ChangedLines()
 	}
 	return item
 }

@@ -94,8 +94,9 @@ func (c chatGPT) whole(s *Source) (storage.Whole, error) {
 		for i, child := range entry.Children {
 			rank[child] = i
 		}
-		n := &node{id: id, parent: entry.Parent, role: agent.Assistant}
+		n := &node{id: id, parent: entry.Parent, role: agent.Assistant, hidden: entry.Message == nil}
 		if m := entry.Message; m != nil {
+			n.hidden = m.hidden()
 			if m.Author.Role == "user" {
 				n.role = agent.User
 			}
@@ -111,10 +112,14 @@ func (c chatGPT) whole(s *Source) (storage.Whole, error) {
 	return w, err
 }
 
+func (m *gptMessage) hidden() bool {
+	return m.Metadata.Hidden || m.Metadata.System || m.Author.Role == "system"
+}
+
 func (m *gptMessage) parts(s *Source) []agent.Part {
 	var c gptContent
 	_ = lenient(m.Content, &c) // it may be missing
-	if m.Metadata.Hidden || m.Metadata.System || m.Author.Role == "system" || strings.HasSuffix(c.Type, "editable_context") {
+	if m.hidden() || strings.HasSuffix(c.Type, "editable_context") {
 		return nil
 	}
 	parts, text := m.media(s, c)

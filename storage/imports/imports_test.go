@@ -158,6 +158,22 @@ user of 1: text "Q3"
 	}
 }
 
+func TestABlankChatGPTMessageKeepsItsPlace(t *testing.T) {
+	d, byUser := newDesk(t), `"author":{"role":"user"}`
+	d.imports(reply("a2", node("a1", "q", "A1", byAssistant), node("q2", "a1", "Q2", byUser), node("a2", "q2", "A2", byAssistant)),
+		"Imported 1, updated 0, already here 0, skipped 0.")
+	d.imports(reply("q3", node("a1", "q", "A1", byAssistant), node("q2", "a1", "", byUser), node("a2", "q2", "", byAssistant), node("q3", "a2", "Q3", byUser)),
+		"Imported 0, updated 1, already here 0, skipped 0.")
+	if !strings.HasSuffix(d.outline(), `
+assistant of 1: text "A1"
+user of 1: text "Q2"
+assistant of 1: text "A2"
+user of 1: text "Q3"
+`) {
+		t.Errorf("the store has:\n%s", d.outline())
+	}
+}
+
 // reply is a ChatGPT export of a question "q" and these nodes. The more nodes, the later it is.
 func reply(current string, nodes ...string) string {
 	return fmt.Sprintf(`{"id":"g","update_time":%d,"current_node":%q,"mapping":{%s,%s}}`, len(nodes), current,

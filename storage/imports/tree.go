@@ -23,6 +23,8 @@ type node struct {
 	parts      []agent.Part
 	unfinished bool
 
+	hidden bool // it is no part of what was said, and never was
+
 	children []*node
 	visited  bool
 	message  int   // the index, from 1, of the message that holds it, or that comes before it
@@ -106,7 +108,7 @@ func (o *outline) walk(root *node, w *storage.Whole) {
 		case len(s.parts) > 0:
 			o.place(w, s.node, s.above, s.at)
 			s.above = s.node
-		case !o.chains: // it holds the place of what an earlier export may have had
+		case !s.hidden && !o.continues(s.above, s.node): // it holds the place of what an earlier export may have had
 			s.message, s.above = open(w, s.node, s.message, s.at), s.node
 		}
 		for _, child := range slices.Backward(s.children) {
@@ -115,11 +117,16 @@ func (o *outline) walk(root *node, w *storage.Whole) {
 	}
 }
 
+// continues reports whether n is more of the reply that above is in.
+func (o *outline) continues(above, n *node) bool {
+	return o.chains && n.role == agent.Assistant && above.role == agent.Assistant && len(above.parts) > 0
+}
+
 // place puts a node in a message. Where a reply forks, its first branch goes on in it, so that it is
 // the same message in exports from before and after the fork. Each other branch is a new version.
 func (o *outline) place(w *storage.Whole, n, above *node, at time.Time) {
 	switch {
-	case !o.chains || n.role != agent.Assistant || above.role != agent.Assistant:
+	case !o.continues(above, n):
 		n.message = open(w, n, above.message, at)
 	case above.next == nil:
 		n.before = above

@@ -76,7 +76,12 @@ func newWindow(app fyne.App, c *control.Controller, p *pump.Pump, s start) *wind
 	w.native.SetOnDropped(w.dropped)
 	w.offerTray()
 	w.open(s.conversation)
-	p.Frames(c.Changed(), w.draw)
+	p.Frames(c.Changed(), func() time.Duration {
+		if w.draw(); w.chat.Visible() {
+			return pump.Reading
+		}
+		return pump.Glancing
+	})
 	return w
 }
 

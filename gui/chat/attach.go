@@ -102,8 +102,17 @@ func shrunk(file []byte, side int) image.Image {
 	if longest := max(size.X, size.Y); longest > side {
 		size = image.Pt(max(size.X*side/longest, 1), max(size.Y*side/longest, 1))
 	}
+	// A smooth scaler reads every pixel, so a large photo is first thinned out by a quick one.
+	const samples = 4
+	if picture.Bounds().Dx() > 2*samples*size.X {
+		picture = scaled(picture, size.Mul(samples), draw.ApproxBiLinear)
+	}
+	return scaled(picture, size, draw.BiLinear)
+}
+
+func scaled(picture image.Image, size image.Point, scaler draw.Scaler) image.Image {
 	small := image.NewRGBA(image.Rectangle{Max: size})
-	draw.BiLinear.Scale(small, small.Rect, picture, picture.Bounds(), draw.Src, nil)
+	scaler.Scale(small, small.Rect, picture, picture.Bounds(), draw.Src, nil)
 	return small
 }
 

@@ -10,8 +10,11 @@ import (
 	"fyne.io/fyne/v2"
 )
 
-// framePeriod gives about 28 frames a second: smooth to read, and repaints set the cost of streaming.
-const framePeriod = 36 * time.Millisecond
+// Repaints set the cost of streaming, so frames come no faster than their use calls for.
+const (
+	Reading  = 36 * time.Millisecond  // about 28 a second, which is smooth to read
+	Glancing = 144 * time.Millisecond // for many texts at once
+)
 
 // ToFyne is the dispatcher of a real window.
 func ToFyne(update func()) { fyne.Do(update) }
@@ -124,14 +127,16 @@ func (p *Pump) Go(work func(ctx context.Context) error, done func(error)) (cance
 }
 
 // Frames calls draw on the UI thread after each wake-up: at once after a pause, and otherwise
-// once in each frame period, until Close.
-func (p *Pump) Frames(changed <-chan struct{}, draw func()) {
+// once in the period that it last returned, until Close.
+func (p *Pump) Frames(changed <-chan struct{}, draw func() (period time.Duration)) {
 	p.Go(func(ctx context.Context) error {
 		drawn := make(chan struct{}, 1)
 		for received(ctx, changed) {
-			next := time.After(framePeriod)
+			var next <-chan time.Time
+			asked := time.Now()
 			p.Post(func() {
-				draw()
+				period := draw()
+				next = time.After(period - time.Since(asked))
 				drawn <- struct{}{}
 			})
 			if !received(ctx, drawn) || !received(ctx, next) {

@@ -70,7 +70,7 @@ func TestFramesComeAtOnceAndThenAtAPace(t *testing.T) {
 		p := pump.New(func(f func()) { f() })
 		changed, began := make(chan struct{}, 1), time.Now()
 		var frames []time.Duration
-		p.Frames(changed, func() { frames = append(frames, time.Since(began)) })
+		p.Frames(changed, func() time.Duration { frames = append(frames, time.Since(began)); return pump.Reading })
 		for time.Since(began) < time.Second {
 			select {
 			case changed <- struct{}{}:

@@ -133,3 +133,11 @@ func TestAFailureOffersRetry(t *testing.T) {
 		t.Errorf("the server got %+v", sent)
 	}
 }
+
+func TestTheFirstNoticeShowsInAStillWindow(t *testing.T) {
+	w := newUser(t).launch("--agent", sockettest.Start(t, sockettest.Options{Dialect: sockettest.Guide}).Address())
+	w.command("Join a chat")
+	w.see("id of a chat")
+	w.send("7") // this dialect ignores the question, so the error comes when nothing else moves
+	w.see("sent no history")
+}

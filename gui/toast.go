@@ -97,7 +97,7 @@ func (t *toast) showOffer() {
 
 func (t *toast) showFor(text string, tone kit.Tone, limit time.Duration) {
 	t.text.Set(text, tone)
-	t.Show()
+	kit.SetVisible(t, true)
 	t.Refresh()
 	t.shown++
 	mine := t.shown

@@ -41,8 +41,11 @@ func (r panelRenderer) Layout(size fyne.Size) {
 
 func (r panelRenderer) Refresh() {
 	r.Layout(r.Size())
-	// An object that was never painted has no canvas yet, so showing it asks for no repaint.
-	if c, ok := canvasOf(r.self).(interface{ SetDirty() }); ok {
+	repaint(canvasOf(r.self))
+}
+
+func repaint(c fyne.Canvas) {
+	if c, ok := c.(interface{ SetDirty() }); ok {
 		c.SetDirty()
 	}
 }
@@ -80,6 +83,10 @@ func SetVisible(o fyne.CanvasObject, visible bool) (changed bool) {
 		return false
 	case visible:
 		o.Show()
+		// An object that was never painted has no canvas yet, so showing it asks for no repaint.
+		for _, w := range fyne.CurrentApp().Driver().AllWindows() {
+			repaint(w.Canvas())
+		}
 	default:
 		o.Hide()
 	}

@@ -50,9 +50,10 @@ macos-check: ## Type-check for macOS the packages that use no C.
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go vet ./agent/... ./approvals/... ./storage/...
 
 # Tests against third-party programs belong to interop, also when those are installed.
+# Go's cache of results cannot see the program that e2e builds, so it is not used.
 test: ## Run the tests with the race detector, those in a real window included.
 	@scripts/system-packages.sh test
-	AGENTDESK_TOOLS=$(CURDIR)/.tools/none go test -race -timeout 20m ./...
+	AGENTDESK_TOOLS=$(CURDIR)/.tools/none go test -race -count=1 -timeout 20m ./...
 
 interop: ## Install third-party agents and servers, and test against them. Pick one with PEER=opencode.
 	@scripts/system-packages.sh test

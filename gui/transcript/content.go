@@ -85,6 +85,16 @@ func (c *content) message(i int) *message {
 	return m
 }
 
+// growing reports whether more text may come for a message that was read from this snapshot.
+func (c *content) growing() bool {
+	for _, m := range c.messages {
+		if m.synced == c.revision && slices.ContainsFunc(m.parts, func(p *part) bool { return p.item.Growing }) {
+			return true
+		}
+	}
+	return false
+}
+
 // peek reads message i without keeping it, for passes over the whole conversation.
 func (c *content) peek(i int) *message {
 	m := &message{key: c.source.Key(i), index: i}

@@ -19,9 +19,10 @@ type ticker struct {
 	seekingFonts bool
 }
 
-func (t *ticker) displayed() {
+// displayed notes a snapshot. No other is expected after one in which nothing grows.
+func (t *ticker) displayed(growing bool) {
 	now := time.Now()
-	t.streaming, t.lastSnapshot = now.Sub(t.lastSnapshot) < streamPause, now
+	t.streaming, t.lastSnapshot = growing && now.Sub(t.lastSnapshot) < streamPause, now
 }
 
 func (v *View) busy() bool {

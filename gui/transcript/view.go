@@ -109,8 +109,8 @@ func (v *View) Display(conversation string, src Source) {
 	v.relocate()
 	v.finder.contentChanged(src.Len(), shifted)
 	v.highlighter.Collect()
-	v.ticker.displayed()
 	v.update()
+	v.ticker.displayed(v.content.growing())
 }
 
 func (v *View) switchTo(conversation string) {

@@ -18,7 +18,7 @@ import (
 // linkPath names the version of what peers say to each other. Raise it with any change to jobs
 // or events that an older process would misread: the two then refuse each other, and each
 // keeps to its own runs.
-const linkPath = "/link/1"
+const linkPath = "/link/2"
 
 const replyPatience = 20 * time.Second
 

@@ -61,16 +61,21 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 	return cmd
 }
 
-// conversationFor finds the conversation to continue, or starts one.
+// conversationFor finds the conversation to continue, or starts one, and sets any model that was named.
 func conversationFor(c *control.Controller, id string) (string, error) {
+	id, err := findOrCreate(c, id)
+	if err == nil && c.NamedModel() != "" {
+		err = c.Choose(id, agent.ModelChoice, c.NamedModel())
+	}
+	return id, err
+}
+
+func findOrCreate(c *control.Controller, id string) (string, error) {
 	name := c.Named()
 	if id != "" {
 		conv, err := find(c.Store(), id)
 		if err == nil && name != "" && name != conv.Agent {
 			err = fmt.Errorf("that conversation is with %s, not %s", conv.Agent, name)
-		}
-		if err == nil && c.NamedModel() != "" {
-			err = c.Choose(conv.ID, agent.ModelChoice, c.NamedModel())
 		}
 		return conv.ID, err
 	}

@@ -82,6 +82,14 @@ func TestPipedInputNeverAnswersAnotherRun(t *testing.T) {
 	}
 }
 
+func TestAModelCanBeNamedForTheDefaultAgent(t *testing.T) {
+	h := newHome(t)
+	h.run("", "ask", "--model", "large", "hi")
+	if conv, err := h.store().Conversation(h.newest().ID); err != nil || conv.Chosen[agent.ModelChoice] != "large" {
+		t.Errorf("it has chosen %v, %v", conv.Chosen, err)
+	}
+}
+
 func TestBadInputIsNamedAndThePromptIsKept(t *testing.T) {
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html")

@@ -18,7 +18,7 @@ func (m Message) Spoken() (text string, files []File) {
 	for _, f := range m.Files() {
 		switch {
 		case f.Data == nil || refused:
-			texts = append(texts, "[The file "+f.Name+" was attached here.]")
+			texts = append(texts, f.Mention())
 		case f.IsText():
 			texts = append(texts, f.Quoted())
 		default:
@@ -33,6 +33,9 @@ func (f File) BareType() string {
 	bare, _, _ := strings.Cut(f.MediaType, ";")
 	return cmp.Or(bare, "application/octet-stream")
 }
+
+// Mention stands in a prompt for a file that is not sent.
+func (f File) Mention() string { return "[The file " + f.Name + " was attached here.]" }
 
 // Quoted is a text file as part of a prompt.
 func (f File) Quoted() string { return fmt.Sprintf("<file name=%q>\n%s\n</file>", f.Name, f.Data) }

@@ -100,7 +100,7 @@ func recap(earlier []agent.Message, prompt string) string {
 	for _, m := range earlier {
 		text, files := m.Spoken()
 		for _, f := range files {
-			text += "\n[The file " + f.Name + " was attached here.]"
+			text += "\n" + f.Mention()
 		}
 		if text != "" {
 			fmt.Fprintf(&b, "[%s]\n%s\n\n", m.Role, text)

@@ -112,6 +112,23 @@ func TestAWholeTurnAndAnInterruptionWithAnEcho(t *testing.T) {
 	}
 }
 
+func TestUnmutingDuringAnAnswerDoesNotInterruptIt(t *testing.T) {
+	room, server := voicetest.NewRoom(t), voicetest.Start(t, voicetest.Recipe, nil)
+	room.Echo()
+	s, speaker := sit(t, server.Address(), storage.Voice{HandsFree: true}), room.Record()
+	s.Must(s.Listen(true))
+	server.Await(t, 1, voicetest.OfType("connected"))
+	server.Speak("answer", longAnswer, voicetest.Speech(t, voicetest.Agent, longAnswer))
+	for n := range time.Duration(4) {
+		s.Must(s.Listen(false))
+		s.untilPlayed(speaker, (1500*n+500)*time.Millisecond)
+		s.Must(s.Listen(true))
+		if s.untilPlayed(speaker, (1500*n+1500)*time.Millisecond); server.Turns() > 0 {
+			t.Fatal("its own echo was taken for a turn")
+		}
+	}
+}
+
 func TestPushToTalkEndsTheTurnAndStopInterrupts(t *testing.T) {
 	room := voicetest.NewRoom(t)
 	server := voicetest.Start(t, voicetest.Recipe, func(s *voicetest.Server, _ int) { s.Speak("answer", "la la la", voicetest.Tone(time.Minute)) })
@@ -219,4 +236,20 @@ func BenchmarkInterruption(b *testing.B) {
 	}
 	b.ReportMetric(float64(slowest.Milliseconds()), "worst-ms-to-silence")
 	b.ReportMetric(float64(furthest.Milliseconds()), "worst-ms-misreported")
+}
+
+// BenchmarkFirstSound measures from a server's sending an answer to its start at the speaker's monitor.
+func BenchmarkFirstSound(b *testing.B) {
+	room, server := voicetest.NewRoom(b), voicetest.Start(b, voicetest.Recipe, nil)
+	s := sit(b, server.Address(), storage.Voice{HandsFree: true})
+	s.Must(s.Listen(true))
+	server.Await(b, 1, voicetest.OfType("connected"))
+	var waited time.Duration
+	for n := 1; b.Loop(); n++ {
+		speaker, began := room.Record(), time.Now()
+		server.Speak(fmt.Sprint(n), "", voicetest.Tone(time.Duration(500+37*n)*time.Millisecond))
+		heard := speaker.Over(b)
+		waited += heard.Last.Sub(began) - heard.Sound
+	}
+	b.ReportMetric(float64(waited.Milliseconds())/float64(b.N), "ms-to-sound")
 }

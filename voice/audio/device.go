@@ -88,17 +88,19 @@ func (s system) find(kind malgo.DeviceType, name string) (*malgo.DeviceID, error
 	return nil, nil
 }
 
-// buffering picks periods, and says how far playback then runs ahead of what is heard.
+// buffering picks periods, and says how long after it is filled one has been heard to its end.
+// Each call from the device brings one whole period. They are long because a call is dear: after
+// each, Go's monitor thread polls for up to 10 ms, which costs more than all the work on the sound.
 // PulseAudio takes the period as its whole latency, and drops its buffer when the stream closes, so
 // a long one rides out a busy machine without delaying an interruption. Others play theirs out.
 func (s system) buffering(kind malgo.DeviceType) (period time.Duration, periods uint32, latency time.Duration) {
 	switch {
 	case kind == malgo.Capture:
-		return pcm.FrameTime, 25, 0
+		return 2 * pcm.FrameTime, 12, 0
 	case s.pulse:
-		return 110 * time.Millisecond, 3, 80 * time.Millisecond
+		return 110 * time.Millisecond, 3, 180 * time.Millisecond
 	}
-	return 15 * time.Millisecond, 3, 45 * time.Millisecond
+	return 15 * time.Millisecond, 3, 52 * time.Millisecond
 }
 
 // A stream is an open device.
@@ -128,7 +130,7 @@ func openStream(kind malgo.DeviceType, name string, data func(*stream, []byte)) 
 	pinner.Pin(id)
 	config := malgo.DefaultDeviceConfig(kind)
 	config.Playback = malgo.SubConfig{DeviceID: unsafe.Pointer(id), Format: malgo.FormatS16, Channels: 1}
-	config.Capture, config.SampleRate, config.NoFixedSizedCallback = config.Playback, pcm.Rate, 1
+	config.Capture, config.SampleRate = config.Playback, pcm.Rate
 	var period time.Duration
 	period, config.Periods, s.latency = s.system.buffering(kind)
 	config.PeriodSizeInMilliseconds = uint32(period.Milliseconds())

@@ -49,6 +49,13 @@ func newGuard(c *canceller) *guard {
 
 func (g *guard) close() { g.canceller.close() }
 
+// recall takes what the speaker played before the microphone opened, whose echo is no person either.
+func (g *guard) recall(earlier []int16) {
+	for frame := range slices.Chunk(earlier, frameSamples) {
+		g.room.remember(new(g.far.next(frame)))
+	}
+}
+
 // pass takes a frame of the microphone and of the speaker, and gives hear what is fit to send.
 func (g *guard) pass(near, far []int16, hear func(Frame)) {
 	if near, g.late = g.late, near; near == nil {

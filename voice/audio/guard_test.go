@@ -55,11 +55,12 @@ func addTo(sum, sound []float64, gain float64) {
 	}
 }
 
-// firstLoud is when a server would first hear anything, or -1.
-func firstLoud(c *canceller, played []int16, echo []float64, person []int16, from time.Duration) time.Duration {
+// firstLoud is when a server would first hear anything, or -1. The microphone opens at a frame's start.
+func firstLoud(c *canceller, opens time.Duration, played []int16, echo []float64, person []int16, from time.Duration) time.Duration {
 	g := newGuard(c)
 	defer g.close()
-	for start := 0; start+frameSamples <= len(echo); start += frameSamples {
+	g.recall(played[:pcm.Size(opens)/2])
+	for start := pcm.Size(opens) / 2; start+frameSamples <= len(echo); start += frameSamples {
 		near, far, loud := make([]int16, frameSamples), make([]int16, frameSamples), false
 		copy(far, played[min(start, len(played)):])
 		for i := range near {
@@ -94,11 +95,13 @@ func TestTheEchoStaysOutAndAPersonGetsThrough(t *testing.T) {
 		echo := s.echo(played)
 		for name, open := range cancellers {
 			t.Run(fmt.Sprint(s.name, " ", name), func(t *testing.T) {
-				if at := firstLoud(open(), played, echo, nil, 0); at >= 0 {
-					t.Errorf("the echo got through at %v", at)
+				for _, opens := range []time.Duration{0, 1300 * ms, 7000 * ms} {
+					if at := firstLoud(open(), opens, played, echo, nil, 0); at >= 0 {
+						t.Errorf("the echo got through at %v, to a microphone that opened at %v", at, opens)
+					}
 				}
 				for _, from := range []time.Duration{900 * ms, 2500 * ms} {
-					at := firstLoud(open(), played, echo, person, from)
+					at := firstLoud(open(), 0, played, echo, person, from)
 					if t.Log("a person is heard after", at-from); at < from || at > from+700*ms {
 						t.Errorf("a person who began at %v was heard at %v", from, at)
 					}

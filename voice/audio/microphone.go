@@ -2,8 +2,10 @@ package audio
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gen2brain/malgo"
 
@@ -23,14 +25,15 @@ type Frame struct {
 type Microphone struct {
 	stream *stream
 	echo   *reference
-	held   []byte // less than a frame; belongs to the device's thread
+	begun  bool // belongs to the device's thread
 	raw    chan rawFrame
 	level  atomic.Uint32 // in percent
 	worker sync.WaitGroup
 }
 
-// A rawFrame is what the microphone caught, and what the speaker was given at that time.
-type rawFrame struct{ near, far []int16 }
+// A rawFrame is what the microphone caught, and what the speaker was given at that time. The first
+// also has what the speaker was given earlier.
+type rawFrame struct{ near, far, earlier []int16 }
 
 // OpenMicrophone listens on the microphone of that name, or on the system's for "", and keeps the
 // echo of speaker out of it. It calls hear with each frame in turn, and lost if the device fails.
@@ -43,8 +46,11 @@ func OpenMicrophone(name string, speaker *Speaker, hear func(Frame), lost func(e
 		g := newGuard(newCanceller())
 		defer g.close()
 		for raw := range m.raw {
-			m.meter(raw.near)
-			g.pass(raw.near, raw.far, hear)
+			g.recall(raw.earlier)
+			g.pass(raw.near, raw.far, func(f Frame) {
+				m.meter(f.Sound)
+				hear(f)
+			})
 		}
 	})
 	if err := m.stream.start(lost); err != nil {
@@ -54,21 +60,26 @@ func OpenMicrophone(name string, speaker *Speaker, hear func(Frame), lost func(e
 	return m, nil
 }
 
-// capture runs on the device's thread.
+// capture runs on the device's thread, and is given whole frames.
 func (m *Microphone) capture(_ *stream, in []byte) {
-	m.held = append(m.held, in...)
-	for ; len(m.held) >= pcm.FrameBytes; m.held = m.held[pcm.FrameBytes:] {
+	for sound := range slices.Chunk(in, pcm.FrameBytes) {
+		raw := rawFrame{near: pcm.Samples(sound)}
+		if !m.begun {
+			m.begun, raw.earlier = true, m.echo.start(time.Now())
+		}
+		raw.far = m.echo.next()
 		select {
-		case m.raw <- rawFrame{pcm.Samples(m.held[:pcm.FrameBytes]), m.echo.next()}:
+		case m.raw <- raw:
 		default:
 		}
 	}
 }
 
-// meter rises at once and falls slowly, so that whoever looks now and then misses no word.
-func (m *Microphone) meter(samples []int16) {
+// meter rises at once and falls slowly, so that whoever looks now and then misses no word. It is
+// given what the guard lets through, so that it shows the person and not the speaker's echo.
+func (m *Microphone) meter(sound []byte) {
 	const span, fall = 50, 4 // decibels below full scale; percent for each frame
-	decibels := 10 * math.Log10((pcm.Power(samples)+1)/(math.MaxInt16*math.MaxInt16))
+	decibels := 10 * math.Log10((pcm.Power(pcm.Samples(sound))+1)/(math.MaxInt16*math.MaxInt16))
 	m.level.Store(uint32(max(100+100*decibels/span, float64(m.level.Load())-fall, 0)))
 }
 

@@ -2,6 +2,7 @@ package audio
 
 import (
 	"sync"
+	"time"
 
 	"agentdesk/voice/pcm"
 )
@@ -10,44 +11,54 @@ const (
 	// maxLead is more than any speaker's latency. What waits longer would come after its own echo,
 	// as when the microphone has lost sound, or its clock is the slower one.
 	maxLead = 6 * pcm.FrameBytes
-	// leadFrames is for how long that must hold, since a microphone that is only late catches up.
-	leadFrames = 5
-	maxHeld    = backlog * pcm.FrameBytes
+	// leadRefills is how often that must be seen, since a microphone that is only late catches up.
+	leadRefills = 2
+	maxHeld     = backlog * pcm.FrameBytes
 )
 
 // A reference holds what the speaker was given until the microphone has caught as much, which
-// keeps the distance between a sound and its echo steady.
+// keeps the distance between a sound and its echo steady. With no microphone it holds the latest.
 type reference struct {
 	mu        sync.Mutex
 	listening bool
 	sound     []byte
-	leading   int // frames for which the lead has been too long and has not shrunk
-	lead      int
+	lasts     time.Time // when the speaker is due to be given more
+	lead      int       // what was left after the last frame
+	leading   int       // refills in a row that found too much left
 }
 
-func (r *reference) add(sound []byte) {
+func (r *reference) add(sound []byte, now time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.listening {
-		r.sound = append(r.sound, sound...)
-		r.sound = r.sound[max(0, len(r.sound)-maxHeld):]
-	}
+	r.sound, r.lasts = append(r.sound, sound...), now.Add(pcm.Duration(len(sound)))
+	r.sound = r.sound[max(0, len(r.sound)-maxHeld):]
+}
+
+// start is called when the microphone's first sound comes. It returns the whole frames that the
+// speaker had before that, whose echo may still be on its way.
+func (r *reference) start(now time.Time) (earlier []int16) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	past := max(0, len(r.sound)-pcm.Size(max(r.lasts.Sub(now), 0)))
+	earlier = pcm.Samples(r.sound[past%pcm.FrameBytes : past])
+	r.listening, r.sound = true, r.sound[past:]
+	return earlier
 }
 
 // next gives the sound that goes with the microphone's next frame.
 func (r *reference) next() []int16 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	frame := make([]byte, pcm.FrameBytes)
-	r.listening, r.sound = true, r.sound[copy(frame, r.sound):]
-	switch {
-	case len(r.sound) <= maxLead:
+	switch refilled := len(r.sound) > r.lead; {
+	case r.lead <= maxLead:
 		r.leading = 0
-	case r.leading >= leadFrames:
-		r.sound, r.leading = r.sound[len(r.sound)-maxLead/2:], 0
-	case len(r.sound) >= r.lead:
-		r.leading++
+	case refilled:
+		if r.leading++; r.leading == leadRefills {
+			r.sound, r.leading = r.sound[r.lead-maxLead/2:], 0
+		}
 	}
+	frame := make([]byte, pcm.FrameBytes)
+	r.sound = r.sound[copy(frame, r.sound):]
 	r.lead = len(r.sound)
 	return pcm.Samples(frame)
 }
@@ -55,5 +66,14 @@ func (r *reference) next() []int16 {
 func (r *reference) stop() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.listening, r.sound = false, nil
+	r.listening, r.lead = false, 0
+}
+
+// silenced forgets a speaker that was closed, unless a microphone is still to catch its last echo.
+func (r *reference) silenced() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.listening {
+		r.sound = nil
+	}
 }

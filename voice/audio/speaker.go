@@ -13,7 +13,7 @@ import (
 const (
 	// MaxQueued is how much sound may wait to be played.
 	MaxQueued = 15 * time.Minute
-	// runUp is gathered before sound starts, so that a server which sends at the pace of speech
+	// runUp is kept back when sound starts, so that a server which sends at the pace of speech
 	// has that much in hand.
 	runUp = 100 * time.Millisecond
 	// rest is the silence after which the device is given back.
@@ -28,11 +28,12 @@ type Speaker struct {
 	opening sync.Mutex // held from finding no stream to having one
 	closers sync.WaitGroup
 
-	mu      sync.Mutex
-	stream  *stream
-	queue   [][]byte
-	queued  int
-	startBy time.Time // the end of the run-up
+	mu     sync.Mutex
+	stream *stream
+	queue  [][]byte
+	queued int
+	began  time.Time // when the queue got its first sound, until some of that is played
+	filled bool      // the stream has had its first period
 	// The device holds ahead of our sound, which it will have played at heardBy.
 	ahead   time.Duration
 	heardBy time.Time
@@ -53,7 +54,7 @@ func (s *Speaker) Play(sound []byte) error {
 		return agent.Failf(agent.Limit, "More than the limit of %.0f minutes of speech was waiting to be played.", MaxQueued.Minutes())
 	}
 	if s.queued == 0 {
-		s.startBy = time.Now().Add(runUp)
+		s.began = time.Now()
 	}
 	// Small pieces are joined, so that a flood of them costs no more than their sound.
 	if last := len(s.queue) - 1; last >= 0 && len(s.queue[last])+len(sound) < 16*pcm.FrameBytes {
@@ -81,7 +82,7 @@ func (s *Speaker) open() error {
 		return err
 	}
 	s.mu.Lock()
-	s.stream = st
+	s.stream, s.filled = st, false
 	s.mu.Unlock()
 	return st.start(func(err error) {
 		s.mu.Lock()
@@ -101,17 +102,27 @@ func (s *Speaker) render(st *stream, out []byte) {
 	if s.stream != st {
 		return
 	}
-	now, n := time.Now(), 0
-	if pcm.Duration(s.queued) >= runUp || now.After(s.startBy) {
-		s.startBy, n = time.Time{}, s.take(out)
-	}
-	s.echo.add(out)
+	now := time.Now()
+	from := len(out) - pcm.Size(s.spare(now, pcm.Duration(len(out))))
+	n := s.take(out[from:])
+	s.filled = true
+	s.echo.add(out, now)
 	switch {
 	case n > 0:
-		s.ahead, s.heardBy = s.inDevice(now)+pcm.Duration(n), now.Add(st.latency-pcm.Duration(len(out)-n))
+		s.began = time.Time{}
+		s.ahead, s.heardBy = s.inDevice(now)+pcm.Duration(n), now.Add(st.latency-pcm.Duration(len(out)-from-n))
 	case s.queued == 0 && now.Sub(s.heardBy) > rest:
 		s.release()
 	}
+}
+
+// spare is how much of a period, counted from its end, may be sound.
+func (s *Speaker) spare(now time.Time, period time.Duration) time.Duration {
+	spare := max(pcm.Duration(s.queued), now.Sub(s.began)) - runUp
+	if !s.filled { // the device asks for its second period right after the first
+		spare -= period
+	}
+	return min(max(spare, 0), period)
 }
 
 func (s *Speaker) take(out []byte) (n int) {
@@ -151,6 +162,7 @@ func (s *Speaker) Stop() (unheard time.Duration) {
 func (s *Speaker) release() {
 	if st := s.stream; st != nil {
 		s.stream = nil
+		s.echo.silenced()
 		s.closers.Go(func() {
 			s.opening.Lock() // it may not have started yet
 			defer s.opening.Unlock()

@@ -35,6 +35,19 @@ func TestPushToTalk(t *testing.T) {
 	w.see(voicetest.Heard)
 }
 
+func TestTheMicrophoneClosesWhenAMenuTakesTheTalkKeysRelease(t *testing.T) {
+	u := newUser(t)
+	u.env = append(u.env, "PULSE_SERVER="+voicetest.NewRoom(t).Server)
+	w := u.launch("--agent", voicetest.Start(t, voicetest.Recipe, nil).Address())
+	w.clickOn("Search")
+	w.xdotool("keydown", "F8")
+	w.see("Microphone on")
+	w.xdotool("click", "3")
+	w.see("Paste")
+	w.xdotool("keyup", "F8")
+	w.see("Microphone off")
+}
+
 // BenchmarkHandsFreeCall plays and listens, in a room with an echo, for as long as -benchtime says.
 func BenchmarkHandsFreeCall(b *testing.B) {
 	b.Run("terminal", func(b *testing.B) {

@@ -35,7 +35,8 @@ type voiceBar struct {
 	state   voice.State
 	wanted  bool      // the microphone is open, or about to be
 	pressed time.Time // when the talk key went down, until it comes up
-	looking bool
+	ticker  kit.Ticker
+	looked  time.Time
 
 	sign            *kit.Icon
 	label           *kit.Label
@@ -133,18 +134,27 @@ func (b *voiceBar) read(m *agent.Message) {
 
 // look shows the session's state, and goes on looking until there is nothing to show.
 func (b *voiceBar) look() {
-	if b.show(); b.looking || b.session == nil {
-		return
+	b.show()
+	b.looked = time.Now()
+	b.ticker.Keep(b.session != nil, b.tick)
+}
+
+func (b *voiceBar) tick() {
+	if !b.pressed.IsZero() && kit.LosesHeld(b) {
+		b.letGo(true)
 	}
-	b.looking = true
-	time.AfterFunc(voiceLook, func() {
-		b.pane.options.Pump.Post(func() {
-			b.looking = false
-			if b.show(); !b.state.Idle() {
-				b.look()
-			}
-		})
-	})
+	if time.Since(b.looked) >= voiceLook {
+		b.show()
+		b.looked = time.Now()
+		b.ticker.Keep(!b.state.Idle(), b.tick)
+	}
+}
+
+// letGo follows the talk key's release. After a mere tap the microphone stays open.
+func (b *voiceBar) letGo(wasHeld bool) {
+	if b.pressed = (time.Time{}); wasHeld && b.wanted && !b.pane.options.Settings().Voice.HandsFree {
+		b.listen(false)
+	}
 }
 
 func (b *voiceBar) show() {
@@ -194,10 +204,7 @@ func (p *Pane) Held(key fyne.KeyName, down bool) {
 		b.pressed = time.Now()
 		b.toggle()
 	case !down && key == TalkKey && !b.pressed.IsZero():
-		if b.wanted && time.Since(b.pressed) > tap && !p.options.Settings().Voice.HandsFree {
-			b.listen(false)
-		}
-		b.pressed = time.Time{}
+		b.letGo(time.Since(b.pressed) > tap)
 	}
 }
 

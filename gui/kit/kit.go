@@ -90,6 +90,23 @@ func PassHeld(from fyne.CanvasObject, key *fyne.KeyEvent, down bool) {
 	}
 }
 
+// LosesHeld reports whether the release of a key would go unnoticed now, as it does while one of
+// Fyne's own menus or buttons has the focus. It finds out by trying a key that has no name.
+func LosesHeld(in fyne.CanvasObject) bool {
+	c := canvasOf(in)
+	keyboard, ok := c.(desktop.Canvas)
+	if !ok || c.Focused() == nil {
+		return false
+	}
+	lost := true
+	if focused, ok := c.Focused().(desktop.Keyable); ok {
+		defer keyboard.SetOnKeyUp(keyboard.OnKeyUp())
+		keyboard.SetOnKeyUp(func(*fyne.KeyEvent) { lost = false })
+		focused.KeyUp(&fyne.KeyEvent{})
+	}
+	return lost
+}
+
 func canvasOf(o fyne.CanvasObject) fyne.Canvas { return fyne.CurrentApp().Driver().CanvasForObject(o) }
 
 // A renderer is a fyne.WidgetRenderer made of functions.

@@ -3,17 +3,16 @@ package transcript
 import (
 	"time"
 
-	"fyne.io/fyne/v2"
+	"agentdesk/gui/kit"
 )
 
 // streamPause is how long after a snapshot new colours wait to be painted with the next
 // one, rather than cost a frame of their own.
 const streamPause = 80 * time.Millisecond
 
-// A ticker has the view called before each frame while it has work in hand. An animation
-// does that on the UI thread, with no goroutine and no repaint.
+// A ticker has the view called before each frame while it has work in hand.
 type ticker struct {
-	animation    *fyne.Animation // nil at rest
+	kit.Ticker
 	lastSnapshot time.Time
 	streaming    bool
 	seekingFonts bool
@@ -29,16 +28,7 @@ func (v *View) busy() bool {
 	return v.highlighter.Busy() || v.ticker.seekingFonts || v.content.behind || v.finder.busy() || v.overshoot() != 0
 }
 
-func (v *View) keepTicking() {
-	switch t, busy := &v.ticker, v.busy(); {
-	case busy && t.animation == nil:
-		t.animation = &fyne.Animation{Duration: time.Second, RepeatCount: fyne.AnimationRepeatForever, Tick: func(float32) { v.tick() }}
-		t.animation.Start()
-	case !busy && t.animation != nil:
-		t.animation.Stop()
-		t.animation = nil
-	}
-}
+func (v *View) keepTicking() { v.ticker.Keep(v.busy(), v.tick) }
 
 func (v *View) tick() {
 	changed := v.pollFonts()

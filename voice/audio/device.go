@@ -164,7 +164,7 @@ func (s *stream) start(lost func(error)) error {
 // stalls watches the device's calls, since PulseAudio's backend reports no loss. It counts ticks
 // and not time, so that a machine that slept is not taken for one.
 func (s *stream) stalls() bool {
-	const tick, patience = 250 * time.Millisecond, 10
+	const tick, patience = time.Second, 3
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for missed := 0; missed < patience; missed++ {

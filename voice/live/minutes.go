@@ -83,6 +83,7 @@ type minutes struct {
 	stop   context.CancelFunc
 	writer sync.WaitGroup
 	err    error
+	wake   chan struct{}
 
 	mu      sync.Mutex
 	pending []item // in the order of their first change
@@ -92,9 +93,13 @@ type minutes struct {
 func newMinutes(stored agent.Copy, failed func()) *minutes {
 	const period = 200 * time.Millisecond
 	ctx, stop := context.WithCancel(context.Background())
-	m := &minutes{stop: stop}
+	m := &minutes{stop: stop, wake: make(chan struct{}, 1)}
 	m.writer.Go(func() {
 		for last := false; !last && m.err == nil; {
+			select {
+			case <-m.wake:
+			case <-ctx.Done():
+			}
 			last = wire.Pause(ctx, period) != nil
 			if messages := m.take(); len(messages) > 0 {
 				m.err = stored.Save(func(*agent.Place) {}, messages...)
@@ -112,6 +117,10 @@ func (m *minutes) write(i *item) {
 		m.pending[at] = *i
 	} else {
 		m.pending = append(m.pending, *i)
+	}
+	select {
+	case m.wake <- struct{}{}:
+	default: // one is waiting already
 	}
 }
 

@@ -51,7 +51,7 @@ func TestTheMicrophoneClosesWhenAMenuTakesTheTalkKeysRelease(t *testing.T) {
 // BenchmarkHandsFreeCall plays and listens, in a room with an echo, for as long as -benchtime says.
 func BenchmarkHandsFreeCall(b *testing.B) {
 	b.Run("terminal", func(b *testing.B) {
-		timeCall(b, func(u *user, server *voicetest.Server) *os.Process {
+		timeCall(b, 0, func(u *user, server *voicetest.Server) *os.Process {
 			talk := u.command("talk", "--voice", server.URL)
 			if _, err := talk.StdinPipe(); err != nil { // the end of its input would end the call
 				b.Fatal(err)
@@ -62,17 +62,18 @@ func BenchmarkHandsFreeCall(b *testing.B) {
 			return talk.Process
 		})
 	})
-	b.Run("window", func(b *testing.B) {
-		timeCall(b, func(u *user, server *voicetest.Server) *os.Process {
-			u.write(".config/agentdesk/settings.toml", "[voice]\nhands_free = true\n")
-			w := u.launch("--agent", server.Address())
-			w.press("F8")
-			return w.cmd.Process
-		})
-	})
+	inWindow := func(u *user, server *voicetest.Server) *os.Process {
+		u.write(".config/agentdesk/settings.toml", "[voice]\nhands_free = true\n")
+		w := u.launch("--agent", server.Address())
+		w.press("F8")
+		return w.cmd.Process
+	}
+	b.Run("window", func(b *testing.B) { timeCall(b, 0, inWindow) })
+	b.Run("captions", func(b *testing.B) { timeCall(b, 20, inWindow) })
 }
 
-func timeCall(b *testing.B, dial func(*user, *voicetest.Server) *os.Process) {
+// timeCall also streams that many words a second.
+func timeCall(b *testing.B, words int, dial func(*user, *voicetest.Server) *os.Process) {
 	const stretch = 10 * time.Second
 	u, room, server := newUser(b), voicetest.NewRoom(b), voicetest.Start(b, voicetest.Recipe, nil)
 	u.env = append(u.env, "PULSE_SERVER="+room.Server)
@@ -82,9 +83,14 @@ func timeCall(b *testing.B, dial func(*user, *voicetest.Server) *os.Process) {
 	server.Speak("0", "An answer.", voicetest.Tone(stretch))
 	await(b, "the call to settle", func() bool { return speaker.Heard().Sound > stretch/2 })
 	before := cpuTime(b, caller)
-	for n := 1; b.Loop(); n++ {
-		server.Speak(fmt.Sprint(n), "Another answer.", voicetest.Tone(stretch))
-		time.Sleep(stretch)
+	for b.Loop() {
+		server.Speak("0", " It goes on.", voicetest.Tone(stretch))
+		over := time.After(stretch)
+		for i := range words * int(stretch.Seconds()) {
+			server.Speak("0", fmt.Sprint(" word", i), nil)
+			time.Sleep(time.Second * 19 / 20 / time.Duration(words))
+		}
+		<-over
 	}
 	b.ReportMetric(100*float64(cpuTime(b, caller)-before)/float64(b.Elapsed()), "%-of-a-core")
 	b.ReportMetric(float64(speaker.Heard().Gaps), "gaps")

@@ -193,6 +193,18 @@ func TestDictation(t *testing.T) {
 	}
 }
 
+func TestTheNoiseOfARoomIsNotSpeech(t *testing.T) {
+	voicetest.NewRoom(t).Hiss()
+	s := sit(t, "script", storage.Voice{Dictation: storage.SpeechService{Command: `sh -c 'cat >/dev/null; echo words'`}})
+	s.Must(s.Listen(true))
+	agenttest.Eventually(t, "the meter to rise", func() bool { return s.State().Level > 0 })
+	time.Sleep(time.Second) // of noise
+	s.Must(s.Listen(false))
+	if len(s.failed) == 0 || !strings.Contains((<-s.failed).Error(), "No speech") {
+		t.Error("the noise was sent to be written down")
+	}
+}
+
 func TestAnAnswerIsReadAsItComesUntilItIsInterrupted(t *testing.T) {
 	room := voicetest.NewRoom(t)
 	s, speaker := sit(t, "script", storage.Voice{Reading: storage.SpeechService{Command: "espeak-ng --stdout"}}), room.Record()

@@ -30,13 +30,15 @@ const (
 // A voiceBar shows above the composer whenever the microphone is open, or anything is spoken.
 type voiceBar struct {
 	kit.Panel
-	pane    *Pane
-	session *voice.Session // nil until voice is first used in the conversation
-	state   voice.State
-	wanted  bool      // the microphone is open, or about to be
-	pressed time.Time // when the talk key went down, until it comes up
-	ticker  kit.Ticker
-	looked  time.Time
+	pane     *Pane
+	session  *voice.Session // nil until voice is first used in the conversation
+	state    voice.State
+	wanted   bool          // the microphone is open, or about to be
+	switched chan struct{} // closed when the last order for the microphone is carried out
+	orders   int           // that are not answered yet
+	pressed  time.Time     // when the talk key went down, until it comes up
+	ticker   kit.Ticker
+	looked   time.Time
 
 	sign            *kit.Icon
 	label           *kit.Label
@@ -91,11 +93,18 @@ func (b *voiceBar) begin() *voice.Session {
 }
 
 func (b *voiceBar) failed(err error) {
-	b.wanted = b.session != nil && b.session.State().Listening
+	b.settle()
 	if b.pane.options.Report(err); errors.Is(err, voice.ErrNoDictation) {
 		b.pane.options.SetUpVoice()
 	}
 	b.look()
+}
+
+// settle takes the microphone as it is, unless it is about to change.
+func (b *voiceBar) settle() {
+	if b.orders == 0 {
+		b.wanted = b.session != nil && b.session.State().Listening
+	}
 }
 
 func (b *voiceBar) toggle() { b.listen(!b.wanted) }
@@ -105,8 +114,18 @@ func (b *voiceBar) listen(on bool) {
 	if b.wanted = on; on && !s.Settings.HandsFree {
 		s.Interrupt()
 	}
-	b.pane.options.Pump.Do(func() error { return s.Listen(on) }, func(err error) {
-		if err != nil {
+	// Orders wait only for each other: behind a slow disk or keyring, a microphone would stay open.
+	before, switched := b.switched, make(chan struct{})
+	b.switched, b.orders = switched, b.orders+1
+	b.pane.options.Pump.Go(func(context.Context) error {
+		defer close(switched)
+		if before != nil {
+			<-before
+		}
+		return s.Listen(on)
+	}, func(err error) {
+		b.orders--
+		if b.settle(); err != nil {
 			b.failed(err)
 		}
 		b.look()

@@ -23,12 +23,12 @@ type Frame struct {
 
 // A Microphone is an open one.
 type Microphone struct {
-	stream *stream
-	echo   *reference
-	begun  bool // belongs to the device's thread
-	raw    chan rawFrame
-	level  atomic.Uint32 // in percent
-	worker sync.WaitGroup
+	stream  *stream
+	speaker *Speaker
+	calls   int // belongs to the device's thread
+	raw     chan rawFrame
+	level   atomic.Uint32 // in percent
+	worker  sync.WaitGroup
 }
 
 // A rawFrame is what the microphone caught, and what the speaker was given at that time. The first
@@ -38,7 +38,7 @@ type rawFrame struct{ near, far, earlier []int16 }
 // OpenMicrophone listens on the microphone of that name, or on the system's for "", and keeps the
 // echo of speaker out of it. It calls hear with each frame in turn, and lost if the device fails.
 func OpenMicrophone(name string, speaker *Speaker, hear func(Frame), lost func(error)) (_ *Microphone, err error) {
-	m := &Microphone{echo: &speaker.echo, raw: make(chan rawFrame, backlog)}
+	m := &Microphone{speaker: speaker, raw: make(chan rawFrame, backlog)}
 	if m.stream, err = openStream(malgo.Capture, name, m.capture); err != nil {
 		return nil, err
 	}
@@ -62,16 +62,19 @@ func OpenMicrophone(name string, speaker *Speaker, hear func(Frame), lost func(e
 
 // capture runs on the device's thread, and is given whole frames.
 func (m *Microphone) capture(_ *stream, in []byte) {
+	var earlier []int16
+	switch m.calls++; m.calls {
+	case 1:
+		return // miniaudio begins with a period of zeros, beside which a room's noise would seem speech
+	case 2:
+		earlier = m.speaker.echo.start(time.Now(), m.speaker.Left() > 0)
+	}
 	for sound := range slices.Chunk(in, pcm.FrameBytes) {
-		raw := rawFrame{near: pcm.Samples(sound)}
-		if !m.begun {
-			m.begun, raw.earlier = true, m.echo.start(time.Now())
-		}
-		raw.far = m.echo.next()
 		select {
-		case m.raw <- raw:
+		case m.raw <- rawFrame{pcm.Samples(sound), m.speaker.echo.next(), earlier}:
 		default:
 		}
+		earlier = nil
 	}
 }
 
@@ -89,7 +92,6 @@ func (m *Microphone) Level() float64 { return float64(m.level.Load()) / 100 }
 // Close returns once the device is closed and the last frame has been heard.
 func (m *Microphone) Close() {
 	m.stream.close()
-	m.echo.stop()
 	close(m.raw)
 	m.worker.Wait()
 }

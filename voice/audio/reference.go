@@ -19,12 +19,11 @@ const (
 // A reference holds what the speaker was given until the microphone has caught as much, which
 // keeps the distance between a sound and its echo steady. With no microphone it holds the latest.
 type reference struct {
-	mu        sync.Mutex
-	listening bool
-	sound     []byte
-	lasts     time.Time // when the speaker is due to be given more
-	lead      int       // what was left after the last frame
-	leading   int       // refills in a row that found too much left
+	mu      sync.Mutex
+	sound   []byte
+	lasts   time.Time // when the speaker is due to be given more
+	lead    int       // what was left after the last frame
+	leading int       // refills in a row that found too much left
 }
 
 func (r *reference) add(sound []byte, now time.Time) {
@@ -35,13 +34,17 @@ func (r *reference) add(sound []byte, now time.Time) {
 }
 
 // start is called when the microphone's first sound comes. It returns the whole frames that the
-// speaker had before that, whose echo may still be on its way.
-func (r *reference) start(now time.Time) (earlier []int16) {
+// speaker had before that, whose echo may still be on its way. A speaker that has finished is
+// forgotten, since a guard that is new could take a prompt reply for its echo.
+func (r *reference) start(now time.Time, playing bool) (earlier []int16) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if !playing {
+		r.sound = nil
+	}
 	past := max(0, len(r.sound)-pcm.Size(max(r.lasts.Sub(now), 0)))
 	earlier = pcm.Samples(r.sound[past%pcm.FrameBytes : past])
-	r.listening, r.sound = true, r.sound[past:]
+	r.sound, r.lead = r.sound[past:], 0
 	return earlier
 }
 
@@ -61,19 +64,4 @@ func (r *reference) next() []int16 {
 	r.sound = r.sound[copy(frame, r.sound):]
 	r.lead = len(r.sound)
 	return pcm.Samples(frame)
-}
-
-func (r *reference) stop() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.listening, r.lead = false, 0
-}
-
-// silenced forgets a speaker that was closed, unless a microphone is still to catch its last echo.
-func (r *reference) silenced() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.listening {
-		r.sound = nil
-	}
 }

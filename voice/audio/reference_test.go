@@ -21,14 +21,12 @@ func TestTheReferenceStartsWhereTheSpeakerIs(t *testing.T) {
 	now := time.Now()
 	r.add(numbered(1, 5), now.Add(-5*pcm.FrameTime))
 	r.add(numbered(6, 5), now)
-	earlier := r.start(now.Add(2 * pcm.FrameTime))
+	earlier := r.start(now.Add(2*pcm.FrameTime), true)
 	if next := r.next(); len(earlier) != 7*frameSamples || next[0] != 8 {
 		t.Errorf("%d frames were earlier, and frame %d is next", len(earlier)/frameSamples, next[0])
 	}
-	r.stop()
-	r.silenced()
-	if earlier := r.start(now); len(earlier) > 0 {
-		t.Errorf("%d samples of a closed speaker were kept", len(earlier))
+	if earlier := r.start(now.Add(4*pcm.FrameTime), false); len(earlier) > 0 || r.next()[0] != 0 {
+		t.Error("the sound of a speaker that has finished was kept")
 	}
 }
 
@@ -36,7 +34,6 @@ func TestTheReferenceSkipsOnlyWhatTheMicrophoneHasLost(t *testing.T) {
 	const period, stall = 5, 4 // frames; periods
 	for name, catchesUp := range map[string]bool{"late": true, "lost": false} {
 		var r reference
-		r.start(time.Now())
 		var last, skipped int16
 		for n, owed := 0, 0; n < 20; n++ {
 			r.add(numbered(1+n*period, period), time.Now())

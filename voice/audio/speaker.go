@@ -1,6 +1,7 @@
 package audio
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -16,6 +17,8 @@ const (
 	// runUp is kept back when sound starts, so that a server which sends at the pace of speech
 	// has that much in hand.
 	runUp = 100 * time.Millisecond
+	// longestPiece is the most that such a server is expected to send at once.
+	longestPiece = time.Second
 	// rest is the silence after which the device is given back.
 	rest = 30 * time.Second
 )
@@ -28,14 +31,20 @@ type Speaker struct {
 	opening sync.Mutex // held from finding no stream to having one
 	closers sync.WaitGroup
 
-	mu     sync.Mutex
-	stream *stream
-	queue  [][]byte
-	queued int
-	began  time.Time // when the queue got its first sound, until some of that is played
-	filled bool      // the stream has had its first period
-	// The device holds ahead of our sound, which it will have played at heardBy.
-	ahead   time.Duration
+	mu      sync.Mutex
+	stream  *stream
+	queue   [][]byte
+	queued  int
+	began   time.Time     // when the queue got its first sound, until some of that is played
+	filled  bool          // the stream has had its first period
+	newest  time.Duration // the length of the last piece
+	given   []stretch     // to the device, lately
+	heardBy time.Time     // when it will have played them all
+}
+
+// A stretch is the sound in one period of the device.
+type stretch struct {
+	length  time.Duration
 	heardBy time.Time
 }
 
@@ -62,7 +71,7 @@ func (s *Speaker) Play(sound []byte) error {
 	} else {
 		s.queue = append(s.queue, sound[:len(sound):len(sound)])
 	}
-	s.queued += len(sound)
+	s.queued, s.newest = s.queued+len(sound), pcm.Duration(len(sound))
 	open := s.stream != nil
 	s.mu.Unlock()
 	if open {
@@ -109,16 +118,18 @@ func (s *Speaker) render(st *stream, out []byte) {
 	s.echo.add(out, now)
 	switch {
 	case n > 0:
-		s.began = time.Time{}
-		s.ahead, s.heardBy = s.inDevice(now)+pcm.Duration(n), now.Add(st.latency-pcm.Duration(len(out)-from-n))
+		s.began, s.heardBy = time.Time{}, now.Add(st.latency-pcm.Duration(len(out)-from-n))
+		s.given = slices.DeleteFunc(s.given, func(g stretch) bool { return g.heardBy.Before(now) })
+		s.given = append(s.given, stretch{pcm.Duration(n), s.heardBy})
 	case s.queued == 0 && now.Sub(s.heardBy) > rest:
 		s.release()
 	}
 }
 
-// spare is how much of a period, counted from its end, may be sound.
+// spare is how much of a period, counted from its end, may be sound. The newest piece is not in
+// hand, since it has to last until the next.
 func (s *Speaker) spare(now time.Time, period time.Duration) time.Duration {
-	spare := max(pcm.Duration(s.queued), now.Sub(s.began)) - runUp
+	spare := max(pcm.Duration(s.queued)-min(s.newest, longestPiece), now.Sub(s.began)) - runUp
 	if !s.filled { // the device asks for its second period right after the first
 		spare -= period
 	}
@@ -136,8 +147,11 @@ func (s *Speaker) take(out []byte) (n int) {
 	return n
 }
 
-func (s *Speaker) inDevice(now time.Time) time.Duration {
-	return min(s.ahead, max(s.heardBy.Sub(now), 0))
+func (s *Speaker) inDevice(now time.Time) (left time.Duration) {
+	for _, g := range s.given {
+		left += min(g.length, max(g.heardBy.Sub(now), 0))
+	}
+	return min(left, max(s.heardBy.Sub(now), 0)) // a new stream's first period is heard sooner than the rest
 }
 
 // Left is how much of the sound so far has not been heard yet.
@@ -154,7 +168,7 @@ func (s *Speaker) Stop() (unheard time.Duration) {
 	if unheard = pcm.Duration(s.queued) + s.inDevice(time.Now()); unheard > 0 {
 		s.release()
 	}
-	s.queue, s.queued, s.ahead = nil, 0, 0
+	s.queue, s.queued, s.given = nil, 0, nil
 	return unheard
 }
 
@@ -162,7 +176,6 @@ func (s *Speaker) Stop() (unheard time.Duration) {
 func (s *Speaker) release() {
 	if st := s.stream; st != nil {
 		s.stream = nil
-		s.echo.silenced()
 		s.closers.Go(func() {
 			s.opening.Lock() // it may not have started yet
 			defer s.opening.Unlock()

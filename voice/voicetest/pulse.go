@@ -2,6 +2,7 @@ package voicetest
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -83,6 +84,19 @@ func (r *Room) Echo() {
 	r.control("load-module", "module-loopback", "source=speaker.monitor", "sink=mouth", "latency_msec=60", "adjust_time=0")
 }
 
+// Hiss adds the steady noise of a fan to the microphone, for a minute.
+func (r *Room) Hiss() {
+	random, noise := rand.New(rand.NewPCG(1, 2)), make([]int16, 60*pcm.Rate)
+	for i := range noise {
+		noise[i] = pcm.Clip(400 * random.NormFloat64())
+	}
+	cmd := r.raw("--playback", "--device=mouth", "--latency-msec=500")
+	cmd.Stdin = bytes.NewReader(pcm.Bytes(noise))
+	heard := r.record("mouth")
+	r.start(cmd)
+	agenttest.Eventually(r.t, "the noise to start", func() bool { return heard.Heard().Sound > 0 })
+}
+
 // Unplug takes the microphone away.
 func (r *Room) Unplug() { r.control("unload-module", r.modules["mouth"]) }
 
@@ -112,8 +126,10 @@ type Tally struct {
 }
 
 // Record starts to listen at the speaker's monitor.
-func (r *Room) Record() *Recording {
-	rec, cmd := &Recording{}, r.raw("--record", "--device=speaker.monitor", "--latency-msec=10")
+func (r *Room) Record() *Recording { return r.record("speaker") }
+
+func (r *Room) record(sink string) *Recording {
+	rec, cmd := &Recording{}, r.raw("--record", "--device="+sink+".monitor", "--latency-msec=10")
 	cmd.Stdout = rec
 	r.start(cmd)
 	agenttest.Eventually(r.t, "the recording to start", func() bool { return rec.Heard().quiet > 0 })

@@ -57,10 +57,7 @@ func (s *Session) Read(id, text string, final bool) {
 		r.current.ctx, r.current.cancel = context.WithCancel(s.ctx)
 	}
 	r.current.text, r.current.final = text, final
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
+	wire.Signal(r.wake)
 }
 
 func (r *reader) stop() {

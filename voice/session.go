@@ -185,10 +185,7 @@ func (s *Session) Interrupt() {
 		s.reader.stop()
 		return
 	}
-	select {
-	case s.interruptions <- struct{}{}:
-	default:
-	}
+	wire.Signal(s.interruptions)
 }
 
 // Close ends the call, and closes the devices. What has not been written down yet is dropped.

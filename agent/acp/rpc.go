@@ -13,6 +13,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 )
 
 // A message is one line of JSON-RPC.
@@ -109,10 +110,7 @@ func (c *conn) send(m message) {
 	c.mu.Lock()
 	c.outbox = append(c.outbox, m)
 	c.mu.Unlock()
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
+	wire.Signal(c.wake)
 }
 
 // request sends a request. The reader calls onResult, if there is a result, before it reads

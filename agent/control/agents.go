@@ -13,6 +13,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/demo"
 	"agentdesk/agent/tools"
+	"agentdesk/agent/wire"
 	"agentdesk/storage"
 )
 
@@ -47,7 +48,7 @@ func (c *Controller) SaveAgent(previous string, p agent.Profile) error {
 	if err != nil || previous == "" || previous == p.Name {
 		return err
 	}
-	defer signal(c.stale)
+	defer wire.Signal(c.stale)
 	return c.store.RenameAgent(previous, p.Name)
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 	"agentdesk/approvals"
 	"agentdesk/storage"
 )
@@ -146,14 +147,7 @@ func (c *Controller) Log() *slog.Logger { return c.log }
 // and there is one receiver.
 func (c *Controller) Changed() <-chan struct{} { return c.changed }
 
-func (c *Controller) wake() { signal(c.changed) }
-
-func signal(wakeUp chan struct{}) {
-	select {
-	case wakeUp <- struct{}{}:
-	default: // one is waiting already
-	}
-}
+func (c *Controller) wake() { wire.Signal(c.changed) }
 
 // every does a chore after each period and each wake-up, until the controller closes.
 func (c *Controller) every(period time.Duration, wakeUp <-chan struct{}, chore func() error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 	"agentdesk/storage"
 )
 
@@ -114,7 +115,7 @@ func (c *Controller) remove(ctx context.Context, id string) error {
 	}
 	c.opened = slices.DeleteFunc(c.opened, func(open *thread) bool { return open == th })
 	delete(c.threads, id)
-	signal(c.stale)
+	wire.Signal(c.stale)
 	return nil
 }
 

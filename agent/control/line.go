@@ -8,6 +8,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/tools"
+	"agentdesk/agent/wire"
 	"agentdesk/storage"
 )
 
@@ -187,7 +188,7 @@ func (l *line) Remember(handle string) {
 func (l *line) Offer(offer agent.Offer) {
 	c := l.controller
 	c.reportUnlessDeleted(c.store.SetOffer(l.thread.id, offer))
-	signal(c.stale)
+	wire.Signal(c.stale)
 }
 
 func (c *Controller) reportUnlessDeleted(err error) {

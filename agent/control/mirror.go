@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 	"agentdesk/storage"
 )
 
@@ -42,7 +43,7 @@ func (c *Controller) OpenChat(agentName string, chat agent.Chat) (id string, err
 		return conv.ID, err
 	}
 	id = uuid.NewString()
-	defer signal(c.stale)
+	defer wire.Signal(c.stale)
 	return id, c.store.CreateJoined(id, agentName, chat)
 }
 
@@ -148,17 +149,17 @@ func (r replica) Find(key agent.Key) (agent.Message, bool, error) {
 }
 
 func (r replica) Save(move func(*agent.Place), messages ...agent.Message) error {
-	defer signal(r.controller.stale)
+	defer wire.Signal(r.controller.stale)
 	return r.controller.store.Mirror(r.thread.id, move, messages)
 }
 
 func (r replica) Prepend(move func(*agent.Place), messages ...agent.Message) error {
-	defer signal(r.controller.stale)
+	defer wire.Signal(r.controller.stale)
 	return r.controller.store.MirrorOlder(r.thread.id, move, messages)
 }
 
 func (r replica) Deliver(promptID, origin string, state agent.Delivery) error {
-	defer signal(r.controller.stale)
+	defer wire.Signal(r.controller.stale)
 	return r.controller.store.Deliver(r.thread.id, promptID, origin, state)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 	"agentdesk/storage"
 )
 
@@ -75,7 +76,7 @@ func (o *Observer) emit(e agent.Event) {
 		o.events = agent.Merge(o.events)
 		o.mergeAt = 2 * len(o.events)
 	}
-	signal(o.ready)
+	wire.Signal(o.ready)
 }
 
 func (th *thread) dropObserver(o *Observer) (found bool) {

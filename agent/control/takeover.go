@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 	"agentdesk/approvals"
 	"agentdesk/storage"
 )
@@ -43,7 +44,7 @@ func (c *Controller) takeOver(th *thread, stored storage.Run, release func()) er
 	if err != nil {
 		return err
 	}
-	signal(c.stale)
+	wire.Signal(c.stale)
 	return c.reconcile(th)
 }
 

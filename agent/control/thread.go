@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 	"agentdesk/storage"
 )
 
@@ -54,7 +55,7 @@ func (c *Controller) with(id string, change func(*thread) error) error {
 	c.mu.Unlock()
 	th.op.Lock()
 	defer th.op.Unlock()
-	defer signal(c.stale)
+	defer wire.Signal(c.stale)
 	if err := change(th); err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (c *Controller) sync(th *thread) error {
 // syncSoon has the thread reconciled in the background. c.mu is held.
 func (c *Controller) syncSoon(th *thread) {
 	c.unsettled[th] = true
-	signal(c.stale)
+	wire.Signal(c.stale)
 }
 
 // reconcile reads the conversation and does what its state calls for: it follows a run that

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 	"agentdesk/storage"
 	"agentdesk/storage/export"
 	"agentdesk/storage/imports"
@@ -78,7 +79,7 @@ func (c *Controller) Import(ctx context.Context, paths []string, progress func(f
 		return Report{}, err
 	}
 	defer source.Close()
-	defer signal(c.stale)
+	defer wire.Signal(c.stale)
 	// One batch is read while the one before it is stored.
 	const batchBytes = 4 << 20
 	batches := make(chan []imports.Item)

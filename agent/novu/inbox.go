@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 )
 
 const missingNote = "Some messages may be missing. "
@@ -78,7 +79,7 @@ func (in *inbox) deliver(e *envelope) (ok bool) {
 			in.early, in.size = append(in.early, e), in.size+e.size
 		case in.hold(e):
 			if in.release(0); len(in.held) > 0 {
-				signal(in.behind)
+				wire.Signal(in.behind)
 			}
 		}
 	})
@@ -159,15 +160,7 @@ func (in *inbox) change(do func()) {
 	}
 	if in.last != last {
 		in.copy.Stir()
-		signal(in.arrived)
-	}
-}
-
-// signal merges wake-ups on a channel of capacity 1.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
+		wire.Signal(in.arrived)
 	}
 }
 

@@ -64,7 +64,7 @@ func (b *backend) dialAt(ctx context.Context, s *session, path string, query url
 func (b *backend) serve(conn *wire.Conn) error {
 	ctx, cancel := context.WithCancel(b.closing)
 	defer cancel()
-	signal(b.inbox.behind) // what was sent while the socket was down is in the history
+	wire.Signal(b.inbox.behind) // what was sent while the socket was down is in the history
 	b.workers.Go(func() { b.keepUp(ctx) })
 	pinging, stopPinging := context.WithCancel(ctx)
 	defer stopPinging()
@@ -86,7 +86,7 @@ func (b *backend) serve(conn *wire.Conn) error {
 			stopPinging() // Socket.IO pings by itself, and would hang up on ours
 			conn.Send(wire.Message{Data: []byte(f.reply)})
 		case f.joined:
-			signal(b.inbox.behind)
+			wire.Signal(b.inbox.behind)
 		case f.dismissed:
 			return b.dismissed(ctx)
 		case f.envelope != nil && !b.inbox.deliver(f.envelope):

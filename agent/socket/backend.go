@@ -143,14 +143,6 @@ func (b *backend) Close() error {
 	return nil
 }
 
-// signal merges wake-ups on a channel of capacity 1.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
 func drain(c <-chan struct{}) {
 	select {
 	case <-c:

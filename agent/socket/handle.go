@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+
+	"agentdesk/agent/wire"
 )
 
 // maxOwed bounds the cancels that wait for a connection. The oldest goes first.
@@ -74,6 +76,6 @@ func (b *backend) forgive(runIDs ...string) {
 		b.remember()
 	}
 	if len(left) == 0 {
-		signal(b.settled)
+		wire.Signal(b.settled)
 	}
 }

@@ -14,7 +14,7 @@ func (b *backend) connect() {
 	switch {
 	case b.ctx.Err() != nil || b.conn != nil:
 	case b.linked:
-		signal(b.hurry)
+		wire.Signal(b.hurry)
 	default:
 		b.linked, b.state = true, wire.Connecting
 		link := wire.Link{Dial: b.dialer.Dial, Serve: b.serve, Lost: b.lost, Changed: b.changed, Hurry: b.hurry}
@@ -99,7 +99,7 @@ func (b *backend) lost(err error) (again bool) {
 	defer b.mu.Unlock()
 	b.config.Log.Info("no connection", "reason", err)
 	if b.conn == nil {
-		signal(b.settled)
+		wire.Signal(b.settled)
 	}
 	b.conn, b.echoes = nil, echoes{}
 	b.dropCalls()
@@ -109,7 +109,7 @@ func (b *backend) lost(err error) (again bool) {
 	final := wire.Final(err)
 	if final {
 		b.linked = false // so that an errand which now owes a cancel starts another link
-		signal(b.settled)
+		wire.Signal(b.settled)
 	}
 	for _, e := range slices.Clone(b.errands) {
 		e.lost(err)

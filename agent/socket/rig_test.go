@@ -13,6 +13,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/socket/sockettest"
+	"agentdesk/agent/wire"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -53,7 +54,7 @@ func (g *rig) launch() {
 	b := opened.(*backend)
 	b.workers.Go(func() {
 		for ticks := time.Tick(3 * time.Millisecond); b.ctx.Err() == nil; <-ticks {
-			signal(b.hurry)
+			wire.Signal(b.hurry)
 		}
 	})
 	g.backend = b

@@ -250,10 +250,7 @@ func (c *Conn) push(opcode int, data []byte) {
 		return
 	}
 	c.queue, c.queued = append(c.queue, outgoing{opcode, data}), c.queued+len(data)
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
+	Signal(c.wake)
 }
 
 // write is the one writer. It leaves a failure for Read to report, which may yet find the

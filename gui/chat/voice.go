@@ -154,7 +154,6 @@ func (b *voiceBar) read(m *agent.Message) {
 // look shows the session's state, and goes on looking until there is nothing to show.
 func (b *voiceBar) look() {
 	b.show()
-	b.looked = time.Now()
 	b.ticker.Keep(b.session != nil, b.tick)
 }
 
@@ -164,7 +163,6 @@ func (b *voiceBar) tick() {
 	}
 	if time.Since(b.looked) >= voiceLook {
 		b.show()
-		b.looked = time.Now()
 		b.ticker.Keep(!b.state.Idle(), b.tick)
 	}
 }
@@ -177,6 +175,7 @@ func (b *voiceBar) letGo(wasHeld bool) {
 }
 
 func (b *voiceBar) show() {
+	b.looked = time.Now()
 	var state voice.State
 	if b.session != nil {
 		state = b.session.State()

@@ -118,10 +118,7 @@ func (m *minutes) write(i *item) {
 	} else {
 		m.pending = append(m.pending, *i)
 	}
-	select {
-	case m.wake <- struct{}{}:
-	default: // one is waiting already
-	}
+	wire.Signal(m.wake)
 }
 
 func (m *minutes) take() (messages []agent.Message) {

@@ -2,7 +2,7 @@
 
 TOOLS := $(or $(AGENTDESK_TOOLS),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/agentdesk-tools)
 export AGENTDESK_TOOLS := $(TOOLS)
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.16.0
 LINT := $(TOOLS)/golangci-lint-$(LINT_VERSION)/golangci-lint
 FYNE_VERSION := v1.7.4
 FYNE := $(TOOLS)/fyne-$(FYNE_VERSION)/fyne
@@ -47,7 +47,7 @@ windows: ## Cross-compile dist/agentdesk.exe.
 
 # The rest needs Apple's C headers, so only a Mac can build it.
 macos-check: ## Type-check for macOS the packages that use no C.
-	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go vet ./agent/... ./approvals/... ./storage/...
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go vet ./agent/... ./approvals/... ./host/... ./storage/...
 
 # Tests against third-party programs belong to interop, also when those are installed.
 # Go's cache of results cannot see the program that e2e builds, so it is not used.

@@ -1,10 +1,10 @@
 module agentdesk
 
-go 1.26.0
+go 1.27.0
 
 require (
 	fyne.io/fyne/v2 v2.8.1
-	github.com/a2aproject/a2a-go/v2 v2.7.0
+	github.com/a2aproject/a2a-go/v2 v2.8.0
 	github.com/adrg/xdg v0.5.3
 	github.com/alecthomas/chroma/v2 v2.27.0
 	github.com/aymanbagabas/go-udiff v0.4.2
@@ -13,11 +13,10 @@ require (
 	github.com/evanphx/json-patch/v5 v5.9.11
 	github.com/gen2brain/malgo v0.11.24
 	github.com/go-text/render v0.2.1
-	github.com/go-text/typesetting v0.3.4
-	github.com/godbus/dbus/v5 v5.2.2
+	github.com/go-text/typesetting v0.3.5
+	github.com/godbus/dbus/v5 v5.2.4
 	github.com/gofrs/flock v0.13.2
-	github.com/google/jsonschema-go v0.4.3
-	github.com/google/uuid v1.6.0
+	github.com/google/jsonschema-go v0.4.4
 	github.com/gorilla/websocket v1.5.3
 	github.com/mattn/go-shellwords v1.0.18
 	github.com/modelcontextprotocol/go-sdk v1.9.1
@@ -30,13 +29,13 @@ require (
 	github.com/yuin/goldmark v1.8.7
 	github.com/zalando/go-keyring v0.2.9
 	go.uber.org/goleak v1.3.0
-	golang.org/x/image v0.24.0
-	golang.org/x/net v0.58.0
-	golang.org/x/sync v0.24.0
+	golang.org/x/image v0.49.0
+	golang.org/x/net v0.65.0
+	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
-	golang.org/x/text v0.41.0
-	modernc.org/sqlite v1.63.0
+	golang.org/x/text v0.45.0
+	modernc.org/sqlite v1.64.0
 	pgregory.net/rapid v1.3.0
 )
 
@@ -57,6 +56,7 @@ require (
 	github.com/fyne-io/oksvg v0.2.0 // indirect
 	github.com/go-gl/gl v0.0.0-20260331235117-4566fea9a276 // indirect
 	github.com/go-gl/glfw/v3.4/glfw v0.1.0-pre.1.0.20260707082822-2a407d02d01a // indirect
+	github.com/google/uuid v1.6.0 // indirect
 	github.com/hack-pad/go-indexeddb v0.3.2 // indirect
 	github.com/hack-pad/safejs v0.1.0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
@@ -76,7 +76,7 @@ require (
 	github.com/stretchr/testify v1.12.1 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
-	golang.org/x/mod v0.42.0 // indirect
+	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/oauth2 v0.36.0 // indirect
 	golang.org/x/time v0.15.0 // indirect
 	google.golang.org/genproto/googleapis/api v0.0.0-20260526163538-3dc84a4a5aaa // indirect

@@ -18,6 +18,9 @@ type Backend interface {
 	// Run plays one turn, and is never called again before it returns. It emits events in
 	// order, one at a time, and none after it returns. It returns nil only after the
 	// protocol's final event, promptly once ctx ends, and otherwise a *Failure.
+	//
+	// If the agent may go on speaking after its turn, Run emits an End with no other field at the
+	// point where the turn ends. What reaches the Client after that is no part of the turn.
 	Run(ctx context.Context, turn Turn, emit func(Event)) error
 	// Check reaches the agent without prompting it, and says in a line what it found.
 	Check(ctx context.Context) (string, error)
@@ -55,6 +58,13 @@ type Historian interface {
 	History(ctx context.Context) ([]Past, error)
 }
 
+// A Watcher is a Backend that can do with less traffic while nobody reads its run.
+type Watcher interface {
+	// SetWatched does not block, and may be called at any time. A backend starts as watched. Either
+	// way, Run emits the whole answer before it returns nil.
+	SetWatched(watched bool)
+}
+
 // A Past message comes from a server's history.
 type Past struct {
 	Role  Role
@@ -69,6 +79,8 @@ type Client interface {
 	// channel yields exactly one decision, which is on record by then. End ctx to take the
 	// request back: with the cause approvals.ErrWithdrawn if the agent withdrew it.
 	Ask(ctx context.Context, r approvals.Request) <-chan approvals.Decision
+	// Emit adds to the conversation what the agent says or does between turns. It does not block.
+	Emit(Event)
 	// Remember stores what the backend needs to continue this conversation, such as the
 	// server's id for it. It comes back as Config.Handle.
 	Remember(handle string)

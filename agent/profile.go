@@ -125,8 +125,8 @@ type Access struct {
 	// Secrets lists the secret parts. Where there are any, plain http and ws are for
 	// loopback only.
 	Secrets Secrets
-	// Proxy is that of whoever sent the prompt. Nil means this process's own.
-	Proxy *Proxy
+	// Network is that of whoever sent the prompt. Nil means this process's own.
+	Network *Network
 }
 
 // Secrets are values that must reach no file, log or error text.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"agentdesk/agent"
@@ -43,7 +42,7 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 						return err
 					}
 				}
-				run := uuid.NewString()
+				run := agent.NewID()
 				if err := c.SendAs(conversation, run, strings.Join(args, " "), files...); err != nil {
 					return err
 				}

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/socket/sockettest"
-	"agentdesk/agent/stream/streamtest"
+	"agentdesk/agent/backends/socket/sockettest"
+	"agentdesk/agent/backends/stream/streamtest"
 )
 
 func TestAPipeGetsTheFinalTextAndTheRestGoesToStandardError(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 	"golang.org/x/term"
 
 	"agentdesk/agent"
+	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/control"
-	"agentdesk/agent/demo"
 	"agentdesk/agent/host"
-	"agentdesk/agent/protocols"
+	"agentdesk/host/protocols"
 	"agentdesk/storage"
 )
 

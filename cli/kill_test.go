@@ -13,8 +13,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/socket/sockettest"
-	"agentdesk/agent/stream/streamtest"
+	"agentdesk/agent/backends/socket/sockettest"
+	"agentdesk/agent/backends/stream/streamtest"
 	"agentdesk/storage"
 )
 

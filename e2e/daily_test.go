@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/socket/sockettest"
-	"agentdesk/agent/stream/streamtest"
+	"agentdesk/agent/backends/socket/sockettest"
+	"agentdesk/agent/backends/stream/streamtest"
 	"agentdesk/storage"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"agentdesk/agent/novu/novutest"
+	"agentdesk/agent/backends/novu/novutest"
 )
 
 func TestACardAnswersTheAgent(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"agentdesk/agent/stream/streamtest"
+	"agentdesk/agent/backends/stream/streamtest"
 )
 
 func (s *screen) drag(from, to image.Point) {

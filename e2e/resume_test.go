@@ -17,7 +17,7 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/socket/sockettest"
+	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/interop/peers"
 )
 

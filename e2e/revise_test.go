@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdesk/agent/openai/openaitest"
+	"agentdesk/agent/backends/openai/openaitest"
 )
 
 func TestEditRegenerateAndSearch(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"agentdesk/agent/socket/sockettest"
+	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/interop/peers"
 )
 

@@ -4,10 +4,10 @@ import (
 	"errors"
 
 	"fyne.io/fyne/v2"
-	"github.com/google/uuid"
 
+	"agentdesk/agent"
+	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/control"
-	"agentdesk/agent/demo"
 	"agentdesk/gui/kit"
 	"agentdesk/storage"
 )
@@ -117,7 +117,7 @@ func (w *window) newChat() {
 // startWith opens a new conversation without waiting for the store, so that no key goes to the
 // old one. The pump's order has it created before anything else touches it.
 func (w *window) startWith(agentName string) {
-	id, failed := uuid.NewString(), false
+	id, failed := agent.NewID(), false
 	w.pump.Do(func() error { return create(w.controller, id, agentName) }, func(err error) {
 		failed = err != nil
 		w.report(err)

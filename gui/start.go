@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/agent/control"
 	"agentdesk/storage"
@@ -45,7 +43,7 @@ func lastWith(c *control.Controller, named, usual string) (id string, err error)
 	if !errors.Is(err, storage.ErrNotFound) {
 		return last.ID, err
 	}
-	id = uuid.NewString()
+	id = agent.NewID()
 	return id, create(c, id, cmp.Or(named, usual))
 }
 

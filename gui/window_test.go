@@ -11,9 +11,9 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
-	"agentdesk/agent/demo"
 	"agentdesk/gui/pump/pumptest"
 	"agentdesk/storage"
 )

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/acp"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/acp"
 	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 	"agentdesk/interop/peers"

@@ -8,7 +8,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
-	"agentdesk/agent/protocols"
+	"agentdesk/host/protocols"
 	"agentdesk/storage"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/openai"
+	"agentdesk/agent/backends/openai"
 	"agentdesk/agent/tools"
 	"agentdesk/interop/peers"
 )

@@ -7,8 +7,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/novu/novutest"
-	"agentdesk/agent/openai/openaitest"
+	"agentdesk/agent/backends/novu/novutest"
+	"agentdesk/agent/backends/openai/openaitest"
 	"agentdesk/approvals"
 	"agentdesk/interop/peers"
 )

@@ -1,10 +1,9 @@
 package storage
 
 import (
+	"agentdesk/agent"
 	"database/sql"
 	"errors"
-
-	"github.com/google/uuid"
 )
 
 // hideFrom takes the messages at and after a position off the shown path. The caller has called touch.
@@ -63,7 +62,7 @@ func (s *Store) Carry(from, to string) error {
 			return err
 		}
 		for _, e := range page {
-			e.ID = uuid.NewString()
+			e.ID = agent.NewID()
 			if err := appendMessage(tx, to, e.Message); err != nil {
 				return err
 			}

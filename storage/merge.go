@@ -6,8 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/approvals"
 )
@@ -100,7 +98,7 @@ func (m merger) add(w Whole) error {
 	}
 	// A queued prompt leaves only when someone here says so.
 	for _, u := range w.Unsent {
-		q := Queued{ID: uuid.NewString(), Prompt: u.Prompt, Files: u.Files, Held: true}
+		q := Queued{ID: agent.NewID(), Prompt: u.Prompt, Files: u.Files, Held: true}
 		for i := range q.Files {
 			if err := m.shelve(w.ID, &q.Files[i]); err != nil {
 				return err

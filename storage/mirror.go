@@ -6,8 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 )
 
@@ -94,7 +92,7 @@ func adopted(m agent.Message) agent.Message {
 	for i := range m.Parts {
 		m.Parts[i].Origin = m.ID
 	}
-	if m.ID = uuid.NewString(); m.Role == agent.User {
+	if m.ID = agent.NewID(); m.Role == agent.User {
 		m.Delivery = agent.Sent
 	}
 	agent.SetApart(m.Parts)

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 )
 
@@ -107,7 +105,7 @@ func placePrompt(tx *sql.Tx, conversation string, q *Queued) (id string, err err
 		q.Prompt, q.Files = prompt.Text(), prompt.Files()
 		return q.Again, err
 	}
-	prompt := agent.Message{ID: uuid.NewString(), Role: agent.User, State: agent.Done, Created: time.Now()}
+	prompt := agent.Message{ID: agent.NewID(), Role: agent.User, State: agent.Done, Created: time.Now()}
 	for _, f := range q.Files {
 		prompt.Parts = append(prompt.Parts, agent.Part{Kind: agent.Attached, File: &f})
 	}

@@ -1,9 +1,10 @@
 package storage
 
 import (
+	"agentdesk/agent"
 	"database/sql"
 
-	"github.com/google/uuid"
+	"uuid"
 )
 
 // A tree is the shape of one conversation's messages, held in memory while others are merged in.
@@ -48,7 +49,7 @@ func readTree(tx *sql.Tx, conversation string) (*tree, error) {
 
 // alias is the id of a message whose own belongs to another conversation, as in a copied export.
 func (t *tree) alias(id string) string {
-	return uuid.NewSHA1(uuid.Nil, []byte(t.conversation+"\n"+id)).String()
+	return agent.DerivedID(uuid.Nil(), t.conversation+"\n"+id)
 }
 
 func (t *tree) find(id string) *node {

@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/agent/control"
 	"agentdesk/agent/wire"
@@ -42,7 +40,7 @@ type reading struct {
 }
 
 func newReader(s *Session) *reader {
-	return &reader{session: s, id: uuid.NewString(), wake: make(chan struct{}, 1)}
+	return &reader{session: s, id: agent.NewID(), wake: make(chan struct{}, 1)}
 }
 
 // Read has an answer read aloud, given all its text so far. With final, no more will come. Another

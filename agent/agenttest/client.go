@@ -24,6 +24,7 @@ type Client struct {
 	handle   string
 	statuses []string
 	offer    agent.Offer
+	emitted  []agent.Event
 }
 
 // NewClient returns a client with an empty queue.
@@ -37,6 +38,20 @@ func Config(t testing.TB, target string) agent.Config {
 // Ask implements agent.Client.
 func (c *Client) Ask(ctx context.Context, r approvals.Request) <-chan approvals.Decision {
 	return c.Queue.Post(ctx, approvals.Ticket{Request: r})
+}
+
+// Emit implements agent.Client.
+func (c *Client) Emit(e agent.Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.emitted = append(c.emitted, e)
+}
+
+// Emitted returns every event that came between turns.
+func (c *Client) Emitted() []agent.Event {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.emitted)
 }
 
 // Remember implements agent.Client.

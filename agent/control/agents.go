@@ -8,10 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
-	"agentdesk/agent/demo"
+	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/tools"
 	"agentdesk/agent/wire"
 	"agentdesk/storage"
@@ -93,7 +91,7 @@ func (c *Controller) CheckAgent(ctx context.Context, p agent.Profile) (found str
 	if err != nil {
 		return "", err
 	}
-	conv := storage.Conversation{ID: uuid.NewString(), Agent: p.Name}
+	conv := storage.Conversation{ID: agent.NewID(), Agent: p.Name}
 	err = c.consult(&thread{id: conv.ID}, conv, launch, func(b agent.Backend) (err error) {
 		found, err = b.Check(ctx)
 		return err

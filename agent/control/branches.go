@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/storage"
 )
@@ -18,7 +16,7 @@ func (c *Controller) Edit(conversation, prompt, text string) (run string, err er
 	if err != nil {
 		return "", err
 	}
-	run = uuid.NewString()
+	run = agent.NewID()
 	return run, c.send(conversation, storage.Queued{ID: run, Prompt: text, Files: old.Files(), Replaces: prompt}, true)
 }
 
@@ -33,7 +31,7 @@ func (c *Controller) Regenerate(conversation, answer string) (run string, err er
 	if err != nil {
 		return "", err
 	}
-	run = uuid.NewString()
+	run = agent.NewID()
 	return run, c.enqueue(conversation, "", storage.Queued{ID: run, Again: old.ID, Replaces: answer}, true)
 }
 

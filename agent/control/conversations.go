@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
 	"agentdesk/storage"
@@ -18,7 +16,7 @@ import (
 // Create starts an empty conversation with an agent, named as by Identify. It is listed once
 // something is typed in it.
 func (c *Controller) Create(agentName string) (id string, err error) {
-	id = uuid.NewString()
+	id = agent.NewID()
 	return id, c.CreateAs(id, agentName)
 }
 
@@ -160,7 +158,7 @@ func (c *Controller) Reset(id string) (fresh string, err error) {
 	if err != nil {
 		return "", err
 	}
-	fresh = uuid.NewString()
+	fresh = agent.NewID()
 	if err := c.store.Create(fresh, conv.Agent, conv.Folder); err != nil {
 		return "", err
 	}

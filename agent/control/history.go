@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/storage"
 )
@@ -86,7 +84,7 @@ func missing(held []agent.Message, past []agent.Past) (messages []agent.Message,
 		case p.RunID != "":
 			liveRun = p.RunID
 		case p.Text != "":
-			messages = append(messages, agent.Message{ID: uuid.NewString(), Role: p.Role, State: agent.Done, Created: time.Now(),
+			messages = append(messages, agent.Message{ID: agent.NewID(), Role: p.Role, State: agent.Done, Created: time.Now(),
 				Parts: []agent.Part{{Kind: agent.Text, Text: p.Text}}})
 		}
 	}

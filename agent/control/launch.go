@@ -109,7 +109,7 @@ func (c *Controller) prepare(settings storage.Settings, profile agent.Profile, f
 	if l.Access, err = c.secrets.Access(profile.Headers, profile.Query, profile.Env); err != nil {
 		return Launch{}, err
 	}
-	l.Access.Proxy = agent.ProxyIn(os.Environ())
+	l.Access.Network = agent.NetworkIn(os.Environ())
 	for _, name := range profile.Servers {
 		server, ok := settings.Server(name)
 		if !ok {
@@ -130,7 +130,7 @@ func (c *Controller) prepare(settings storage.Settings, profile agent.Profile, f
 func (c *Controller) prepareServer(server agent.Server) (tools.Server, error) {
 	server = siftServer(server)
 	access, err := c.secrets.Access(server.Headers, server.Query, server.Env)
-	access.Proxy = agent.ProxyIn(os.Environ())
+	access.Network = agent.NetworkIn(os.Environ())
 	return tools.Server{Server: server, Access: access}, err
 }
 

@@ -184,6 +184,9 @@ func (l *line) Remember(handle string) {
 	}
 }
 
+// Emit implements agent.Client.
+func (l *line) Emit(agent.Event) {}
+
 // Offer implements agent.Client.
 func (l *line) Offer(offer agent.Offer) {
 	c := l.controller

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/google/uuid"
+	"uuid"
 
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
@@ -42,7 +42,7 @@ func (c *Controller) OpenChat(agentName string, chat agent.Chat) (id string, err
 	if conv, err := c.store.Joined(agentName, chat.Handle); !errors.Is(err, storage.ErrNotFound) {
 		return conv.ID, err
 	}
-	id = uuid.NewString()
+	id = agent.NewID()
 	defer wire.Signal(c.stale)
 	return id, c.store.CreateJoined(id, agentName, chat)
 }
@@ -55,7 +55,7 @@ func (c *Controller) Resend(conversation, prompt string) (run string, err error)
 	if err != nil || entry.Delivery == agent.Sent || last.State == agent.Running && last.Prompt == prompt {
 		return "", errors.Join(errors.New("that message is sent already"), err)
 	}
-	run = uuid.NewSHA1(uuid.Nil, []byte(last.ID+prompt)).String()
+	run = agent.DerivedID(uuid.Nil(), last.ID+prompt)
 	return run, c.enqueue(conversation, "", storage.Queued{ID: run, Again: prompt}, true)
 }
 
@@ -65,13 +65,13 @@ func (c *Controller) retryMirrored(conversation string, last storage.Entry) (run
 	case last.Role == agent.User && last.Delivery != agent.Sent:
 		return c.Resend(conversation, last.ID)
 	case last.Failure != nil && last.Failure.Cause != agent.Own: // the fault was here, and the turn may be going on there
-		return c.FollowRun(conversation, uuid.NewString())
+		return c.FollowRun(conversation, agent.NewID())
 	}
 	prompt, err := c.promptOf(last)
 	if err != nil {
 		return "", err
 	}
-	run = uuid.NewString()
+	run = agent.NewID()
 	return run, c.SendAs(conversation, run, prompt.Text())
 }
 
@@ -122,7 +122,7 @@ func (c *Controller) absorb(th *thread) error {
 	if _, err := c.reload(th); err != nil || !underWay {
 		return err
 	}
-	run := uuid.NewString()
+	run := agent.NewID()
 	if err := c.store.Enqueue(th.id, "", storage.Queued{ID: run, Remote: run}); err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/approvals"
 )
@@ -77,7 +75,7 @@ func (c *Controller) record(th *thread, r *run, record approvals.Record, d appro
 	var err error
 	if r == nil {
 		err = c.with(th.id, func(*thread) error {
-			return c.store.Append(th.id, "", agent.Message{ID: uuid.NewString(), Role: agent.Assistant, State: agent.Done, Created: record.Asked,
+			return c.store.Append(th.id, "", agent.Message{ID: agent.NewID(), Role: agent.Assistant, State: agent.Done, Created: record.Asked,
 				Parts: []agent.Part{{Kind: agent.Request, Request: &record, Started: record.Asked, Ended: d.At}}})
 		})
 	} else {

@@ -7,8 +7,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/agent/control/controltest"
-	"agentdesk/agent/socket/sockettest"
 	"agentdesk/approvals"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/socket/sockettest"
+	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/storage"
 )
 

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/storage"
 )
@@ -30,7 +28,7 @@ type Job struct {
 // Send stores a prompt and starts its run, or queues it behind the live one. It returns the
 // run's id once the prompt is safe; what goes wrong later shows in the conversation.
 func (c *Controller) Send(conversation, prompt string, files ...agent.File) (run string, err error) {
-	run = uuid.NewString()
+	run = agent.NewID()
 	return run, c.send(conversation, storage.Queued{ID: run, Prompt: prompt, Files: files}, false)
 }
 
@@ -70,7 +68,7 @@ func (c *Controller) Retry(conversation string) (run string, err error) {
 		return "", errors.Join(errNoPrompt, err)
 	}
 	last, _ := c.store.LastRun(conversation) // a copied conversation has none
-	q := storage.Queued{ID: uuid.NewString(), Again: last.Prompt}
+	q := storage.Queued{ID: agent.NewID(), Again: last.Prompt}
 	switch {
 	case last.State == agent.Running:
 		return "", errors.New("the agent is still answering")
@@ -117,7 +115,7 @@ func (c *Controller) FollowRun(conversation, remote string) (run string, err err
 	case !c.abilitiesOf(conv.Agent).Resume:
 		return "", fmt.Errorf("%s cannot follow a run by its id", conv.Agent)
 	}
-	run = uuid.NewString()
+	run = agent.NewID()
 	return run, c.enqueue(conversation, agent.TitleOf("Run "+remote), storage.Queued{ID: run, Remote: remote}, true)
 }
 

@@ -14,11 +14,11 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/socket"
+	"agentdesk/agent/backends/stream"
+	"agentdesk/agent/backends/stream/streamtest"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
-	"agentdesk/agent/socket"
-	"agentdesk/agent/stream"
-	"agentdesk/agent/stream/streamtest"
 	"agentdesk/storage"
 )
 

@@ -32,7 +32,7 @@ func (c *Controller) SpeechAccess(service storage.SpeechService) (access agent.A
 	}
 	service = siftService(service)
 	access, err = c.secrets.Access(service.Headers, service.Query, service.Env)
-	access.Proxy = agent.ProxyIn(os.Environ())
+	access.Network = agent.NetworkIn(os.Environ())
 	return access, append(environWithout(settings), access.Env...), err
 }
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"agentdesk/agent"
-	"agentdesk/agent/socket"
+	"agentdesk/agent/backends/socket"
 )
 
 var errReplayGone = errors.New("the events of this run are no longer kept; its answer is in the history")

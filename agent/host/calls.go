@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"agentdesk/agent/socket"
+	"agentdesk/agent/backends/socket"
 	"agentdesk/approvals"
 )
 

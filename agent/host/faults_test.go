@@ -13,7 +13,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/socket"
+	"agentdesk/agent/backends/socket"
 )
 
 // A cuttable listener is one client's network, which a test can break.

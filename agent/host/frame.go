@@ -4,8 +4,8 @@ import (
 	"unicode/utf8"
 
 	"agentdesk/agent"
+	"agentdesk/agent/backends/socket"
 	"agentdesk/agent/control"
-	"agentdesk/agent/socket"
 	"agentdesk/approvals"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/agent/socket"
+	"agentdesk/agent/backends/socket"
 	"agentdesk/agent/wire"
 	"agentdesk/approvals"
 )

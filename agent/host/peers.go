@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/backends/socket"
 	"agentdesk/agent/control"
-	"agentdesk/agent/socket"
 	"agentdesk/agent/wire"
 	"agentdesk/approvals"
 	"agentdesk/storage"

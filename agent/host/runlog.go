@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/uuid"
+	"uuid"
 
 	"agentdesk/agent"
 	"agentdesk/agent/control"
@@ -41,7 +41,7 @@ type entry struct {
 // ours gives a client's id for a chat or a run its place in the store. The kind of UUID sets these
 // apart from the user's own conversations, and the agent's name from those of other servers.
 func (s *Server) ours(theirs string) string {
-	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(s.agent+"\n"+theirs)).String()
+	return agent.DerivedID(uuid.MustParse("6ba7b811-9dad-11d1-80b4-00c04fd430c8"), s.agent+"\n"+theirs)
 }
 
 // find resolves the id by which a client names a run: its own, or one from a history.
@@ -68,7 +68,7 @@ func (s *Server) find(name string) (conversation, run string, err error) {
 func isServed(conversation string) bool {
 	const nameBased = 5
 	id, err := uuid.Parse(conversation)
-	return err == nil && id.Version() == nameBased
+	return err == nil && id[6]>>4 == nameBased
 }
 
 // A start is a client's wish for a new run.

@@ -8,10 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
-	"agentdesk/agent/socket"
+	"agentdesk/agent/backends/socket"
 	"agentdesk/agent/wire"
 	"agentdesk/approvals"
 )
@@ -43,7 +41,7 @@ type stream struct {
 }
 
 func newSession(server *Server, conn *wire.Conn) *session {
-	s := &session{Server: server, conn: conn, id: uuid.NewString(), chat: uuid.NewString(), streams: map[string]*stream{}, mortal: map[string]bool{},
+	s := &session{Server: server, conn: conn, id: agent.NewID(), chat: agent.NewID(), streams: map[string]*stream{}, mortal: map[string]bool{},
 		asked: map[string]approvals.Kind{}}
 	s.ctx, s.end = context.WithCancel(server.ctx)
 	return s

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/backends/socket"
 	"agentdesk/agent/control"
-	"agentdesk/agent/socket"
 )
 
 // The two topics of a run are run:ID:tokens and run:ID:status.

@@ -39,7 +39,7 @@ func newEndpoint(target string, access agent.Access, plain string) (endpoint, er
 	}
 	e := endpoint{
 		url:    &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath},
-		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets), proxy: ProxyPicker(access.Proxy),
+		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets), proxy: ProxyPicker(access.Network),
 	}
 	maps.Copy(e.query, access.Query)
 	if u.User != nil {
@@ -65,11 +65,12 @@ func loopback(u *url.URL) bool {
 	return (err == nil && ip.IsLoopback()) || strings.EqualFold(u.Hostname(), "localhost")
 }
 
-// ProxyPicker follows p, or this process's environment if that is nil. It never picks a proxy for loopback, to which secrets travel unencrypted.
-func ProxyPicker(p *agent.Proxy) func(*http.Request) (*url.URL, error) {
-	if p == nil {
-		p = agent.ProxyIn(os.Environ())
+// ProxyPicker follows n, or this process's environment if that is nil. It never picks a proxy for loopback, to which secrets travel unencrypted.
+func ProxyPicker(n *agent.Network) func(*http.Request) (*url.URL, error) {
+	if n == nil {
+		n = agent.NetworkIn(os.Environ())
 	}
+	p := n.Proxy
 	pick := (&httpproxy.Config{HTTPProxy: p.HTTP, HTTPSProxy: p.HTTPS, NoProxy: p.Except}).ProxyFunc()
 	return func(r *http.Request) (*url.URL, error) {
 		if loopback(r.URL) {

@@ -10,7 +10,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"agentdesk/agent"
-	"agentdesk/agent/demo"
+	"agentdesk/agent/backends/demo"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/turns"

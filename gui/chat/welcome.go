@@ -3,8 +3,8 @@ package chat
 import (
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/control"
-	"agentdesk/agent/demo"
 	"agentdesk/gui/kit"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/control"
-	"agentdesk/agent/demo"
 	"agentdesk/approvals"
 	"agentdesk/gui/transcript"
 	"agentdesk/storage"

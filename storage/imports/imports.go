@@ -13,7 +13,7 @@ import (
 	"regexp"
 	"unicode/utf8"
 
-	"github.com/google/uuid"
+	"uuid"
 
 	"agentdesk/agent"
 	"agentdesk/storage"
@@ -209,4 +209,4 @@ func own(raw []byte) (storage.Whole, error) {
 	return w, nil
 }
 
-func idOf(vendor, id string) string { return uuid.NewSHA1(uuid.Nil, []byte(vendor+"\n"+id)).String() }
+func idOf(vendor, id string) string { return agent.DerivedID(uuid.Nil(), vendor+"\n"+id) }

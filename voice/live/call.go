@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/agent/socket"
+	"agentdesk/agent/backends/socket"
 	"agentdesk/agent/wire"
 	"agentdesk/voice/pcm"
 )

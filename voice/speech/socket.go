@@ -11,8 +11,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/google/uuid"
-
+	"agentdesk/agent"
 	"agentdesk/agent/wire"
 )
 
@@ -30,7 +29,7 @@ func (s Service) dialer() (*wire.Dialer, error) {
 	access := s.Access
 	access.Query = url.Values{}
 	if address, err := url.Parse(s.URL); err == nil && !address.Query().Has("session") {
-		access.Query.Set("session", cmp.Or(s.Session, uuid.NewString()))
+		access.Query.Set("session", cmp.Or(s.Session, agent.NewID()))
 	}
 	maps.Copy(access.Query, s.Access.Query)
 	return wire.NewDialer(s.URL, access)

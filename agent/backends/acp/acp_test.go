@@ -13,9 +13,9 @@ import (
 	"go.uber.org/goleak"
 
 	"agentdesk/agent"
-	"agentdesk/agent/acp"
-	"agentdesk/agent/acp/acptest"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/acp"
+	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/approvals"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/acp/acptest"
+	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 )

@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"agentdesk/agent"
+	"agentdesk/agent/backends/openai"
+	"agentdesk/agent/backends/openai/openaitest"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
-	"agentdesk/agent/openai"
-	"agentdesk/agent/openai/openaitest"
 	"agentdesk/agent/tools"
 )
 
@@ -97,7 +97,7 @@ func TestParallelCallsHoweverTheyAreNumbered(t *testing.T) {
 
 func TestRealServersStreams(t *testing.T) {
 	for _, name := range []string{"llama-cpp-9222", "ollama-0.24.0"} {
-		capture, err := os.ReadFile("../../../shared/protocols/captures/" + name + ".sse")
+		capture, err := os.ReadFile("../../../../shared/protocols/captures/" + name + ".sse")
 		if err != nil {
 			t.Skip("the captured streams are not beside this checkout")
 		}

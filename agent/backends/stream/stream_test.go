@@ -14,8 +14,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/stream"
-	"agentdesk/agent/stream/streamtest"
+	"agentdesk/agent/backends/stream"
+	"agentdesk/agent/backends/stream/streamtest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

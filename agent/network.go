@@ -5,6 +5,15 @@ import (
 	"strings"
 )
 
+// A Network is what an environment says about reaching servers. It travels with each prompt, so
+// that a run goes by the environment of its sender and not by that of the host.
+type Network struct {
+	Proxy Proxy
+}
+
+// NetworkIn reads the network's variables.
+func NetworkIn(environ []string) *Network { return &Network{Proxy: *ProxyIn(environ)} }
+
 // A Proxy is what the usual variables of an environment say. It may hold a password.
 type Proxy struct{ HTTP, HTTPS, Except string }
 

@@ -12,7 +12,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/socket/sockettest"
+	"agentdesk/agent/backends/socket/sockettest"
 )
 
 // An ordeal puts one run through random mishaps, storing events as the controller does.

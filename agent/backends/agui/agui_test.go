@@ -10,8 +10,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/agui"
-	"agentdesk/agent/agui/aguitest"
+	"agentdesk/agent/backends/agui"
+	"agentdesk/agent/backends/agui/aguitest"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
 	"agentdesk/approvals"

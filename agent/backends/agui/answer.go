@@ -10,8 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"agentdesk/agent"
 	"agentdesk/agent/tools"
 	"agentdesk/agent/wire"
@@ -44,7 +42,7 @@ type answer struct {
 	saved   checkpoint
 }
 
-func madeUpID() string { return uuid.NewString() }
+func madeUpID() string { return agent.NewID() }
 
 func (b *backend) newAnswer(ctx context.Context, turn agent.Turn, emit func(agent.Event)) (*answer, error) {
 	a := &answer{backend: b, turn: turn, emit: emit, tools: []tool{}}

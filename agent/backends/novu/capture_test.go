@@ -147,7 +147,7 @@ func (r *replay) check(t *testing.T, name string, want recorded) {
 
 func TestCapturesGiveTheRealClientsStates(t *testing.T) {
 	for name, states := range map[string]int{"plain-websocket": 9, "socketio": 1} {
-		file, err := os.Open("../../../shared/protocols/captures/novu-js-3.19.2-" + name + ".jsonl")
+		file, err := os.Open("../../../../shared/protocols/captures/novu-js-3.19.2-" + name + ".jsonl")
 		if err != nil {
 			t.Skip("the captures are not beside this checkout")
 		}

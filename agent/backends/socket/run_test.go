@@ -15,7 +15,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/socket/sockettest"
+	"agentdesk/agent/backends/socket/sockettest"
 )
 
 func TestRunsShareOneConnection(t *testing.T) {

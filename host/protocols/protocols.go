@@ -3,14 +3,14 @@ package protocols
 
 import (
 	"agentdesk/agent"
-	"agentdesk/agent/a2a"
-	"agentdesk/agent/acp"
-	"agentdesk/agent/agui"
-	"agentdesk/agent/demo"
-	"agentdesk/agent/novu"
-	"agentdesk/agent/openai"
-	"agentdesk/agent/socket"
-	"agentdesk/agent/stream"
+	"agentdesk/agent/backends/a2a"
+	"agentdesk/agent/backends/acp"
+	"agentdesk/agent/backends/agui"
+	"agentdesk/agent/backends/demo"
+	"agentdesk/agent/backends/novu"
+	"agentdesk/agent/backends/openai"
+	"agentdesk/agent/backends/socket"
+	"agentdesk/agent/backends/stream"
 	"agentdesk/voice/live"
 )
 

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/agent/acp/acptest"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/protocols"
+	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/agent/tools"
+	"agentdesk/host/protocols"
 )
 
 // A canned stream is a protocol's answer, made beforehand, so that a figure is the client's alone.

@@ -11,8 +11,8 @@ import (
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
-	"agentdesk/agent/protocols"
 	"agentdesk/approvals"
+	"agentdesk/host/protocols"
 	"agentdesk/storage"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/novu"
+	"agentdesk/agent/backends/novu/novutest"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
-	"agentdesk/agent/novu"
-	"agentdesk/agent/novu/novutest"
 	"agentdesk/approvals"
 	"agentdesk/storage"
 )

@@ -9,13 +9,13 @@ import (
 
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 
-	"agentdesk/agent/a2a/a2atest"
-	"agentdesk/agent/acp/acptest"
-	"agentdesk/agent/agui/aguitest"
-	"agentdesk/agent/novu/novutest"
-	"agentdesk/agent/openai/openaitest"
-	"agentdesk/agent/socket/sockettest"
-	"agentdesk/agent/stream/streamtest"
+	"agentdesk/agent/backends/a2a/a2atest"
+	"agentdesk/agent/backends/acp/acptest"
+	"agentdesk/agent/backends/agui/aguitest"
+	"agentdesk/agent/backends/novu/novutest"
+	"agentdesk/agent/backends/openai/openaitest"
+	"agentdesk/agent/backends/socket/sockettest"
+	"agentdesk/agent/backends/stream/streamtest"
 )
 
 func TestMain(m *testing.M) {

@@ -8,9 +8,9 @@ import (
 	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 
 	"agentdesk/agent"
-	"agentdesk/agent/a2a"
-	"agentdesk/agent/a2a/a2atest"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/a2a"
+	"agentdesk/agent/backends/a2a/a2atest"
 	"agentdesk/agent/control"
 	"agentdesk/agent/control/controltest"
 )

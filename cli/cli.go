@@ -131,10 +131,11 @@ func (a *app) withController(opts control.Options, command func(*control.Control
 	if err != nil {
 		return err
 	}
-	if aside := c.Store().SetAside; aside != "" {
-		fmt.Fprintf(a.errOut, "agentdesk: the store was damaged. It has been set aside as %s, and an empty one started.\n", aside)
+	err = errors.Join(command(c), c.Close())
+	for reports := c.Store().Salvaged; len(reports) > 0; {
+		fmt.Fprintln(a.errOut, "agentdesk:", <-reports)
 	}
-	return errors.Join(command(c), c.Close())
+	return err
 }
 
 // find resolves an id, or the start of one, to a conversation.

@@ -27,8 +27,8 @@ func prepare(c *control.Controller, paths storage.Paths) (s start, err error) {
 	if s.conversation, err = lastWith(c, c.Named(), control.DefaultAgent(s.settings)); err != nil {
 		return s, err
 	}
-	if aside := c.Store().SetAside; aside != "" {
-		s.warning = errors.Join(s.warning, errors.New("Your conversations were in a damaged file. It is kept as "+aside+", and a new one was started."))
+	if reports := c.Store().Salvaged; len(reports) > 0 {
+		s.warning = errors.Join(s.warning, errors.New(<-reports))
 	}
 	if c.NamedModel() != "" {
 		err = c.Choose(s.conversation, agent.ModelChoice, c.NamedModel())

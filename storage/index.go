@@ -56,6 +56,19 @@ func (s *Store) drain(ctx context.Context, between func(), isDue string) error {
 	return nil
 }
 
+// indexAll fills the empty index of a new database.
+func indexAll(tx *sql.Tx) error {
+	for more := true; more; {
+		if err := indexStep(tx); err != nil {
+			return err
+		}
+		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM unindexed)`).Scan(&more); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Unindexed counts the messages that search cannot find yet.
 func (s *Store) Unindexed() (n int, err error) {
 	err = s.reader.QueryRow(`SELECT count(*) FROM unindexed`).Scan(&n)

@@ -25,7 +25,7 @@ const (
 // is lost, and no run becomes live. fill is given each file that is needed and has only a Blob; it
 // sets Data if it can. The batch is used up.
 func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome, err error) {
-	err = s.write("save the imported conversations", func(tx *sql.Tx) error {
+	err = s.write("save the imported conversations", once(func(tx *sql.Tx) error {
 		m := merger{tx: tx, fill: fill}
 		if err := tx.QueryRow(`UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&m.revision); err != nil {
 			return err
@@ -43,7 +43,7 @@ func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome
 			outcomes = append(outcomes, outcome)
 		}
 		return nil
-	})
+	}))
 	return outcomes, err
 }
 
@@ -295,6 +295,7 @@ func settled(m agent.Message) agent.Message {
 // conversation that is not here is left out.
 func (s *Store) MergeRules(rules []approvals.Rule) (added int, err error) {
 	err = s.write("save the imported rules", func(tx *sql.Tx) error {
+		added = 0
 		held, err := all(tx, body[approvals.Rule], `SELECT body FROM rules`)
 		if err != nil {
 			return err

@@ -55,6 +55,7 @@ func (s *Store) Transcript(conversation string) (messages []agent.Message, err e
 		if err != nil {
 			return err
 		}
+		messages = nil
 		for _, e := range page {
 			messages = append(messages, e.Message)
 		}

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -24,186 +25,270 @@ var schema string
 // A released script never changes.
 func migrations() []string { return []string{schema} }
 
-const lockPatience = 10 * time.Second
+const (
+	lockTimeout = 10 * time.Second
+	lockRetry   = 10 * time.Millisecond
+)
+
+// ErrGone is wrapped by the error of every write once the store's file or folder has been deleted,
+// moved or replaced. The Store can then only be closed.
+var ErrGone = errors.New("was deleted, moved or replaced while AgentDesk had it open")
 
 var (
 	errOutdated = errors.New("the store needs a migration")
 	errDamaged  = errors.New("the store is damaged")
+	errInUse    = errors.New("another AgentDesk process is using it; close that one, or let its runs end, and try again")
 )
 
-// A Store is the database of conversations. It is safe for concurrent use, and other
-// processes may have it open too.
+// A Store is the database of conversations. It is safe for concurrent use. A call that meets
+// damage repairs the store and is then tried again.
 type Store struct {
-	// SetAside is the path of a damaged store that this launch replaced, to be reported.
-	SetAside string
+	// Salvaged receives a report for the user after each repair that may have lost data: where the
+	// damaged file is, and what was saved. The report of a repair by Open is there when Open returns.
+	Salvaged <-chan string
 
-	dir            string
-	inUse          *flock.Flock // shared while open; a migration takes it exclusively
-	reader, writer *sql.DB
+	dir      string
+	scripts  []string
+	inUse    *flock.Flock // shared while open; a migration or a repair takes it exclusively
+	salvaged chan string
+
+	mu      sync.RWMutex // held for reading by each call, and for writing to replace the connections
+	reader  *readPool
+	writer  *sql.DB
+	files   map[string]os.FileInfo // the database and its write-ahead log, as they were opened
+	repairs int
 }
 
-// Open opens the store in dir, creating or migrating it where needed.
+// Open opens the store in dir, creating, migrating or repairing it where needed.
 func Open(dir string) (*Store, error) { return open(dir, migrations()) }
 
 func open(dir string, scripts []string) (*Store, error) {
 	if err := makePrivate(dir); err != nil {
 		return nil, fmt.Errorf("open the data folder: %w", err)
 	}
-	s := &Store{dir: dir, inUse: flock.New(filepath.Join(dir, "store.lock"), flock.SetPermissions(0o600))}
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
-	defer cancel()
-	for {
-		found := s.share(ctx, len(scripts))
-		if found == nil {
+	s := &Store{dir: dir, scripts: scripts, salvaged: make(chan string, 8),
+		inUse: flock.New(filepath.Join(dir, "store.lock"), flock.SetPermissions(0o600))}
+	s.Salvaged, s.reader = s.salvaged, &readPool{store: s}
+	for deadline := time.Now().Add(lockTimeout); ; {
+		problem := s.connect()
+		if problem == nil {
 			return s, nil
 		}
-		_ = s.Close()
-		if !errors.Is(found, errOutdated) && !errors.Is(found, errDamaged) {
-			return nil, fmt.Errorf("open %s: %w", s.path(), cmp.Or(unwritable(dir), found))
+		_ = s.disconnect()
+		if !errors.Is(problem, errOutdated) && !isDamage(problem) {
+			return nil, fmt.Errorf("open %s: %w", s.path(), cmp.Or(unwritable(dir), problem))
 		}
-		if err := s.mend(scripts); err != nil {
+		if time.Now().After(deadline) {
+			return nil, fmt.Errorf("%w, but %w", problem, errInUse)
+		}
+		if err := s.exclusively(s.prepare); errors.Is(err, errInUse) {
+			time.Sleep(lockRetry)
+		} else if err != nil {
 			return nil, fmt.Errorf("update %s: %w", s.path(), err)
-		}
-		if ctx.Err() != nil {
-			return nil, fmt.Errorf("%w, but another AgentDesk process is using it; close that one, or let its runs end, and try again", found)
 		}
 	}
 }
 
-// unwritable gives the reason, which SQLite does not, why no file can be made in a folder.
+// unwritable gives the reason, which SQLite does not, why no file can be written in a folder.
 func unwritable(dir string) error {
 	probe, err := os.CreateTemp(dir, "probe")
+	if err == nil {
+		defer os.Remove(probe.Name())
+		defer probe.Close()
+		_, err = probe.Write(make([]byte, pageSize))
+	}
 	if err != nil {
 		return fmt.Errorf("its folder cannot be written: %w", errors.Unwrap(err))
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return nil
 }
 
-// share joins the other users of a store that is whole and of the wanted format.
-func (s *Store) share(ctx context.Context, format int) error {
-	if _, err := s.inUse.TryRLockContext(context.WithoutCancel(ctx), 10*time.Millisecond); err != nil {
+// openDB never creates the file. It takes further parameters for the driver.
+func openDB(path, parameters string, connections int) *sql.DB {
+	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path),
+		RawQuery: "mode=rw&_pragma=busy_timeout(10000)&_pragma=secure_delete(1)&_pragma=synchronous(full)" + parameters}
+	db, _ := sql.Open("sqlite", address.String()) // it fails only for an unknown driver
+	db.SetMaxOpenConns(connections)
+	return db
+}
+
+// connect takes the shared lock and opens the database, which must be of the newest format.
+func (s *Store) connect() error {
+	if _, err := s.inUse.TryRLockContext(context.Background(), lockRetry); err != nil {
 		return err
 	}
-	found, err := s.connect()
-	switch {
+	s.reader.DB = openDB(s.path(), "", 4)
+	s.writer = openDB(s.path(), "&_pragma=foreign_keys(1)&_txlock=immediate", 1)
+	// This leaves the writer's connection open, so SQLite keeps the same log file until disconnect.
+	if err := s.checkFormat(s.writer); err != nil {
+		return err
+	}
+	s.files = map[string]os.FileInfo{}
+	for _, path := range []string{s.path(), s.path() + "-wal"} {
+		if info, err := os.Stat(path); err == nil {
+			s.files[path] = info
+		}
+	}
+	return nil
+}
+
+func (s *Store) checkFormat(db *sql.DB) error {
+	switch info, err := os.Stat(s.path()); {
+	case errors.Is(err, os.ErrNotExist):
+		return errOutdated
+	case err == nil && info.Size() == 0: // a new store gets its name only when it is complete
+		return errDamaged
+	}
+	var format int
+	switch err := db.QueryRow(`SELECT user_version FROM pragma_user_version`).Scan(&format); {
 	case err != nil:
 		return err
-	case found > format:
-		return fmt.Errorf("a newer AgentDesk wrote it (format %d; this one reads up to %d), so it was left unchanged; update AgentDesk", found, format)
-	case found < format:
+	case format > len(s.scripts):
+		return fmt.Errorf("a newer AgentDesk wrote it (format %d; this one reads up to %d), so it was left unchanged; update AgentDesk", format, len(s.scripts))
+	case format < len(s.scripts):
 		return errOutdated
 	}
 	return nil
 }
 
-// connect opens the database and reads its format.
-func (s *Store) connect() (format int, err error) {
-	info, err := os.Stat(s.path())
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		// SQLite would make the file readable by all; its side files copy this mode.
-		if err := os.WriteFile(s.path(), nil, 0o600); err != nil {
-			return 0, err
-		}
-	case exists(s.damageMark()), err == nil && info.Size() == 0 && exists(s.locksDir()):
-		return 0, errDamaged
+// exclusively calls do while no other process has the store open, or else returns errInUse.
+// The Store must be disconnected.
+func (s *Store) exclusively(do func() error) error {
+	locked, err := s.inUse.TryLock()
+	if !locked {
+		return cmp.Or(err, errInUse)
 	}
-	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(s.path()),
-		RawQuery: "_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)&_pragma=secure_delete(1)&_pragma=synchronous(full)"}
-	if s.reader, err = sql.Open("sqlite", address.String()); err != nil {
-		return 0, err
-	}
-	if s.writer, err = sql.Open("sqlite", address.String()+"&_txlock=immediate"); err != nil {
-		return 0, err
-	}
-	s.reader.SetMaxOpenConns(4)
-	s.writer.SetMaxOpenConns(1)
-	if err = s.reader.QueryRow(`SELECT user_version FROM pragma_user_version`).Scan(&format); isDamage(err) {
-		return 0, errDamaged
-	}
-	return format, err
+	return errors.Join(do(), s.inUse.Unlock())
 }
 
-// mend sets a damaged store aside and migrates, if no other process has the store open.
-func (s *Store) mend(scripts []string) error {
-	alone, err := s.inUse.TryLock()
-	if err != nil || !alone {
-		time.Sleep(10 * time.Millisecond)
+// prepare creates, migrates or salvages the database. It checks again which is needed, since
+// another process may have done it meanwhile.
+func (s *Store) prepare() error {
+	if _, err := os.Stat(s.path()); errors.Is(err, os.ErrNotExist) {
+		// An interrupted salvage may have left a complete replacement, which migrate keeps.
+		if err := migrate(s.replacementPath(), s.scripts, nil); err != nil {
+			return err
+		}
+		return s.installReplacement()
+	}
+	db := openDB(s.path(), "", 1)
+	err := s.checkFormat(db)
+	_ = db.Close() // it was only read
+	if errors.Is(err, errOutdated) {
+		err = migrate(s.path(), s.scripts, nil)
+	}
+	if isDamage(err) {
+		return s.salvage()
+	}
+	return err
+}
+
+// migrate creates a database if need be, runs the scripts that it lacks, and then fill, if set.
+// All that is one transaction, so an interrupted migration leaves the old format.
+func migrate(path string, scripts []string, fill func(*sql.Tx) error) error {
+	// SQLite would make the file readable by all; its side files copy this mode.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
+	if err != nil {
 		return err
 	}
-	defer s.Close()
-	format, err := s.connect()
-	if errors.Is(err, errDamaged) {
-		return s.setAside()
-	}
-	if err != nil || format >= len(scripts) {
-		return err
-	}
-	if _, err := s.writer.Exec(`PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	// One transaction: an interrupted migration leaves the old format, and runs again.
-	return s.write("migrate", func(tx *sql.Tx) error {
-		for _, script := range scripts[format:] {
-			if _, err := tx.Exec(script); err != nil {
+	_ = file.Close() // nothing was written
+	db := openDB(path, "&_pragma=foreign_keys(1)&_txlock=immediate", 1)
+	defer db.Close()
+	err = transact(db, func(tx *sql.Tx) error {
+		var format int
+		if err := tx.QueryRow(`PRAGMA user_version`).Scan(&format); err != nil {
+			return err
+		}
+		for ; format < len(scripts); format++ {
+			if _, err := tx.Exec(fmt.Sprintf("PRAGMA user_version = %d; %s", format+1, scripts[format])); err != nil {
 				return err
 			}
 		}
-		_, err := tx.Exec(fmt.Sprintf(`PRAGMA user_version = %d`, len(scripts)))
-		return err
+		if fill == nil {
+			return nil
+		}
+		return fill(tx)
 	})
-}
-
-func (s *Store) setAside() error {
-	s.disconnect()
-	s.SetAside = filepath.Join(s.dir, "damaged-"+time.Now().Format("20060102-150405.000")+".db")
-	for _, suffix := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(s.path()+suffix, s.SetAside+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
-			return err
-		}
+	if err == nil {
+		_, err = db.Exec(`PRAGMA journal_mode = WAL`)
 	}
-	return errors.Join(os.RemoveAll(s.damageMark()), os.RemoveAll(s.locksDir()))
+	return err
 }
 
-func (s *Store) disconnect() {
-	for _, db := range []*sql.DB{s.reader, s.writer} {
-		if db != nil {
-			_ = db.Close() // every transaction is on disk already
-		}
+// installReplacement gives the replacement the store's name. SQLite would apply a log that was
+// left under that name to the new file, so that is removed first.
+func (s *Store) installReplacement() error {
+	if err := removeDatabase(s.path()); err != nil {
+		return err
 	}
+	return os.Rename(s.replacementPath(), s.path())
 }
 
-// Close releases the store.
-func (s *Store) Close() error {
-	s.disconnect()
+func removeDatabase(path string) (err error) {
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal", ".damaged"} { // older versions leave the last
+		err = errors.Join(err, os.RemoveAll(path+suffix))
+	}
+	return err
+}
+
+// disconnect closes the connections and gives up the lock.
+func (s *Store) disconnect() error {
+	if s.checkFiles() != nil {
+		// SQLite does not empty the log of a file that has moved, and would apply it to the next one.
+		_, _ = s.writer.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+	}
+	s.files = nil
+	if s.writer != nil {
+		_, _ = s.reader.Close(), s.writer.Close() // every transaction is on disk already
+	}
 	return s.inUse.Unlock()
 }
 
-func (s *Store) path() string       { return filepath.Join(s.dir, "agentdesk.db") }
-func (s *Store) damageMark() string { return s.path() + ".damaged" }
-func (s *Store) locksDir() string   { return filepath.Join(s.dir, "locks") }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+// Close waits for the calls in progress, and releases the store.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.disconnect()
 }
 
-func isDamage(err error) bool {
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (failure.Code()&0xff == sqlite3.SQLITE_CORRUPT || failure.Code()&0xff == sqlite3.SQLITE_NOTADB)
+func (s *Store) path() string            { return filepath.Join(s.dir, "agentdesk.db") }
+func (s *Store) replacementPath() string { return s.path() + ".new" }
+func (s *Store) locksDir() string        { return filepath.Join(s.dir, "locks") }
+
+// checkFiles wraps ErrGone unless the files that are open are still the ones at their paths.
+func (s *Store) checkFiles() error {
+	for path, opened := range s.files {
+		current, err := os.Stat(path)
+		if errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(opened, current) {
+			return fmt.Errorf("%s %w", s.path(), ErrGone)
+		}
+	}
+	return nil
 }
 
-// explain wraps err with the action. Damage found after opening is marked, so that the next
-// launch sets the store aside; checking the whole file at each launch would be too slow.
+// sqliteCode returns the primary result code of an error from SQLite, or 0 for any other.
+func sqliteCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & 0xff
+	}
+	return 0
+}
+
+// explain wraps err with the action, and names the cause where SQLite's message does not.
 func (s *Store) explain(action string, err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
-	case errors.Is(err, sql.ErrNoRows):
+	}
+	switch sqliteCode(err) {
+	case sqlite3.SQLITE_FULL:
+		err = fmt.Errorf("the disk that holds %s is full: %w", s.path(), err)
+	case sqlite3.SQLITE_READONLY:
+		err = fmt.Errorf("%s is read-only: %w", s.path(), err)
+	case sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN:
+		err = fmt.Errorf("%s: %w", s.path(), cmp.Or(unwritable(s.dir), err))
+	}
+	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotFound
-	case isDamage(err):
-		_ = os.WriteFile(s.damageMark(), nil, 0o600) // without the mark, the damage is reported again
-		err = fmt.Errorf("%s is damaged, and the next launch will set it aside: %w", s.path(), err)
 	}
 	return fmt.Errorf("%s: %w", action, err)
 }

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -38,9 +39,6 @@ func closedStore(t *testing.T, scripts []string) (dir, file string) {
 	dir = filepath.Join(t.TempDir(), "odd ?#% name")
 	s := mustOpen(t, dir, scripts)
 	say(t, s, "c", "kept")
-	release, err := s.Lock("c")
-	must(t, err)
-	release()
 	must(t, s.Close())
 	return dir, s.path()
 }
@@ -68,31 +66,51 @@ func TestANewerStoreIsRefusedAndLeftUnchanged(t *testing.T) {
 	}
 }
 
-func TestADamagedStoreIsSetAsideAndReported(t *testing.T) {
-	for name, damage := range map[string]func([]byte) []byte{
-		"header":    func(b []byte) []byte { return append([]byte("not a database at all"), b[21:]...) },
-		"emptied":   func([]byte) []byte { return []byte{} },
-		"cut short": func(b []byte) []byte { return b[:len(b)/3] },
-		"pages":     func(b []byte) []byte { return append(b[:4096:4096], bytes.Repeat([]byte{0xAB}, len(b)-4096)...) },
+func TestNoWriteSucceedsOnceTheFilesAreGone(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be removed there")
+	}
+	_, other := closedStore(t, migrations())
+	for name, remove := range map[string]func(s *Store) error{
+		"folder deleted": func(s *Store) error { return os.RemoveAll(s.dir) },
+		"folder moved":   func(s *Store) error { return os.Rename(s.dir, s.dir+".old") },
+		"file deleted":   func(s *Store) error { return os.Remove(s.path()) },
+		"log deleted":    func(s *Store) error { return os.Remove(s.path() + "-wal") },
+		"file replaced":  func(s *Store) error { return os.Rename(other, s.path()) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir, file := closedStore(t, migrations())
-			whole, _ := os.ReadFile(file)
-			damaged := damage(whole)
-			must(t, os.WriteFile(file, damaged, 0o600))
-			s := mustOpen(t, dir, migrations())
-			if s.SetAside == "" {
-				if _, err := s.Conversations(-1); err == nil || !strings.Contains(err.Error(), "damaged") {
-					t.Fatalf("the damage was not reported: %v", err)
+			s := mustOpen(t, filepath.Join(t.TempDir(), "data"), migrations())
+			say(t, s, "mine", "text")
+			must(t, remove(s))
+			for _, err := range []error{s.SetDraft("mine", "lost"), s.Visit("mine")} {
+				if !errors.Is(err, ErrGone) || !strings.Contains(err.Error(), s.path()) {
+					t.Errorf("got %v", err)
 				}
-				must(t, s.Close())
-				s = mustOpen(t, dir, migrations())
 			}
-			if aside, err := os.ReadFile(s.SetAside); err != nil || !bytes.Equal(aside, damaged) {
-				t.Errorf("the damaged file was not kept as it was: %v", err)
+			must(t, s.Close())
+			if name == "file replaced" {
+				_, err := mustOpen(t, s.dir, migrations()).Conversation("c")
+				must(t, err)
 			}
-			say(t, s, "new", "works")
 		})
+	}
+}
+
+func TestAFailedWriteNamesItsCause(t *testing.T) {
+	for pragma, want := range map[string]string{"max_page_count = 1": "the disk that holds", "query_only = 1": "is read-only"} {
+		s := mustOpen(t, t.TempDir(), migrations())
+		say(t, s, "c", "text")
+		must(t, s.exec("limit", "PRAGMA "+pragma))
+		if err := s.SetDraft("c", strings.Repeat("long ", 5000)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("with %s: %v", pragma, err)
+		}
+	}
+}
+
+func BenchmarkCheckFiles(b *testing.B) {
+	s := mustOpen(b, b.TempDir(), migrations())
+	for b.Loop() {
+		must(b, s.checkFiles())
 	}
 }
 

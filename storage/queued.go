@@ -34,6 +34,7 @@ func (q Queued) Follows() bool { return q.Remote != "" && q.Again == "" }
 // Enqueue stores a turn. The conversation takes title if it has none.
 func (s *Store) Enqueue(conversation, title string, q Queued) error {
 	return s.change("save the prompt", conversation, func(tx *sql.Tx) error {
+		q := q // a second attempt needs the files' Data
 		q.Files = slices.Clone(q.Files)
 		for i, f := range q.Files {
 			var err error

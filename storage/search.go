@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,8 +26,15 @@ type Hit struct {
 
 // Search finds up to limit titles and then indexed messages, each newest first, that have every
 // word of typed. Package words says what matches.
-func (s *Store) Search(ctx context.Context, typed string, limit int) ([]Hit, error) {
-	query := words.Parse(typed)
+func (s *Store) Search(ctx context.Context, typed string, limit int) (hits []Hit, err error) {
+	err = s.use(func() error {
+		hits, err = s.search(ctx, words.Parse(typed), limit)
+		return err
+	})
+	return hits, s.explain("search", err)
+}
+
+func (s *Store) search(ctx context.Context, query words.Query, limit int) ([]Hit, error) {
 	keys := query.Keys()
 	if len(keys) == 0 {
 		return nil, nil
@@ -49,7 +55,7 @@ func (s *Store) Search(ctx context.Context, typed string, limit int) ([]Hit, err
 	byTitle := <-titles
 	// Titles take no more than half, or a common word would hide every message.
 	hits := slices.Concat(byTitle.hits[:min(len(byTitle.hits), max(limit/2, limit-len(messages)))], messages)
-	return hits[:min(len(hits), limit)], s.explain("search", cmp.Or(err, byTitle.err))
+	return hits[:min(len(hits), limit)], cmp.Or(err, byTitle.err)
 }
 
 // matching checks the rows of a query, since the index gives some that only look like matches.
@@ -62,7 +68,7 @@ func (s *Store) matching(ctx context.Context, query words.Query, limit int, stat
 	for len(hits) < limit && rows.Next() {
 		var (
 			hit  Hit
-			body []byte
+			body any
 		)
 		if err := rows.Scan(&hit.Conversation, &hit.Title, asTime{&hit.Updated}, &hit.Message, &body); err != nil {
 			return nil, err
@@ -70,7 +76,7 @@ func (s *Store) matching(ctx context.Context, query words.Query, limit int, stat
 		text := hit.Title
 		if body != nil {
 			var m agent.Message
-			if err := json.Unmarshal(body, &m); err != nil {
+			if err := (asJSON{&m}).Scan(body); err != nil {
 				return nil, err
 			}
 			text = searchable(m)

@@ -62,6 +62,7 @@ func filesOf(m agent.Message) (files []*agent.File) {
 // Whole reads a conversation at one instant, with an unfinished answer as far as it is stored.
 func (s *Store) Whole(id string) (w Whole, err error) {
 	err = s.read("read conversation "+id, func(tx *sql.Tx) error {
+		w = Whole{}
 		if w.Conversation, err = one(tx, (*Conversation).columns, selectConversation+`WHERE id = ?`, id); err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ import (
 // long value, so damage there shows only as JSON that does not parse.
 func isDamage(err error) bool {
 	switch sqliteCode(err) {
-	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_TOOBIG: // our own limits are far below SQLite's
 		return true
 	case sqlite3.SQLITE_ERROR:
 		return strings.Contains(err.Error(), "malformed JSON") || strings.Contains(err.Error(), "file format")

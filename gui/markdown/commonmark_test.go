@@ -17,11 +17,11 @@ type specExample struct {
 }
 
 func specExamples(t *testing.T) []specExample {
-	folder, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/yuin/goldmark").Output()
+	folder, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/yuin/goldmark/v2").Output()
 	if err != nil {
 		t.Skipf("the go command cannot find goldmark's copy of the specification: %v", err)
 	}
-	data, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), "_test", "spec.json"))
+	data, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(folder)), "testdata", "spec.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func (s *shape) add(text, within string) {
 func specShape(document string) string {
 	var s shape
 	within, signs := "", map[string]string{"blockquote": ">", "li": "-", "pre": "`", "h1": "1", "h2": "2", "h3": "3", "h4": "4", "h5": "5", "h6": "6"}
-	for _, piece := range strings.Split(document, "<") {
+	for piece := range strings.SplitSeq(document, "<") {
 		name, text, _ := strings.Cut(piece, ">")
 		if closed, ok := strings.CutPrefix(name, "/"); ok {
 			within = strings.TrimSuffix(within, signs[closed])

@@ -3,10 +3,9 @@ package markdown
 import (
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // maxDefinitionBytes bounds the only parsing that is done before a block is asked for.
@@ -47,8 +46,8 @@ func define(addresses map[string]string, source string, b Block) map[string]stri
 		addresses = map[string]string{}
 	}
 	pc := parser.NewContext()
-	paragraphParser().Parse(text.NewReader([]byte(unwrap(source, b))), parser.WithContext(pc))
-	for _, reference := range pc.References() {
+	paragraphParser().ParseStringSource(unwrap(source, b), parser.WithContext(pc))
+	for _, reference := range pc.LinkDefinitions() {
 		label := util.ToLinkReference(reference.Label())
 		if _, known := addresses[label]; !known {
 			addresses[label] = string(reference.Destination())
@@ -61,7 +60,7 @@ func onlyDefinitions(source string, b Block) bool {
 	if !mayDefine(source, b) {
 		return false
 	}
-	last := paragraphParser().Parse(text.NewReader([]byte(unwrap(source, b)))).LastChild()
+	last := paragraphParser().ParseStringSource(unwrap(source, b)).LastChild()
 	return last == nil || last.Kind() != ast.KindParagraph
 }
 
@@ -71,10 +70,10 @@ type linkContext struct {
 	known *definitions
 }
 
-func (c linkContext) Reference(label string) (parser.Reference, bool) {
+func (c linkContext) LinkDefinition(label string) (parser.LinkDefinition, bool) {
 	address, ok := c.known.settled[label]
 	if !ok {
 		address, ok = c.known.tentative[label]
 	}
-	return parser.NewReference([]byte(label), []byte(address), nil), ok
+	return parser.NewLinkDefinition([]byte(label), []byte(address), nil), ok
 }

@@ -8,25 +8,28 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 )
 
-// emphasisParser lets stars work beside Chinese, Japanese and Korean text. CommonMark
+// parseEmphasis lets stars work beside Chinese, Japanese and Korean text. CommonMark
 // wants a space outside a star that has punctuation inside, and those scripts put none.
-type emphasisParser struct{ parser.InlineParser }
-
-func (p emphasisParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	before := block.PrecendingCharacter()
-	node := p.InlineParser.Parse(parent, block, pc)
-	if stars, ok := node.(*parser.Delimiter); ok && stars.Char == '*' {
-		line, _ := block.PeekLine()
-		if after, size := utf8.DecodeRune(line); isCJK(before) || isCJK(after) {
-			stars.CanOpen, stars.CanClose = size > 0 && !unicode.IsSpace(after), !unicode.IsSpace(before)
-		}
+func parseEmphasis(block text.Reader, minimum int, processor parser.DelimiterProcessor, pc parser.Context) ast.Node {
+	line, segment := block.PeekLine()
+	rest := bytes.TrimLeft(line, "*")
+	length, before := len(line)-len(rest), block.PrecedingCharacter()
+	after, size := utf8.DecodeRune(rest)
+	if length == 0 || !isCJK(before) && !isCJK(after) {
+		return parser.ParseDelimiter(block, minimum, processor, pc)
 	}
-	return node
+	stars := parser.NewDelimiter(size > 0 && !unicode.IsSpace(after), !unicode.IsSpace(before), length, '*', processor)
+	stars.Value = text.NewSingleLineValueFromSegment(segment.WithStop(segment.Start+length), block.Decoder())
+	block.Advance(length)
+	pc.PushDelimiter(stars)
+	return stars
 }
 
 func isCJK(r rune) bool {
@@ -34,14 +37,27 @@ func isCJK(r rune) bool {
 	return punctuation || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
 }
 
-// strikeParser wants two tildes: a single one is a home folder or "about".
-type strikeParser struct{ parser.InlineParser }
+// strikeParser wants exactly two tildes: a single one is a home folder or "about".
+type strikeParser struct{}
 
-func (p strikeParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	if line, _ := block.PeekLine(); !bytes.HasPrefix(line, []byte("~~")) {
+func (strikeParser) Trigger() []byte                           { return []byte{'~'} }
+func (strikeParser) IsDelimiter(b byte) bool                   { return b == '~' }
+func (strikeParser) CanOpenCloser(a, b *parser.Delimiter) bool { return a.Char == b.Char }
+func (strikeParser) OnMatch(int) ast.Node                      { return extast.NewStrikethrough() }
+
+func (p strikeParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	if block.PrecedingCharacter() == '~' || bytes.HasPrefix(line, []byte("~~~")) {
 		return nil
 	}
-	return p.InlineParser.Parse(parent, block, pc)
+	return parser.ParseDelimiter(block, 2, p, pc)
+}
+
+// bareLinks finds addresses in prose. goldmark's default runs on to the next space, and so takes
+// in the rest of a Chinese or Japanese sentence.
+func bareLinks() parser.Extension {
+	address := regexp.MustCompile(`^(?:(?:https?|ftp)://|www\.)[-\w@:%.+~#=]+\.[a-z]+(?::\d+)?(?:[/#?][^\x00- <\\\x60\x7f-\x{10FFFF}]*)?`)
+	return extension.NewLinkifyParser(extension.WithURLRegexp(address), extension.WithWWWRegexp(address))
 }
 
 // breakParser reads <br>, the only way to break a line in a table's cell.
@@ -58,7 +74,7 @@ func (breakParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.No
 		return nil
 	}
 	block.Advance(len(tag))
-	return ast.NewString([]byte("\n"))
+	return ast.NewText(text.NewSingleLineValueFromString("\n", text.IdentityDecoder))
 }
 
 // htmlStart matches a line that starts HTML. Its group is an element that blank lines do not end.
@@ -88,7 +104,7 @@ var mathKind = ast.NewNodeKind("Math")
 
 func (*mathNode) Kind() ast.NodeKind { return mathKind }
 
-func (n *mathNode) Dump(source []byte, level int) { ast.DumpHelper(n, source, level, nil, nil) }
+func (n *mathNode) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(n, nil) }
 
 // mathParser reads formulas within a line. A single dollar is always money or a variable.
 type mathParser struct{}
@@ -106,7 +122,9 @@ func (mathParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Nod
 		return nil
 	}
 	block.Advance(len(formula) + 2*len(closer))
-	return &mathNode{formula: string(formula)}
+	node := &mathNode{formula: string(formula)}
+	node.Init(node)
+	return node
 }
 
 // mathCloser returns what ends the formula that s starts, if it starts one.

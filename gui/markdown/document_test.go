@@ -92,6 +92,7 @@ func TestFinishedText(t *testing.T) {
 		{"text\n| a | b |\n|:-:|--:|\n| `c\\|d` | e<br>f | g |", "p text; header a\tb; row ‹c c|d›\te\nf | g"},
 		{"Tea is **$3** and cake $4.20; see $HOME, List<T> and <div>.", "p Tea is ‹b $3› and cake $4.20; see $HOME, List<T> and <div>."},
 		{"请先**（备份）**再升级。", "p 请先‹b （备份）›再升级。"},
+		{"见 https://a.example/b。再见 www.c.example，好", "p 见 ‹https://a.example/b https://a.example/b›。再见 ‹http://www.c.example www.c.example›，好"},
 		{"[a][1] https://b.example c@d.example\n\n[1]: /e", "p ‹/e a› ‹https://b.example https://b.example› ‹mailto:c@d.example c@d.example›; p"},
 		{"![a](file:///b) <img src=c>", "p ‹!file:///b Image: a · file:///b› <img src=c>"},
 		{"<div>\n *a*\n\n*b* <i title='*'>*", "literal <div>; literal  *a*; p ‹i b› <i title='*'>*"},
@@ -267,4 +268,11 @@ func FuzzUpdate(f *testing.F) {
 			t.Errorf("a split at %d changes %q", split, source)
 		}
 	})
+}
+
+func BenchmarkParagraph(b *testing.B) {
+	d := parse("Some **bold** and *slanted* words, `code`, a [link](https://example.com/a), ~~old~~ text &amp; www.example.com.\nThen a second line of plain prose, to end on.", false)
+	for b.Loop() {
+		d.Content(d.Block(0))
+	}
 }

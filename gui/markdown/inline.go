@@ -1,40 +1,32 @@
 package markdown
 
 import (
-	"bufio"
-	"bytes"
-	"html"
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	extast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
-	htmlwriter "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // The parsers read one paragraph. Only the second knows link definitions.
 var (
 	inlineParser    = sync.OnceValue(func() parser.Parser { return newParser() })
-	paragraphParser = sync.OnceValue(func() parser.Parser { return newParser(parser.DefaultParagraphTransformers()...) })
+	paragraphParser = sync.OnceValue(func() parser.Parser {
+		return newParser(parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 0)))
+	})
 )
 
-func newParser(transformers ...util.PrioritizedValue) parser.Parser {
-	var inlines []util.PrioritizedValue
+func newParser(options ...parser.Option) parser.Parser {
 	for priority, p := range []parser.InlineParser{
 		parser.NewCodeSpanParser(), mathParser{}, parser.NewLinkParser(), breakParser{}, parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
-		emphasisParser{parser.NewEmphasisParser()}, strikeParser{extension.NewStrikethroughParser()}, extension.NewLinkifyParser(),
+		parser.NewEmphasisParser(parser.WithParseDelimiterFunc(parseEmphasis)), strikeParser{},
 	} {
-		inlines = append(inlines, util.Prioritized(p, priority))
+		options = append(options, parser.WithInlineParsers(util.Prioritized(p, priority)))
 	}
-	return parser.NewParser(
-		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
-		parser.WithInlineParsers(inlines...),
-		parser.WithParagraphTransformers(transformers...),
-	)
+	return parser.New(append(options, parser.WithDefaultParsers(false), parser.WithExtensions(bareLinks()),
+		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)))...)
 }
 
 // inline writes Markdown that holds no blocks. Any link definitions at its start are left out.
@@ -47,8 +39,8 @@ func (w *writer) inline(source string, known *definitions, defines bool) {
 	if defines {
 		p = paragraphParser()
 	}
-	raw := []byte(source)
-	root := p.Parse(text.NewReader(raw), parser.WithContext(linkContext{parser.NewContext(), known}))
+	raw := []byte(strings.ReplaceAll(source, "\x00", "\uFFFD"))
+	root := p.Parse(raw, parser.WithContext(linkContext{parser.NewContext(), known}))
 	w.children(root, raw, Span{})
 }
 
@@ -61,25 +53,26 @@ func (w *writer) children(parent ast.Node, source []byte, look Span) {
 func (w *writer) node(node ast.Node, source []byte, look Span) {
 	switch n := node.(type) {
 	case *ast.Text:
-		w.leaf(n, source, look)
-	case *ast.String:
-		w.write(string(n.Value), look)
+		w.write(n.Value.Value(source), look)
+		if n.SoftLineBreak() || n.HardLineBreak() { // in a chat, a new line is meant as one
+			w.write("\n", look)
+		}
 	case *ast.CodeSpan:
-		w.children(n, source, look.with(Code))
+		w.write(n.Value.Value(source), look.with(Code))
 	case *ast.Emphasis:
-		w.children(n, source, look.with([]Style{1: Italic, 2: Bold}[n.Level]))
+		w.children(n, source, look.with(Italic))
+	case *ast.Strong:
+		w.children(n, source, look.with(Bold))
 	case *extast.Strikethrough:
 		w.children(n, source, look.with(Struck))
 	case *ast.Link:
-		look.Link = unescape(n.Destination)
+		look.Link = n.Destination.Value(source)
 		w.children(n, source, look)
 	case *ast.AutoLink:
-		if look.Link = string(n.URL(source)); n.AutoLinkType == ast.AutoLinkEmail {
-			look.Link = "mailto:" + look.Link
-		}
-		w.write(string(n.Label(source)), look)
+		look.Link = n.Destination.Value(source)
+		w.write(n.Label.Value(source), look)
 	case *ast.RawHTML:
-		w.write(string(n.Segments.Value(source)), look)
+		w.write(n.Value.Value(source), look)
 	case *ast.Image:
 		w.image(n, source)
 	case *mathNode:
@@ -89,35 +82,12 @@ func (w *writer) node(node ast.Node, source []byte, look Span) {
 	}
 }
 
-func (w *writer) leaf(n *ast.Text, source []byte, look Span) {
-	if n.IsRaw() {
-		w.write(strings.ReplaceAll(string(n.Value(source)), "\n", " "), look)
-	} else {
-		w.write(unescape(n.Value(source)), look)
-	}
-	if n.SoftLineBreak() || n.HardLineBreak() { // in a chat, a new line is meant as one
-		w.write("\n", look)
-	}
-}
-
 func (w *writer) image(n *ast.Image, source []byte) {
 	var alt writer
 	alt.children(n, source, Span{})
-	label, address := "Image: ", unescape(n.Destination)
+	label, address := "Image: ", n.Destination.Value(source)
 	if alt.plain.Len() > 0 {
 		label += alt.plain.String() + " · "
 	}
 	w.write(label+address, Span{Style: Image, Link: address})
-}
-
-// unescape resolves backslashes and entities. goldmark does both at once only on the way to HTML.
-func unescape(raw []byte) string {
-	if !bytes.ContainsAny(raw, "\\&\x00") {
-		return string(raw)
-	}
-	var escaped strings.Builder
-	buffer := bufio.NewWriterSize(&escaped, len(raw))
-	htmlwriter.DefaultWriter.Write(buffer, raw)
-	_ = buffer.Flush() // a Builder does not fail
-	return html.UnescapeString(escaped.String())
 }

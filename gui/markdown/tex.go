@@ -219,9 +219,9 @@ func isName(s string) bool { return strings.Contains(texNames, " "+s+" ") }
 
 // endsInName reports whether the last thing on the base line is a function or a large operator.
 func (w *writer) endsInName() bool {
-	for i := len(w.spans) - 1; i >= 0; i-- {
-		if w.spans[i].Style&(Superscript|Subscript) == 0 {
-			text := w.plain.String()[:w.spans[i].End]
+	for _, v := range slices.Backward(w.spans) {
+		if v.Style&(Superscript|Subscript) == 0 {
+			text := w.plain.String()[:v.End]
 			return isName(text[strings.LastIndexAny(text, " (")+1:])
 		}
 	}

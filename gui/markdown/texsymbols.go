@@ -27,10 +27,10 @@ ldots … dots … cdots ⋯ langle ⟨ rangle ⟩ lfloor ⌊ rfloor ⌋ lceil �
 
 var texSymbols = sync.OnceValue(func() map[string]string {
 	symbols := map[string]string{`\`: "\n", ",": "\u2009", ";": " ", ":": " ", " ": " ", "quad": "\u2003", "qquad": "\u2003\u2003"}
-	for _, ignored := range strings.Fields("! displaystyle limits big Big bigg Bigg bigl bigr") {
+	for ignored := range strings.FieldsSeq("! displaystyle limits big Big bigg Bigg bigl bigr") {
 		symbols[ignored] = ""
 	}
-	for _, name := range strings.Fields(texNames) {
+	for name := range strings.FieldsSeq(texNames) {
 		symbols[name] = name
 	}
 	table := strings.Fields(texTable)

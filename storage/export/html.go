@@ -4,17 +4,19 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"html/template"
+	"io"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/util"
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
@@ -25,26 +27,40 @@ var pageSource string
 
 // page fetches and runs nothing: its policy forbids that, and it holds nothing that would try.
 var page = sync.OnceValue(func() *template.Template {
-	notHTML := func(parsers []util.PrioritizedValue) []util.PrioritizedValue {
-		return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool {
-			return p.Value == parser.NewHTMLBlockParser() || p.Value == parser.NewRawHTMLParser()
-		})
-	}
-	markdown := goldmark.New(
-		// With no parser for HTML, it stays text.
-		goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(notHTML(parser.DefaultBlockParsers())...),
-			parser.WithInlineParsers(notHTML(parser.DefaultInlineParsers())...), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))),
-		goldmark.WithExtensions(extension.GFM),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(links{}, 1))))
+	markdown, link := parserWithoutHTML(), html.NodeRendererFunc(renderLink)
+	toHTML := html.New(html.WithExtensions(extension.NewGFMHTMLRenderer()),
+		html.WithNodeRenderers(map[ast.NodeKind]html.NodeRenderer{ast.KindLink: link, ast.KindImage: link, ast.KindAutoLink: link}))
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"markdown": func(text string) (template.HTML, error) {
 			var out strings.Builder
-			err := markdown.Convert([]byte(text), &out)
+			source := []byte(text)
+			err := toHTML.Render(&out, source, markdown.Parse(source))
 			return template.HTML(out.String()), err
 		},
 		"indented": approvals.Indented, "visible": approvals.Visible, "dataURL": dataURL,
 	}).Parse(pageSource))
 })
+
+// parserWithoutHTML reads GitHub's Markdown, except that HTML stays text. The priorities are goldmark's own.
+func parserWithoutHTML() parser.Parser {
+	return parser.New(parser.WithDefaultParsers(false),
+		parser.WithExtensions(bareLinks(), extension.NewTableParser(), extension.NewStrikethroughParser(), extension.NewTaskListItemParser()),
+		parser.WithBlockParsers(util.Prioritized(parser.NewSetextHeadingParser(), 100), util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(parser.NewListParser(), 300), util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500), util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700), util.Prioritized(parser.NewBlockquoteParser(), 800),
+			util.Prioritized(parser.NewParagraphParser(), 1000)),
+		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300), util.Prioritized(parser.NewEmphasisParser(), 500)),
+		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)))
+}
+
+// bareLinks finds addresses in prose. goldmark's default runs on to the next space, and so takes
+// in the rest of a Chinese or Japanese sentence.
+func bareLinks() parser.Extension {
+	address := regexp.MustCompile(`^(?:(?:https?|ftp)://|www\.)[-\w@:%.+~#=]+\.[a-z]+(?::\d+)?(?:[/#?][^\x00- <\\\x60\x7f-\x{10FFFF}]*)?`)
+	return extension.NewLinkifyParser(extension.WithURLRegexp(address), extension.WithWWWRegexp(address))
+}
 
 // dataURL gives any file but a plain picture a type that a browser only saves.
 func dataURL(f *agent.File) template.URL {
@@ -55,24 +71,17 @@ func dataURL(f *agent.File) template.URL {
 	return template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(f.Data))
 }
 
-// links renders images as links, and links only where they lead to the web or to mail.
-type links struct{}
-
-func (links) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	for _, kind := range []ast.NodeKind{ast.KindLink, ast.KindImage, ast.KindAutoLink} {
-		r.Register(kind, renderLink)
-	}
-}
-
-func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+// renderLink renders images as links, and links only where they lead to the web or to mail.
+func renderLink(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (ast.WalkStatus, error) {
 	var target, label string
 	switch n := node.(type) {
 	case *ast.Link:
-		target = string(n.Destination)
+		target = n.Destination.Value(source)
 	case *ast.Image:
-		target, label = string(n.Destination), "Image at "+string(n.Destination)+" "
+		target = n.Destination.Value(source)
+		label = "Image at " + target + " "
 	case *ast.AutoLink:
-		target, label = string(n.URL(source)), string(n.Label(source))
+		target, label = n.Destination.Value(source), n.Label.Value(source)
 	}
 	tag := "</a>"
 	if u, err := url.Parse(target); entering && err == nil && slices.Contains([]string{"http", "https", "mailto"}, u.Scheme) {
@@ -80,6 +89,6 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	} else if entering {
 		tag = "<a>" + template.HTMLEscapeString(label)
 	}
-	_, err := w.WriteString(tag)
+	_, err := io.WriteString(w, tag)
 	return ast.WalkContinue, err
 }

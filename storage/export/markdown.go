@@ -7,9 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
@@ -54,11 +53,12 @@ func part(p agent.Part) string {
 		return fmt.Sprintf("**Tool** %s (%s)\n", plain(p.Tool.Name+" "+p.Tool.Subject), p.Tool.Progress) +
 			Fenced("json", approvals.Indented(p.Tool.Args)) + Fenced("", p.Tool.Output)
 	case agent.Plan:
-		steps := "**Plan**\n\n"
+		var steps strings.Builder
+		steps.WriteString("**Plan**\n\n")
 		for _, step := range p.Plan {
-			steps += fmt.Sprintf("- %s (%s)\n", plain(step.Text), step.Progress)
+			steps.WriteString(fmt.Sprintf("- %s (%s)\n", plain(step.Text), step.Progress))
 		}
-		return steps
+		return steps.String()
 	case agent.Request:
 		return request(*p.Request)
 	case agent.Attached:
@@ -76,8 +76,8 @@ func closed(source string) string {
 	}
 	probe := []byte(source + "\n\nnext")
 	var end string
-	switch block := goldmark.DefaultParser().Parse(text.NewReader(probe)).LastChild().(type) {
-	case *ast.FencedCodeBlock:
+	switch block := parser.New().Parse(probe).LastChild().(type) {
+	case *ast.CodeBlock: // the probe's last line ends an indented one
 		end = string(opener.Find(probe[block.Pos():]))
 	case *ast.HTMLBlock:
 		start := strings.ToLower(string(opener.Find(probe[block.Pos():])))

@@ -17,12 +17,12 @@ type chatGPT struct {
 	ID             string
 	ConversationID string `json:"conversation_id"`
 	Title          string
-	Created        seconds `json:"create_time"`
-	Updated        seconds `json:"update_time"`
-	Current        string  `json:"current_node"`
-	Archived       bool    `json:"is_archived"`
-	Starred        bool    `json:"is_starred"`
-	Pinned         seconds `json:"pinned_time"`
+	Created        time.Time `json:"create_time"`
+	Updated        time.Time `json:"update_time"`
+	Current        string    `json:"current_node"`
+	Archived       bool      `json:"is_archived"`
+	Starred        bool      `json:"is_starred"`
+	Pinned         time.Time `json:"pinned_time"`
 	Mapping        map[string]struct {
 		Parent   string
 		Children []string
@@ -30,22 +30,9 @@ type chatGPT struct {
 	}
 }
 
-type seconds float64
-
-func (s seconds) time() time.Time {
-	const tooLate = 1e11 // the year 5138
-	if s > tooLate {
-		s /= 1000 // so these are milliseconds
-	}
-	if s <= 0 || s > tooLate {
-		return time.Time{}
-	}
-	return time.UnixMilli(int64(s * 1000))
-}
-
 type gptMessage struct {
 	Author    struct{ Role, Name string }
-	Created   seconds `json:"create_time"`
+	Created   time.Time `json:"create_time"`
 	Content   json.RawMessage
 	Recipient string
 	Status    string
@@ -88,7 +75,7 @@ func (p *gptPart) UnmarshalJSON(data []byte) error {
 }
 
 func (c chatGPT) whole(s *Source) (storage.Whole, error) {
-	o := outline{vendor: "ChatGPT", id: cmp.Or(c.ConversationID, c.ID), title: c.Title, created: c.Created.time(), updated: c.Updated.time(), current: c.Current, chains: true}
+	o := outline{vendor: "ChatGPT", id: cmp.Or(c.ConversationID, c.ID), title: c.Title, created: c.Created, updated: c.Updated, current: c.Current, chains: true}
 	rank := map[string]int{}
 	for id, entry := range c.Mapping {
 		for i, child := range entry.Children {
@@ -100,7 +87,7 @@ func (c chatGPT) whole(s *Source) (storage.Whole, error) {
 			if m.Author.Role == "user" {
 				n.role = agent.User
 			}
-			n.at, n.unfinished, n.parts = m.Created.time(), m.Status == "in_progress", m.parts(s)
+			n.at, n.unfinished, n.parts = m.Created, m.Status == "in_progress", m.parts(s)
 		}
 		o.nodes = append(o.nodes, n)
 	}
@@ -108,7 +95,7 @@ func (c chatGPT) whole(s *Source) (storage.Whole, error) {
 		return cmp.Or(rank[a.id]-rank[b.id], a.at.Compare(b.at), strings.Compare(a.id, b.id))
 	})
 	w, err := o.whole()
-	w.Archived, w.Pinned = c.Archived, c.Starred || c.Pinned > 0
+	w.Archived, w.Pinned = c.Archived, c.Starred || !c.Pinned.IsZero()
 	return w, err
 }
 

@@ -17,16 +17,16 @@ import (
 
 type claude struct {
 	UUID, Name string
-	CreatedAt  string          `json:"created_at"`
-	UpdatedAt  string          `json:"updated_at"`
+	CreatedAt  time.Time       `json:"created_at"`
+	UpdatedAt  time.Time       `json:"updated_at"`
 	Leaf       string          `json:"current_leaf_message_uuid"`
 	Messages   []claudeMessage `json:"chat_messages"`
 }
 
 type claudeMessage struct {
 	UUID, Sender, Text string
-	Created            string `json:"created_at"`
-	Parent             string `json:"parent_message_uuid"`
+	Created            time.Time `json:"created_at"`
+	Parent             string    `json:"parent_message_uuid"`
 	Content            []json.RawMessage
 	Attachments, Files []claudeFile
 	FilesV2            []claudeFile `json:"files_v2"`
@@ -46,21 +46,11 @@ type block struct {
 	Failed                      bool `json:"is_error"`
 }
 
-// instant also takes the forms that a time has after a trip through a script. Any time may be missing.
-func instant(text string) time.Time {
-	for _, zone := range []string{"Z07:00", "Z0700", ""} {
-		if at, err := time.Parse("2006-01-02T15:04:05"+zone, strings.Replace(text, " ", "T", 1)); err == nil {
-			return at
-		}
-	}
-	return time.Time{}
-}
-
 func (c claude) whole() (storage.Whole, error) {
-	o := outline{vendor: "Claude", id: c.UUID, title: c.Name, created: instant(c.CreatedAt), updated: instant(c.UpdatedAt), current: c.Leaf}
+	o := outline{vendor: "Claude", id: c.UUID, title: c.Name, created: c.CreatedAt, updated: c.UpdatedAt, current: c.Leaf}
 	branched := slices.ContainsFunc(c.Messages, func(m claudeMessage) bool { return m.Parent != "" })
 	for i, m := range c.Messages {
-		n := &node{id: cmp.Or(m.UUID, strconv.Itoa(i)), parent: m.Parent, role: agent.Assistant, at: instant(m.Created), parts: m.parts()}
+		n := &node{id: cmp.Or(m.UUID, strconv.Itoa(i)), parent: m.Parent, role: agent.Assistant, at: m.Created, parts: m.parts()}
 		if m.Sender == "human" {
 			n.role = agent.User
 		}
@@ -81,7 +71,8 @@ func (m claudeMessage) parts() (parts []agent.Part) {
 			continue
 		}
 		file := &agent.File{Name: cmp.Or(f.Name, "Pasted text")}
-		if named[f.Name] = true; f.Text != "" {
+		named[f.Name] = true
+		if f.Text != "" {
 			file.MediaType, file.Data = "text/plain", []byte(f.Text)
 		}
 		parts = append(parts, agent.Part{Kind: agent.Attached, File: file})
@@ -91,7 +82,8 @@ func (m claudeMessage) parts() (parts []agent.Part) {
 	}
 	for _, raw := range m.Content {
 		var b block
-		switch _ = lenient(raw, &b); b.Type { // it is known to be JSON
+		_ = lenient(raw, &b) // it is known to be JSON
+		switch b.Type {
 		case "text", "voice_note":
 			parts = append(parts, m.prose(b.Text)...)
 		case "thinking":
@@ -151,7 +143,8 @@ func (m claudeMessage) prose(text string) (parts []agent.Part) {
 		if at == nil {
 			break
 		}
-		if parts = append(parts, said(agent.Text, strings.TrimSpace(text[:at[0]]))...); at[2] >= 0 {
+		parts = append(parts, said(agent.Text, strings.TrimSpace(text[:at[0]]))...)
+		if at[2] >= 0 {
 			parts = append(parts, said(agent.Thinking, text[at[2]:at[3]])...)
 		} else {
 			attributes := map[string]string{}

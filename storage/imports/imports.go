@@ -6,13 +6,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
 	"path"
 	"regexp"
+	"time"
 	"unicode/utf8"
-
 	"uuid"
 
 	"agentdesk/agent"
@@ -127,7 +128,7 @@ func (r *reading) values(ctx context.Context, e entry, values *splitter) (skippe
 		case errors.Is(err, io.EOF):
 			return skipped, nil
 		case err == nil:
-			item, title, err = r.decode(raw)
+			item, title, err = r.decode(raw, e.modified)
 		case !errors.Is(err, errTooLarge):
 			return skipped, err
 		}
@@ -147,7 +148,7 @@ func (r *reading) values(ctx context.Context, e entry, values *splitter) (skippe
 }
 
 // decode reads both vendors' fields in one pass, since they hardly overlap.
-func (r *reading) decode(raw []byte) (item Item, title string, err error) {
+func (r *reading) decode(raw []byte, fileDate time.Time) (item Item, title string, err error) {
 	var c struct {
 		chatGPT
 		claude
@@ -158,14 +159,19 @@ func (r *reading) decode(raw []byte) (item Item, title string, err error) {
 		return item, "", fmt.Errorf("it is not valid JSON (%w)", err)
 	}
 	var w storage.Whole
-	switch title = cmp.Or(c.Title, c.Name); {
+	title = cmp.Or(c.Title, c.Name)
+	switch {
 	case !utf8.Valid(raw):
 		err = errors.New("its text is not UTF-8; save the file as UTF-8")
 	case max(c.Document, c.Backup) > export.Version:
 		err = errors.New("a newer AgentDesk wrote it; update AgentDesk")
 	case c.Backup > 0:
 		item.Setup = new(export.Setup)
-		return item, title, json.Unmarshal(raw, item.Setup)
+		err = jsonv2.Unmarshal(raw, item.Setup, anyDates)
+		for i, rule := range item.Setup.Rules {
+			item.Setup.Rules[i].Created = cmp.Or(rule.Created, fileDate)
+		}
+		return item, title, err
 	case c.Document > 0:
 		w, err = own(raw)
 	case c.Mapping != nil:
@@ -175,13 +181,14 @@ func (r *reading) decode(raw []byte) (item Item, title string, err error) {
 	default:
 		r.manifest, err = r.manifest || downloadURL.Match(raw), errForeign
 	}
+	fillDates(&w, fileDate)
 	item.Conversation = &w
 	return item, title, err
 }
 
 // lenient keeps whatever fits, since any field of an export may be missing or have changed its type.
 func lenient(raw []byte, into any) error {
-	err := json.Unmarshal(raw, into)
+	err := jsonv2.Unmarshal(raw, into, anyDates)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
 		return nil
 	}
@@ -191,7 +198,7 @@ func lenient(raw []byte, into any) error {
 // own reads a document of ours, which may have been edited since.
 func own(raw []byte) (storage.Whole, error) {
 	var doc export.Document
-	if err := json.Unmarshal(raw, &doc); err != nil {
+	if err := jsonv2.Unmarshal(raw, &doc, anyDates); err != nil {
 		return storage.Whole{}, fmt.Errorf("it is damaged (%w)", err)
 	}
 	w := doc.Whole()
@@ -200,10 +207,13 @@ func own(raw []byte) (storage.Whole, error) {
 			return w, fmt.Errorf("it is damaged: %w", err)
 		}
 	}
+	if w.Title == "" && len(w.Messages) > 0 { // the store takes an untitled conversation for an unused one
+		w.Title = cmp.Or(agent.TitleOf(w.Messages[0].Text()), "Untitled")
+	}
 	if w.ID == "" {
 		return w, errors.New("it has no id")
 	}
-	if id, err := uuid.Parse(w.ID); err != nil || id.String() != w.ID { // it names a lock file
+	if id, err := uuid.Parse(w.ID); err != nil || id.String() != w.ID { // it names a file in a backup
 		w.ID = idOf("agentdesk", w.ID)
 	}
 	return w, nil

@@ -136,6 +136,15 @@ func TestALaterExportAddsAndNeverEmpties(t *testing.T) {
 	}
 }
 
+func TestAnExportOfOursWithoutATitleIsListed(t *testing.T) {
+	d := newDesk(t)
+	d.imports(`{"agentdesk":1,"id":"x","agent":"demo","title":null,"messages":[{"id":"m","role":"user","parts":[{"type":"text","text":"Hi"}]}]}`,
+		"Imported 1, updated 0, already here 0, skipped 0.")
+	if !strings.HasPrefix(d.outline(), "Hi (") {
+		t.Errorf("the store has:\n%s", d.outline())
+	}
+}
+
 func TestABlankMessageKeepsItsPlace(t *testing.T) {
 	export := func(texts ...string) string {
 		var messages []string
@@ -176,7 +185,7 @@ user of 1: text "Q3"
 
 // reply is a ChatGPT export of a question "q" and these nodes. The more nodes, the later it is.
 func reply(current string, nodes ...string) string {
-	return fmt.Sprintf(`{"id":"g","update_time":%d,"current_node":%q,"mapping":{%s,%s}}`, len(nodes), current,
+	return fmt.Sprintf(`{"id":"g","update_time":%d,"current_node":%q,"mapping":{%s,%s}}`, 1760000000+len(nodes), current,
 		node("q", "", "Q", `"author":{"role":"user"}`), strings.Join(nodes, ","))
 }
 

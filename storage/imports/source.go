@@ -15,16 +15,18 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"agentdesk/agent"
 )
 
 // An entry is a file, on disk or in a ZIP. Its name is only ever shown.
 type entry struct {
-	name  string
-	size  int64
-	named bool // the user gave this very file
-	open  func() (io.ReadCloser, error)
+	name     string
+	size     int64
+	modified time.Time // never zero
+	named    bool      // the user gave this very file
+	open     func() (io.ReadCloser, error)
 }
 
 // A Source is all that the user gave to be imported.
@@ -75,10 +77,11 @@ func (s *Source) addPath(ctx context.Context, given string) error {
 		if err != nil {
 			return err
 		}
+		modified := cmp.Or(plausible(info.ModTime()), time.Now())
 		if isZip(name) || name == root && startsAsZip(name) {
-			return s.addZip(ctx, name, filepath.Base(name), 1)
+			return s.addZip(ctx, name, filepath.Base(name), modified, 1)
 		}
-		return s.add(entry{filepath.ToSlash(name), info.Size(), name == root, func() (io.ReadCloser, error) { return os.Open(name) }})
+		return s.add(entry{filepath.ToSlash(name), info.Size(), modified, name == root, func() (io.ReadCloser, error) { return os.Open(name) }})
 	})
 }
 
@@ -101,7 +104,8 @@ func startsAsZip(name string) bool {
 var assetID = regexp.MustCompile(`^file[-_][A-Za-z0-9]+`)
 
 func (s *Source) add(e entry) error {
-	if s.unpacked += e.size; e.size < 0 || s.unpacked > MaxUnpacked {
+	s.unpacked += e.size
+	if e.size < 0 || s.unpacked > MaxUnpacked {
 		return fmt.Errorf("the import is larger than the limit of %d GiB, unpacked", MaxUnpacked>>30)
 	}
 	base := path.Base(e.name)
@@ -120,7 +124,7 @@ func (s *Source) add(e entry) error {
 	return nil
 }
 
-func (s *Source) addZip(ctx context.Context, name, shown string, depth int) error {
+func (s *Source) addZip(ctx context.Context, name, shown string, modified time.Time, depth int) error {
 	archive, err := zip.OpenReader(name)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no name in it becomes a path
 		return fmt.Errorf("%s cannot be read as a ZIP file; its download may have broken off (%w)", shown, err)
@@ -131,6 +135,7 @@ func (s *Source) addZip(ctx context.Context, name, shown string, depth int) erro
 			continue
 		}
 		e := entry{name: shown + "/" + f.Name, size: int64(f.UncompressedSize64), open: f.Open} // the reader holds it to that size
+		e.modified = cmp.Or(plausible(f.Modified), modified)
 		if err := cmp.Or(s.add(e), ctx.Err()); err != nil {
 			return err
 		}
@@ -142,7 +147,7 @@ func (s *Source) addZip(ctx context.Context, name, shown string, depth int) erro
 		}
 		inner, err := s.unpack(e)
 		if err == nil {
-			err = s.addZip(ctx, inner, e.name, depth+1)
+			err = s.addZip(ctx, inner, e.name, e.modified, depth+1)
 		}
 		if err != nil {
 			return err

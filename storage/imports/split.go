@@ -46,7 +46,8 @@ func (s *splitter) enter() {
 		}
 		inObject = tokens.Decode(new(json.RawMessage)) == nil
 	}
-	if s.begun, s.open = true, token == json.Delim('['); s.open {
+	s.begun, s.open = true, token == json.Delim('[')
+	if s.open {
 		s.discard(int(tokens.InputOffset()))
 	}
 }
@@ -89,10 +90,12 @@ func (s *splitter) cut() ([]byte, error) {
 		}
 		chunk, _ := s.text.Peek(s.text.Buffered())
 		n, ended := state.scan(chunk)
-		if size += n; size <= s.limit {
+		size += n
+		if size <= s.limit {
 			s.value = append(s.value, chunk[:n]...)
 		}
-		switch s.discard(n); {
+		s.discard(n)
+		switch {
 		case ended && size > s.limit:
 			return nil, errTooLarge
 		case ended:

@@ -50,7 +50,7 @@ func (o *outline) whole() (storage.Whole, error) {
 	if o.id == "" && len(o.nodes) > 0 {
 		o.id = o.title + o.created.UTC().String() + o.nodes[len(o.nodes)-1].id
 	}
-	w := storage.Whole{Conversation: storage.Conversation{ID: idOf(o.vendor, o.id), Agent: o.vendor + " (imported)"}}
+	w := storage.Whole{ID: idOf(o.vendor, o.id), Agent: o.vendor + " (imported)"}
 	byID, roots := o.link()
 	for _, root := range append(roots, o.nodes...) { // those that no root leads to are in a cycle
 		o.walk(root, &w)
@@ -65,18 +65,20 @@ func (o *outline) whole() (storage.Whole, error) {
 			newest = m
 		}
 	}
-	if w.Last = newest.ID; byID[o.current] != nil && byID[o.current].message > 0 {
-		w.Last = w.Messages[byID[o.current].message-1].ID
+	w.Last = newest.ID
+	if current := byID[o.current]; current != nil && current.message > 0 {
+		w.Last = w.Messages[current.message-1].ID
 	}
 	w.Title = cmp.Or(agent.TitleOf(o.title), agent.TitleOf(w.Messages[first].Text()), "Untitled")
-	w.Created, w.Updated = cmp.Or(o.created, w.Messages[first].Created), cmp.Or(o.updated, newest.Created)
+	w.Created, w.Updated = o.created, o.updated
 	return w, nil
 }
 
 func (o *outline) link() (byID map[string]*node, roots []*node) {
 	byID = make(map[string]*node, len(o.nodes))
 	for _, n := range o.nodes {
-		if n.visited = byID[n.id] != nil; !n.visited { // a repeat is never visited
+		n.visited = byID[n.id] != nil // so that walk skips a repeated id
+		if !n.visited {
 			byID[n.id] = n
 		}
 	}
@@ -98,9 +100,10 @@ func (o *outline) walk(root *node, w *storage.Whole) {
 		above *node // the nearest that is in a message
 		at    time.Time
 	}
-	for stack := []step{{root, &node{}, cmp.Or(o.created, time.Unix(0, 0))}}; len(stack) > 0; {
+	for stack := []step{{root, &node{}, o.created}}; len(stack) > 0; {
 		s := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; s.visited {
+		stack = stack[:len(stack)-1]
+		if s.visited {
 			continue
 		}
 		s.visited, s.message, s.at = true, s.above.message, cmp.Or(s.node.at, s.at)
@@ -133,7 +136,8 @@ func (o *outline) place(w *storage.Whole, n, above *node, at time.Time) {
 	default:
 		n.message = open(w, n, 0, at)
 		version := &w.Messages[n.message-1]
-		if version.Parent = w.Messages[above.message-1].Parent; o.copies < maxCopies {
+		version.Parent = w.Messages[above.message-1].Parent
+		if o.copies < maxCopies {
 			n.before, o.copies = above, o.copies+1
 			for _, shared := range above.chain() {
 				extend(version, shared)
@@ -166,7 +170,8 @@ func open(w *storage.Whole, n *node, above int, at time.Time) int {
 
 // extend adds copies of a node's parts.
 func extend(m *agent.Message, n *node) {
-	if m.State = agent.Done; n.unfinished {
+	m.State = agent.Done
+	if n.unfinished {
 		m.State = agent.Interrupted
 	}
 	for _, p := range n.parts {
@@ -193,7 +198,8 @@ func answer(m *agent.Message, result *agent.ToolCall) (found bool) {
 	var match *agent.ToolCall
 	for _, p := range m.Parts {
 		if call := p.Tool; call != nil && !call.Progress.Final() && (result.ID == "" || result.ID == call.ID) {
-			if match = cmp.Or(match, call); call.Name == result.Name {
+			match = cmp.Or(match, call)
+			if call.Name == result.Name {
 				match = call
 				break
 			}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"math"
@@ -124,36 +126,32 @@ func Fields(schema json.RawMessage) ([]Field, error) {
 	if err := json.Unmarshal(schema, &form); err != nil {
 		return nil, fmt.Errorf("the form's schema cannot be read: %w", err)
 	}
-	properties := json.NewDecoder(bytes.NewReader(form.Properties))
-	switch open, _ := properties.Token(); open {
-	case nil: // a question with nothing to fill in
-		return nil, nil
-	case json.Delim('{'):
-	default:
+	if kind := form.Properties.Kind(); kind != '{' && kind != 'n' && form.Properties != nil {
 		return nil, errors.New("the form's properties are not a JSON object")
 	}
+	properties := jsontext.NewDecoder(bytes.NewReader(form.Properties), jsontext.AllowInvalidUTF8(true))
+	_, _ = properties.ReadToken() // the opening brace, unless there is nothing to fill in
 	var fields []Field
-	seen := map[string]bool{}
-	for properties.More() {
-		key, _ := properties.Token() // the JSON is known to be valid
-		name := fmt.Sprint(key)
+	for properties.PeekKind() == '"' {
+		key, err := properties.ReadToken()
+		if err != nil { // the JSON is valid, so this is a repeated name
+			return nil, fmt.Errorf("the form has two fields of one name: %w", err)
+		}
+		name := key.String()
 		f, err := nextField(properties, name)
 		if err != nil {
 			return nil, fmt.Errorf("the form's field %q cannot be shown: %w", name, err)
 		}
-		if seen[name] {
-			return nil, fmt.Errorf("the form has two fields named %q", name)
-		}
 		required := slices.Contains(form.Required, name)
-		seen[name], f.Required, f.orNull = true, required && !f.orNull, required && f.orNull
+		f.Required, f.orNull = required && !f.orNull, required && f.orNull
 		fields = append(fields, f)
 	}
 	return fields, nil
 }
 
-func nextField(properties *json.Decoder, name string) (Field, error) {
+func nextField(properties *jsontext.Decoder, name string) (Field, error) {
 	var p property
-	if err := properties.Decode(&p); err != nil {
+	if err := jsonv2.UnmarshalDecode(properties, &p, json.DefaultOptionsV1()); err != nil {
 		return Field{}, err
 	}
 	p = p.narrowed()

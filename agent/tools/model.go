@@ -39,21 +39,41 @@ func Written(id, name, arguments string) agent.ToolCall {
 	return call
 }
 
-// Run makes a call, unless it has ended already, and returns it with its outcome. The arguments
-// are left out of that: the box has reported them if the user edited them.
-func Run(ctx context.Context, box agent.Toolbox, call agent.ToolCall) agent.ToolCall {
-	outcome := agent.ToolCall{ID: call.ID, Progress: call.Progress, Output: call.Output}
-	if call.Progress.Final() {
-		return outcome
+// Loop plays a turn in which the model has replied so many times already. reply sends the results
+// so far and returns the next reply's calls, and whether the turn goes on. The calls run in order,
+// since one may rely on another. record gets each outcome, without the call's arguments: the box has
+// reported them if the user edited them.
+func Loop(ctx context.Context, box agent.Toolbox, replies int, reply func() (calls []agent.ToolCall, more bool, err error), record func(index int, outcome agent.ToolCall)) error {
+	for {
+		calls, more, err := reply()
+		if err != nil || !more {
+			return err
+		}
+		replies++
+		if replies >= agent.MaxRounds {
+			return agent.ErrMaxRounds
+		}
+		for i, call := range calls {
+			if !call.Progress.Final() {
+				call.Progress, call.Output = run(ctx, box, call)
+			}
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			record(i, agent.ToolCall{ID: call.ID, Progress: call.Progress, Output: call.Output})
+		}
 	}
-	result, err := json.RawMessage(nil), agent.ErrNoSuchTool
-	if box != nil {
-		result, err = box.Call(ctx, call)
+}
+
+func run(ctx context.Context, box agent.Toolbox, call agent.ToolCall) (agent.Progress, string) {
+	if box == nil {
+		return agent.Errored, agent.ErrNoSuchTool.Error()
 	}
-	if outcome.Progress, outcome.Output = agent.Completed, asText(result); err != nil {
-		outcome.Progress, outcome.Output = agent.Errored, err.Error()
+	result, err := box.Call(ctx, call)
+	if err != nil {
+		return agent.Errored, err.Error()
 	}
-	return outcome
+	return agent.Completed, asText(result)
 }
 
 // asText unwraps the result of an MCP tool, and one that is a string.

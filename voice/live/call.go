@@ -93,7 +93,8 @@ func (c *call) serve(ctx context.Context) error {
 	defer c.endItems()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	c.session = newSession(ctx, c.backend, c.conn, &workers)
+	c.session = newSession(ctx, c.backend, c.conn)
+	workers.Go(func() { c.runTools(ctx) })
 	frames := read(ctx, c.conn, &workers, cancel)
 	for {
 		select {
@@ -105,12 +106,27 @@ func (c *call) serve(ctx context.Context) error {
 			c.interrupt()
 		case outcome := <-c.session.outcomes:
 			c.noteTool(outcome)
-			if err := c.session.conclude(outcome); err != nil {
-				c.handset.Note(err.Error())
-			}
 		case <-ctx.Done():
 			c.silence()
 			return context.Cause(ctx)
+		}
+	}
+}
+
+// runTools runs the tool loop whenever the model answers the user's speech.
+func (c *call) runTools(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.session.changed:
+		}
+		if err := c.session.loop(false); errors.Is(err, agent.ErrMaxRounds) {
+			c.handset.Note(err.Error())
+			calls, _ := c.session.awaitCalls(false) // it fails only when the call has ended
+			for i, call := range calls {
+				c.session.record(i, agent.ToolCall{ID: call.ID, Progress: agent.Abandoned})
+			}
 		}
 	}
 }
@@ -312,7 +328,7 @@ func (c *call) interrupt() {
 		frames = append(frames, encode(notice{Type: "cancel"}))
 	case c.dialect == recipe && len(cut) == 0:
 		frames = append(frames, encode(notice{Type: "interrupt"}))
-	case c.dialect == realtime && c.session.responding:
+	case c.dialect == realtime && c.session.isResponding():
 		frames = append(frames, encode(event{Type: "response.cancel"}))
 	}
 	for _, i := range cut {

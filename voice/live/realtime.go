@@ -71,22 +71,22 @@ type content struct {
 	Text string `json:"text"`
 }
 
-// A session is the part of a Realtime connection that is not sound. Only its tools run on other goroutines.
+// A session is the part of a Realtime connection that is not sound. One goroutine gives it the
+// frames and another runs its tool loop, so that a slow tool never holds up the connection.
 type session struct {
 	*backend
 	ctx      context.Context
 	conn     *wire.Conn
-	workers  *sync.WaitGroup
-	outcomes chan agent.ToolCall // each is for conclude
+	outcomes chan agent.ToolCall // for the goroutine that takes the frames
+	changed  chan struct{}       // a call has come, or a response has ended
 
+	mu         sync.Mutex
 	responding bool
-	running    int  // tool calls
-	owed       bool // results have been sent that no response has seen
-	rounds     int  // responses in a row that only results asked for
+	calls      []agent.ToolCall // that have no result yet
 }
 
-func newSession(ctx context.Context, b *backend, conn *wire.Conn, workers *sync.WaitGroup) *session {
-	return &session{backend: b, ctx: ctx, conn: conn, workers: workers, outcomes: make(chan agent.ToolCall)}
+func newSession(ctx context.Context, b *backend, conn *wire.Conn) *session {
+	return &session{backend: b, ctx: ctx, conn: conn, outcomes: make(chan agent.ToolCall), changed: make(chan struct{}, 1)}
 }
 
 func (s *session) send(e event) { _ = s.conn.SendJSON(e) } // a tool's schema was read as JSON
@@ -115,24 +115,20 @@ func (s *session) begin(modality string, earlier []agent.Message) {
 
 // take returns the tool call that a frame starts, or the error that it reports.
 func (s *session) take(f frame) (*agent.ToolCall, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	switch f.Type {
 	case "response.created":
 		s.responding = true
 	case "response.function_call_arguments.done":
 		call := tools.Written(f.CallID, f.Name, f.Arguments)
-		s.running++
-		s.workers.Go(func() {
-			select {
-			case s.outcomes <- tools.Run(s.ctx, s.config.Tools, call):
-			case <-s.ctx.Done():
-			}
-		})
+		s.calls = append(s.calls, call)
+		wire.Signal(s.changed)
 		return &call, nil
 	case "response.done":
-		if s.responding = false; s.running == 0 && !s.owed {
-			s.rounds = 0
-		}
-		return nil, cmp.Or(s.shortfall(f), s.respond())
+		s.responding = false
+		wire.Signal(s.changed)
+		return nil, s.shortfall(f)
 	case "error":
 		return nil, s.complaint(f.Error)
 	}
@@ -163,22 +159,50 @@ func (s *session) complaint(raw json.RawMessage) error {
 	return agent.Failf(agent.Own, "The server reports: %s", wire.Excerpt(cmp.Or(said.Message, said.Code), s.config.Access.Secrets))
 }
 
-func (s *session) conclude(outcome agent.ToolCall) error {
-	s.send(event{Type: "conversation.item.create", Item: &entry{Type: "function_call_output", CallID: outcome.ID, Output: new(outcome.Result())}})
-	s.running, s.owed = s.running-1, true
-	return s.respond()
+// loop runs the model's calls until it makes no more. ask says that no response has been asked for yet.
+func (s *session) loop(ask bool) error {
+	return tools.Loop(s.ctx, s.config.Tools, 0, func() ([]agent.ToolCall, bool, error) {
+		calls, err := s.awaitCalls(ask)
+		ask = true
+		return calls, len(calls) > 0, err
+	}, s.record)
 }
 
-// respond has the model go on once it has all its results. Rules can approve every call, so there is a limit.
-func (s *session) respond() error {
-	if !s.owed || s.responding || s.running > 0 {
-		return nil
+// awaitCalls waits until no response is active, and returns the calls that have no result. If
+// there are none and ask is set, it has the model respond first.
+func (s *session) awaitCalls(ask bool) ([]agent.ToolCall, error) {
+	for {
+		s.mu.Lock()
+		if ask && !s.responding && len(s.calls) == 0 {
+			ask, s.responding = false, true
+			s.send(event{Type: "response.create"})
+		}
+		calls, responding := s.calls, s.responding
+		s.mu.Unlock()
+		if !responding {
+			return calls, nil
+		}
+		select {
+		case <-s.changed:
+		case <-s.ctx.Done():
+			return nil, context.Cause(s.ctx)
+		}
 	}
-	if s.owed, s.rounds = false, s.rounds+1; s.rounds > agent.MaxRounds {
-		s.rounds = 0
-		return agent.ErrMaxRounds
+}
+
+func (s *session) record(_ int, outcome agent.ToolCall) {
+	s.mu.Lock()
+	s.calls = s.calls[1:]
+	s.mu.Unlock()
+	s.send(event{Type: "conversation.item.create", Item: &entry{Type: "function_call_output", CallID: outcome.ID, Output: new(outcome.Result())}})
+	select {
+	case s.outcomes <- outcome:
+	case <-s.ctx.Done():
 	}
-	s.responding = true
-	s.send(event{Type: "response.create"})
-	return nil
+}
+
+func (s *session) isResponding() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.responding
 }

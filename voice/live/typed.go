@@ -27,19 +27,19 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
-	w := &writing{session: newSession(ctx, b, conn, &workers), emit: emit}
+	w := &writing{session: newSession(ctx, b, conn), emit: emit}
 	frames := read(ctx, conn, &workers, cancel)
 	w.begin("text", conversation)
-	w.owed = true
-	for err = w.respond(); err == nil && (w.responding || w.running > 0); {
+	done := make(chan error, 1)
+	workers.Go(func() { done <- w.loop(true) })
+	for err == nil {
 		select {
 		case m := <-frames:
 			err = w.take(m)
 		case outcome := <-w.outcomes:
 			emit(agent.Event{Kind: agent.Tool, Tool: &outcome})
-			err = w.conclude(outcome)
-		case <-ctx.Done():
-			err = context.Cause(ctx)
+		case err := <-done:
+			return err
 		}
 	}
 	return err

@@ -93,28 +93,35 @@ func (a *answer) remember(c checkpoint) {
 	a.client.Remember(a.handle)
 }
 
-func (a *answer) play(ctx context.Context) (err error) {
+func (a *answer) play(ctx context.Context) error {
+	var owed []*call
+	step := a.firstRun
+	return tools.Loop(ctx, a.config.Tools, max(a.saved.Runs-1, 0), func() (calls []agent.ToolCall, more bool, err error) {
+		err = step(ctx)
+		step, owed = a.resolveAndRun, a.owed()
+		for _, c := range owed {
+			calls = append(calls, a.asHeld(tools.Written(c.shown, c.Name, string(c.Args))))
+		}
+		return calls, len(calls)+len(a.saved.Open) > 0, err
+	}, func(i int, outcome agent.ToolCall) {
+		owed[i].Result = &result{Text: outcome.Result(), Failed: outcome.Progress != agent.Completed}
+		a.save()
+		a.tell.Call(outcome)
+	})
+}
+
+// firstRun starts the turn or, after a relaunch, takes up its latest run.
+func (a *answer) firstRun(ctx context.Context) error {
 	switch {
 	case !a.turn.Resume:
-		err = a.run(ctx)
+		return a.run(ctx)
 	case a.saved.Run != "":
 		a.saved.Open = nil // that run addressed them
-		err = a.rejoin(ctx)
+		return a.rejoin(ctx)
 	case a.saved.Spent != agent.Usage{}:
 		a.emit(agent.Event{Kind: agent.Spent, Usage: new(a.saved.Spent)})
 	}
-	for err == nil && len(a.saved.Open)+len(a.owed()) > 0 {
-		if a.saved.Runs >= agent.MaxRounds {
-			return agent.ErrMaxRounds
-		}
-		if err = a.runTools(ctx); err == nil {
-			err = a.resolve(ctx)
-		}
-		if err == nil {
-			err = a.run(ctx)
-		}
-	}
-	return err
+	return nil
 }
 
 func (a *answer) input() input {
@@ -216,19 +223,6 @@ func (r *reading) finish() error {
 // owed lists the calls of our tools that have no result. Not every server lists them itself.
 func (a *answer) owed() []*call {
 	return slices.DeleteFunc(a.record.calls(), func(c *call) bool { return c.Result != nil || !a.ours(c.Name) || c.in(a.saved.Open) })
-}
-
-func (a *answer) runTools(ctx context.Context) error {
-	for _, c := range a.owed() {
-		outcome := tools.Run(ctx, a.config.Tools, a.asHeld(tools.Written(c.shown, c.Name, string(c.Args))))
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		c.Result = &result{Text: outcome.Result(), Failed: outcome.Progress != agent.Completed}
-		a.save()
-		a.tell.Call(outcome)
-	}
-	return nil
 }
 
 // asHeld ends a call that was approved before a relaunch, so that it never runs twice.

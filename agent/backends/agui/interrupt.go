@@ -123,8 +123,8 @@ func (q question) respond(d approvals.Decision) response {
 	return r
 }
 
-// resolve puts the open interrupts to the user together, as the next run must address them all.
-func (a *answer) resolve(ctx context.Context) error {
+// resolveAndRun puts the open interrupts to the user together, and starts the run that addresses them all.
+func (a *answer) resolveAndRun(ctx context.Context) error {
 	questions, err := a.questions()
 	if err != nil {
 		return err
@@ -153,7 +153,7 @@ func (a *answer) resolve(ctx context.Context) error {
 	if slices.ContainsFunc(a.saved.Open, interrupt.expired) {
 		return errExpired
 	}
-	return nil
+	return a.run(ctx)
 }
 
 var errExpired = &agent.Failure{Cause: agent.Cut, Text: "The agent's request expired before it could be answered."}

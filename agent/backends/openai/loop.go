@@ -41,34 +41,25 @@ func (b *backend) play(ctx context.Context, turn agent.Turn, emit func(agent.Eve
 	for _, m := range a.request.Messages {
 		a.callIDs[m.ToolCallID] = true
 	}
-	return a.loop(ctx)
+	var round agent.Round
+	return tools.Loop(ctx, b.config.Tools, 0, func() ([]agent.ToolCall, bool, error) {
+		a.request.addRound(round)
+		r, err := a.ask(ctx)
+		if err != nil {
+			return nil, false, err
+		}
+		a.spent, round = a.spent.Plus(r.usage), a.announce(r)
+		return round.Calls, len(round.Calls) > 0, r.unfinished()
+	}, func(i int, outcome agent.ToolCall) {
+		round.Calls[i].Progress, round.Calls[i].Output = outcome.Progress, outcome.Output
+		a.emit(agent.Event{Kind: agent.Tool, Tool: &outcome})
+	})
 }
 
 func (a *answer) emit(e agent.Event) {
 	e.At = time.Now()
 	_ = a.fold.Apply(e) // the controller's fold reports the limit
 	a.out(e)
-}
-
-func (a *answer) loop(ctx context.Context) error {
-	for n := 1; ; n++ {
-		r, err := a.ask(ctx)
-		if err != nil {
-			return err
-		}
-		a.spent = a.spent.Plus(r.usage)
-		round := a.announce(r)
-		if err := r.unfinished(); err != nil || len(round.Calls) == 0 {
-			return err
-		}
-		if n == agent.MaxRounds {
-			return agent.ErrMaxRounds
-		}
-		if err := a.runCalls(ctx, round.Calls); err != nil {
-			return err
-		}
-		a.request.addRound(round)
-	}
 }
 
 // ask plays one round. It does without tools if the model has none, as many local ones do.
@@ -122,17 +113,4 @@ func (a *answer) uniqueID(id string) string {
 	}
 	a.callIDs[id] = true
 	return id
-}
-
-// runCalls goes in the model's order, since a later call may rely on an earlier one.
-func (a *answer) runCalls(ctx context.Context, calls []agent.ToolCall) error {
-	for i, call := range calls {
-		outcome := tools.Run(ctx, a.config.Tools, call)
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		calls[i].Progress, calls[i].Output = outcome.Progress, outcome.Output
-		a.emit(agent.Event{Kind: agent.Tool, Tool: &outcome})
-	}
-	return nil
 }

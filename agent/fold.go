@@ -20,6 +20,7 @@ type Fold struct {
 	tail strings.Builder
 	// outputs do the same for the calls whose output is growing.
 	outputs map[string]*strings.Builder
+	footers map[string]footer // that Reduce holds back, by call
 }
 
 // A Key names a part that later events update or, with no Kind, the Origin of parts.
@@ -30,7 +31,7 @@ type Key struct {
 
 // NewFold continues m.
 func NewFold(m Message) *Fold {
-	f := &Fold{msg: m}
+	f := &Fold{msg: m, footers: map[string]footer{}}
 	f.restate(m.Parts)
 	return f
 }
@@ -52,7 +53,8 @@ func (f *Fold) Tool(id string) ToolCall {
 }
 
 // Apply folds e in. It refuses an event that would take the answer past MaxAnswer.
-// Events of unknown kinds, and those that lack their payload, change nothing.
+// Events of unknown kinds, and those that lack their payload, change nothing. That includes
+// the End with no State by which a backend marks where its turn ends.
 func (f *Fold) Apply(e Event) error {
 	if f.sizeAfter(e) > MaxAnswer {
 		return Failf(Limit, "The answer passed the limit of %d MiB.", MaxAnswer>>20)
@@ -79,6 +81,7 @@ func (f *Fold) Apply(e Event) error {
 	case Spent:
 		f.updateUsage(e.Usage)
 	case Restate:
+		clear(f.footers)
 		f.restate(e.Parts)
 	case End:
 		f.end(e)
@@ -201,9 +204,22 @@ func (f *Fold) extend(e Event) {
 	if f.tail.Len() == 0 {
 		f.tail.WriteString(last.Text)
 	}
-	f.tail.WriteString(e.Text)
+	f.write(&f.tail, e.Text)
 	last.Text = f.tail.String()
 	f.size += len(e.Text)
+}
+
+// write appends text. A buffer that grows in steps leaves a copy of itself behind at each, so a
+// large one takes all the room that the answer has left. Pages that are never written cost nothing.
+func (f *Fold) write(b *strings.Builder, text string) {
+	const large = MaxAnswer / 8
+	if size := b.Len() + len(text); size > b.Cap() && size > large && b.Len() > f.size/2 {
+		held := b.String()
+		b.Reset()
+		b.Grow(len(held) + max(MaxAnswer-f.size, len(text)))
+		b.WriteString(held)
+	}
+	b.WriteString(text)
 }
 
 // reconcile makes e.Text the answer's whole text. Streamed text that agrees stays in place.
@@ -257,7 +273,7 @@ func (f *Fold) updateTool(e Event) {
 			output.WriteString(call.Output)
 			f.outputs[call.ID] = output
 		}
-		output.WriteString(e.Text)
+		f.write(output, e.Text)
 		call.Output = output.String()
 	}
 	f.put(after)
@@ -291,6 +307,13 @@ func (f *Fold) updateUsage(u *Usage) {
 }
 
 func (f *Fold) end(e Event) {
+	if e.State == "" {
+		return
+	}
+	for id, foot := range f.footers {
+		f.updateTool(Event{Tool: &ToolCall{ID: id}, Text: foot.text, At: e.At})
+	}
+	clear(f.footers)
 	f.msg.State, f.msg.Failure, f.msg.Ended = e.State, e.Failure, e.At
 	for i, p := range f.msg.Parts {
 		if p.Ended.IsZero() {
@@ -312,25 +335,6 @@ func (p Part) closed(at time.Time) Part {
 		p.Request = &record
 	}
 	return p
-}
-
-// Merge joins neighbouring text events and neighbouring thinking events. The result folds
-// to the same message and resumes at the same offset, and is cheaper to store or send.
-func Merge(events []Event) []Event {
-	var merged []Event
-	for i := 0; i < len(events); {
-		e, next := events[i], i+1
-		if (e.Kind == Text || e.Kind == Thinking) && e.Text != "" && e.Opaque == nil {
-			var text strings.Builder
-			for next = i; next < len(events) && events[next].Kind == e.Kind && events[next].Origin == e.Origin && events[next].Opaque == nil; next++ {
-				text.WriteString(events[next].Text)
-				e.Offset = max(e.Offset, events[next].Offset)
-			}
-			e.Text = text.String()
-		}
-		merged, i = append(merged, e), next
-	}
-	return merged
 }
 
 // Replay gives events that fold to parts.

@@ -89,7 +89,7 @@ func TestTextExtendsACallsOutput(t *testing.T) {
 func TestASnapshotNeverChanges(t *testing.T) {
 	f := NewFold(fold(t, Message{}, tool("t", ""), text("a")))
 	before := f.Message()
-	for _, e := range []Event{text("b"), tool("t", Completed), {Kind: Final, Text: "x"}, {Kind: End}} {
+	for _, e := range []Event{text("b"), tool("t", Completed), {Kind: Final, Text: "x"}, {Kind: End, State: Done}} {
 		if err := f.Apply(e); err != nil {
 			t.Fatal(err)
 		}

@@ -2,6 +2,7 @@ package agenttest
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -9,7 +10,7 @@ import (
 	"agentdesk/agent"
 )
 
-// A Run is a turn in progress, folded as the controller would.
+// A Run is a turn in progress, folded as the host would.
 type Run struct {
 	// Cancel ends the run's context with a cause.
 	Cancel context.CancelCauseFunc
@@ -17,9 +18,11 @@ type Run struct {
 	done chan struct{}
 	err  error
 
-	mu     sync.Mutex
-	fold   *agent.Fold
-	offset int64
+	mu        sync.Mutex
+	fold      *agent.Fold
+	offset    int64
+	events    []agent.Event
+	turnEnded bool
 }
 
 // Start plays a turn in the background. It ends with the test at the latest.
@@ -31,7 +34,16 @@ func Start(t testing.TB, b agent.Backend, turn agent.Turn) *Run {
 		r.err = b.Run(ctx, turn, func(e agent.Event) {
 			r.mu.Lock()
 			defer r.mu.Unlock()
+			if r.turnEnded {
+				t.Errorf("the backend emitted %s after End", e.Kind)
+			}
+			r.turnEnded = e.Kind == agent.End
+			e, isNew := r.fold.Reduce(e)
+			if !isNew || r.turnEnded {
+				return
+			}
 			e.At = time.Now()
+			r.events = append(r.events, e)
 			if err := r.fold.Apply(e); err != nil {
 				cancel(err)
 			}
@@ -47,6 +59,20 @@ func (r *Run) Message() agent.Message {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.fold.Message()
+}
+
+// Events returns what a host would have stored so far.
+func (r *Run) Events() []agent.Event {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.events)
+}
+
+// MarkedEnd reports whether the backend has emitted the End that marks where its turn ends.
+func (r *Run) MarkedEnd() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.turnEnded
 }
 
 // Offset returns the position that a relaunch would resume after.

@@ -24,6 +24,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == "sample-server" {
+		fmt.Print("Starting {\"port\": 1}\n\x1b[2KLoading...") // junk, which every test over stdio must get past
 		_ = sampleServer(nil).Run(context.Background(), &mcp.StdioTransport{})
 		return
 	}

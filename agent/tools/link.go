@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentdesk/agent"
@@ -143,8 +145,27 @@ func (l *link) transport(s *session) (mcp.Transport, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	pipes := &mcp.IOTransport{Reader: io.NopCloser(s.process.Stdout), Writer: s.process.Stdin, MaxLineLength: agent.MaxFrame}
+	pipes := &mcp.IOTransport{Reader: io.NopCloser(&messageReader{messages: wire.NewRPCScanner(s.process.Stdout, l.options.Log)}), Writer: s.process.Stdin, MaxLineLength: agent.MaxFrame}
 	return orderKeeper{pipes}, nil
+}
+
+// A messageReader leaves out all of a server's output but its messages. The SDK hangs up on anything else.
+type messageReader struct {
+	messages *wire.RPCScanner
+	line     bytes.Buffer
+}
+
+func (r *messageReader) Read(p []byte) (int, error) {
+	for r.line.Len() == 0 {
+		data, err := r.messages.Next()
+		if err != nil {
+			return 0, err
+		}
+		if _, err := jsonrpc.DecodeMessage(data); err == nil {
+			r.line = *bytes.NewBuffer(append(data, '\n'))
+		}
+	}
+	return r.line.Read(p)
 }
 
 func (l *link) close() {

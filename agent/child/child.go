@@ -3,6 +3,7 @@
 package child
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -159,6 +161,17 @@ func Getenv(environ []string, name string) string {
 		}
 	}
 	return ""
+}
+
+// TempDir returns the folder for temporary files that a program started with environ would use.
+func TempDir(environ []string) string {
+	if runtime.GOOS == "windows" {
+		return cmp.Or(Getenv(environ, "TMP"), Getenv(environ, "TEMP"), Getenv(environ, "USERPROFILE"), os.TempDir())
+	}
+	if folder := Getenv(environ, "TMPDIR"); filepath.IsAbs(folder) {
+		return folder
+	}
+	return "/tmp"
 }
 
 // A tail keeps the end of what is written to it. It is read only after the writing has ended.

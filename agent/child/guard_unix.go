@@ -33,7 +33,7 @@ func startGuarded(cmd *exec.Cmd, stdin, stdout *os.File) (endFamily func(), err 
 		return nil, err
 	}
 	guard := exec.Command("/bin/sh", "-c", guardScript, "agentdesk-guard", strconv.Itoa(cmd.Process.Pid))
-	guard.Env, guard.Dir = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, "/"
+	guard.Env, guard.Dir = []string{"PATH=/usr/bin:/bin:" + Getenv(cmd.Env, "PATH")}, "/"
 	guard.ExtraFiles = []*os.File{stdin, stdout}
 	guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of Ctrl+C
 	lifeline, err := guard.StdinPipe()

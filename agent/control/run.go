@@ -160,7 +160,9 @@ func (c *Controller) drive(ctx context.Context, r *run, launch Launch, turn agen
 	return l.backend.Run(ctx, turn, func(e agent.Event) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.emit(r, e)
+		if e.Kind != agent.End {
+			c.emit(r, e)
+		}
 	})
 }
 

@@ -105,7 +105,7 @@ func (b *backend) Run(ctx context.Context, t agent.Turn, emit func(agent.Event))
 		return agent.Failf(agent.Cut, "The agent's program ended before it finished. Send a message to go on with the conversation.")
 	}
 	return b.use(ctx, func(ctx context.Context) error {
-		p, err := b.ready(ctx)
+		p, err := b.ready(ctx, t.Earlier)
 		if err != nil {
 			return err
 		}
@@ -126,16 +126,19 @@ func (b *backend) remember(now handle) {
 }
 
 // ready returns a program whose session can take a prompt, starting one if need be.
-func (b *backend) ready(ctx context.Context) (*program, error) {
+func (b *backend) ready(ctx context.Context, transcript func() ([]agent.Message, error)) (*program, error) {
 	if p := b.current(); p != nil {
 		if err := p.idle(ctx); err != nil || p.alive() {
 			return p, err
 		}
 		p.close()
+		if p.prompts > 0 {
+			b.handle = p.handle() // its cost may have grown between turns
+		}
 	}
 	b.client.Status("Starting the agent…")
 	defer b.client.Status("")
-	p, err := b.start(ctx, b.config, b.handle)
+	p, err := b.start(ctx, b.config, b.handle, transcript)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.live = p
@@ -155,7 +158,7 @@ func (b *backend) Check(ctx context.Context) (found string, err error) {
 		if p == nil || !p.alive() {
 			toolless := b.config
 			toolless.Tools = nil
-			if p, err = b.start(ctx, toolless, handle{}); err != nil {
+			if p, err = b.start(ctx, toolless, handle{}, nil); err != nil {
 				return err
 			}
 			defer p.discard(ctx)

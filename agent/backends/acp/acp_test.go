@@ -26,10 +26,11 @@ func TestMain(m *testing.M) {
 
 type chat struct {
 	*agenttest.Client
-	t       *testing.T
-	config  agent.Config
-	backend agent.Backend
-	chosen  map[string]string
+	t          *testing.T
+	config     agent.Config
+	backend    agent.Backend
+	chosen     map[string]string
+	transcript []agent.Message
 }
 
 func newChat(t *testing.T, o acptest.Options, changes ...func(*chat)) *chat {
@@ -56,7 +57,7 @@ func (c *chat) relaunch() {
 }
 
 func (c *chat) start(prompt string) *agenttest.Run {
-	return agenttest.Start(c.t, c.backend, agent.Turn{Prompt: prompt, Chosen: c.chosen})
+	return agenttest.Start(c.t, c.backend, agent.Turn{Prompt: prompt, Chosen: c.chosen, Earlier: func() ([]agent.Message, error) { return c.transcript, nil }})
 }
 
 func (c *chat) finish(run *agenttest.Run) agent.Message {
@@ -70,7 +71,14 @@ func (c *chat) finish(run *agenttest.Run) agent.Message {
 
 func (c *chat) send(prompt string) agent.Message {
 	c.t.Helper()
-	return c.finish(c.start(prompt))
+	return c.store(prompt, c.finish(c.start(prompt)))
+}
+
+// store adds a finished turn to the transcript.
+func (c *chat) store(prompt string, answer agent.Message) agent.Message {
+	answer.Role, answer.State = agent.Assistant, agent.Done
+	c.transcript = append(c.transcript, agent.Message{Role: agent.User, Parts: []agent.Part{{Kind: agent.Text, Text: prompt}}}, answer)
+	return answer
 }
 
 // fails checks that a prompt fails for this cause and with these words.

@@ -94,13 +94,13 @@ func (p *program) isBridged(c *call) bool {
 }
 
 // claim returns the ID of the agent's own entry for a call, so that the transcript has one
-// entry and not two, and the context that ends with the turn.
-func (p *program) claim(tool string) (id string, turn context.Context) {
+// entry and not two, and the context that ends with a Stop.
+func (p *program) claim(tool string) (id string, live context.Context) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var matches []*call
 	for _, c := range p.calls {
-		if p.dialect.bridged != nil && !c.claimed && !progress(c.Status).Final() && p.dialect.bridged(c, tool) {
+		if p.dialect.bridged != nil && !c.claimed && !c.over() && c.prompt == p.prompts && p.dialect.bridged(c, tool) {
 			matches = append(matches, c)
 		}
 	}
@@ -112,8 +112,8 @@ func (p *program) claim(tool string) (id string, turn context.Context) {
 }
 
 func (p *program) callTool(agentWaits context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	id, turn := p.claim(r.Params.Name)
-	ctx, cancel := context.WithCancelCause(turn)
+	id, live := p.claim(r.Params.Name)
+	ctx, cancel := context.WithCancelCause(live)
 	var ticking sync.WaitGroup
 	defer ticking.Wait()
 	defer cancel(nil)

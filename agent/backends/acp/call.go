@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"agentdesk/agent"
@@ -37,12 +38,19 @@ type call struct {
 	streams               bool          // its output has begun to come in pieces
 	started               chan struct{} // closed once the agent says that the call has left "pending"
 	claimed               bool          // by a call to the bridge
+	asked                 bool          // a permission request has named it
+	muted                 bool          // it is replayed, or its turn was stopped
+	prompt                int           // the number of the latest prompt when it began
+	turn                  *turn         // that showed it last
 }
 
 // track takes in a tool_call or a tool_call_update.
 func (p *program) track(raw json.RawMessage, announces bool) {
 	var u callUpdate
 	decode(raw, &u)
+	if c := p.calls[u.ID]; c != nil && announces && (c.muted || c.prompt != p.prompts) {
+		delete(p.calls, u.ID) // the agent uses the id again
+	}
 	_, known := p.calls[u.ID]
 	c := p.merge(u)
 	if announces && !known {
@@ -51,7 +59,7 @@ func (p *program) track(raw json.RawMessage, announces bool) {
 	if u.Status != "" && u.Status != "pending" && !c.hasStarted() {
 		close(c.started)
 	}
-	p.show(c, u, !known)
+	p.show(c, u)
 	if progress(u.Status).Final() {
 		c.Content, c.RawOutput = nil, nil // the transcript has them
 	}
@@ -61,12 +69,21 @@ func (p *program) track(raw json.RawMessage, announces bool) {
 func (p *program) merge(u callUpdate) *call {
 	c := p.calls[u.ID]
 	if c == nil {
-		c = &call{callUpdate: callUpdate{ID: u.ID}, started: make(chan struct{})}
+		c = &call{callUpdate: callUpdate{ID: u.ID}, started: make(chan struct{}), prompt: p.prompts}
 		p.calls[u.ID] = c
 	}
 	c.callUpdate = c.with(u)
 	return c
 }
+
+// forgetOldCalls bounds the memory of a long session. Recent calls stay although they have ended,
+// since a background job's output comes as updates to the call that started it.
+func (p *program) forgetOldCalls() {
+	const keptPrompts = 20
+	maps.DeleteFunc(p.calls, func(_ string, c *call) bool { return c.over() && c.prompt < p.prompts-keptPrompts })
+}
+
+func (c *call) over() bool { return c.muted || progress(c.Status).Final() }
 
 func (c callUpdate) with(u callUpdate) callUpdate {
 	c.Name = cmp.Or(u.Name, u.Meta.ClaudeCode.ToolName, u.Meta.ToolName, c.Name)
@@ -96,23 +113,27 @@ func (c *call) hasStarted() bool {
 	}
 }
 
-// show puts a call into the transcript, with the output that u brought.
-func (p *program) show(c *call, u callUpdate, fresh bool) {
+// show puts a call into the transcript, with the output that u brought. Where the event may land in
+// a message that lacks the call, it holds all of the call.
+func (p *program) show(c *call, u callUpdate) {
 	t := p.turn
-	if t == nil {
+	if t == nil || c.muted {
 		return
 	}
-	if t.usedTools = true; fresh {
+	first := c.turn != t
+	if first {
 		t.last = agent.Tool
 	}
+	c.turn, t.usedTools = t, true
+	whole := first || t.between
 	shown := agent.ToolCall{ID: c.ID, Name: cmp.Or(p.toolName(c), c.Kind, "tool"), Progress: progress(u.Status)}
-	if fresh {
-		shown.Progress = cmp.Or(shown.Progress, agent.Pending)
+	if whole {
+		shown.Progress = cmp.Or(shown.Progress, progress(c.Status), agent.Pending)
 	}
 	if c.claimed && !shown.Progress.Final() {
 		return // the toolbox reports it, with the arguments that really run
 	}
-	if !c.claimed && (!empty(u.RawInput) || u.Title != "") {
+	if !c.claimed && (whole || !empty(u.RawInput) || u.Title != "") {
 		shown.Args, shown.Subject = c.RawInput, cmp.Or(tools.ParseArguments(c.RawInput).Subject(), c.Title)
 		if shown.Subject == shown.Name {
 			shown.Subject = ""

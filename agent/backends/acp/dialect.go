@@ -29,6 +29,7 @@ type dialect struct {
 	asksEarly      bool // a request can come before the call's arguments, and holds only some
 	costRestarts   bool // its running cost starts from zero in each process
 	lastStepTokens bool // a turn's token counts cover only its last model request
+	replaysLate    bool // it goes on replaying a session after its reply to session/load
 	loadsNextMin   bool // loading a session in the clock minute that made it destroys it
 }
 
@@ -61,7 +62,7 @@ func dialects() []dialect {
 		key: "gemini", name: "Gemini CLI", command: "gemini --acp",
 		install:     "npm install -g @google/gemini-cli",
 		login:       "Run `gemini` in a terminal and log in, or add GEMINI_API_KEY to the agent's environment",
-		askingModes: []string{"default", "plan"}, commandInTitle: true, loadsNextMin: true,
+		askingModes: []string{"default", "plan"}, commandInTitle: true, loadsNextMin: true, replaysLate: true,
 		toolName: func(c *call) string { return c.ID[:max(strings.LastIndex(c.ID, "__"), 0)] },
 		bridged: func(c *call, tool string) bool {
 			return strings.HasPrefix(c.ID, "mcp_"+bridgeName+"_") && c.Title == tool+" ("+bridgeName+" MCP Server)"

@@ -21,7 +21,7 @@ type plugin string
 // installPlugin returns the variables that load the plugin. It uses both of opencode's ways
 // in where it can, since the user, or a wrapper script, may have taken either.
 func installPlugin(environ []string) (p plugin, variables []string, err error) {
-	folder, err := os.MkdirTemp("", "agentdesk-opencode-")
+	folder, err := os.MkdirTemp(child.TempDir(environ), "agentdesk-opencode-")
 	if err != nil {
 		return "", nil, err
 	}

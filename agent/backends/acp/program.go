@@ -44,20 +44,24 @@ type program struct {
 	bridge   *bridge
 	session  handle
 	notice   string // what the next answer must start by saying
-	heard    int    // counts updates, to tell when a replay is over
+	heard    int    // counts updates, to tell when a replay has paused
+	replay   replay
+	prompts  int // how many were sent
 	settings settings
+	// turn takes what the agent says: the answer to a prompt, or what follows it. It is nil before
+	// the first prompt, and while a stopped turn winds down.
 	turn     *turn
 	calls    map[string]*call
 	requests requests
 }
 
 // start launches the program and opens its session.
-func (b *backend) start(ctx context.Context, config agent.Config, earlier handle) (*program, error) {
+func (b *backend) start(ctx context.Context, config agent.Config, earlier handle, transcript func() ([]agent.Message, error)) (*program, error) {
 	p, err := launch(ctx, config, b.client, b.argv)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.openSession(ctx, earlier); err != nil {
+	if err := p.openSession(ctx, earlier, transcript); err != nil {
 		p.close()
 		return nil, err
 	}
@@ -80,7 +84,7 @@ func launch(ctx context.Context, config agent.Config, client agent.Client, argv 
 		p.plugin.remove()
 		return nil, cannotStart(argv[0], err)
 	}
-	p.requests.renew(nil)
+	p.requests.renew()
 	p.workers.Go(func() { p.conn.write(p.process.Stdin) })
 	p.workers.Go(func() {
 		p.conn.read(p.process.Stdout, config.Log, p.receive)
@@ -136,14 +140,19 @@ func (p *program) call(ctx context.Context, method string, params any, onResult 
 	ctx, cancel := context.WithTimeoutCause(ctx, setupTime,
 		agent.Failf(agent.Transport, "%s did not answer within %v. Check that its command starts it in ACP mode, as `opencode acp` or `gemini --acp` does.", p.name, setupTime))
 	defer cancel()
-	return p.explain(p.conn.await(ctx, p.request(method, params, onResult)))
+	return p.explain(p.conn.await(ctx, p.request(method, params, func(reply message) {
+		if reply.Error == nil {
+			onResult(reply.Result)
+		}
+	})))
 }
 
-func (p *program) request(method string, params any, onResult func(json.RawMessage)) <-chan error {
-	return p.conn.request(method, params, func(result json.RawMessage) {
+// request sends a request. onReply runs with the lock held, before any later message is read.
+func (p *program) request(method string, params any, onReply func(message)) <-chan error {
+	return p.conn.request(method, params, func(reply message) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		onResult(result)
+		onReply(reply)
 	})
 }
 

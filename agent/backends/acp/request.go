@@ -12,24 +12,20 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentdesk/agent"
 	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 )
 
 // requests are what the agent is waiting on the user for. The program's lock guards them.
 type requests struct {
-	ctx     context.Context // ends with the turn, or with the program
+	ctx     context.Context // ends with a Stop, or with the program
 	end     context.CancelCauseFunc
 	open    map[string]context.CancelCauseFunc // by JSON-RPC id
 	widened bool                               // the user chose one of the agent's own "always" options
 }
 
-// renew takes back the open requests with this cause, and lets new ones in.
-func (r *requests) renew(cause error) {
-	if r.end != nil {
-		r.end(cause)
-	}
+// renew lets requests in, at the start and after a Stop.
+func (r *requests) renew() {
 	r.ctx, r.end = context.WithCancelCause(context.Background())
 	r.open = map[string]context.CancelCauseFunc{}
 }
@@ -58,6 +54,36 @@ func (p *program) serve(m message, ask func(context.Context) (result func() json
 	})
 }
 
+// ask puts a request to the user, and returns a function that waits for the decision. It needs the
+// lock. A request ends with the answer that holds it. If the agent still waits for it then, as a
+// background job does, it is asked again between turns. c is the call that it is about, or nil.
+func (p *program) ask(ctx context.Context, r approvals.Request, c *call) func() approvals.Decision {
+	if c != nil {
+		p.show(c, callUpdate{Title: c.Title, Status: "pending"})
+	}
+	r.ID = rand.Text()
+	t := p.turn
+	if t == nil || t.between {
+		decided := p.client.Ask(ctx, r)
+		return func() approvals.Decision { return <-decided }
+	}
+	inTurn, withdraw := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(t.ctx, func() { withdraw(approvals.ErrWithdrawn) })
+	decided := p.client.Ask(inTurn, r)
+	return func() approvals.Decision {
+		d := <-decided
+		stop()
+		withdraw(nil)
+		wait := func() approvals.Decision { return d }
+		p.mu.Lock()
+		if t.completed && !d.Answered() && ctx.Err() == nil && (c == nil || !c.over()) {
+			wait = p.ask(ctx, r, c)
+		}
+		p.mu.Unlock()
+		return wait()
+	}
+}
+
 func (p *program) askQuestion(m message) {
 	var q struct {
 		Message         string
@@ -69,9 +95,9 @@ func (p *program) askQuestion(m message) {
 		return
 	}
 	p.serve(m, func(ctx context.Context) func() json.RawMessage {
-		decided := p.client.Ask(ctx, approvals.Request{ID: rand.Text(), Kind: approvals.Form, Title: q.Message, Schema: q.RequestedSchema})
+		wait := p.ask(ctx, approvals.Request{Kind: approvals.Form, Title: q.Message, Schema: q.RequestedSchema}, nil)
 		return func() json.RawMessage {
-			d := <-decided
+			d := wait()
 			reply := struct {
 				Action  string          `json:"action"`
 				Content json.RawMessage `json:"content,omitempty"`
@@ -95,21 +121,21 @@ func (p *program) askPermission(m message) {
 	decode(m.Params, &asked)
 	u := asked.ToolCall
 	u.ID = cmp.Or(u.ID, rand.Text())
-	c, known := p.calls[u.ID]
-	if !known || !p.dialect.asksEarly {
-		c = p.merge(u)
+	c, known := p.requestedCall(u)
+	if c.muted { // the last words of a stopped turn
+		p.conn.send(message{ID: m.ID, Result: selected("")})
+		return
 	}
 	if p.isBridged(c) && asked.Options.first(sdk.PermissionOptionKindAllowOnce) != "" && p.requests.ctx.Err() == nil {
-		p.show(c, callUpdate{Title: c.Title}, !known)
+		p.show(c, callUpdate{Title: c.Title})
 		p.conn.send(message{ID: m.ID, Result: selected(asked.Options.first(sdk.PermissionOptionKindAllowOnce))}) // the toolbox asks
 		return
 	}
 	post := func(ctx context.Context) func() json.RawMessage {
-		p.show(c, callUpdate{Title: c.Title, Status: "pending"}, !known)
 		r := p.describe(c, u)
-		r.ID, r.Options = rand.Text(), asked.Options.others()
-		decided := p.client.Ask(ctx, r)
-		return func() json.RawMessage { return p.settle(ctx, c, r, asked.Options, <-decided) }
+		r.Options = asked.Options.others()
+		wait := p.ask(ctx, r, c)
+		return func() json.RawMessage { return p.settle(ctx, c, r, asked.Options, wait()) }
 	}
 	if !known || !p.dialect.asksEarly || c.hasStarted() {
 		p.serve(m, post)
@@ -128,6 +154,21 @@ func (p *program) askPermission(m message) {
 			return result()
 		}
 	})
+}
+
+// requestedCall finds or creates the call that a permission request names. Some agents use an id
+// again in a later turn, and the request must not be judged by the earlier call.
+func (p *program) requestedCall(u callUpdate) (c *call, known bool) {
+	c, known = p.calls[u.ID]
+	if known && c.prompt != p.prompts && (c.over() || c.asked) {
+		delete(p.calls, u.ID)
+		known = false
+	}
+	if !known || !p.dialect.asksEarly {
+		c = p.merge(u)
+	}
+	c.asked = true
+	return c, known
 }
 
 // describe says what the agent asks to do, from the call so far and the request's own words.
@@ -219,12 +260,12 @@ func (p *program) settle(ctx context.Context, c *call, r approvals.Request, offe
 	}
 	allowed := d.Approved && choice != ""
 	p.requests.widened = p.requests.widened || allowed && choice != offered.first(sdk.PermissionOptionKindAllowOnce)
-	if t := p.turn; t != nil && p.calls[c.ID] == c && !progress(c.Status).Final() {
-		next := agent.Working
+	if p.turn != nil && p.calls[c.ID] == c && !c.over() {
+		c.Status = "in_progress"
 		if !allowed {
-			next, t.denied = agent.Errored, true
+			c.Status, p.turn.denied = "failed", true
 		}
-		t.emit(agent.Event{Kind: agent.Tool, Tool: &agent.ToolCall{ID: c.ID, Progress: next}})
+		p.show(c, callUpdate{Status: c.Status})
 	}
 	return selected(choice)
 }

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,7 +11,6 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentdesk/agent"
 	"agentdesk/agent/wire"
 )
 
@@ -49,33 +47,21 @@ func newConn() *conn {
 // read passes requests and notifications to handle until the output ends.
 func (c *conn) read(output io.Reader, log *slog.Logger, handle func(message)) {
 	defer close(c.ended)
-	lines := bufio.NewScanner(output)
-	lines.Buffer(nil, agent.MaxFrame)
-	lines.Split(newlineSplitter())
-	for lines.Scan() {
+	messages := wire.NewRPCScanner(output, log)
+	for {
+		data, err := messages.Next()
+		if err != nil {
+			c.err = err
+			return
+		}
 		var m message
-		if err := json.Unmarshal(lines.Bytes(), &m); err != nil {
-			log.Warn("skipped a line that is not JSON-RPC", "bytes", len(lines.Bytes()), "error", err)
+		if err := json.Unmarshal(data, &m); err != nil {
+			log.Warn("skipped a message that could not be read", "bytes", len(data), "error", err)
 		} else if m.Method != "" {
 			handle(m)
 		} else if replied := c.take(string(m.ID)); replied != nil {
 			replied(m)
 		}
-	}
-	c.err = lines.Err()
-}
-
-// newlineSplitter is bufio.ScanLines without its search from the start after every read,
-// which is quadratic in a long line.
-func newlineSplitter() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		if advance, _, _ := bufio.ScanLines(data[searched:], false); advance == 0 && !atEOF {
-			searched = len(data)
-			return 0, nil, nil
-		}
-		searched = 0
-		return bufio.ScanLines(data, atEOF)
 	}
 }
 
@@ -113,19 +99,19 @@ func (c *conn) send(m message) {
 	wire.Signal(c.wake)
 }
 
-// request sends a request. The reader calls onResult, if there is a result, before it reads
+// request sends a request. The reader calls onReply before it reads
 // on; the channel then yields nil or the program's *sdk.RequestError.
-func (c *conn) request(method string, params any, onResult func(json.RawMessage)) <-chan error {
+func (c *conn) request(method string, params any, onReply func(message)) <-chan error {
 	done := make(chan error, 1)
 	c.mu.Lock()
 	c.lastID++
 	id := strconv.Itoa(c.lastID)
 	c.pending[id] = func(m message) {
+		onReply(m)
 		if m.Error != nil {
 			done <- m.Error
 			return
 		}
-		onResult(m.Result)
 		done <- nil
 	}
 	c.mu.Unlock()

@@ -12,18 +12,17 @@ import (
 	"agentdesk/agent/wire"
 )
 
-// replayPause is the silence that ends a replay. Gemini CLI goes on replaying after it has
-// answered session/load, and nothing marks the end.
+// replayPause is the silence that ends the replay of an agent that is known to replay late.
 const replayPause = 400 * time.Millisecond
 
 // openSession continues the earlier session or, saying so, starts a new one.
-func (p *program) openSession(ctx context.Context, earlier handle) error {
+func (p *program) openSession(ctx context.Context, earlier handle, transcript func() ([]agent.Message, error)) error {
 	servers, err := p.offerTools(ctx)
 	if err != nil {
 		return err
 	}
 	if earlier.session != "" {
-		err := p.continueSession(ctx, earlier, servers)
+		err := p.continueSession(ctx, earlier, transcript, servers)
 		if !refused(err) {
 			return err // whatever else went wrong, the session may still be there next time
 		}
@@ -32,7 +31,7 @@ func (p *program) openSession(ctx context.Context, earlier handle) error {
 	err = p.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: p.config.Folder, McpServers: servers}, func(result json.RawMessage) {
 		var created struct{ SessionID string }
 		decode(result, &created)
-		p.session = handle{session: created.SessionID}
+		p.session, p.replay = handle{session: created.SessionID}, replay{}
 		if p.dialect.loadsNextMin {
 			p.session.created = time.Now().Unix()
 		}
@@ -44,7 +43,7 @@ func (p *program) openSession(ctx context.Context, earlier handle) error {
 	return err
 }
 
-func (p *program) continueSession(ctx context.Context, earlier handle, servers []sdk.McpServer) error {
+func (p *program) continueSession(ctx context.Context, earlier handle, transcript func() ([]agent.Message, error), servers []sdk.McpServer) error {
 	abilities, method := p.hello.AgentCapabilities, sdk.AgentMethodSessionLoad
 	if abilities.SessionCapabilities.Resume != nil {
 		method = sdk.AgentMethodSessionResume // the same without the replay
@@ -60,16 +59,38 @@ func (p *program) continueSession(ctx context.Context, earlier handle, servers [
 			return err
 		}
 	}
+	if method == sdk.AgentMethodSessionLoad && transcript != nil {
+		if err := p.expectReplay(earlier, transcript); err != nil {
+			return err
+		}
+	}
 	params := sdk.LoadSessionRequest{SessionId: sdk.SessionId(earlier.session), Cwd: p.config.Folder, McpServers: servers}
 	err := p.call(ctx, method, params, func(result json.RawMessage) {
 		p.session = earlier
 		p.settings.read(result)
 	})
-	for before := -1; err == nil && method == sdk.AgentMethodSessionLoad && before != p.updates(); {
-		before = p.updates()
-		err = wire.Pause(ctx, replayPause)
+	if err == nil && method == sdk.AgentMethodSessionLoad && p.dialect.replaysLate {
+		return p.awaitSilence(ctx)
 	}
 	return err
+}
+
+func (p *program) expectReplay(earlier handle, transcript func() ([]agent.Message, error)) error {
+	messages, err := transcript()
+	expected := newReplay(messages)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.session, p.replay = earlier, expected
+	return err
+}
+
+func (p *program) awaitSilence(ctx context.Context) error {
+	for {
+		before := p.updates()
+		if err := wire.Pause(ctx, replayPause); err != nil || p.updates() == before {
+			return err
+		}
+	}
 }
 
 func (p *program) updates() int {
@@ -82,7 +103,7 @@ func (p *program) updates() int {
 func (p *program) note(remark string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.notice += "> AgentDesk: " + remark + "\n\n"
+	p.notice += noticePrefix + remark + agent.Paragraph
 }
 
 func (p *program) handle() handle {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -12,9 +13,14 @@ import (
 	"agentdesk/approvals"
 )
 
-// A turn is a prompt that is being answered. The program's lock guards it.
+// A turn is the answer to a prompt, or what the agent says from then until the next prompt. The
+// program's lock guards it.
 type turn struct {
-	emit func(agent.Event)
+	emit    func(agent.Event)
+	between bool // no prompt is open
+	// ctx ends with the answer, and takes its requests with it.
+	ctx context.Context
+	end context.CancelCauseFunc
 
 	last      agent.Kind // of the last part that was begun
 	messageID string
@@ -24,6 +30,13 @@ type turn struct {
 	counted    tokens // from chunks, which is where Qwen Code reports them
 	usedTools  bool
 	denied     bool
+	completed  bool // the agent ended it in the usual way
+}
+
+func newTurn(emit func(agent.Event), cost float64) *turn {
+	t := &turn{emit: emit, endings: map[agent.Kind]string{}, costBefore: cost}
+	t.ctx, t.end = context.WithCancelCause(context.Background())
+	return t
 }
 
 // An outcome is the reply to a prompt.
@@ -46,49 +59,65 @@ func (p *program) prompt(ctx context.Context, asked agent.Turn, emit func(agent.
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}
-	t, session := p.begin(emit)
+	t, session := p.begin(asked.Prompt, emit)
 	var result outcome
-	reply := p.request(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: blocks},
-		func(raw json.RawMessage) {
-			if decode(raw, &result); p.turn == t {
-				t.spend(result, p.dialect)
-				p.turn = nil
-			}
-		})
+	reply := p.request(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: blocks}, func(m message) {
+		decode(m.Result, &result)
+		p.finish(t, result)
+	})
 	err = p.conn.await(ctx, reply)
 
 	p.mu.Lock()
-	p.turn = nil
-	if err != nil && ctx.Err() != nil {
-		defer p.mu.Unlock()
-		p.stop(session, reply)
-		return err
-	}
-	if p.alive() {
-		p.requests.renew(approvals.ErrWithdrawn)
+	if p.turn == t { // no reply has come
+		p.turn = nil
+		if ctx.Err() != nil {
+			p.stop(session, reply)
+		}
 	}
 	denied := t.denied
 	p.mu.Unlock()
-	if err != nil {
-		return p.explain(err)
+	switch {
+	case err == nil:
+		return result.failure(denied)
+	case ctx.Err() != nil:
+		return err
 	}
-	return result.failure(denied)
+	return p.explain(err)
 }
 
-func (p *program) begin(emit func(agent.Event)) (*turn, sdk.SessionId) {
+func (p *program) begin(prompt string, emit func(agent.Event)) (*turn, sdk.SessionId) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.turn = &turn{emit: emit, endings: map[agent.Kind]string{}, costBefore: p.session.cost}
+	p.turn = newTurn(emit, p.session.cost)
 	p.turn.write(agent.Text, "", p.notice)
-	p.notice, p.calls = "", map[string]*call{}
-	if p.requests.ctx.Err() != nil {
-		p.requests.renew(nil)
-	}
+	p.notice = ""
+	p.prompts++
+	p.replay.prompted(prompt)
+	p.forgetOldCalls()
 	return p.turn, sdk.SessionId(p.session.session)
 }
 
+// finish handles the reply to a prompt. What the agent says from here on goes to the client.
+func (p *program) finish(t *turn, result outcome) {
+	released := p.replay.turnEnded(t.last == "")
+	t.end(approvals.ErrWithdrawn)
+	if p.turn == t {
+		p.emitAll(released)
+		t.spend(result, p.dialect)
+		t.completed = result.StopReason == sdk.StopReasonEndTurn
+		t.emit(agent.Event{Kind: agent.End})
+	} else { // it was stopped
+		p.requests.renew()
+		for _, c := range p.calls {
+			c.muted = c.muted || c.turn == t || c.turn == nil
+		}
+	}
+	p.turn = newTurn(p.client.Emit, p.session.cost)
+	p.turn.between = true
+}
+
 // stop cancels the turn, and ends a program that does not comply. It needs the lock.
-// Requests are refused from here until the next turn.
+// Requests are refused from here until the prompt's reply.
 func (p *program) stop(session sdk.SessionId, reply <-chan error) {
 	p.conn.send(message{Method: sdk.AgentMethodSessionCancel, Params: encode(sdk.CancelNotification{SessionId: session})})
 	p.requests.end(approvals.ErrWithdrawn)
@@ -98,7 +127,7 @@ func (p *program) stop(session sdk.SessionId, reply <-chan error) {
 		defer close(settled)
 		ctx, cancel := context.WithTimeout(context.Background(), stopTime)
 		defer cancel()
-		if _ = p.conn.await(ctx, reply); ctx.Err() != nil {
+		if err := p.conn.await(ctx, reply); errors.Is(err, context.DeadlineExceeded) {
 			p.process.Stop()
 		}
 	})
@@ -136,19 +165,25 @@ func (o outcome) failure(denied bool) error {
 	return nil
 }
 
+// The kinds of update that carry an answer's text.
+const (
+	messageChunk = "agent_message_chunk"
+	thoughtChunk = "agent_thought_chunk"
+)
+
 // An update is a session/update of any kind.
 type update struct {
-	SessionUpdate string
-	MessageID     string
-	Content       block
-	Entries       []struct{ Content, Status string }
-	CurrentModeID string
-	Cost          *sdk.Cost
-	Meta          struct{ Usage *tokens } `json:"_meta"`
+	SessionUpdate      string
+	MessageID          string
+	ToolCallID, Status string
+	Content            block
+	Entries            []struct{ Content, Status string }
+	CurrentModeID      string
+	Cost               *sdk.Cost
+	Meta               struct{ Usage *tokens } `json:"_meta"`
 }
 
-// update takes in a notification. Between turns, which is when a loaded session is
-// replayed, only the session's own state counts: our transcript is the record.
+// update takes in a notification.
 func (p *program) update(params json.RawMessage) {
 	var n struct {
 		SessionID string
@@ -165,6 +200,14 @@ func (p *program) update(params json.RawMessage) {
 	if n.SessionID != p.session.session {
 		return
 	}
+	replayed, released := p.replay.take(u)
+	p.emitAll(released)
+	if replayed {
+		if u.ToolCallID != "" {
+			p.merge(callUpdate{ID: u.ToolCallID}).muted = true
+		}
+		return
+	}
 	switch u.SessionUpdate {
 	case "config_option_update":
 		p.settings.read(whole())
@@ -179,6 +222,12 @@ func (p *program) update(params json.RawMessage) {
 	case "tool_call", "tool_call_update":
 		p.track(whole(), u.SessionUpdate == "tool_call")
 	default:
+		p.emitAll([]update{u})
+	}
+}
+
+func (p *program) emitAll(updates []update) {
+	for _, u := range updates {
 		if p.turn != nil && !p.turn.update(u) {
 			p.config.Log.Debug("skipped an update", "kind", u.SessionUpdate)
 		}
@@ -187,14 +236,17 @@ func (p *program) update(params json.RawMessage) {
 
 func (t *turn) update(u update) (known bool) {
 	switch u.SessionUpdate {
-	case "agent_message_chunk":
+	case messageChunk:
 		t.write(agent.Text, u.MessageID, u.Content.text())
 		if n := u.Meta.Usage; n != nil {
 			t.counted.InputTokens += n.input()
 			t.counted.OutputTokens += n.output()
 			t.report(t.counted)
+			if t.between {
+				t.counted = tokens{}
+			}
 		}
-	case "agent_thought_chunk":
+	case thoughtChunk:
 		t.write(agent.Thinking, u.MessageID, u.Content.text())
 	case "plan":
 		var steps []agent.Step

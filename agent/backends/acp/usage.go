@@ -8,17 +8,24 @@ import (
 
 type tokens struct{ InputTokens, OutputTokens, CachedReadTokens, CachedWriteTokens, TotalTokens int64 }
 
-// charge turns the session's running cost into the turn's.
+// charge turns the session's running cost into the turn's. Between turns each event holds only
+// the growth since the last, as nothing tells us where the client starts a new message.
 func (p *program) charge(total *sdk.Cost) {
 	if total == nil || total.Currency != "USD" {
 		return
 	}
 	p.session.cost = total.Amount
-	if t := p.turn; t != nil {
-		if total.Amount < t.costBefore { // the agent has begun to count again
-			t.costBefore = 0
-		}
-		t.emit(agent.Event{Kind: agent.Spent, Usage: &agent.Usage{CostUSD: new(total.Amount - t.costBefore)}})
+	t := p.turn
+	if t == nil || t.between && total.Amount == t.costBefore {
+		return
+	}
+	if total.Amount < t.costBefore { // the agent has begun to count again
+		t.costBefore = 0
+	}
+	t.emit(agent.Event{Kind: agent.Spent, Usage: &agent.Usage{CostUSD: new(total.Amount - t.costBefore)}})
+	if t.between {
+		t.costBefore = total.Amount
+		p.client.Remember(p.session.String())
 	}
 }
 

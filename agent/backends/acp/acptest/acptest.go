@@ -11,6 +11,11 @@
 //	servers     says which MCP servers it was given, as JSON
 //	deaf        says "one " and ignores everything from then on
 //	die TEXT    says "one ", writes TEXT to standard error and exits with status 3
+//	later DELAY PROMPT
+//	            says Started and ends the turn. After DELAY, such as 0s or 1s, or once the file of
+//	            that name exists, it says Later and plays PROMPT between turns, as in
+//	            "later 0s touch PATH"
+//	restate N   runs a command whose N updates each restate all its output so far, Line(0) and on
 //	raw LINES   writes each line as it is, with $SESSION and $TURN replaced by the ids of the
 //	            session and the prompt, then waits for the replies to its requests and says each
 //	            as a line. A line "flood N" is N chunks of "x", and "big N" one chunk of N.
@@ -30,6 +35,8 @@ const (
 	Thought  = "Let me think."
 	Greeting = "Hello from the scripted agent."
 	Ran      = "It ran."
+	Started  = "Started in the background."
+	Later    = "Back again. "
 	NotRun   = "It did not run."
 )
 
@@ -43,9 +50,24 @@ type Options struct {
 	OldStyle   bool   // it offers modes and models in their older form, not as configuration options
 	NeedsLogin bool
 	CannotLoad bool
+	Replay     Replay // when it replays a session that it loads
 	// Folder holds the sessions. Target fills it in.
 	Folder string
 }
+
+// A Replay is a time at which to replay a session.
+type Replay int
+
+// The times.
+const (
+	BeforeReply Replay = iota // to session/load, as the protocol demands
+	AfterReply
+	AfterPrompt // the next one, before its answer
+	Straddling  // half before the reply, and half after the next prompt
+)
+
+// Line is a line of 500 bytes in the output of "restate".
+func Line(n int) string { return fmt.Sprintf("%-499d\n", n) }
 
 const marker = "scripted-acp-agent"
 

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -31,6 +32,7 @@ type scripted struct {
 	session, model string
 	servers        json.RawMessage
 	cancel         context.CancelFunc
+	unreplayed     []string
 
 	mu      sync.Mutex
 	waiting map[string]chan message
@@ -57,6 +59,7 @@ func serve(o Options) {
 		case m.Method == "session/prompt":
 			ctx, cancel := context.WithCancel(context.Background())
 			a.cancel = cancel
+			a.replay(len(a.unreplayed))
 			go a.play(ctx, m)
 		default:
 			a.answer(m)
@@ -81,11 +84,39 @@ func (a *scripted) answer(m message) {
 			a.refuse(m, -32002, "no such session")
 			return
 		}
-		a.say("replayed before the reply")
-		a.reply(m, a.description())
-		a.say("replayed after the reply")
+		a.load(m)
 	case "session/set_config_option", "session/set_mode", "session/set_model":
 		a.change(m)
+	}
+}
+
+func (a *scripted) load(m message) {
+	recorded, _ := os.ReadFile(a.updatesFile())
+	a.unreplayed = slices.Collect(strings.Lines(string(recorded)))
+	all := len(a.unreplayed)
+	a.replay(map[Replay]int{BeforeReply: all, Straddling: all / 2}[a.Replay])
+	a.reply(m, a.description())
+	if a.Replay == AfterReply {
+		a.replay(all)
+	}
+}
+
+func (a *scripted) replay(updates int) {
+	for _, u := range a.unreplayed[:updates] {
+		a.write(Update(strings.TrimSpace(u)))
+	}
+	a.unreplayed = a.unreplayed[updates:]
+}
+
+func (a *scripted) updatesFile() string {
+	return filepath.Join(a.Folder, filepath.Base(a.session)+".updates")
+}
+
+// keep stores an update for replays.
+func (a *scripted) keep(u object) {
+	if f, err := os.OpenFile(a.updatesFile(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+		_, _ = f.WriteString(encode(u) + "\n")
+		_ = f.Close()
 	}
 }
 
@@ -122,6 +153,7 @@ func (a *scripted) history() string {
 }
 
 func (a *scripted) record(prompt string) {
+	a.keep(object{"sessionUpdate": "user_message_chunk", "content": object{"type": "text", "text": prompt}})
 	firstLine, _, _ := strings.Cut(prompt, "\n")
 	_ = os.WriteFile(filepath.Join(a.Folder, filepath.Base(a.session)), []byte(a.history()+firstLine+"\n"), 0o600)
 }
@@ -145,7 +177,12 @@ func (a *scripted) refuse(m message, code int, text string) {
 	a.write(encode(object{"jsonrpc": "2.0", "id": m.ID, "error": object{"code": code, "message": text}}))
 }
 
-func (a *scripted) update(u object) { a.write(Update(encode(u))) }
+func (a *scripted) update(u object) {
+	if u["sessionUpdate"] != "usage_update" {
+		a.keep(u)
+	}
+	a.write(Update(encode(u)))
+}
 
 func (a *scripted) say(text string) {
 	a.update(object{"sessionUpdate": "agent_message_chunk", "content": object{"type": "text", "text": text}})

@@ -17,6 +17,30 @@ import (
 func (a *scripted) play(ctx context.Context, m message) {
 	prompt := m.Params.Prompt[0].Text
 	a.record(prompt)
+	if rest, ok := strings.CutPrefix(prompt, "later "); ok {
+		a.later(m, rest)
+		return
+	}
+	if result := a.act(ctx, m, prompt); result != nil {
+		a.reply(m, result)
+	}
+}
+
+func (a *scripted) later(m message, delayAndPrompt string) {
+	delay, prompt, _ := strings.Cut(delayAndPrompt, " ")
+	a.say(Started)
+	a.reply(m, object{"stopReason": "end_turn"})
+	if d, err := time.ParseDuration(delay); err == nil {
+		time.Sleep(d)
+	} else {
+		awaitFile(context.Background(), delay)
+	}
+	a.say(Later)
+	a.act(context.Background(), m, prompt)
+}
+
+// act plays a prompt, and returns the result to reply with, if any.
+func (a *scripted) act(ctx context.Context, m message, prompt string) object {
 	result := object{"stopReason": "end_turn"}
 	switch verb, rest, _ := strings.Cut(prompt, " "); verb {
 	case "touch":
@@ -34,7 +58,9 @@ func (a *scripted) play(ctx context.Context, m message) {
 		a.deaf = true
 		a.mu.Unlock()
 		a.say("one ")
-		return
+		return nil
+	case "restate":
+		a.restate(rest)
 	case "die":
 		a.say("one ")
 		fmt.Fprintln(os.Stderr, rest)
@@ -49,7 +75,19 @@ func (a *scripted) play(ctx context.Context, m message) {
 		a.say("said after the stop")
 		result = object{"stopReason": "cancelled"}
 	}
-	a.reply(m, result)
+	return result
+}
+
+func (a *scripted) restate(count string) {
+	n, _ := strconv.Atoi(count)
+	var output strings.Builder
+	a.update(object{"sessionUpdate": "tool_call", "toolCallId": "build", "name": "shell", "kind": "execute"})
+	for i := range n {
+		output.WriteString(Line(i))
+		a.write(Update(encode(object{"sessionUpdate": "tool_call_update", "toolCallId": "build", "status": "in_progress", "rawInput": object{"command": "make"},
+			"content": []object{{"type": "content", "content": object{"type": "text", "text": output.String()}}}})))
+	}
+	a.update(object{"sessionUpdate": "tool_call_update", "toolCallId": "build", "status": "completed", "rawOutput": output.String()})
 }
 
 func (a *scripted) hello() {
@@ -83,12 +121,18 @@ func (a *scripted) touch(path string) {
 
 func (a *scripted) wait(ctx context.Context, path string) {
 	a.say("one ")
+	if awaitFile(ctx, path) {
+		a.say("two")
+	}
+}
+
+func awaitFile(ctx context.Context, path string) (exists bool) {
 	for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
 		if _, err := os.Stat(path); err == nil {
-			a.say("two")
-			return
+			return true
 		}
 	}
+	return false
 }
 
 func (a *scripted) raw(lines string) {
@@ -98,7 +142,7 @@ func (a *scripted) raw(lines string) {
 		switch n, _ := strconv.Atoi(count); verb {
 		case "flood":
 			for range n {
-				a.say("x")
+				a.write(Update(`{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"x"}}`))
 			}
 		case "big":
 			a.say(strings.Repeat("x", n))

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 )
 
@@ -9,21 +10,47 @@ import (
 // that a run goes by the environment of its sender and not by that of the host.
 type Network struct {
 	Proxy Proxy
+	// CertFile and CertDirs are SSL_CERT_FILE and SSL_CERT_DIR, as absolute paths.
+	CertFile string   `json:",omitempty"`
+	CertDirs []string `json:",omitempty"`
 }
 
-// NetworkIn reads the network's variables.
-func NetworkIn(environ []string) *Network { return &Network{Proxy: *ProxyIn(environ)} }
+// NetworkIn reads the network's variables. The sender calls it, since paths in them may be
+// relative to its working folder.
+func NetworkIn(environ []string) *Network {
+	values := variables(environ)
+	n := &Network{Proxy: *ProxyIn(environ)}
+	if file := values["SSL_CERT_FILE"]; file != "" {
+		n.CertFile = absolute(file)
+	}
+	for _, folder := range filepath.SplitList(values["SSL_CERT_DIR"]) {
+		if folder != "" {
+			n.CertDirs = append(n.CertDirs, absolute(folder))
+		}
+	}
+	return n
+}
+
+func absolute(path string) string {
+	full, _ := filepath.Abs(path) // it fails only if the working folder is gone
+	return cmp.Or(full, path)
+}
+
+func variables(environ []string) map[string]string {
+	values := map[string]string{}
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		values[name] = value
+	}
+	return values
+}
 
 // A Proxy is what the usual variables of an environment say. It may hold a password.
 type Proxy struct{ HTTP, HTTPS, Except string }
 
 // ProxyIn reads HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY, in either case.
 func ProxyIn(environ []string) *Proxy {
-	values := map[string]string{}
-	for _, entry := range environ {
-		name, value, _ := strings.Cut(entry, "=")
-		values[name] = value
-	}
+	values := variables(environ)
 	get := func(name string) string { return cmp.Or(values[name], values[strings.ToLower(name)]) }
 	all := get("ALL_PROXY")
 	return &Proxy{cmp.Or(get("HTTP_PROXY"), all), cmp.Or(get("HTTPS_PROXY"), all), get("NO_PROXY")}

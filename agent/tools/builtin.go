@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -86,7 +87,7 @@ func timeZone(environ []string) (string, error) {
 	zone := strings.TrimPrefix(child.Getenv(environ, "TZ"), ":")
 	if zone == "" || zone == "/etc/localtime" {
 		link, err := os.Readlink("/etc/localtime")
-		if _, offset := time.Now().Zone(); errors.Is(err, os.ErrNotExist) && offset == 0 {
+		if _, offset := systemNow().Zone(); errors.Is(err, os.ErrNotExist) && offset == 0 {
 			return "UTC", nil
 		}
 		zone = link
@@ -94,7 +95,19 @@ func timeZone(environ []string) (string, error) {
 	_, inDatabase, _ := strings.Cut(zone, "zoneinfo/")
 	zone = cmp.Or(inDatabase, zone)
 	if _, err := time.LoadLocation(zone); zone == "" || err != nil {
-		return "", fmt.Errorf("this system does not name its time zone; it is at UTC%s now", time.Now().Format("-07:00"))
+		return "", fmt.Errorf("this system does not name its time zone; it is at UTC%s now", systemNow().Format("-07:00"))
 	}
 	return zone, nil
+}
+
+// systemNow is the time in the system's zone. time.Local would follow this process's own TZ.
+func systemNow() time.Time {
+	if runtime.GOOS == "windows" {
+		return time.Now()
+	}
+	data, _ := os.ReadFile("/etc/localtime")
+	if zone, err := time.LoadLocationFromTZData("", data); err == nil {
+		return time.Now().In(zone)
+	}
+	return time.Now().UTC()
 }

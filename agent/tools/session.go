@@ -105,10 +105,14 @@ func (s *session) close() {
 
 // explain adds what a program said as it died. Any failure but its own refusal ends a program.
 func (s *session) explain(ctx context.Context, err error) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("it did not answer within %v", startTime)
+	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
+	if timedOut {
+		err = fmt.Errorf("it did not answer within %v", startTime)
 	}
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); s.process == nil || ok && !strings.Contains(refusal.Message, "closing") {
+	if s.http != nil && s.http.Proxy() != "" {
+		return fmt.Errorf("through the proxy %s: %w", s.http.Proxy(), err)
+	}
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); timedOut || s.process == nil || ok && !strings.Contains(refusal.Message, "closing") {
 		return err
 	}
 	s.end(errHungUp)

@@ -51,6 +51,9 @@ func (d *Dialer) Dial(ctx context.Context) (conn *Conn, err error) {
 		}
 		return raw, err
 	}
+	if d.url.Scheme == "wss" {
+		dialer.TLSClientConfig = tlsConfig(d.network)
+	}
 	if d.Connect == nil {
 		dialer.Proxy = d.proxy
 	}

@@ -27,6 +27,7 @@ type endpoint struct {
 	header  http.Header
 	query   url.Values
 	secrets agent.Secrets
+	network *agent.Network
 	proxy   func(*http.Request) (*url.URL, error)
 }
 
@@ -37,9 +38,13 @@ func newEndpoint(target string, access agent.Access, plain string) (endpoint, er
 		// The target is not quoted: where it cannot be parsed, a secret in it cannot be found.
 		return endpoint{}, agent.Failf(agent.Setup, "The address must be a URL that begins with %[1]s:// or %[1]ss:// and names a host.", plain)
 	}
+	if access.Network == nil {
+		access.Network = agent.NetworkIn(os.Environ())
+	}
 	e := endpoint{
 		url:    &url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath},
-		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets), proxy: ProxyPicker(access.Network),
+		header: http.Header{}, query: u.Query(), secrets: slices.Clone(access.Secrets),
+		network: access.Network, proxy: ProxyPicker(access.Network),
 	}
 	maps.Copy(e.query, access.Query)
 	if u.User != nil {
@@ -57,7 +62,24 @@ func newEndpoint(target string, access agent.Access, plain string) (endpoint, er
 	if len(e.secrets) > 0 && u.Scheme == plain && !loopback(u) {
 		return endpoint{}, e.failf(agent.Setup, "A secret is never sent unencrypted to %s. Use %ss://, or a tunnel to localhost.", u.Host, plain)
 	}
+	if via := e.proxyURL(); via != nil && via.User != nil { // a proxy may quote them in a refusal
+		password, _ := via.User.Password()
+		e.secrets = append(e.secrets, password, base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+	}
 	return e, nil
+}
+
+func (e endpoint) proxyURL() *url.URL {
+	via, _ := e.proxy(&http.Request{URL: &url.URL{Scheme: strings.Replace(e.url.Scheme, "ws", "http", 1), Host: e.url.Host}})
+	return via
+}
+
+// Proxy returns the address of the proxy that connections go through, without its login, or "".
+func (e endpoint) Proxy() string {
+	if via := e.proxyURL(); via != nil {
+		return via.Scheme + "://" + via.Host
+	}
+	return ""
 }
 
 func loopback(u *url.URL) bool {

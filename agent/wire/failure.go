@@ -62,13 +62,13 @@ func (e endpoint) unreachable(err error) error {
 	var (
 		host        = e.url.Host
 		dns         *net.DNSError
-		op          *net.OpError
 		certificate *tls.CertificateVerificationError
 		timeout     net.Error
 	)
 	switch {
-	case errors.As(err, &op) && op.Op == "proxyconnect":
-		return e.failf(agent.Transport, "Could not reach the proxy for %s: %v. Check HTTPS_PROXY and HTTP_PROXY.", host, op.Err)
+	case e.Proxy() != "": // then the only connection that we make is to the proxy
+		return e.failf(agent.Transport, "Could not reach %s through the proxy %s: %s. Check the proxy, and HTTPS_PROXY, HTTP_PROXY and ALL_PROXY.",
+			host, e.Proxy(), Excerpt(innermost(err).Error(), e.secrets))
 	case errors.As(err, &dns):
 		return e.failf(agent.Transport, "Could not find the host %s (%s). Check the address and the network.", dns.Name, dns.Err)
 	case errors.Is(err, syscall.ECONNREFUSED):
@@ -95,6 +95,9 @@ func (e endpoint) unexpected(u *url.URL, resp *http.Response, wanted string) err
 	if got == "text/html" {
 		said, got = html.UnescapeString(markup.ReplaceAllString(said, " ")), "an HTML page"
 		status += ", " + got
+	}
+	if proxy := e.Proxy(); proxy != "" { // which may have answered in the server's place
+		status += ", through the proxy " + proxy
 	}
 	var text string
 	switch location, err := resp.Location(); {

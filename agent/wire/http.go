@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"agentdesk/agent"
@@ -29,6 +31,8 @@ type HTTP struct {
 	endpoint
 	transport *http.Transport
 	idle      time.Duration
+	// secure is transport with the certificates, which are read when first needed and after a failure.
+	secure atomic.Pointer[http.Transport]
 }
 
 // NewHTTP refuses a target that is no http or https URL, or that would expose a secret.
@@ -50,7 +54,12 @@ func NewHTTP(target string, access agent.Access) (*HTTP, error) {
 }
 
 // Close ends the connections that are kept for the next request.
-func (h *HTTP) Close() { h.transport.CloseIdleConnections() }
+func (h *HTTP) Close() {
+	h.transport.CloseIdleConnections()
+	if secure := h.secure.Load(); secure != nil {
+		secure.CloseIdleConnections()
+	}
+}
 
 // Client is for a library that makes its own requests. Only those to the target's server
 // get the headers and the query. A redirect to another server is not followed: it would
@@ -74,7 +83,21 @@ func (h *HTTP) RoundTrip(r *http.Request) (*http.Response, error) {
 			r.Host = host
 		}
 	}
-	return h.transport.RoundTrip(r)
+	if r.URL.Scheme != "https" && !strings.HasPrefix(h.Proxy(), "https:") {
+		return h.transport.RoundTrip(r)
+	}
+	secure := h.secure.Load()
+	if secure == nil {
+		secure = h.transport.Clone()
+		secure.TLSClientConfig, secure.TLSNextProto = tlsConfig(h.network), nil
+		h.secure.CompareAndSwap(nil, secure)
+	}
+	resp, err := secure.RoundTrip(r)
+	if errors.As(err, new(*tls.CertificateVerificationError)) { // the user may now mend the file
+		h.secure.CompareAndSwap(secure, nil)
+		secure.CloseIdleConnections()
+	}
+	return resp, err
 }
 
 // NewRequest makes a request for a path below the target. A body, unless nil, goes as JSON.

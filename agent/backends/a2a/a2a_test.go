@@ -2,6 +2,7 @@ package a2a_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -225,6 +226,45 @@ func TestAStopThatIsRefusedSaysSo(t *testing.T) {
 		run.Cancel(nil)
 		if _, err := run.Wait(t); causeOf(err) != want {
 			t.Errorf("want the cause %q; got %v", want, err)
+		}
+	}
+}
+
+func TestChunksThatRepeatSurvive(t *testing.T) {
+	for name, o := range map[string]a2atest.Options{"a whole history": {}, "first chunks": {FirstChunks: true}} {
+		for _, breach := range []string{"no break", "a drop", "a relaunch"} {
+			for _, before := range []int{1, 2, 3} {
+				t.Run(fmt.Sprint(name, " and ", breach, " after ", before), func(t *testing.T) {
+					gate, o := make(chan struct{}), o
+					o.Agent = func(r *a2atest.Run) {
+						for i, text := range []string{"la ", "la ", "la ", "la ", "di"} {
+							if i == before {
+								r.Wait(gate)
+							}
+							m := sdk.NewMessageForTask(sdk.MessageRoleAgent, r, sdk.NewTextPart(text))
+							m.ID = "same"
+							r.Send(sdk.NewStatusUpdateEvent(r, sdk.TaskStateWorking, m))
+						}
+					}
+					t.Parallel()
+					l := dial(t, o)
+					run := l.start("", agent.Turn{RunID: "r", Prompt: "sing"})
+					l.shows(run, strings.Repeat("la ", before))
+					switch breach {
+					case "a drop":
+						l.server.CloseClientConnections()
+					case "a relaunch":
+						run.Cancel(agent.ErrLeaving)
+						held, _ := run.Wait(t)
+						run = l.start(l.Handle(), agent.Turn{RunID: "r", Resume: true, Held: held})
+					}
+					agenttest.Eventually(t, "the subscription", func() bool { return breach == "no break" || len(l.Statuses()) > 1 })
+					close(gate)
+					if m, err := run.Wait(t); m.Text() != "la la la la di" || err != nil {
+						t.Errorf("the answer is %q, %v", m.Text(), err)
+					}
+				})
+			}
 		}
 	}
 }

@@ -155,7 +155,7 @@ func (a *answer) take(e a2a.Event) bool {
 	a.recognise(e)
 	switch e := e.(type) {
 	case *a2a.Message:
-		a.message(e, false)
+		a.message(e, e.ID != "" && a.byKey[e.ID] != nil) // one that we know is the whole message again
 		a.settled = a.status.State == ""
 	case *a2a.Task:
 		a.snapshot(e, a.handle)

@@ -36,17 +36,21 @@ type piece struct {
 	parts    a2a.ContentParts
 
 	// Some agents give all the chunks of a message one id.
-	text  []byte           // of them all
-	chunk a2a.ContentParts // the latest
+	text   []byte           // of them all
+	chunk  a2a.ContentParts // the latest
+	chunks int
+	filed  int // how many of them the last snapshot's history had
 }
 
-// join adds a chunk to a message, unless it is the whole message again.
-func (p *piece) join(m *a2a.Message) (joined bool) {
+// join adds a chunk to a message, unless it is the whole message again. A chunk that equals the only
+// one so far is a real repeat, except in the message that closes the task.
+func (p *piece) join(m *a2a.Message, closing bool) (joined bool) {
 	text := textOf(m)
-	if text == string(p.text) && (text != "" || p.endsWith(m)) {
+	isWhole := text == string(p.text) && (text != "" || p.endsWith(m))
+	if isWhole && (closing || !p.endsWith(m)) {
 		return false
 	}
-	p.parts, p.text, p.chunk = append(p.parts, m.Parts...), append(p.text, text...), m.Parts
+	p.parts, p.text, p.chunk, p.chunks = append(p.parts, m.Parts...), append(p.text, text...), m.Parts, p.chunks+1
 	return true
 }
 
@@ -72,22 +76,23 @@ func (s *story) message(m *a2a.Message, closing bool) {
 	if !known {
 		p.closing = closing
 	}
-	if p.join(m) {
+	if p.join(m, closing) {
 		s.tellParts(p, m.Parts)
 	}
 }
 
 // standing takes the message of a snapshot's status, which may have been told already.
 func (s *story) standing(m *a2a.Message, closing bool) {
-	if p := s.byKey[m.ID]; p != nil && m.ID != "" {
-		if p.endsWith(m) {
-			return
-		}
-		// Where a history has only the first chunk, those since are in what we held.
-		if rest, agrees := strings.CutPrefix(s.held, s.tell.Last(math.MaxInt)); agrees {
-			if missed := strings.TrimSuffix(rest, textOf(m)); missed != "" {
-				s.message(&a2a.Message{ID: m.ID, Parts: a2a.ContentParts{a2a.NewTextPart(missed)}}, false)
-			}
+	p := s.byKey[m.ID]
+	if p != nil && m.ID != "" && p.endsWith(m) && p.chunks > p.filed {
+		return
+	}
+	// Where a history has only the first chunk, those since are in what we held.
+	if rest, agrees := strings.CutPrefix(s.held, s.tell.Last(math.MaxInt)); agrees && m.ID != "" {
+		missed := strings.TrimSuffix(rest, textOf(m))
+		if missed != "" && (p != nil || strings.ReplaceAll(missed, textOf(m), "") == "") {
+			s.message(&a2a.Message{ID: m.ID, Parts: a2a.ContentParts{a2a.NewTextPart(missed)}}, false)
+			s.byKey[m.ID].chunk = m.Parts // so that an equal chunk counts as a repeat
 		}
 	}
 	s.message(m, closing)
@@ -116,12 +121,13 @@ func (s *story) snapshot(t *a2a.Task, place handle) {
 		if filed[p] == nil {
 			filed[p] = &piece{closing: p.closing}
 		}
-		filed[p].join(m)
+		filed[p].join(m, false)
 	}
 	for p, other := range filed {
 		if len(other.text) > len(p.text) || len(other.parts) > len(p.parts) {
 			*p = *other
 		}
+		p.filed = other.chunks
 	}
 	for _, a := range t.Artifacts {
 		if a != nil && len(a.Parts) > earlier[a.ID] {
@@ -132,7 +138,8 @@ func (s *story) snapshot(t *a2a.Task, place handle) {
 	s.retell()
 }
 
-// said lists the agent's messages in a turn, short of the one that the status holds.
+// said lists the agent's messages in a turn, short of the one that the status holds. Servers that
+// file that one at once keep only one message with each id.
 func said(t *a2a.Task, place handle) []*a2a.Message {
 	at := promptIn(t, place.Turn)
 	if at < 0 {
@@ -142,14 +149,10 @@ func said(t *a2a.Task, place handle) []*a2a.Message {
 		return m == nil || m.Role == a2a.MessageRoleUser || m.ID == place.Question
 	})
 	if now := t.Status.Message; now != nil {
-		for i, m := range slices.Backward(messages) {
-			if m.ID != now.ID {
-				continue
-			}
-			if reflect.DeepEqual(m.Parts, now.Parts) {
-				return slices.Delete(messages, i, i+1)
-			}
-			break
+		sameID := func(m *a2a.Message) bool { return m.ID == now.ID }
+		i := slices.IndexFunc(messages, sameID)
+		if i >= 0 && !slices.ContainsFunc(messages[i+1:], sameID) && reflect.DeepEqual(messages[i].Parts, now.Parts) {
+			return slices.Delete(messages, i, i+1)
 		}
 	}
 	return messages

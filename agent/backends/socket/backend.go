@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentdesk/agent"
@@ -47,6 +48,9 @@ type backend struct {
 	hurry   chan struct{}
 	settled chan struct{} // wakes Close when nothing is owed, or an attempt has failed
 
+	unwatched    atomic.Bool
+	watchChanged chan struct{}
+
 	// mu guards the rest, and every errand. Nothing waits while holding it.
 	mu      sync.Mutex
 	handle  handle
@@ -82,7 +86,7 @@ func open(config agent.Config, client agent.Client) (agent.Backend, error) {
 	b := &backend{
 		config: config, client: client, dialer: dialer,
 		limits: limits{token: time.Minute, history: 10 * time.Second, gap: 30 * time.Second, probe: 3 * time.Second, repeat: 5 * time.Minute},
-		hurry:  make(chan struct{}, 1), settled: make(chan struct{}, 1),
+		hurry:  make(chan struct{}, 1), settled: make(chan struct{}, 1), watchChanged: make(chan struct{}, 1),
 		handle: readHandle(config.Handle, config.Conversation),
 		calls:  map[string]*call{}, turn: context.Background(),
 	}

@@ -69,6 +69,8 @@ func (b *backend) carry(ctx context.Context, e errand) error {
 			return err
 		case <-t.timer.C:
 			step(e.expired)
+		case <-b.watchChanged:
+			b.switchTopics()
 		case <-b.ctx.Done():
 			step(func() { t.finish(agent.Failf(agent.Cut, "The conversation was closed.")) })
 		case <-ctx.Done():

@@ -18,7 +18,7 @@ const maxRebuffs = 3
 type run struct {
 	*task
 	agent.Turn
-	emit func(agent.Event)
+	out func(agent.Event)
 
 	events     sequence
 	exists     bool // the server may have the run
@@ -33,13 +33,17 @@ type run struct {
 	// doubt is what an unproven run failed with, while a probe finds out which it was.
 	doubt string
 
-	status sequence // of the status topic
+	topics
 }
 
 func newRun(t *task, turn agent.Turn, emit func(agent.Event)) *run {
-	r := &run{task: t, Turn: turn, emit: emit, exists: turn.Resume, started: turn.Resume}
+	r := &run{task: t, Turn: turn, out: emit, exists: turn.Resume, started: turn.Resume}
 	if turn.Resume {
 		r.events.last = turn.After
+		r.inEvents = turn.After > 0
+		if r.config.Profile.Topics && !r.inEvents {
+			r.ahead = len(turn.Held.Text())
+		}
 	}
 	return r
 }
@@ -70,8 +74,10 @@ func (r *run) resume(after int64) {
 
 func (r *run) receive(f *received) bool {
 	switch {
-	case f.Topic != "" && f.Topic == r.topic():
+	case f.Topic == r.statusTopic():
 		r.receiveStatus(f)
+	case f.Topic == r.tokensTopic():
+		r.receiveTokens(f)
 	case f.Topic != "" || f.RunID != r.RunID:
 		return false
 	case f.failed() && r.forgotten(f):
@@ -156,6 +162,9 @@ func (r *run) endActivity(f *received) {
 
 func (r *run) done(f *received) {
 	r.endActivity(f)
+	if r.fetchRest(f) {
+		return
+	}
 	if f.Text != "" {
 		r.handle.Ended = ending{r.RunID, f.Offset}
 		r.remember()
@@ -196,6 +205,8 @@ func (r *run) rebuffed(err error) bool {
 
 func (r *run) expired() {
 	switch {
+	case r.final != nil:
+		r.restMissing()
 	case r.doubt != "":
 		r.interrupted(r.doubt)
 	case r.events.asked:

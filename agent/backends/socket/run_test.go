@@ -315,7 +315,7 @@ func TestUsageReplacesUnderTheRulesOfItsTopic(t *testing.T) {
 		t.Helper()
 		agenttest.Eventually(t, "the cost", func() bool { got := run.Message().Usage.CostUSD; return got != nil && *got == want })
 	}
-	g.server.Await(t, "subscribe", 1)
+	g.server.Await(t, "subscribe", 2)
 	served.Usage(0.1)
 	served.Text("a")
 	g.awaitText(run, "a")
@@ -326,7 +326,7 @@ func TestUsageReplacesUnderTheRulesOfItsTopic(t *testing.T) {
 	costs(0.2)
 	const on = `"topic":"run:r-1:status","runId":"r-1"`
 	g.server.Send(`{"type":"usage",`+on+`,"seq":2,"costUsd":9}`, `{"type":"usage",`+on+`,"seq":7,"costUsd":9}`)
-	g.server.Await(t, "subscribe", 3)
+	g.server.Await(t, "subscribe", 5)
 	costs(0.2)
 	g.server.Send(`{"type":"snapshot",` + on + `,"seq":1,"messages":[{"type":"usage","costUsd":0.05}]}`)
 	costs(0.05)
@@ -334,7 +334,7 @@ func TestUsageReplacesUnderTheRulesOfItsTopic(t *testing.T) {
 	costs(0.3)
 	served.Done("")
 	g.ends(run, "a", "")
-	if f := g.heard("run subscribe resume subscribe subscribe unsubscribe"); f[1].After != 0 || f[3].After != 1 || f[4].After != 2 {
+	if f := g.heard("run subscribe subscribe resume subscribe subscribe subscribe unsubscribe unsubscribe"); f[1].After != 0 || f[3].After != 1 || f[4].After != 2 {
 		t.Errorf("sent %+v", f)
 	}
 }

@@ -55,6 +55,9 @@ func (s *Server) receiveGuide(p *peer, f Frame) {
 			if r.topic() == f.Topic {
 				r.replayTopic(p, f.After)
 			}
+			if r.tokensTopic() == f.Topic {
+				p.send(encode(object{"type": "snapshot", "topic": f.Topic, "seq": r.pieces, "text": r.text.String()}))
+			}
 		}
 	case "unsubscribe":
 		delete(p.topics, f.Topic)

@@ -23,6 +23,8 @@ type Run struct {
 	events    [][]byte
 	usages    []object
 	text      strings.Builder
+	pieces    int
+	topicOnly bool
 	lose      int
 	ended     bool
 	cancelled bool
@@ -100,6 +102,12 @@ func (r *Run) Usage(costUSD float64) {
 	}
 }
 
+// SetTopicOnly keeps text out of the run's events, so that only its tokens topic has it.
+func (r *Run) SetTopicOnly(only bool) {
+	defer r.lock()()
+	r.topicOnly = only
+}
+
 // Answer is the text so far, as the server has it.
 func (r *Run) Answer() string {
 	defer r.lock()()
@@ -120,8 +128,17 @@ func (r *Run) inDialect(recipe, guide string) string {
 }
 
 func (r *Run) write(eventType, text string) {
-	if !r.ended {
-		r.text.WriteString(text)
+	if r.ended {
+		return
+	}
+	r.text.WriteString(text)
+	r.pieces++
+	for p := range r.server.peers {
+		if p.topics[r.tokensTopic()] {
+			p.send(encode(object{"type": "event", "topic": r.tokensTopic(), "seq": r.pieces, "text": text}))
+		}
+	}
+	if !r.topicOnly || eventType == "done" {
 		r.publish(object{"type": eventType, "text": text})
 	}
 }
@@ -182,6 +199,8 @@ func (r *Run) end() {
 }
 
 func (r *Run) topic() string { return "run:" + r.ID + ":status" }
+
+func (r *Run) tokensTopic() string { return "run:" + r.ID + ":tokens" }
 
 func (r *Run) topicEvent(seq int) []byte {
 	return encode(object{"type": "event", "topic": r.topic(), "seq": seq, "message": r.usages[seq-1]})

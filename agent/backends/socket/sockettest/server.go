@@ -4,6 +4,7 @@ package sockettest
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -156,6 +157,17 @@ func (s *Server) Connections() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.connections
+}
+
+// Topics lists the topics that the connections are subscribed to, in sorted order.
+func (s *Server) Topics() (topics []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for p := range s.peers {
+		topics = slices.AppendSeq(topics, maps.Keys(p.topics))
+	}
+	slices.Sort(topics)
+	return topics
 }
 
 // Runs returns each run that the Agent was given, also before a restart, oldest first.

@@ -251,7 +251,8 @@ func (f *Fold) mergedTool(e Event) (before, after Part) {
 	if len(e.Tool.Args) > 0 {
 		call.Args = e.Tool.Args
 	}
-	if after.Tool = &call; call.Progress.Final() && after.Ended.IsZero() {
+	after.Tool = &call
+	if call.Progress.Final() && after.Ended.IsZero() {
 		after.Ended = e.At
 	}
 	return before, after

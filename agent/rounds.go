@@ -32,7 +32,8 @@ func (m Message) Rounds() []Round {
 			rounds = append(rounds, Round{})
 		}
 		r := &rounds[len(rounds)-1]
-		switch r.Opaque = p.Opaque; {
+		r.Opaque = p.Opaque
+		switch {
 		case p.Tool != nil:
 			r.Calls = append(r.Calls, *p.Tool)
 		case p.Kind == Thinking:

@@ -183,7 +183,8 @@ const (
 )
 
 func (t *tail) Write(p []byte) (int, error) {
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*tailKept {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 2*tailKept {
 		t.kept = slices.Clone(t.kept[len(t.kept)-tailKept:])
 	}
 	return len(p), nil

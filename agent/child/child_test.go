@@ -54,7 +54,7 @@ func allEnd(t *testing.T, ids string) {
 	if len(strings.Fields(ids)) != 3 {
 		t.Fatalf("the family is %q", ids)
 	}
-	for _, id := range strings.Fields(ids) {
+	for id := range strings.FieldsSeq(ids) {
 		agenttest.Eventually(t, "the end of process "+id, func() bool {
 			state, _ := exec.Command("ps", "-o", "stat=", "-p", id).Output()
 			return len(state) == 0 || state[0] == 'Z'

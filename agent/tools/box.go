@@ -138,7 +138,8 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 func withNote(result json.RawMessage, output, note string) json.RawMessage {
 	fields := ParseArguments(result)
 	var blocks []json.RawMessage
-	if _ = json.Unmarshal(fields["content"], &blocks); len(blocks) == 0 { // structured content is read only where there is no other
+	_ = json.Unmarshal(fields["content"], &blocks)
+	if len(blocks) == 0 { // structured content is read only where there is no other
 		note = strings.TrimSpace(output + "\n" + note)
 	}
 	block, _ := json.Marshal(&mcp.TextContent{Text: note}) // all of these are JSON or text

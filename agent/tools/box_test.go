@@ -234,7 +234,7 @@ func TestAServerGetsLittleAndRestartsAfterACrash(t *testing.T) {
 }
 
 func TestABrokenServerIsNamedAndHidesNoOther(t *testing.T) {
-	missing, refusing := Server{Server: agent.Server{Name: "gone", Command: "no-such-program"}}, overHTTP(t)
+	missing, refusing := Server{Name: "gone", Command: "no-such-program"}, overHTTP(t)
 	specs, err := newBench(t, Options{Servers: []Server{missing, overStdio(t)}}).List(t.Context())
 	if len(specs) != 6 || err == nil || !strings.Contains(err.Error(), `"gone"`) || !strings.Contains(err.Error(), "install it") {
 		t.Errorf("List = %d tools, %v", len(specs), err)

@@ -32,7 +32,8 @@ func Written(id, name, arguments string) agent.ToolCall {
 		call.Args = json.RawMessage("{}")
 	}
 	args := ParseArguments(call.Args)
-	if call.Subject = args.Subject(); args == nil {
+	call.Subject = args.Subject()
+	if args == nil {
 		call.Progress, call.Args = agent.Errored, nil
 		call.Output = "The call did not run, because its arguments are not a valid JSON object: " + arguments
 	}

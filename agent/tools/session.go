@@ -177,7 +177,8 @@ func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (result
 	if err != nil {
 		return nil, "", fmt.Errorf("the MCP server %q failed: %s", s.server.Name, secrets.Redact(s.explain(ctx, err).Error()))
 	}
-	if output = secrets.Redact(resultText(reply)); reply.IsError {
+	output = secrets.Redact(resultText(reply))
+	if reply.IsError {
 		return nil, "", errors.New(cmp.Or(output, "the tool failed and gave no reason"))
 	}
 	result, err = json.Marshal(reply)

@@ -83,12 +83,13 @@ func newConn(ws *websocket.Conn, heartbeat string, secrets agent.Secrets, now fu
 // Read returns the next frame, whose data is valid until the next call. Its error is a
 // *ClosedError, after which only Close may be called.
 func (c *Conn) Read() (Message, error) {
-	if c.in.Reset(); c.in.Cap() > 16*readBuffer {
+	c.in.Reset()
+	if c.in.Cap() > 16*readBuffer {
 		c.in = bytes.Buffer{}
 	}
 	opcode, frame, err := c.ws.NextReader()
 	if err == nil {
-		_, err = c.in.ReadFrom(lively{frame, &c.heard})
+		_, err = c.in.ReadFrom(activityReader{frame, &c.heard})
 	}
 	if err != nil {
 		c.end(c.closedBy(err))
@@ -97,13 +98,13 @@ func (c *Conn) Read() (Message, error) {
 	return Message{Binary: opcode == websocket.BinaryMessage, Data: c.in.Bytes()}, nil
 }
 
-// lively counts each piece of a frame as a sign of life, since a pong waits behind all of it.
-type lively struct {
+// activityReader counts each piece of a frame as a sign of life, since a pong waits behind all of it.
+type activityReader struct {
 	io.Reader
 	heard *atomic.Bool
 }
 
-func (l lively) Read(p []byte) (int, error) {
+func (l activityReader) Read(p []byte) (int, error) {
 	l.heard.Store(true)
 	return l.Reader.Read(p)
 }

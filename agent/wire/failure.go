@@ -114,7 +114,8 @@ func (e endpoint) unexpected(u *url.URL, resp *http.Response, wanted string) err
 	default:
 		text = fmt.Sprintf("answered with %s instead of %s. Check the address.", got, wanted)
 	}
-	if said = Excerpt(said, e.secrets); said != "" {
+	said = Excerpt(said, e.secrets)
+	if said != "" {
 		text += " It said: " + said
 	}
 	refusal.failure = e.failf(agent.Transport, "%s %s", shown(u), text)

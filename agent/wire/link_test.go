@@ -164,7 +164,8 @@ func TestAnOversizedFrameIsFinal(t *testing.T) {
 		_, _ = ws.NetConn().Write([]byte{0x81, 127, 0, 0, 0, 0, 2, 0, 0, 1}) // announces 32 MiB and a byte
 		deaf(ws)
 	})))
-	if wantFailure(t, err, agent.Limit, "32 MiB"); !Final(err) {
+	wantFailure(t, err, agent.Limit, "32 MiB")
+	if !Final(err) {
 		t.Error("not final")
 	}
 }
@@ -254,7 +255,8 @@ func TestAProxyThatRefusesWithNoReason(t *testing.T) {
 	d, _ := NewDialer("ws://"+proxy.Listener.Addr().String(), agent.Access{})
 	d.proxy = func(*http.Request) (*url.URL, error) { return url.Parse(proxy.URL) }
 	_, err := d.Dial(t.Context())
-	if wantFailure(t, err, agent.Transport, "proxy refused"); errors.As(err, new(*StatusError)) {
+	wantFailure(t, err, agent.Transport, "proxy refused")
+	if errors.As(err, new(*StatusError)) {
 		t.Error("taken for the server's answer")
 	}
 }

@@ -103,7 +103,8 @@ func (w *wholeEvents) copyLine() error {
 		}
 		chunk, _ := w.text.Peek(w.text.Buffered())
 		pairedLF := w.afterCR && chunk[0] == '\n'
-		if w.afterCR = false; pairedLF {
+		w.afterCR = false
+		if pairedLF {
 			_, _ = w.text.Discard(1)
 			continue
 		}

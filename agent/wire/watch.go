@@ -30,7 +30,8 @@ func (c *Conn) watch(heartbeat string, now func() time.Time) {
 	var verdict <-chan time.Time
 	ping := func(patience time.Duration) {
 		c.heard.Store(false)
-		if verdict = time.After(patience); heartbeat == "" {
+		verdict = time.After(patience)
+		if heartbeat == "" {
 			c.enqueue(websocket.PingMessage, nil)
 		} else {
 			c.enqueue(websocket.TextMessage, []byte(heartbeat))
@@ -44,7 +45,8 @@ func (c *Conn) watch(heartbeat string, now func() time.Time) {
 			ping(pongPatience)
 		case <-clock.C:
 			before := last
-			if last = now(); last.Sub(before).Abs() > clockEvery+clockJump {
+			last = now()
+			if last.Sub(before).Abs() > clockEvery+clockJump {
 				ping(wakePatience)
 			}
 		case <-verdict:

@@ -68,7 +68,8 @@ func play(t testing.TB, address, prompt string) (agent.Message, error) {
 	run := agenttest.Start(t, backend, agent.Turn{RunID: "run", Prompt: prompt})
 	go func() { // what asks would wait for ever
 		for !run.Ended() {
-			if time.Sleep(time.Millisecond); len(client.Queue.Waiting()) > 0 {
+			time.Sleep(time.Millisecond)
+			if len(client.Queue.Waiting()) > 0 {
 				run.Cancel(nil)
 			}
 		}

@@ -32,12 +32,13 @@ func overAll(t *testing.T, applies func(*trial) bool, check func(*trial)) {
 	for _, p := range peers() {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
-			tr := &trial{T: t, peer: p, stage: stage{gate: make(chan struct{}), stopped: make(chan struct{})},
+			tr := &trial{T: t, peer: p, gate: make(chan struct{}), stopped: make(chan struct{}),
 				options: control.Options{Paths: storage.PathsIn(t.TempDir()), Protocols: protocols.All(), ResumeAll: true}}
 			address := p.start(t, &tr.stage)
 			tr.Desk = controltest.Open(t, tr.options)
 			tr.id = tr.Chat(address)
-			if tr.can = tr.View(tr.id).Abilities; applies == nil || applies(tr) {
+			tr.can = tr.View(tr.id).Abilities
+			if applies == nil || applies(tr) {
 				check(tr)
 			}
 		})
@@ -58,7 +59,8 @@ func (tr *trial) ends(run, text string, state agent.State) agent.Message {
 	tr.Helper()
 	tr.Ended(tr.id, run)
 	messages, err := tr.Store().Transcript(tr.id)
-	if tr.Must(err); len(messages) != 2 || messages[1].Text() != text || messages[1].State != state {
+	tr.Must(err)
+	if len(messages) != 2 || messages[1].Text() != text || messages[1].State != state {
 		tr.Fatalf("want %q, %s; the store has %+v, of which the last failed with %v", text, state, messages, messages[len(messages)-1].Failure)
 	}
 	return messages[1]

@@ -51,7 +51,8 @@ func (s *stage) play(prompt string, p script) {
 		p.approve()
 		return
 	}
-	switch p.text("one "); {
+	p.text("one ")
+	switch {
 	case prompt == fail:
 		p.fail("out of cheese")
 	case p.wait(s.gate):

@@ -52,7 +52,8 @@ type frame struct {
 }
 
 func parse(m wire.Message) (f frame, err error) {
-	if err = json.Unmarshal(m.Data, &f); errors.As(err, new(*json.UnmarshalTypeError)) { // in a frame of another kind
+	err = json.Unmarshal(m.Data, &f)
+	if errors.As(err, new(*json.UnmarshalTypeError)) { // in a frame of another kind
 		err = nil
 	}
 	f.Item = cmp.Or(f.Item, f.ItemID)
@@ -62,13 +63,13 @@ func parse(m wire.Message) (f frame, err error) {
 // A call is one connection. All but the reading of it happens on the goroutine of serve.
 type call struct {
 	*backend
-	conn    *wire.Conn
-	handset agent.Handset
-	minutes *minutes
-	prefix  string // servers use their items' ids again on another connection
-	dialect dialect
-	answers socket.Answerer
-	session *session // for Realtime
+	conn       *wire.Conn
+	handset    agent.Handset
+	transcript *transcript
+	prefix     string // servers use their items' ids again on another connection
+	dialect    dialect
+	answers    socket.Answerer
+	session    *session // for Realtime
 
 	items  map[string]*item
 	recent []*item // oldest first
@@ -81,8 +82,8 @@ type stretch struct {
 	bytes int
 }
 
-func (b *backend) newCall(conn *wire.Conn, h agent.Handset, m *minutes) *call {
-	return &call{backend: b, conn: conn, handset: h, minutes: m, prefix: rand.Text()[:8] + "/", dialect: b.expected, items: map[string]*item{},
+func (b *backend) newCall(conn *wire.Conn, h agent.Handset, m *transcript) *call {
+	return &call{backend: b, conn: conn, handset: h, transcript: m, prefix: rand.Text()[:8] + "/", dialect: b.expected, items: map[string]*item{},
 		answers: socket.NewAnswerer(b.config, b.client, conn)}
 }
 
@@ -173,14 +174,15 @@ func (c *call) take(m wire.Message) {
 		c.play(c.item(f.Item, agent.Assistant), f.Delta+f.Audio)
 	case "input_audio_buffer.speech_started", "speech-started":
 		c.learn(f.Type == "speech-started")
-		if c.interrupt(); f.Item != "" {
-			c.minutes.write(c.item(f.Item, agent.User)) // its words may come after the answer has begun
+		c.interrupt()
+		if f.Item != "" {
+			c.transcript.write(c.item(f.Item, agent.User)) // its words may come after the answer has begun
 		}
 	case "heard", "conversation.item.input_audio_transcription.completed":
 		c.learn(f.Type == "heard")
 		heard := c.item(f.Item, agent.User)
 		heard.text, heard.whole = []byte(f.Text+f.Transcript), true
-		c.minutes.write(heard)
+		c.transcript.write(heard)
 	case "said", "response.audio_transcript.delta", "response.output_audio_transcript.delta", "response.output_text.delta", "response.text.delta":
 		c.learn(f.Type == "said")
 		c.say(c.item(f.Item, agent.Assistant), f.Delta)
@@ -227,7 +229,7 @@ func (c *call) noteTool(tool agent.ToolCall) {
 		tool.Name, tool.Args = i.tool.Name, i.tool.Args
 	}
 	i.tool = &tool
-	c.minutes.write(i)
+	c.transcript.write(i)
 }
 
 // item finds or starts one. Only the last few can still change, so the others are forgotten.
@@ -251,7 +253,7 @@ func (c *call) endItems() {
 	for _, i := range c.recent {
 		if i.role == agent.User && !i.whole {
 			i.whole, i.text = true, []byte("(not transcribed)")
-			c.minutes.write(i)
+			c.transcript.write(i)
 		}
 	}
 }
@@ -260,7 +262,7 @@ func (c *call) say(i *item, delta string) {
 	const longest = 1 << 20
 	if len(i.text) < longest {
 		i.text = append(i.text, delta...)
-		c.minutes.write(i)
+		c.transcript.write(i)
 	}
 }
 
@@ -273,7 +275,7 @@ func (c *call) play(i *item, encoded string) {
 	case i.dropped:
 		i.late += len(sound)
 		i.markCut(i.sound)
-		c.minutes.write(i)
+		c.transcript.write(i)
 		return
 	}
 	whole := len(sound) &^ 1 // a piece may end in the middle of a sample
@@ -287,7 +289,7 @@ func (c *call) play(i *item, encoded string) {
 		c.played[last].bytes += whole
 	} else {
 		c.played = append(c.played[max(0, last-len(c.recent)):], stretch{i, whole})
-		c.minutes.write(i)
+		c.transcript.write(i)
 	}
 	i.sound += whole
 }
@@ -306,7 +308,7 @@ func (c *call) silence() (cut []*item) {
 		unspoken := i.sound == 0 && len(i.text) > 0 && i == c.recent[len(c.recent)-1]
 		if i.role == agent.Assistant && !i.dropped && (lost[i] > 0 || unspoken) {
 			i.markCut(i.sound - lost[i])
-			c.minutes.write(i)
+			c.transcript.write(i)
 			cut = append(cut, i)
 		}
 		i.dropped = true

@@ -34,8 +34,8 @@ const (
 	sendBuffer, mostQueued = 16 << 10, 64<<10 - pcm.FrameBytes
 	// redialPatience is for how long servers keep a conversation after a drop.
 	redialPatience = 30 * time.Second
-	// maxRebuffs is how many connections in a row may end early, with nothing said, before that counts as a refusal.
-	maxRebuffs     = 3
+	// maxEarlyCloses is how many connections in a row may end early, with nothing said, before that counts as a refusal.
+	maxEarlyCloses = 3
 	closeTakenOver = 4409
 )
 
@@ -106,17 +106,18 @@ func (*backend) Close() error { return nil }
 func (b *backend) Call(ctx context.Context, chosen map[string]string, h agent.Handset) (err error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	m := newMinutes(b.config.Copy, hangUp)
+	m := newTranscript(b.config.Copy, hangUp)
 	var lastUp time.Time
-	var rebuffs int
+	var earlyCloses int
 	wire.Link{
 		Dial: func(ctx context.Context) (*wire.Conn, error) { return b.dial(ctx, chosen) },
 		Serve: func(conn *wire.Conn) error {
 			h.Note("")
 			c, opened := b.newCall(conn, h, m), time.Now()
 			lost := c.serve(ctx)
-			if lastUp, rebuffs = time.Now(), rebuffs+1; len(c.recent) > 0 || lastUp.Sub(opened) > redialPatience {
-				rebuffs = 0
+			lastUp, earlyCloses = time.Now(), earlyCloses+1
+			if len(c.recent) > 0 || lastUp.Sub(opened) > redialPatience {
+				earlyCloses = 0
 			}
 			return lost
 		},
@@ -124,7 +125,7 @@ func (b *backend) Call(ctx context.Context, chosen map[string]string, h agent.Ha
 			switch closed, _ := errors.AsType[*wire.ClosedError](lost); {
 			case closed != nil && closed.Code == closeTakenOver:
 				err = agent.Failf(agent.Cut, "Another client has taken the call over.")
-			case wire.Final(lost) || rebuffs == maxRebuffs || time.Since(lastUp) > redialPatience:
+			case wire.Final(lost) || earlyCloses == maxEarlyCloses || time.Since(lastUp) > redialPatience:
 				err = lost
 			default:
 				h.Note(lost.Error() + " Reconnecting…")

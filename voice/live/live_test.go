@@ -61,7 +61,7 @@ type call struct {
 }
 
 func open(t *testing.T, dialect voicetest.Dialect) *call {
-	c := &call{t: t, server: voicetest.Start(t, dialect, nil), ended: make(chan error, 1), handset: handset{interruptions: make(chan struct{})},
+	c := &call{t: t, server: voicetest.Start(t, dialect, nil), ended: make(chan error, 1), interruptions: make(chan struct{}),
 		Desk: controltest.Open(t, control.Options{Protocols: agent.Protocols{live.Protocol()}})}
 	c.id = c.Chat(c.server.Address())
 	return c

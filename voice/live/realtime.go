@@ -128,27 +128,27 @@ func (s *session) take(f frame) (*agent.ToolCall, error) {
 	case "response.done":
 		s.responding = false
 		wire.Signal(s.changed)
-		return nil, s.shortfall(f)
+		return nil, s.incomplete(f)
 	case "error":
-		return nil, s.complaint(f.Error)
+		return nil, s.serverError(f.Error)
 	}
 	return nil, nil
 }
 
-// shortfall is why a response has ended before its answer did, or nil.
-func (s *session) shortfall(f frame) error {
+// incomplete is why a response has ended before its answer did, or nil.
+func (s *session) incomplete(f frame) error {
 	switch r := f.Response; {
 	case r.Status == "incomplete" && r.Details.Reason == "max_output_tokens":
 		return agent.Failf(agent.Limit, "The answer was cut off at the model's output limit.")
 	case r.Status == "incomplete" && r.Details.Reason == "content_filter":
 		return agent.Failf(agent.Own, "The answer was cut off by the provider's content filter.")
 	case r.Status == "incomplete" || r.Status == "failed":
-		return cmp.Or(s.complaint(r.Details.Error), agent.Failf(agent.Own, "The server did not finish the answer."))
+		return cmp.Or(s.serverError(r.Details.Error), agent.Failf(agent.Own, "The server did not finish the answer."))
 	}
-	return s.complaint(f.Response.Details.Error)
+	return s.serverError(f.Response.Details.Error)
 }
 
-func (s *session) complaint(raw json.RawMessage) error {
+func (s *session) serverError(raw json.RawMessage) error {
 	var said struct{ Code, Message string }
 	if json.Unmarshal(raw, &said) != nil {
 		said.Message = string(raw)

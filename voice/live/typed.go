@@ -27,7 +27,7 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 
-	w := &writing{session: newSession(ctx, b, conn), emit: emit}
+	w := &typedAnswer{session: newSession(ctx, b, conn), emit: emit}
 	frames := read(ctx, conn, &workers, cancel)
 	w.begin("text", conversation)
 	done := make(chan error, 1)
@@ -45,14 +45,14 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 	return err
 }
 
-type writing struct {
+type typedAnswer struct {
 	*session
 	emit  func(agent.Event)
 	item  string // whose text came last
 	spent agent.Usage
 }
 
-func (w *writing) take(m wire.Message) error {
+func (w *typedAnswer) take(m wire.Message) error {
 	f, _ := parse(m) // what is no JSON has no type
 	if f.Type == "response.output_text.delta" || f.Type == "response.text.delta" {
 		if w.item != "" && w.item != f.Item {

@@ -156,7 +156,8 @@ func TestAWaitingTaskThatIsOverTakesNoMorePrompts(t *testing.T) {
 	for name, o := range map[string]a2atest.Options{"1.0": {}, "0.3": {Old: true}, "REST": {REST: true}, "REST with no streaming": {REST: true, NoStreaming: true}} {
 		t.Run(name, func(t *testing.T) {
 			o.Agent = func(r *a2atest.Run) {
-				if r.Text("Re: ", r.Prompt); r.Prompt == "ask" {
+				r.Text("Re: ", r.Prompt)
+				if r.Prompt == "ask" {
 					r.Status(sdk.TaskStateInputRequired)
 				}
 			}
@@ -197,7 +198,8 @@ func TestChunksWithOneIDAreToldOnce(t *testing.T) {
 				}
 				l := dial(t, o)
 				run := l.start("", agent.Turn{RunID: "r", Prompt: "count"})
-				if l.shows(run, "three"); breach == "a drop" {
+				l.shows(run, "three")
+				if breach == "a drop" {
 					l.server.CloseClientConnections()
 				} else {
 					run.Cancel(agent.ErrLeaving)

@@ -21,7 +21,7 @@ const (
 // An answer is one turn.
 type answer struct {
 	*backend
-	*story
+	*assembler
 	turn agent.Turn
 
 	status  a2a.TaskStatus
@@ -67,7 +67,8 @@ func (a *answer) send(ctx context.Context, m *a2a.Message) error {
 	if err := a.connect(ctx); err != nil {
 		return err
 	}
-	if m.ContextID = a.handle.Context; a.handle.Waits || a.handle.Turn == a.turn.RunID {
+	m.ContextID = a.handle.Context
+	if a.handle.Waits || a.handle.Turn == a.turn.RunID {
 		m.TaskID = a.handle.Task
 	}
 	a.sent, a.settled, a.opening = true, false, m.TaskID != "" && a.remote.Card().Capabilities.Streaming
@@ -120,7 +121,8 @@ func (a *answer) read(events iter.Seq2[a2a.Event, error], joined func()) error {
 		if err != nil {
 			return a.explain(err)
 		}
-		if joined(); a.take(e) && len(a.waiting) == 0 { // an agent that asks may abort if we hang up first
+		joined()
+		if a.take(e) && len(a.waiting) == 0 { // an agent that asks may abort if we hang up first
 			break
 		}
 	}
@@ -136,7 +138,8 @@ func (a *answer) rejoin(ctx context.Context) error {
 			if task, err = a.task(ctx); err != nil {
 				break
 			}
-			if joined(); !a.take(task) && a.remote.Card().Capabilities.Streaming {
+			joined()
+			if !a.take(task) && a.remote.Card().Capabilities.Streaming {
 				_ = a.read(a.remote.SubscribeToTask(ctx, &a2a.SubscribeToTaskRequest{ID: a.handle.Task}), joined) // the next look says what is wrong
 			}
 			if !a.settled {
@@ -159,7 +162,7 @@ func (a *answer) take(e a2a.Event) bool {
 		a.settled = a.status.State == ""
 	case *a2a.Task:
 		a.snapshot(e, a.handle)
-		a.setStatus(e.Status, !a.opening, a.standing)
+		a.setStatus(e.Status, !a.opening, a.statusMessage)
 	case *a2a.TaskStatusUpdateEvent:
 		a.setStatus(e.Status, true, a.message)
 	case *a2a.TaskArtifactUpdateEvent:
@@ -183,13 +186,13 @@ func (a *answer) adopt(info a2a.TaskInfo) {
 
 // setStatus takes a status. One that is not fresh still answers the turn before: the first thing
 // that some servers stream is the task as it stood.
-func (a *answer) setStatus(s a2a.TaskStatus, fresh bool, tell func(m *a2a.Message, closing bool)) {
+func (a *answer) setStatus(s a2a.TaskStatus, fresh bool, add func(m *a2a.Message, closing bool)) {
 	if waits(s) && !fresh {
 		return
 	}
-	a.status, a.settled = s, rests(s)
+	a.status, a.settled = s, isSettled(s)
 	if s.Message != nil && a.failure() == nil {
-		tell(s.Message, a.settled)
+		add(s.Message, a.settled)
 	}
 }
 
@@ -197,7 +200,7 @@ func waits(s a2a.TaskStatus) bool {
 	return s.State == a2a.TaskStateInputRequired || s.State == a2a.TaskStateAuthRequired
 }
 
-func rests(s a2a.TaskStatus) bool { return waits(s) || s.State.Terminal() }
+func isSettled(s a2a.TaskStatus) bool { return waits(s) || s.State.Terminal() }
 
 // outcome notes what the next turn needs. A task that waits for input takes the next prompt.
 func (a *answer) outcome() error {
@@ -246,11 +249,11 @@ func (a *answer) stop(ctx context.Context) error {
 
 func (a *answer) cancel(ctx context.Context) error {
 	task, err := a.remote.CancelTask(ctx, &a2a.CancelTaskRequest{ID: a.handle.Task})
-	if err == nil && rests(task.Status) {
+	if err == nil && isSettled(task.Status) {
 		return nil
 	}
 	// Servers also refuse to cancel a task that has just ended.
-	if task, err := a.task(ctx); errors.Is(err, errForgotten) || err == nil && rests(task.Status) {
+	if task, err := a.task(ctx); errors.Is(err, errForgotten) || err == nil && isSettled(task.Status) {
 		return nil
 	}
 	if err != nil {

@@ -82,7 +82,7 @@ func (b *backend) Close() error {
 
 func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Event)) error {
 	ctx = log.AttachLogger(ctx, b.config.Log)
-	a := &answer{backend: b, turn: turn, story: newStory(turn.Held, emit)}
+	a := &answer{backend: b, turn: turn, assembler: newAssembler(turn.Held, emit)}
 	a.gemini = b.handle.Gemini
 	err := a.play(ctx)
 	if err != nil && ctx.Err() != nil {

@@ -44,7 +44,7 @@ func (b *backend) connect(ctx context.Context) error {
 	if err != nil {
 		return agent.Failf(agent.Transport, "The agent's card cannot be read: %v.", err)
 	}
-	web := &http.Client{Transport: worded{b.http}}
+	web := &http.Client{Transport: wireTransport{b.http}}
 	b.remote, err = a2aclient.NewFromCard(ctx, card, a2aclient.WithDefaultsDisabled(),
 		a2aclient.WithJSONRPCTransport(web), a2aclient.WithRESTTransport(web),
 		a2av0.WithJSONRPCTransport(a2av0.JSONRPCTransportConfig{Client: web}), a2av0.WithRESTTransport(a2av0.RESTTransportConfig{Client: web}))
@@ -62,7 +62,8 @@ func parseCard(raw []byte, target string) (*a2a.AgentCard, error) {
 		return nil, err
 	}
 	var old struct{ URL string }
-	if _ = json.Unmarshal(raw, &old); len(card.SupportedInterfaces) == 0 && old.URL != "" { // it names no transport
+	_ = json.Unmarshal(raw, &old)
+	if len(card.SupportedInterfaces) == 0 && old.URL != "" { // it names no transport
 		card.SupportedInterfaces = []*a2a.AgentInterface{{URL: old.URL, ProtocolBinding: a2a.TransportProtocolJSONRPC, ProtocolVersion: a2av0.Version}}
 	}
 	own, err := url.Parse(target)
@@ -80,10 +81,10 @@ func parseCard(raw []byte, target string) (*a2a.AgentCard, error) {
 	return card, nil
 }
 
-// worded gives the SDK our client, with its secrets, its patience and its words for a refusal.
-type worded struct{ server *wire.HTTP }
+// wireTransport gives the SDK our client, with its secrets, its patience and its words for a refusal.
+type wireTransport struct{ server *wire.HTTP }
 
-func (w worded) RoundTrip(r *http.Request) (*http.Response, error) {
+func (w wireTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	resp, err := w.server.Do(r)
 	if err == nil && resp.StatusCode != http.StatusOK {
 		return nil, w.server.Refusal(r, resp, "an A2A response")

@@ -15,7 +15,7 @@ import (
 // A2A has no form for thinking, tools or approvals. This file reads those of Gemini CLI's server,
 // which come as data parts.
 
-type toolNews struct {
+type toolUpdate struct {
 	Request struct {
 		CallID, Name string
 		Args         json.RawMessage
@@ -33,27 +33,28 @@ func (a *answer) recognise(e a2a.Event) {
 	}
 }
 
-// tellVendors reports whether it knew the data.
-func (s *story) tellVendors(data []byte) bool {
+// emitGeminiData reports whether it knew the data.
+func (s *assembler) emitGeminiData(data []byte) bool {
 	var thought struct{ Subject, Description *string }
 	if s.gemini && json.Unmarshal(data, &thought) == nil && thought.Subject != nil && thought.Description != nil {
-		s.tell.Think(*thought.Subject + "\n" + *thought.Description + agent.Paragraph)
+		s.dedup.Thinking(*thought.Subject + "\n" + *thought.Description + agent.Paragraph)
 		return true
 	}
-	var news toolNews
-	if _ = json.Unmarshal(data, &news); news.Request.CallID == "" { // what is not of this shape has none
+	var update toolUpdate
+	_ = json.Unmarshal(data, &update)
+	if update.Request.CallID == "" { // what is not of this shape has none
 		return false
 	}
-	call := agent.ToolCall{ID: news.Request.CallID, Name: news.Request.Name, Args: news.Request.Args, Progress: agent.Pending}
+	call := agent.ToolCall{ID: update.Request.CallID, Name: update.Request.Name, Args: update.Request.Args, Progress: agent.Pending}
 	call.Subject = tools.ParseArguments(call.Args).Subject()
-	if json.Unmarshal(news.Response.ResultDisplay, &call.Output) != nil {
-		call.Output = string(news.Response.ResultDisplay)
+	if json.Unmarshal(update.Response.ResultDisplay, &call.Output) != nil {
+		call.Output = string(update.Response.ResultDisplay)
 	}
-	s.waiting = slices.DeleteFunc(s.waiting, func(w toolNews) bool { return w.Request.CallID == call.ID })
-	switch news.Status {
+	s.waiting = slices.DeleteFunc(s.waiting, func(w toolUpdate) bool { return w.Request.CallID == call.ID })
+	switch update.Status {
 	case "awaiting_approval":
 		if !s.answered[call.ID] {
-			s.waiting = append(s.waiting, news)
+			s.waiting = append(s.waiting, update)
 		}
 	case "executing":
 		call.Progress = agent.Working
@@ -62,7 +63,7 @@ func (s *story) tellVendors(data []byte) bool {
 	case "error", "cancelled":
 		call.Progress = agent.Errored
 	}
-	s.tell.Call(call)
+	s.dedup.Call(call)
 	return true
 }
 
@@ -81,7 +82,8 @@ func (a *answer) confirm(ctx context.Context) error {
 		reply.Parts = append(reply.Parts, a2a.NewDataPart(map[string]any{"callId": w.Request.CallID, "outcome": outcome}))
 		a.answered[w.Request.CallID] = true
 	}
-	if a.waiting = nil; ctx.Err() != nil {
+	a.waiting = nil
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return a.send(ctx, reply)

@@ -179,7 +179,7 @@ func (b *backend) Close() error {
 	b.mu.Unlock()
 	b.users.Wait()
 	if p := b.current(); p != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), partingTime)
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 		defer cancel()
 		_ = p.idle(ctx) // lets an agent that was just stopped save its session
 		p.close()

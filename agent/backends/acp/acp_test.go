@@ -337,7 +337,8 @@ func TestATerminalsOutputIsEmittedOnce(t *testing.T) {
 	prompt := raw(piece, piece, update(`"rawOutput":"running"`), piece, update(`"status":"completed"`), result(`"result":{"stopReason":"end_turn"}`))
 	fold, emitted := agent.NewFold(agent.Message{}), ""
 	err := c.backend.Run(t.Context(), agent.Turn{Prompt: prompt}, func(e agent.Event) {
-		if _ = fold.Apply(e); e.Tool != nil {
+		_ = fold.Apply(e)
+		if e.Tool != nil {
 			emitted += e.Tool.Output + e.Text
 		}
 	})

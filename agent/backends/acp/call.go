@@ -69,7 +69,7 @@ func (p *program) track(raw json.RawMessage, announces bool) {
 func (p *program) merge(u callUpdate) *call {
 	c := p.calls[u.ID]
 	if c == nil {
-		c = &call{callUpdate: callUpdate{ID: u.ID}, started: make(chan struct{}), prompt: p.prompts}
+		c = &call{ID: u.ID, started: make(chan struct{}), prompt: p.prompts}
 		p.calls[u.ID] = c
 	}
 	c.callUpdate = c.with(u)
@@ -140,12 +140,12 @@ func (p *program) show(c *call, u callUpdate) {
 		}
 	}
 	e := agent.Event{Kind: agent.Tool, Tool: &shown}
-	shown.Output, e.Text = c.news(u)
+	shown.Output, e.Text = c.outputOf(u)
 	t.emit(e)
 }
 
-// news gives the output that u brought: the whole of it, or more of a terminal's.
-func (c *call) news(u callUpdate) (whole, more string) {
+// outputOf gives the output that u brought: the whole of it, or more of a terminal's.
+func (c *call) outputOf(u callUpdate) (whole, more string) {
 	piece := u.Meta.Terminal.Data + u.Meta.TerminalDelta.Data
 	switch {
 	case piece != "" && !c.streams:
@@ -186,7 +186,8 @@ func (c callUpdate) edits() (edits []approvals.Edit) {
 
 func (c callUpdate) output() string {
 	var output string
-	if decode(c.RawOutput, &output); output == "" { // plain, where the content is dressed as Markdown
+	decode(c.RawOutput, &output)
+	if output == "" { // plain, where the content is dressed as Markdown
 		output = c.text()
 	}
 	for _, e := range c.edits() {

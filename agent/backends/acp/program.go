@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	setupTime   = 2 * time.Minute // for any request but a prompt; starting can include a download by npx
-	stopTime    = 5 * time.Second // for a stopped turn to end, before its program is ended instead
-	partingTime = time.Second     // for a last courtesy before closing
+	setupTime    = 2 * time.Minute // for any request but a prompt; starting can include a download by npx
+	stopTime     = 5 * time.Second // for a stopped turn to end, before its program is ended instead
+	closeTimeout = time.Second     // for a last courtesy before closing
 )
 
 // A program is a running agent and its one session.
@@ -39,15 +39,15 @@ type program struct {
 
 	settled chan struct{} // closed once the last prompt has had its reply; guarded by mu
 
-	mu       sync.Mutex // held while emitting, so that events keep their order
-	dialect  dialect
-	bridge   *bridge
-	session  handle
-	notice   string // what the next answer must start by saying
-	heard    int    // counts updates, to tell when a replay has paused
-	replay   replay
-	prompts  int // how many were sent
-	settings settings
+	mu          sync.Mutex // held while emitting, so that events keep their order
+	dialect     dialect
+	bridge      *bridge
+	session     handle
+	notice      string // what the next answer must start by saying
+	updateCount int    // counts updates, to tell when a replay has paused
+	replay      replay
+	prompts     int // how many were sent
+	settings    settings
 	// turn takes what the agent says: the answer to a prompt, or what follows it. It is nil before
 	// the first prompt, and while a stopped turn winds down.
 	turn     *turn

@@ -20,7 +20,7 @@ type replay struct {
 	current *pastAnswer
 
 	prompt    string // our latest
-	heard     string // the user's message, until a part of its answer matches
+	userText  string // the user's message, until a part of its answer matches
 	continues bool   // the last update was a chunk of the user's message
 
 	// doubtful says that what matches may be a new answer all the same: our prompt went out after
@@ -125,10 +125,10 @@ func (r *replay) take(u update) (replayed bool, released []update) {
 	switch u.SessionUpdate {
 	case "user_message_chunk":
 		if !r.continues {
-			r.heard = ""
+			r.userText = ""
 		}
-		r.heard += compact(u.Content.text())
-		r.continues, r.current, r.held, r.doubtful = true, nil, nil, r.heard == r.prompt
+		r.userText += compact(u.Content.text())
+		r.continues, r.current, r.held, r.doubtful = true, nil, nil, r.userText == r.prompt
 		return true, nil
 	case messageChunk, thoughtChunk, "plan", "tool_call":
 		r.continues = false
@@ -148,14 +148,14 @@ func (r *replay) match(u update) bool {
 	if r.current != nil {
 		return !r.current.replayed() && r.current.match(u)
 	}
-	if r.heard == "" {
+	if r.userText == "" {
 		return false
 	}
-	asked := func(a *pastAnswer) bool { return strings.Contains(r.heard, a.prompt) }
+	asked := func(a *pastAnswer) bool { return strings.Contains(r.userText, a.prompt) }
 	reworded := !slices.ContainsFunc(r.answers, asked)
 	for i, a := range r.answers {
 		if (reworded || asked(a)) && a.match(u) {
-			r.current, r.answers, r.heard = a, slices.Delete(r.answers, i, i+1), ""
+			r.current, r.answers, r.userText = a, slices.Delete(r.answers, i, i+1), ""
 			r.doubtful = r.doubtful || reworded
 			return true
 		}
@@ -179,7 +179,7 @@ func (r *replay) release(wholeTurn bool) (released []update) {
 func (r *replay) turnEnded(silent bool) []update {
 	released := r.release(silent)
 	if r.doubtful {
-		r.heard, r.current = "", nil
+		r.userText, r.current = "", nil
 	}
 	return released
 }

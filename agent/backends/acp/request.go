@@ -32,7 +32,8 @@ func (r *requests) renew() {
 
 func (r *requests) withdraw(params json.RawMessage) {
 	var w struct{ RequestID json.RawMessage }
-	if decode(params, &w); r.open[string(w.RequestID)] != nil {
+	decode(params, &w)
+	if r.open[string(w.RequestID)] != nil {
 		r.open[string(w.RequestID)](approvals.ErrWithdrawn)
 	}
 }

@@ -96,7 +96,7 @@ func (p *program) awaitSilence(ctx context.Context) error {
 func (p *program) updates() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.heard
+	return p.updateCount
 }
 
 // note adds a remark of our own to the start of the next answer.
@@ -117,7 +117,7 @@ func (p *program) handle() handle {
 func (p *program) discard(ctx context.Context) {
 	defer p.close()
 	if p.alive() && p.hello.AgentCapabilities.SessionCapabilities.Delete != nil {
-		ctx, cancel := context.WithTimeout(ctx, partingTime)
+		ctx, cancel := context.WithTimeout(ctx, closeTimeout)
 		defer cancel()
 		_ = p.call(ctx, sdk.AgentMethodSessionDelete, sdk.DeleteSessionRequest{SessionId: sdk.SessionId(p.handle().session)}, func(json.RawMessage) {})
 	}

@@ -103,7 +103,7 @@ func (p *program) finish(t *turn, result outcome) {
 	t.end(approvals.ErrWithdrawn)
 	if p.turn == t {
 		p.emitAll(released)
-		t.spend(result, p.dialect)
+		t.reportTokens(result, p.dialect)
 		t.completed = result.StopReason == sdk.StopReasonEndTurn
 		t.emit(agent.Event{Kind: agent.End})
 	} else { // it was stopped
@@ -196,7 +196,7 @@ func (p *program) update(params json.RawMessage) {
 		decode(params, &n)
 		return n.Update
 	}
-	p.heard++
+	p.updateCount++
 	if n.SessionID != p.session.session {
 		return
 	}
@@ -218,7 +218,7 @@ func (p *program) update(params json.RawMessage) {
 			p.offerLocked()
 		}
 	case "usage_update":
-		p.charge(u.Cost)
+		p.reportCost(u.Cost)
 	case "tool_call", "tool_call_update":
 		p.track(whole(), u.SessionUpdate == "tool_call")
 	default:

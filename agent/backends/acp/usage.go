@@ -8,9 +8,9 @@ import (
 
 type tokens struct{ InputTokens, OutputTokens, CachedReadTokens, CachedWriteTokens, TotalTokens int64 }
 
-// charge turns the session's running cost into the turn's. Between turns each event holds only
+// reportCost turns the session's running cost into the turn's. Between turns each event holds only
 // the growth since the last, as nothing tells us where the client starts a new message.
-func (p *program) charge(total *sdk.Cost) {
+func (p *program) reportCost(total *sdk.Cost) {
 	if total == nil || total.Currency != "USD" {
 		return
 	}
@@ -29,7 +29,7 @@ func (p *program) charge(total *sdk.Cost) {
 	}
 }
 
-func (t *turn) spend(o outcome, d dialect) {
+func (t *turn) reportTokens(o outcome, d dialect) {
 	switch quota := o.Meta.Quota.Count; {
 	case d.lastStepTokens && t.usedTools: // unknown is better than wrong
 	case o.Usage != nil:

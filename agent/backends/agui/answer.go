@@ -34,7 +34,7 @@ type checkpoint struct {
 // An answer is one turn: runs of the agent, and between them what the agent asked for.
 type answer struct {
 	*backend
-	scribe
+	recorder
 	turn    agent.Turn
 	emit    func(agent.Event)
 	earlier []message // up to the prompt
@@ -42,7 +42,7 @@ type answer struct {
 	saved   checkpoint
 }
 
-func madeUpID() string { return agent.NewID() }
+func newID() string { return agent.NewID() }
 
 func (b *backend) newAnswer(ctx context.Context, turn agent.Turn, emit func(agent.Event)) (*answer, error) {
 	a := &answer{backend: b, turn: turn, emit: emit, tools: []tool{}}
@@ -55,14 +55,15 @@ func (b *backend) newAnswer(ctx context.Context, turn agent.Turn, emit func(agen
 		return nil, err
 	}
 	var state json.RawMessage
-	if a.earlier, state = recount(conversation); !turn.Resume {
+	a.earlier, state = toMessages(conversation)
+	if !turn.Resume {
 		open, responses := a.leftOpen()
 		a.saved = checkpoint{Turn: turn.RunID, Record: record{State: state}, Open: open, Responses: responses}
 	}
 	for _, spec := range tools.Offered(ctx, b.config, b.client) {
 		a.tools = append(a.tools, tool{spec.Name, spec.Description, spec.Schema})
 	}
-	a.tell = agent.NewTeller(turn.Held, emit)
+	a.dedup = agent.NewDeduplicator(turn.Held, emit)
 	a.ours = func(name string) bool {
 		return slices.ContainsFunc(a.tools, func(t tool) bool { return t.Name == name })
 	}
@@ -94,19 +95,19 @@ func (a *answer) remember(c checkpoint) {
 }
 
 func (a *answer) play(ctx context.Context) error {
-	var owed []*call
+	var unanswered []*call
 	step := a.firstRun
 	return tools.Loop(ctx, a.config.Tools, max(a.saved.Runs-1, 0), func() (calls []agent.ToolCall, more bool, err error) {
 		err = step(ctx)
-		step, owed = a.resolveAndRun, a.owed()
-		for _, c := range owed {
+		step, unanswered = a.resolveAndRun, a.unanswered()
+		for _, c := range unanswered {
 			calls = append(calls, a.asHeld(tools.Written(c.shown, c.Name, string(c.Args))))
 		}
 		return calls, len(calls)+len(a.saved.Open) > 0, err
 	}, func(i int, outcome agent.ToolCall) {
-		owed[i].Result = &result{Text: outcome.Result(), Failed: outcome.Progress != agent.Completed}
+		unanswered[i].Result = &result{Text: outcome.Result(), Failed: outcome.Progress != agent.Completed}
 		a.save()
-		a.tell.Call(outcome)
+		a.dedup.Call(outcome)
 	})
 }
 
@@ -125,28 +126,28 @@ func (a *answer) firstRun(ctx context.Context) error {
 }
 
 func (a *answer) input() input {
-	return input{ThreadID: a.config.Conversation, RunID: a.saved.Run, Messages: apart(slices.Concat(a.earlier, a.messages(a.saved.Open))),
+	return input{ThreadID: a.config.Conversation, RunID: a.saved.Run, Messages: withUniqueCallIDs(slices.Concat(a.earlier, a.messages(a.saved.Open))),
 		Tools: a.tools, State: a.State, Resume: a.saved.Responses}
 }
 
-// objections are the statuses with which a server refuses what a request says.
-var objections = []int{http.StatusBadRequest, http.StatusNotFound, http.StatusConflict, http.StatusGone, http.StatusUnprocessableEntity}
+// rejectionStatuses are the statuses with which a server refuses what a request says.
+var rejectionStatuses = []int{http.StatusBadRequest, http.StatusNotFound, http.StatusConflict, http.StatusGone, http.StatusUnprocessableEntity}
 
 func (a *answer) run(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	a.saved.Run = madeUpID()
+	a.saved.Run = newID()
 	a.saved.Runs++
 	a.save()
 	events, err := a.http.Post(ctx, "", a.input())
 	if err != nil {
-		if a.saved.Runs == 1 && slices.Contains(objections, wire.Status(err)) {
+		if a.saved.Runs == 1 && slices.Contains(rejectionStatuses, wire.Status(err)) {
 			a.saved.Open = nil // a server that has forgotten them would refuse their cancellation for ever
 		}
 		return err
 	}
-	r := &reading{answer: a}
+	r := &runReader{answer: a}
 	err = r.read(ctx, events)
 	_ = events.Close()
 	switch {
@@ -162,7 +163,7 @@ func (a *answer) run(ctx context.Context) error {
 
 // connect opens a replay of the whole thread, which then follows its live run.
 func (a *answer) connect(ctx context.Context) (*wire.Events, error) {
-	return a.http.Post(ctx, "../connect", input{ThreadID: a.config.Conversation, RunID: madeUpID(),
+	return a.http.Post(ctx, "../connect", input{ThreadID: a.config.Conversation, RunID: newID(),
 		Messages: []message{}, Tools: []tool{}, State: json.RawMessage("{}")})
 }
 
@@ -176,7 +177,7 @@ func (a *answer) rejoin(ctx context.Context) error {
 			return wire.Passing(err), err
 		}
 		defer events.Close()
-		r := &reading{answer: a, replay: func() {
+		r := &runReader{answer: a, replay: func() {
 			var before checkpoint
 			_ = json.Unmarshal([]byte(a.handle), &before) // we wrote it
 			a.restart(before.Record)
@@ -194,7 +195,7 @@ func (a *answer) rejoin(ctx context.Context) error {
 	})
 }
 
-func (r *reading) finish() error {
+func (r *runReader) finish() error {
 	r.settle()
 	r.patchState()
 	open := r.end.Outcome.Interrupts
@@ -214,14 +215,14 @@ func (r *reading) finish() error {
 	if r.end.Outcome.Type == cancelled {
 		return agent.Failf(agent.Cut, "The run was cancelled on the agent's side.")
 	}
-	if len(open)+len(r.owed()) > 0 {
+	if len(open)+len(r.unanswered()) > 0 {
 		r.save()
 	}
 	return nil
 }
 
-// owed lists the calls of our tools that have no result. Not every server lists them itself.
-func (a *answer) owed() []*call {
+// unanswered lists the calls of our tools that have no result. Not every server lists them itself.
+func (a *answer) unanswered() []*call {
 	return slices.DeleteFunc(a.record.calls(), func(c *call) bool { return c.Result != nil || !a.ours(c.Name) || c.in(a.saved.Open) })
 }
 

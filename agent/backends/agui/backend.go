@@ -91,7 +91,8 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 	}
 	err = a.play(ctx)
 	if err != nil && ctx.Err() != nil {
-		if err = context.Cause(ctx); errors.Is(err, agent.ErrLeaving) {
+		err = context.Cause(ctx)
+		if errors.Is(err, agent.ErrLeaving) {
 			return err
 		}
 		err = cmp.Or(a.stop(ctx), err)

@@ -13,7 +13,7 @@ import (
 	"agentdesk/agent/wire"
 )
 
-// An event has the fields of the frequent types. The others are read again, as a rare one.
+// An event has the fields of the frequent types. The others are read again, as a rareEvent.
 type event struct {
 	Type         string `json:"type"`
 	MessageID    string `json:"messageId"`
@@ -24,7 +24,7 @@ type event struct {
 	Parent       string `json:"parentMessageId"`
 }
 
-type rare struct {
+type rareEvent struct {
 	RunID    string
 	Input    struct{ RunID string }
 	Message  string
@@ -42,8 +42,8 @@ type rare struct {
 	Usage []struct{ InputTokens, OutputTokens *int64 }
 }
 
-// A reading is one pass over the events of a run.
-type reading struct {
+// A runReader is one pass over the events of a run.
+type runReader struct {
 	*answer
 	// replay says that the stream starts with the thread's earlier runs. It is called at ours.
 	replay  func()
@@ -51,11 +51,11 @@ type reading struct {
 	size    int
 	foreign string // the id of a message that is not the assistant's
 	patch   jsonpatch.Patch
-	end     *rare
+	end     *rareEvent
 }
 
 // read returns nil at the event that finishes the run, and io.EOF if the stream ends first.
-func (r *reading) read(ctx context.Context, events *wire.Events) error {
+func (r *runReader) read(ctx context.Context, events *wire.Events) error {
 	for r.end == nil {
 		e, err := events.Next()
 		if err = cmp.Or(context.Cause(ctx), err); err != nil {
@@ -71,7 +71,7 @@ func (r *reading) read(ctx context.Context, events *wire.Events) error {
 	return nil
 }
 
-func (r *reading) take(data []byte) error {
+func (r *runReader) take(data []byte) error {
 	var e event
 	if len(data) == 0 {
 		return nil
@@ -83,7 +83,8 @@ func (r *reading) take(data []byte) error {
 	if r.replay != nil && !r.started && e.Type != "RUN_STARTED" {
 		return nil
 	}
-	if r.size += len(e.Delta); r.size > agent.MaxAnswer {
+	r.size += len(e.Delta)
+	if r.size > agent.MaxAnswer {
 		return agent.Failf(agent.Limit, "The answer passed the limit of %d MiB.", agent.MaxAnswer>>20)
 	}
 	switch e.Type {
@@ -105,7 +106,7 @@ func (r *reading) take(data []byte) error {
 	return nil
 }
 
-func (r *reading) text(e *event) {
+func (r *runReader) text(e *event) {
 	if e.Role != "" && e.Role != assistant {
 		r.foreign = e.MessageID
 	}
@@ -114,12 +115,12 @@ func (r *reading) text(e *event) {
 	}
 }
 
-func (r *reading) unreadable(data []byte) error {
+func (r *runReader) unreadable(data []byte) error {
 	return agent.Failf(agent.Transport, "The server sent something that is no AG-UI event: %s", wire.Excerpt(string(data), r.config.Access.Secrets))
 }
 
-func (r *reading) takeRare(e *event, data []byte) error {
-	var more rare
+func (r *runReader) takeRare(e *event, data []byte) error {
+	var more rareEvent
 	if json.Unmarshal(data, &more) != nil {
 		return r.unreadable(data)
 	}
@@ -148,7 +149,7 @@ func (r *reading) takeRare(e *event, data []byte) error {
 	return nil
 }
 
-func (r *reading) start(e *rare) {
+func (r *runReader) start(e *rareEvent) {
 	if r.replay == nil {
 		r.started = true
 	} else if !r.started && (e.RunID == r.saved.Run || e.Input.RunID == r.saved.Run) {
@@ -157,7 +158,7 @@ func (r *reading) start(e *rare) {
 	}
 }
 
-func (r *reading) encrypt(id, value string) {
+func (r *runReader) encrypt(id, value string) {
 	if c := r.calls[id]; c != nil {
 		c.Encrypted = value
 	} else if e := cmp.Or(r.byID[entryKey{reasoning, id}], r.byID[entryKey{assistant, id}]); e != nil {
@@ -168,7 +169,7 @@ func (r *reading) encrypt(id, value string) {
 }
 
 // patchState applies a run's deltas together, since each application costs as much as the state.
-func (r *reading) patchState() {
+func (r *runReader) patchState() {
 	if r.patch == nil {
 		return
 	}

@@ -98,7 +98,8 @@ func (c *content) UnmarshalJSON(data []byte) error {
 			lines = append(lines, "["+p.Type+"]")
 		}
 	}
-	if c.text = strings.Join(lines, "\n"); len(lines) == 0 || len(lines) < len(parts) {
+	c.text = strings.Join(lines, "\n")
+	if len(lines) == 0 || len(lines) < len(parts) {
 		c.text = string(data)
 	}
 	return nil
@@ -124,8 +125,8 @@ type receipt struct {
 	AGUI *record `json:"agui"`
 }
 
-// recount words a conversation for the agent, and finds the state that its last answer left.
-func recount(conversation []agent.Message) (messages []message, state json.RawMessage) {
+// toMessages words a conversation for the agent, and finds the state that its last answer left.
+func toMessages(conversation []agent.Message) (messages []message, state json.RawMessage) {
 	state = json.RawMessage("{}")
 	for _, m := range conversation {
 		if m.Role == agent.User {
@@ -133,7 +134,8 @@ func recount(conversation []agent.Message) (messages []message, state json.RawMe
 			continue
 		}
 		r := recordOf(m)
-		if messages = append(messages, r.messages(nil)...); r.State != nil {
+		messages = append(messages, r.messages(nil)...)
+		if r.State != nil {
 			state = r.State
 		}
 	}
@@ -160,9 +162,9 @@ func recordOf(m agent.Message) *record {
 	return &r
 }
 
-// apart renames each call whose id a later one has too, as with models that count their calls from
+// withUniqueCallIDs renames each call whose id a later one has too, as with models that count their calls from
 // zero. A server would take the old result for the new call's.
-func apart(messages []message) []message {
+func withUniqueCallIDs(messages []message) []message {
 	later := map[string]int{}
 	renamed := func(id string) string {
 		if later[id] == 0 {

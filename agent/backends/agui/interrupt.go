@@ -172,8 +172,9 @@ func (a *answer) questions() (questions []question, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if questions = append(questions, q); c != nil {
-			a.tell.Call(agent.ToolCall{ID: c.shown, Progress: agent.Pending})
+		questions = append(questions, q)
+		if c != nil {
+			a.dedup.Call(agent.ToolCall{ID: c.shown, Progress: agent.Pending})
 		}
 	}
 	return questions, nil
@@ -186,12 +187,12 @@ func (a *answer) note(q question, d approvals.Decision) {
 		c.Decided = &result{Text: cmp.Or(string(r.Payload), "The user gave no answer."), Failed: !d.Approved}
 		switch {
 		case !d.Approved:
-			a.tell.Call(agent.ToolCall{ID: c.shown, Progress: agent.Errored, Output: d.Summary()})
+			a.dedup.Call(agent.ToolCall{ID: c.shown, Progress: agent.Errored, Output: d.Summary()})
 		case d.Args != nil && q.request.Kind == approvals.Approval:
 			c.Args = buffer(d.Args)
 			fallthrough
 		default:
-			a.tell.Call(c.asShown())
+			a.dedup.Call(c.asShown())
 		}
 	}
 	a.save()

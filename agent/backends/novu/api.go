@@ -56,7 +56,8 @@ func (a account) with(token string) agent.Access {
 func (a *api) close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.anonymous.Close(); a.current != nil {
+	a.anonymous.Close()
+	if a.current != nil {
 		a.current.http.Close()
 	}
 }
@@ -104,7 +105,8 @@ func (a *api) signedIn(ctx context.Context, try func(*session) error) (err error
 		if s, err = a.signIn(ctx, s); err != nil {
 			return err
 		}
-		if err = try(s); wire.Status(err) != http.StatusUnauthorized {
+		err = try(s)
+		if wire.Status(err) != http.StatusUnauthorized {
 			break
 		}
 	}
@@ -184,7 +186,8 @@ type receipt struct{ Identifier, MessageID string }
 
 // submit gives an action a key of its content, so that the server takes a repeat for the same one.
 func (a *api) submit(ctx context.Context, s submission) (receipt, error) {
-	if s.Agent, s.AgentHash = a.agent, a.agentHash; s.Action != "" {
+	s.Agent, s.AgentHash = a.agent, a.agentHash
+	if s.Action != "" {
 		s.Key = idOf("idem_", s.Conversation, s.Action, s.Source, s.Value)
 	}
 	var answer struct{ Data receipt }

@@ -72,13 +72,15 @@ func (in *inbox) name(conversation string) {
 // gathered unread; the history must then be fetched again.
 func (in *inbox) deliver(e *envelope) (ok bool) {
 	in.change(func() {
-		switch ok = in.size+e.size <= 2*agent.MaxAnswer; {
+		ok = in.size+e.size <= 2*agent.MaxAnswer
+		switch {
 		case !ok:
 			in.early, in.news, in.held, in.size, in.last = nil, nil, nil, 0, 0
 		case in.creating:
 			in.early, in.size = append(in.early, e), in.size+e.size
 		case in.hold(e):
-			if in.release(0); len(in.held) > 0 {
+			in.release(0)
+			if len(in.held) > 0 {
 				wire.Signal(in.behind)
 			}
 		}
@@ -135,7 +137,8 @@ func (in *inbox) release(through int64) {
 // note says how the connection stands. Nobody types on one that is down.
 func (in *inbox) note(text string) {
 	in.change(func() {
-		if in.presence.Note = text; text != "" {
+		in.presence.Note = text
+		if text != "" {
 			in.presence.Typing = ""
 		}
 	})
@@ -155,7 +158,8 @@ func (in *inbox) change(do func()) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	last, presence := in.last, in.presence
-	if do(); in.presence != presence {
+	do()
+	if in.presence != presence {
 		in.copy.Show(in.presence)
 	}
 	if in.last != last {
@@ -172,7 +176,8 @@ func (in *inbox) after(sequence int64) []*envelope {
 	for _, e := range in.news[:n] {
 		in.size -= e.size
 	}
-	if in.news = in.news[n:]; len(in.news) == 0 {
+	in.news = in.news[n:]
+	if len(in.news) == 0 {
 		in.news = nil
 	}
 	return slices.Clip(in.news)

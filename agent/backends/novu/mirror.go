@@ -61,7 +61,8 @@ func (b *backend) catchUp(ctx context.Context) error {
 			return err
 		}
 		stuck := len(page) == 0 || len(fetched) > 0 && page[0].Sequence >= fetched[0].Sequence
-		if fetched, before = append(page, fetched...), older; older == "" || stuck || page[0].Sequence <= reached {
+		fetched, before = append(page, fetched...), older
+		if older == "" || stuck || page[0].Sequence <= reached {
 			b.inbox.fill(fetched, through, nil)
 			return nil
 		}

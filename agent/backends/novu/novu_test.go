@@ -44,7 +44,8 @@ func (d *desk) relaunch() {
 // join opens a conversation that the server lists.
 func (d *desk) join() {
 	chats, _, err := d.Chats(d.t.Context(), d.id, "")
-	if d.Must(err); len(chats) != 1 {
+	d.Must(err)
+	if len(chats) != 1 {
 		d.t.Fatalf("the agent's chats are %+v", chats)
 	}
 	d.id, err = d.OpenChat(d.server.Address(), chats[0])
@@ -67,7 +68,8 @@ func (d *desk) reads(want ...string) {
 		for _, m := range view.Messages {
 			var text string
 			for _, p := range m.Parts {
-				if text += p.Text + p.Plain(); p.Request != nil {
+				text += p.Text + p.Plain()
+				if p.Request != nil {
 					text += "[" + p.Request.Decision.Summary() + "]"
 				}
 			}
@@ -121,7 +123,8 @@ func TestHashesAreSecretsAndATokenIsRenewedOnce(t *testing.T) {
 	d.Ended(d.id, d.Say(d.id, "one"))
 	d.server.ExpireToken()
 	d.Ended(d.id, d.Say(d.id, "two"))
-	if d.reads("one", "You said: one", "two", "You said: two"); d.server.SignIns() != 2 {
+	d.reads("one", "You said: one", "two", "You said: two")
+	if d.server.SignIns() != 2 {
 		t.Errorf("it signed in %d times", d.server.SignIns())
 	}
 
@@ -143,11 +146,13 @@ func TestAMessageTypedDuringARunWaits(t *testing.T) {
 	}})
 	d.Say(d.id, "one")
 	agenttest.Eventually(t, "the typing", func() bool { return d.View(d.id).Typing == "Looking" })
-	if d.Say(d.id, "two"); len(d.View(d.id).Queued) != 1 || len(d.server.Posts()) != 1 {
+	d.Say(d.id, "two")
+	if len(d.View(d.id).Queued) != 1 || len(d.server.Posts()) != 1 {
 		t.Fatalf("the server had %+v", d.server.Posts())
 	}
 	close(gate)
-	if d.reads("one", "one!", "two", "two!"); d.View(d.id).Typing != "" {
+	d.reads("one", "one!", "two", "two!")
+	if d.View(d.id).Typing != "" {
 		t.Error("the agent still types")
 	}
 }

@@ -101,7 +101,8 @@ func (a *answer) begin(turn agent.Turn) {
 		a.current.live = true
 	}
 	a.note(turn.Held.Parts)
-	if a.owed = !a.told; turn.Resume && turn.After == 0 {
+	a.owed = !a.told
+	if turn.Resume && turn.After == 0 {
 		clear(a.backend.raised) // the user asks for whatever is waiting
 	}
 }
@@ -123,7 +124,7 @@ func (a *answer) play(ctx context.Context) error {
 		if a.overtaken {
 			return nil
 		}
-		a.raise(ctx)
+		a.askOpen(ctx)
 		if over, err := a.isOver(time.Since(heard)); over {
 			return err
 		}
@@ -150,11 +151,12 @@ func (a *answer) read(ctx context.Context) error {
 	}
 	noted := false
 	for _, e := range a.backend.inbox.after(a.reached) {
-		if a.overtaken = a.beginsAnother(e); a.overtaken {
+		a.overtaken = a.beginsAnother(e)
+		if a.overtaken {
 			break
 		}
 		a.take(e)
-		a.watch(e)
+		a.trackEnd(e)
 		a.reached = e.Sequence
 		a.emit(agent.Event{Kind: agent.Skip, Offset: e.Sequence})
 		noted = noted || strings.HasPrefix(e.Event.Type, "run-") || strings.HasPrefix(e.Event.Type, "tool-approval-")
@@ -179,8 +181,8 @@ func (a *answer) beginsAnother(e *envelope) bool {
 	return (a.told || a.finished) && e.Event.Type == "message" && e.Event.details().Role == agent.User && e.Event.Message != a.prompt
 }
 
-// watch notes what an envelope says of the turn's end.
-func (a *answer) watch(e *envelope) {
+// trackEnd notes what an envelope says of the turn's end.
+func (a *answer) trackEnd(e *envelope) {
 	if e.Sequence <= a.since {
 		return
 	}
@@ -215,8 +217,8 @@ func (a *answer) isOver(silence time.Duration) (bool, error) {
 	return true, nil
 }
 
-// tell passes on an event of one of the answer's messages.
-func (a *answer) tell(e agent.Event) {
+// forward passes on an event of one of the answer's messages.
+func (a *answer) forward(e agent.Event) {
 	switch {
 	case e.Kind == agent.Restate:
 		e.Parts = nil
@@ -246,15 +248,16 @@ func (a *answer) tell(e agent.Event) {
 func (a *answer) note(parts []agent.Part) {
 	a.hasText, a.lastText = false, ""
 	for _, p := range parts {
-		if a.told, a.lastText = true, ""; p.Kind == agent.Text {
+		a.told, a.lastText = true, ""
+		if p.Kind == agent.Text {
 			a.hasText, a.lastText = true, p.Origin
 		}
 	}
 }
 
-// raise puts the open approvals to the user. The decision waits in a channel of its own, so that
+// askOpen puts the open approvals to the user. The decision waits in a channel of its own, so that
 // settled can take it too.
-func (a *answer) raise(ctx context.Context) {
+func (a *answer) askOpen(ctx context.Context) {
 	for _, open := range a.Open {
 		if !a.backend.isDue(open) {
 			continue

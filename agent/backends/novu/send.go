@@ -34,7 +34,8 @@ func (b *backend) send(ctx context.Context, turn agent.Turn) (before int64, err 
 	b.inbox.expect()
 	conversation, before := b.inbox.state()
 	receipt, err := b.api.submit(ctx, submission{Conversation: conversation, Text: turn.Prompt, Message: origin})
-	if b.inbox.name(receipt.Identifier); err != nil {
+	b.inbox.name(receipt.Identifier)
+	if err != nil {
 		return 0, errors.Join(err, mark(origin, agent.Unsent))
 	}
 	b.client.Remember(receipt.Identifier)

@@ -88,7 +88,7 @@ func (b *backend) serve(conn *wire.Conn) error {
 		case f.joined:
 			wire.Signal(b.inbox.behind)
 		case f.dismissed:
-			return b.dismissed(ctx)
+			return b.renewToken(ctx)
 		case f.envelope != nil && !b.inbox.deliver(f.envelope):
 			return errors.New("too many events were waiting")
 		}
@@ -112,8 +112,8 @@ func (b *backend) keepUp(ctx context.Context) {
 	}
 }
 
-// dismissed renews the token, since that is how Socket.IO refuses one.
-func (b *backend) dismissed(ctx context.Context) error {
+// renewToken handles a disconnect by the server, which is how Socket.IO refuses a token.
+func (b *backend) renewToken(ctx context.Context) error {
 	s, err := b.api.signIn(ctx, nil)
 	if err == nil {
 		_, err = b.api.signIn(ctx, s)
@@ -131,7 +131,8 @@ func (b *backend) recover(ctx context.Context) {
 			b.inbox.note(missingNote + err.Error())
 		}
 		const tries = 4
-		if b.markTry(); !wire.Passing(err) || try == tries || wire.Pause(ctx, wire.Backoff(try, err)) != nil {
+		b.markTry()
+		if !wire.Passing(err) || try == tries || wire.Pause(ctx, wire.Backoff(try, err)) != nil {
 			return
 		}
 	}

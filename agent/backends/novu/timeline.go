@@ -63,7 +63,8 @@ func newTimeline(kept notes, find func(agent.Key) (agent.Message, bool)) *timeli
 }
 
 func (t *timeline) take(e *envelope) {
-	if t.at = e.Timestamp; t.answer != nil {
+	t.at = e.Timestamp
+	if t.answer != nil {
 		t.at = time.Now() // parts are ordered among our own records
 	}
 	switch e.Event.Type {
@@ -148,12 +149,14 @@ func (t *timeline) takeTool(e *envelope) {
 		}
 		return
 	case "tool-use-done":
-		if call.Progress = agent.Working; call.Args == nil && json.Valid(t.inputs[id]) {
+		call.Progress = agent.Working
+		if call.Args == nil && json.Valid(t.inputs[id]) {
 			call.Args = t.inputs[id]
 		}
 		delete(t.inputs, id)
 	case "tool-use-result":
-		if call.Progress, call.Output = agent.Completed, d.output(); d.IsError {
+		call.Progress, call.Output = agent.Completed, d.output()
+		if d.IsError {
 			call.Progress = agent.Errored
 		}
 	}
@@ -191,7 +194,8 @@ func (t *timeline) takeOther(e *envelope) {
 		t.apply(t.currentOr(e), agent.Event{Kind: agent.Custom, Datum: &agent.Datum{Name: d.Name, Value: d.Data}})
 	case "channel.edit", "channel.delete":
 		m := t.lookUp(agent.Key{ID: e.Event.Message})
-		if found = m != nil; found {
+		found = m != nil
+		if found {
 			t.apply(m, agent.Event{Kind: agent.Restate})
 			t.fill(m, d)
 		}
@@ -221,7 +225,8 @@ func (t *timeline) settle(id string, d approvals.Decision) (found bool) {
 		return false
 	}
 	a := t.Open[i]
-	if t.Open, d.At = slices.Delete(t.Open, i, i+1), t.at; t.answer != nil {
+	t.Open, d.At = slices.Delete(t.Open, i, i+1), t.at
+	if t.answer != nil {
 		t.answer.settled(a)
 	}
 	record := &approvals.Record{Asked: t.at, Request: a.Details.request(), Decision: &d}
@@ -244,7 +249,8 @@ func (t *timeline) connected(d *Details) (found bool) {
 	for _, p := range m.fold.Message().Parts {
 		if p.Connection != nil && p.Connection.ID == d.Action {
 			c := *p.Connection
-			if c.Progress, c.Note = agent.Errored, d.Said; d.Status == "connected" {
+			c.Progress, c.Note = agent.Errored, d.Said
+			if d.Status == "connected" {
 				c.Progress = agent.Completed
 			}
 			t.apply(m, agent.Event{Kind: agent.Connect, Connection: &c})
@@ -302,7 +308,7 @@ func (t *timeline) apply(m *message, e agent.Event) {
 	e.Origin, e.At = m.id, t.at
 	_ = m.fold.Apply(e) // past the limit a message keeps what it has, and a run ends
 	if m.live {
-		t.answer.tell(e)
+		t.answer.forward(e)
 	} else {
 		t.touch(m)
 	}

@@ -30,22 +30,23 @@ var (
 	noCreditWords = regexp.MustCompile(`insufficient_quota`)
 )
 
-// A complaint is an error in the API's own form, in a stream or in the body of a refusal.
-type complaint struct {
+// An apiError is an error in the API's own form, in a stream or in the body of a refusal.
+type apiError struct {
 	message string
 	raw     string
 	status  int
 	late    bool // output came before it
 }
 
-func (c *complaint) Error() string { return c.message }
+func (c *apiError) Error() string { return c.message }
 
-func (c *complaint) UnmarshalJSON(data []byte) error {
+func (c *apiError) UnmarshalJSON(data []byte) error {
 	var fields struct {
 		Message string
 		Code    json.RawMessage
 	}
-	if c.raw = string(data); json.Unmarshal(data, &c.message) != nil {
+	c.raw = string(data)
+	if json.Unmarshal(data, &c.message) != nil {
 		_ = json.Unmarshal(data, &fields) // any other shape is shown as it is
 		c.message = cmp.Or(fields.Message, c.raw)
 		c.status, _ = strconv.Atoi(string(fields.Code))
@@ -53,48 +54,48 @@ func (c *complaint) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// complaintIn finds what the server said, or nil if it did not answer. The message is empty for
+// apiErrorIn finds what the server said, or nil if it did not answer. The message is empty for
 // a refusal that is not in the API's form.
-func complaintIn(err error) *complaint {
+func apiErrorIn(err error) *apiError {
 	if refusal, ok := errors.AsType[*wire.StatusError](err); ok {
 		var body struct {
-			Error   complaint
+			Error   apiError
 			Message string
 		}
 		_ = json.Unmarshal([]byte(refusal.Body), &body)
-		return &complaint{message: cmp.Or(body.Error.message, body.Message), raw: refusal.Body, status: refusal.Status}
+		return &apiError{message: cmp.Or(body.Error.message, body.Message), raw: refusal.Body, status: refusal.Status}
 	}
-	c, _ := errors.AsType[*complaint](err)
+	c, _ := errors.AsType[*apiError](err)
 	return c
 }
 
 func refusesTools(err error) bool {
-	c := complaintIn(err)
+	c := apiErrorIn(err)
 	return c != nil && !c.late && noToolsWords.MatchString(c.raw)
 }
 
-func (c *complaint) overflows() bool {
+func (c *apiError) overflows() bool {
 	return overflowWords.MatchString(c.raw) || c.status != http.StatusTooManyRequests && tokenWords.MatchString(c.raw)
 }
 
-func (c *complaint) unpaid() bool {
+func (c *apiError) unpaid() bool {
 	return c.status == http.StatusPaymentRequired || noCreditWords.MatchString(c.raw)
 }
 
-// hopeless reports whether a request will never work, although its status may be 429 or 500.
-func (c *complaint) hopeless() bool {
+// permanent reports whether a request will never work, although its status may be 429 or 500.
+func (c *apiError) permanent() bool {
 	return c.overflows() || c.unpaid() || noToolsWords.MatchString(c.raw) || tooLargeWords.MatchString(c.raw) ||
 		c.status == http.StatusInternalServerError && noFilesWords.MatchString(c.message)
 }
 
 // busy reports whether the server turned a request away for now, before any output.
 func busy(err error) bool {
-	c := complaintIn(err)
-	return c != nil && !c.late && (c.status == http.StatusTooManyRequests || c.status/100 == 5) && !c.hopeless()
+	c := apiErrorIn(err)
+	return c != nil && !c.late && (c.status == http.StatusTooManyRequests || c.status/100 == 5) && !c.permanent()
 }
 
-// persist repeats a request while the server is busy.
-func (b *backend) persist(ctx context.Context, once func() error) error {
+// retryWhileBusy repeats a request while the server is busy.
+func (b *backend) retryWhileBusy(ctx context.Context, once func() error) error {
 	for try := 1; ; try++ {
 		err := once()
 		if !busy(err) || try == maxTries {
@@ -104,7 +105,7 @@ func (b *backend) persist(ctx context.Context, once func() error) error {
 		if wait > maxWait {
 			return agent.Failf(agent.Transport, "The server asks for a wait of %s. %v", agent.Elapsed(wait), b.explain(err))
 		}
-		b.client.Status(fmt.Sprintf("The server is busy (HTTP %d). Trying again in %s…", complaintIn(err).status, agent.Elapsed(wait)))
+		b.client.Status(fmt.Sprintf("The server is busy (HTTP %d). Trying again in %s…", apiErrorIn(err).status, agent.Elapsed(wait)))
 		if err := wire.Pause(ctx, wait); err != nil {
 			return err
 		}
@@ -115,7 +116,7 @@ func (b *backend) persist(ctx context.Context, once func() error) error {
 // explain words what the server said for the user. The causes Own and Limit blame the prompt, which
 // then loses its files (see agent.Message.Spoken).
 func (b *backend) explain(err error) error {
-	c := complaintIn(err)
+	c := apiErrorIn(err)
 	if c == nil {
 		return err
 	}

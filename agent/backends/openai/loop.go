@@ -68,11 +68,11 @@ func (a *answer) ask(ctx context.Context) (r *reply, err error) {
 		r = &reply{answer: a}
 		return r.fetch(ctx)
 	}
-	err = a.persist(ctx, once)
+	err = a.retryWhileBusy(ctx, once)
 	if len(a.request.Tools) > 0 && refusesTools(err) {
 		a.toolless[a.request.Model], a.request.Tools = true, nil
 		a.client.Status("This model takes no tools, so it answers without them.")
-		err = a.persist(ctx, once)
+		err = a.retryWhileBusy(ctx, once)
 	}
 	return r, a.explain(err)
 }
@@ -92,7 +92,8 @@ func (a *answer) announce(r *reply) agent.Round {
 	kept := receipt{Model: a.request.Model, Details: r.details.whole(), Extras: map[string]json.RawMessage{}}
 	for _, c := range r.calls.all {
 		call := tools.Written(a.uniqueID(c.id), c.name, string(c.arguments))
-		if kept.Field = r.field; c.extra != nil {
+		kept.Field = r.field
+		if c.extra != nil {
 			kept.Extras[call.ID] = c.extra
 		}
 		round.Calls = append(round.Calls, call)

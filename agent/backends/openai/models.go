@@ -25,7 +25,7 @@ func (b *backend) Check(ctx context.Context) (string, error) {
 	if err := b.list(ctx); err != nil {
 		return "", err
 	}
-	name, err := b.settle("")
+	name, err := b.pickModel("")
 	if err != nil {
 		return "", err
 	}
@@ -56,11 +56,11 @@ func (b *backend) modelFor(ctx context.Context, turn agent.Turn) (string, error)
 	if len(b.models) == 0 && named {
 		_ = b.list(ctx) // whatever is wrong with the server, the request itself will say
 	} else if len(b.models) == 0 {
-		if err := b.persist(ctx, func() error { return b.list(ctx) }); err != nil {
+		if err := b.retryWhileBusy(ctx, func() error { return b.list(ctx) }); err != nil {
 			return "", unlisted(err)
 		}
 	}
-	name, err := b.settle(chosen)
+	name, err := b.pickModel(chosen)
 	if err == nil && !named {
 		b.kept = name
 		b.client.Remember(name)
@@ -75,8 +75,8 @@ func unlisted(err error) error {
 	return err
 }
 
-// settle picks the model, and offers the others.
-func (b *backend) settle(chosen string) (string, error) {
+// pickModel picks the model, and offers the others.
+func (b *backend) pickModel(chosen string) (string, error) {
 	name := cmp.Or(chosen, b.config.Profile.Model, b.byDefault())
 	if name == "" {
 		return "", agent.Failf(agent.Setup, "The server has no model. Load or download one there, and try again.")

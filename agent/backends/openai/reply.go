@@ -24,7 +24,7 @@ type chunk struct {
 		CompletionTokens *int64   `json:"completion_tokens"`
 		Cost             *float64 `json:"cost"`
 	} `json:"usage"`
-	Error *complaint `json:"error"`
+	Error *apiError `json:"error"`
 }
 
 type delta struct {
@@ -125,7 +125,7 @@ func (r *reply) apply(d *delta) {
 	default:
 		r.think(cmp.Or(d.Content.thinking, readable))
 	}
-	r.sift(d.Content.text + d.Refusal)
+	r.splitThinking(d.Content.text + d.Refusal)
 	for _, f := range d.ToolCalls {
 		r.begun = true
 		r.calls.add(f)
@@ -144,7 +144,8 @@ func (r *reply) think(text string) {
 func (r *reply) say(text string) {
 	var gap string
 	if r.text.Len() == 0 {
-		if text = strings.TrimLeft(text, "\r\n"); r.spoken {
+		text = strings.TrimLeft(text, "\r\n")
+		if r.spoken {
 			gap = agent.Paragraph
 		}
 	}

@@ -114,7 +114,7 @@ func newRequest(model, system string, conversation []agent.Message, specs []agen
 }
 
 func (r *request) addPrompt(m agent.Message) {
-	c := &r.speak("user").Content
+	c := &r.messageFor("user").Content
 	text, files := m.Spoken()
 	c.add(text)
 	for _, f := range files {
@@ -122,9 +122,9 @@ func (r *request) addPrompt(m agent.Message) {
 	}
 }
 
-// speak returns the message to add to. Many chat templates refuse two in a row of one role,
+// messageFor returns the message to add to. Many chat templates refuse two in a row of one role,
 // such as a failed turn or a retried one leaves behind.
-func (r *request) speak(role string) *message {
+func (r *request) messageFor(role string) *message {
 	if n := len(r.Messages); n == 0 || r.Messages[n-1].Role != role {
 		r.Messages = append(r.Messages, message{Role: role})
 	}
@@ -154,13 +154,14 @@ func (r *request) addRound(round agent.Round) {
 	if round.Text == "" && len(round.Calls) == 0 {
 		return
 	}
-	m := r.speak("assistant")
+	m := r.messageFor("assistant")
 	m.Content.add(round.Text)
 	var kept receipt
 	if json.Unmarshal(round.Opaque, &kept) != nil || kept.Model != r.Model {
 		kept = receipt{} // one model's signatures are an error to another
 	}
-	switch m.ReasoningDetails = kept.Details; kept.Field {
+	m.ReasoningDetails = kept.Details
+	switch kept.Field {
 	case inReasoning:
 		m.Reasoning = round.Thinking
 	case inReasoningContent:

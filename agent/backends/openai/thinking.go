@@ -29,31 +29,31 @@ func tagPairs() [][2]string {
 	return [][2]string{{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"[THINK]", "[/THINK]"}}
 }
 
-// sift passes on a piece of the text, as text or as thinking.
-func (r *reply) sift(piece string) {
+// splitThinking passes on a piece of the text, as text or as thinking.
+func (r *reply) splitThinking(piece string) {
 	if piece == "" {
 		return
 	}
 	piece, r.tags.held, r.begun = r.tags.held+piece, "", true
 	switch r.tags.state {
 	case atStart:
-		r.siftStart(piece)
+		r.splitStart(piece)
 	case inThought:
-		r.siftThought(piece)
+		r.splitThought(piece)
 	case unopened:
-		r.siftUnopened(piece)
+		r.splitUnopened(piece)
 	default:
 		r.say(piece)
 	}
 }
 
-func (r *reply) siftStart(piece string) {
+func (r *reply) splitStart(piece string) {
 	const longestBlank = 64
 	start := strings.TrimLeft(piece, " \t\r\n")
 	for _, pair := range tagPairs() {
 		if rest, opens := strings.CutPrefix(start, pair[0]); opens {
 			r.tags.state, r.tags.closing = inThought, pair[1]
-			r.sift(rest)
+			r.splitThinking(rest)
 			return
 		}
 		if strings.HasPrefix(pair[0], start) && len(piece) < longestBlank {
@@ -61,13 +61,14 @@ func (r *reply) siftStart(piece string) {
 			return
 		}
 	}
-	if r.tags.state = unopened; r.thinking.Len() > 0 {
+	r.tags.state = unopened
+	if r.thinking.Len() > 0 {
 		r.tags.state = afterThink
 	}
-	r.sift(piece)
+	r.splitThinking(piece)
 }
 
-func (r *reply) siftThought(piece string) {
+func (r *reply) splitThought(piece string) {
 	thought, rest, closed := strings.Cut(piece, r.tags.closing)
 	if i := strings.LastIndexByte(piece, r.tags.closing[0]); !closed && i >= 0 && strings.HasPrefix(r.tags.closing, piece[i:]) {
 		thought, r.tags.held = piece[:i], piece[i:]
@@ -75,15 +76,16 @@ func (r *reply) siftThought(piece string) {
 	if r.thinking.Len() == 0 {
 		thought = strings.TrimLeft(thought, "\r\n")
 	}
-	if r.think(thought); closed {
+	r.think(thought)
+	if closed {
 		r.tags.state = afterThink
 		r.say(rest)
 	}
 }
 
-// siftUnopened serves templates that put the opening tag in the prompt. Nothing tells their
+// splitUnopened serves templates that put the opening tag in the prompt. Nothing tells their
 // thinking from text until a line starts with the closing tag, so it is then taken back.
-func (r *reply) siftUnopened(piece string) {
+func (r *reply) splitUnopened(piece string) {
 	const closing = "\n</think>"
 	from := max(r.text.Len()-len(closing), 0)
 	r.say(piece)
@@ -93,7 +95,8 @@ func (r *reply) siftUnopened(piece string) {
 		return
 	}
 	thought, rest := text[:from+i+1], text[from+i+len(closing):]
-	if r.tags.state = afterThink; r.thinking.Len() > 0 || strings.Contains(thought, "<think>") || strings.Count(thought, "```")%2 == 1 {
+	r.tags.state = afterThink
+	if r.thinking.Len() > 0 || strings.Contains(thought, "<think>") || strings.Count(thought, "```")%2 == 1 {
 		return
 	}
 	m := r.fold.Message()

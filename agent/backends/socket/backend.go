@@ -18,7 +18,7 @@ import (
 const (
 	heartbeat      = "ping"
 	heartbeatReply = "pong"
-	parting        = 1500 * time.Millisecond // how long Close tries to deliver what is owed
+	closeTimeout   = 1500 * time.Millisecond // how long Close tries to deliver what is owed
 )
 
 // Protocol describes the socket backend.
@@ -51,19 +51,19 @@ type backend struct {
 	unwatched    atomic.Bool
 	watchChanged chan struct{}
 
-	// mu guards the rest, and every errand. Nothing waits while holding it.
-	mu      sync.Mutex
-	handle  handle
-	linked  bool       // a link is connected or trying to be
-	conn    *wire.Conn // nil while there is none
-	state   wire.State
-	note    string // the status that is showing
-	errands []errand
-	lastID  int64
-	calls   map[string]*call
-	echoes  echoes
-	replied time.Time       // when a call last got its reply
-	turn    context.Context // of the latest run
+	// mu guards the rest, and every operation. Nothing waits while holding it.
+	mu         sync.Mutex
+	handle     handle
+	linked     bool       // a link is connected or trying to be
+	conn       *wire.Conn // nil while there is none
+	state      wire.State
+	note       string // the status that is showing
+	operations []operation
+	lastID     int64
+	calls      map[string]*call
+	echoes     echoes
+	replied    time.Time       // when a call last got its reply
+	turn       context.Context // of the latest run
 }
 
 // limits are the waits after which a server's silence is a failure.
@@ -99,11 +99,11 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 	if e == nil {
 		return err
 	}
-	return b.carry(ctx, e)
+	return b.await(ctx, e)
 }
 
-// begin returns the errand for a turn, or the outcome of a turn that needs none.
-func (b *backend) begin(ctx context.Context, turn agent.Turn, emit func(agent.Event)) (errand, error) {
+// begin returns the operation for a turn, or the outcome of a turn that needs none.
+func (b *backend) begin(ctx context.Context, turn agent.Turn, emit func(agent.Event)) (operation, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.turn, b.echoes = ctx, echoes{}
@@ -115,7 +115,7 @@ func (b *backend) begin(ctx context.Context, turn agent.Turn, emit func(agent.Ev
 	case turn.Resume && turn.After > 0 && b.handle.Ended == ending{turn.RunID, turn.After}:
 		return nil, nil
 	case turn.Resume && turn.Policy == agent.Cancel:
-		b.owe(turn.RunID)
+		b.queueCancel(turn.RunID)
 		return nil, agent.Failf(agent.Cut, "AgentDesk closed during the answer, and this agent's runs are set to stop when that happens.")
 	}
 	return newRun(b.newTask(ctx), turn, emit), nil
@@ -136,7 +136,7 @@ func (b *backend) Close() error {
 	if owing {
 		select {
 		case <-b.settled:
-		case <-time.After(parting):
+		case <-time.After(closeTimeout):
 		}
 	}
 	b.mu.Lock()

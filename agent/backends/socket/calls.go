@@ -64,7 +64,7 @@ func (b *backend) openCall(f *received) {
 	ctx, end := context.WithCancelCause(context.Background())
 	c.end, b.calls[f.ID.String()] = end, c
 	ctx, release := b.withTimeout(ctx, f.Timeout)
-	work := b.dispatch(ctx, c, f.flaw)
+	work := b.dispatch(ctx, c, f.badField)
 	b.workers.Go(func() {
 		defer release()
 		result, err := work()
@@ -93,11 +93,11 @@ type job func() (json.RawMessage, error)
 
 func failing(err error) job { return func() (json.RawMessage, error) { return nil, err } }
 
-func (b *backend) dispatch(ctx context.Context, c *call, flaw string) job {
+func (b *backend) dispatch(ctx context.Context, c *call, badField string) job {
 	switch {
-	case flaw == "method" || flaw == "timeout":
-		return failing(fmt.Errorf("%q has the wrong type", flaw))
-	case c.request != nil && flaw == "":
+	case badField == "method" || badField == "timeout":
+		return failing(fmt.Errorf("%q has the wrong type", badField))
+	case c.request != nil && badField == "":
 		return b.askFull(ctx, c)
 	case c.method == "approve" || c.method == "approve_tool":
 		return b.ask(ctx, c)
@@ -167,7 +167,8 @@ func (b *backend) reply(c *call, result json.RawMessage, err error) {
 		f.Result = result
 	}
 	b.send(f)
-	if b.replied = time.Now(); b.replied.Before(b.echoes.until) {
+	b.replied = time.Now()
+	if b.replied.Before(b.echoes.until) {
 		b.echoes.answered[c.key()] = true
 	}
 }

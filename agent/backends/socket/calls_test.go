@@ -108,7 +108,8 @@ func TestStoppingOrClosingAbortsWaitingCalls(t *testing.T) {
 		g := newRig(t, sockettest.Recipe)
 		run, served := g.start(agent.Turn{})
 		served.Call("approve", summary("a"))
-		if g.client.Waiting(t, 1); stop {
+		g.client.Waiting(t, 1)
+		if stop {
 			run.Cancel(nil)
 			g.client.Waiting(t, 0)
 		}

@@ -130,16 +130,16 @@ func (id *ID) UnmarshalJSON(data []byte) error {
 type received struct {
 	Frame
 	raw []byte // valid until the next frame is read
-	// flaw names a field of the wrong type. The others are set, so that such a frame can
+	// badField names a field of the wrong type. The others are set, so that such a frame can
 	// still take up its offset, or get its reply.
-	flaw string
+	badField string
 }
 
 func decode(data []byte) (f *received, ok bool) {
 	f = &received{raw: data}
 	err := json.Unmarshal(data, &f.Frame)
 	if mistyped, is := errors.AsType[*json.UnmarshalTypeError](err); is {
-		f.flaw, err = mistyped.Field, nil
+		f.badField, err = mistyped.Field, nil
 	}
 	return f, err == nil && f.Type != ""
 }
@@ -147,7 +147,7 @@ func decode(data []byte) (f *received, ok bool) {
 func (f *received) failed() bool { return f.Type == TypeFailed || f.Type == TypeError }
 
 func (f *received) hasText() bool {
-	return (f.Type == TypeToken || f.Type == TypeText) && f.flaw != "text" && f.flaw != "offset"
+	return (f.Type == TypeToken || f.Type == TypeText) && f.badField != "text" && f.badField != "offset"
 }
 
 // reason is what a failed frame says.

@@ -57,11 +57,13 @@ func safePart(p agent.Part) (safe agent.Part, ok bool) {
 	case agent.Custom:
 		safe.Datum, ok = p.Datum, p.Datum != nil
 	case agent.Attached:
-		if safe.File, ok = p.File, p.File != nil; ok {
+		safe.File, ok = p.File, p.File != nil
+		if ok {
 			safe.File.Blob, safe.File.Size = "", int64(len(p.File.Data)) // a blob would name a file in our own store
 		}
 	case agent.Carded:
-		if safe.Card, ok = p.Card, p.Card != nil; ok {
+		safe.Card, ok = p.Card, p.Card != nil
+		if ok {
 			disableControls(safe.Card)
 		}
 	}

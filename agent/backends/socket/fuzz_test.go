@@ -26,7 +26,7 @@ func FuzzFrames(f *testing.F) {
 		b, fold := opened.(*backend), agent.NewFold(agent.Message{ID: "m", Role: agent.Assistant})
 		b.linked = true
 		e, _ := b.begin(context.Background(), agent.Turn{RunID: "r"}, func(e agent.Event) { _ = fold.Apply(e) })
-		b.errands = append(b.errands, e)
+		b.operations = append(b.operations, e)
 		for _, frame := range []string{first, second, third} {
 			b.take([]byte(frame))
 		}

@@ -40,21 +40,21 @@ func (b *backend) remember() {
 	b.client.Remember(string(data))
 }
 
-// owe cancels a run, now or on the next connection, in this launch or a later one.
-func (b *backend) owe(runID string) {
+// queueCancel cancels a run, now or on the next connection, in this launch or a later one.
+func (b *backend) queueCancel(runID string) {
 	if !slices.Contains(b.handle.Owed, runID) {
 		b.handle.Owed = append(b.handle.Owed, runID)
 		b.handle.Owed = b.handle.Owed[max(0, len(b.handle.Owed)-maxOwed):]
 		b.remember()
 	}
 	if b.conn != nil {
-		b.deliver(runID)
+		b.sendCancel(runID)
 	}
 	b.connect()
 }
 
-// deliver sends a cancel, which stays owed until the server has read it.
-func (b *backend) deliver(runID string) {
+// sendCancel sends a cancel, which stays owed until the server has read it.
+func (b *backend) sendCancel(runID string) {
 	b.send(Frame{Type: TypeCancel, RunID: runID})
 	if b.ctx.Err() != nil {
 		return
@@ -64,12 +64,12 @@ func (b *backend) deliver(runID string) {
 		if conn.Confirm(b.ctx) == nil {
 			b.mu.Lock()
 			defer b.mu.Unlock()
-			b.forgive(runID)
+			b.clearOwed(runID)
 		}
 	})
 }
 
-func (b *backend) forgive(runIDs ...string) {
+func (b *backend) clearOwed(runIDs ...string) {
 	left := slices.DeleteFunc(slices.Clone(b.handle.Owed), func(id string) bool { return slices.Contains(runIDs, id) })
 	if len(left) < len(b.handle.Owed) {
 		b.handle.Owed = left

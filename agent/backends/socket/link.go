@@ -50,9 +50,9 @@ func (b *backend) opened(conn *wire.Conn) {
 		b.sendCue(Frame{Type: TypeHello, ChatID: b.handle.ChatID})
 	}
 	for _, runID := range b.handle.Owed {
-		b.deliver(runID)
+		b.sendCancel(runID)
 	}
-	for _, e := range slices.Clone(b.errands) {
+	for _, e := range slices.Clone(b.operations) {
 		e.opened()
 	}
 }
@@ -77,7 +77,7 @@ func (b *backend) receive(f *received) {
 
 // noteStart takes a call as proof that the server has the run, unless it names another.
 func (b *backend) noteStart(call *received) {
-	for _, e := range b.errands {
+	for _, e := range b.operations {
 		if r, ok := e.(*run); ok && (call.RunID == "" || call.RunID == r.RunID) {
 			r.started = true
 		}
@@ -85,7 +85,7 @@ func (b *backend) noteStart(call *received) {
 }
 
 func (b *backend) route(f *received) (taken bool) {
-	for _, e := range b.errands {
+	for _, e := range b.operations {
 		if e.base().ctx.Err() == nil && e.receive(f) {
 			return true
 		}
@@ -104,18 +104,18 @@ func (b *backend) lost(err error) (again bool) {
 	b.conn, b.echoes = nil, echoes{}
 	b.dropCalls()
 	if closed, ok := errors.AsType[*wire.ClosedError](err); ok && closed.Code == websocket.CloseUnsupportedData {
-		b.forgive(b.handle.Owed...) // a server that does not know cancel would refuse every connection
+		b.clearOwed(b.handle.Owed...) // a server that does not know cancel would refuse every connection
 	}
 	final := wire.Final(err)
 	if final {
-		b.linked = false // so that an errand which now owes a cancel starts another link
+		b.linked = false // so that an operation which now owes a cancel starts another link
 		wire.Signal(b.settled)
 	}
-	for _, e := range slices.Clone(b.errands) {
+	for _, e := range slices.Clone(b.operations) {
 		e.lost(err)
 	}
 	if !final {
-		b.linked = len(b.errands) > 0 || len(b.handle.Owed) > 0
+		b.linked = len(b.operations) > 0 || len(b.handle.Owed) > 0
 	}
 	return b.linked
 }
@@ -131,7 +131,7 @@ func (b *backend) changed(state wire.State) {
 func (b *backend) showState() {
 	var note string
 	switch {
-	case len(b.errands) == 0:
+	case len(b.operations) == 0:
 	case b.state == wire.Connecting:
 		note = "Connecting…"
 	case b.state == wire.Reconnecting:

@@ -7,7 +7,7 @@ import (
 	"agentdesk/agent"
 )
 
-// A request is an errand that is answered under its id, on the connection that it left on.
+// A request is an operation that is answered under its id, on the connection that it left on.
 type request struct {
 	*task
 	id ID
@@ -85,7 +85,7 @@ func (b *backend) History(ctx context.Context) ([]agent.Past, error) {
 	b.mu.Lock()
 	h := &history{request: b.newRequest(ctx)}
 	b.mu.Unlock()
-	err := b.carry(ctx, h)
+	err := b.await(ctx, h)
 	return h.past, err
 }
 
@@ -97,8 +97,8 @@ func (h *history) opened() {
 func (h *history) receive(f *received) bool {
 	switch {
 	case !h.answeredBy(f) || f.Type != TypeHistory:
-	case f.flaw != "":
-		h.finish(agent.Failf(agent.Transport, "The server's history could not be read: %q has the wrong type.", f.flaw))
+	case f.badField != "":
+		h.finish(agent.Failf(agent.Transport, "The server's history could not be read: %q has the wrong type.", f.badField))
 	default:
 		for _, item := range f.Messages {
 			if item.Role == agent.User || item.Role == agent.Assistant {

@@ -11,8 +11,8 @@ import (
 	"agentdesk/agent/wire"
 )
 
-// maxRebuffs is how often a server may close on a new run before that counts as a refusal.
-const maxRebuffs = 3
+// maxEarlyCloses is how often a server may close on a new run before that counts as a refusal.
+const maxEarlyCloses = 3
 
 // A run follows one resumable answer across connections.
 type run struct {
@@ -20,18 +20,18 @@ type run struct {
 	agent.Turn
 	out func(agent.Event)
 
-	events     sequence
-	exists     bool // the server may have the run
-	started    bool // it has shown that it does
-	firstSent  time.Time
-	unnumbered bool // text came with no offset, so a replay would double it
-	rebuffs    int
-	activity   string // the id of the tool label that is showing
+	events      sequence
+	exists      bool // the server may have the run
+	started     bool // it has shown that it does
+	firstSent   time.Time
+	unnumbered  bool // text came with no offset, so a replay would double it
+	earlyCloses int
+	activity    string // the id of the tool label that is showing
 
 	// unproven holds from a resume until the server shows that it knows the run.
 	unproven bool
-	// doubt is what an unproven run failed with, while a probe finds out which it was.
-	doubt string
+	// pendingFailure is what an unproven run failed with, while a probe finds out which it was.
+	pendingFailure string
 
 	topics
 }
@@ -49,8 +49,9 @@ func newRun(t *task, turn agent.Turn, emit func(agent.Event)) *run {
 }
 
 func (r *run) opened() {
-	r.exists, r.doubt, r.events.asked, r.status.asked = true, "", false, false
-	if r.unproven = !r.maySend(); r.unproven {
+	r.exists, r.pendingFailure, r.events.asked, r.status.asked = true, "", false, false
+	r.unproven = !r.maySend()
+	if r.unproven {
 		r.resume(r.events.last)
 	} else {
 		r.send(Frame{Type: TypeRun, RunID: r.RunID, ChatID: r.handle.ChatID, Prompt: r.Prompt, Policy: r.Policy, Full: true})
@@ -96,8 +97,8 @@ func (r *run) forgotten(f *received) bool {
 		r.interrupted(reason)
 	case !r.unproven || f.Offset != r.events.last+1:
 		return false
-	case r.doubt == "":
-		r.doubt = reason
+	case r.pendingFailure == "":
+		r.pendingFailure = reason
 		r.resume(r.events.last - 1)
 		r.timer.Reset(r.limits.probe)
 	}
@@ -109,8 +110,9 @@ func (r *run) interrupted(reason string) {
 }
 
 func (r *run) receiveEvent(f *received) {
-	if r.started = true; f.Offset > 0 && r.unproven {
-		r.unproven, r.doubt = false, ""
+	r.started = true
+	if f.Offset > 0 && r.unproven {
+		r.unproven, r.pendingFailure = false, ""
 		r.timer.Stop()
 	}
 	repairing := r.events.asked
@@ -128,7 +130,7 @@ func (r *run) receiveEvent(f *received) {
 
 func (r *run) translate(f *received) {
 	switch {
-	case f.Event != nil && f.flaw == "" && r.translateFull(f):
+	case f.Event != nil && f.badField == "" && r.translateFull(f):
 	case f.failed():
 		r.end(agent.Failf(agent.Own, "%s", f.reason(r.config.Access.Secrets)))
 	case f.Type == TypeDone:
@@ -179,7 +181,7 @@ func (r *run) lost(err error) {
 	switch {
 	case failure != nil && failure.Cause == agent.Limit:
 		r.giveUp(err)
-	case !r.exists || wire.Final(err) || r.rebuffed(err):
+	case !r.exists || wire.Final(err) || r.keepsClosing(err):
 		r.end(err)
 	case r.Policy == agent.Cancel:
 		r.giveUp(agent.Failf(agent.Cut, "%v This agent's runs are set to stop when that happens.", err))
@@ -188,9 +190,9 @@ func (r *run) lost(err error) {
 	}
 }
 
-// rebuffed reports whether the server keeps closing on a new run with a code of its own,
+// keepsClosing reports whether the server keeps closing on a new run with a code of its own,
 // which is how many refuse a token.
-func (r *run) rebuffed(err error) bool {
+func (r *run) keepsClosing(err error) bool {
 	closed, ok := errors.AsType[*wire.ClosedError](err)
 	if !ok || r.started {
 		return false
@@ -198,17 +200,17 @@ func (r *run) rebuffed(err error) bool {
 	switch closed.Code {
 	case websocket.CloseAbnormalClosure, websocket.CloseGoingAway, websocket.CloseServiceRestart, websocket.CloseTryAgainLater:
 	default:
-		r.rebuffs++
+		r.earlyCloses++
 	}
-	return r.rebuffs >= maxRebuffs
+	return r.earlyCloses >= maxEarlyCloses
 }
 
 func (r *run) expired() {
 	switch {
 	case r.final != nil:
 		r.restMissing()
-	case r.doubt != "":
-		r.interrupted(r.doubt)
+	case r.pendingFailure != "":
+		r.interrupted(r.pendingFailure)
 	case r.events.asked:
 		r.giveUp(agent.Failf(agent.Cut, "A part of the answer is missing, and the server did not send it again."))
 	}
@@ -231,7 +233,7 @@ func (r *run) giveUp(err error) {
 
 func (r *run) cancel() {
 	if r.exists {
-		r.owe(r.RunID)
+		r.queueCancel(r.RunID)
 		r.abortCalls("the run was stopped")
 	}
 }

@@ -92,7 +92,7 @@ func TestAStartThatMayBeForgottenIsNotRepeated(t *testing.T) {
 		"after a sleep": func(g *rig, _ *sockettest.Run) {
 			g.backend.mu.Lock()
 			defer g.backend.mu.Unlock()
-			r := g.backend.errands[0].(*run)
+			r := g.backend.operations[0].(*run)
 			r.firstSent = r.firstSent.Add(-time.Hour)
 		},
 	} {
@@ -204,7 +204,8 @@ func TestStopCancelsNow(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 		g.relaunch()
-		if g.heard("run cancel"); !served.Cancelled() || strings.Contains(g.config.Handle, "r-1") {
+		g.heard("run cancel")
+		if !served.Cancelled() || strings.Contains(g.config.Handle, "r-1") {
 			t.Errorf("not cancelled, or still owed in %s", g.config.Handle)
 		}
 	})
@@ -221,7 +222,8 @@ func TestAStopWhileOfflineIsOwed(t *testing.T) {
 		run.Cancel(nil)
 		_, _ = run.Wait(t)
 		later(g)
-		if g.heard("run cancel"); !served.Cancelled() {
+		g.heard("run cancel")
+		if !served.Cancelled() {
 			t.Errorf("%s did not cancel", name)
 		}
 	}
@@ -255,7 +257,8 @@ func TestAnIdleConversationDoesNotReconnect(t *testing.T) {
 	})
 	run, served = g.start(agent.Turn{RunID: "r-2"})
 	served.Done("back")
-	if g.ends(run, "back", ""); g.server.Connections() != 2 {
+	g.ends(run, "back", "")
+	if g.server.Connections() != 2 {
 		t.Errorf("made %d connections", g.server.Connections())
 	}
 }
@@ -300,7 +303,8 @@ func TestAFirstConnectionThatFails(t *testing.T) {
 		})
 		before := len(recipe.Runs()) + len(guide.Runs())
 		_, err := g.backend.Check(t.Context())
-		if wantCause(t, err, test.cause, test.word); len(recipe.Runs())+len(guide.Runs()) > before {
+		wantCause(t, err, test.cause, test.word)
+		if len(recipe.Runs())+len(guide.Runs()) > before {
 			t.Error("Check ran a prompt")
 		}
 		_, err = agenttest.Start(t, g.backend, agent.Turn{RunID: "r-1"}).Wait(t)
@@ -334,7 +338,7 @@ func TestUsageReplacesUnderTheRulesOfItsTopic(t *testing.T) {
 	costs(0.3)
 	served.Done("")
 	g.ends(run, "a", "")
-	if f := g.heard("run subscribe subscribe resume subscribe subscribe subscribe unsubscribe unsubscribe"); f[1].After != 0 || f[3].After != 1 || f[4].After != 2 {
+	if f := g.heard("run subscribe subscribe resume subscribe subscribe subscribe unsubscribe unsubscribe"); f[1].After != 0 || f[4].After != 1 || f[6].After != 2 {
 		t.Errorf("sent %+v", f)
 	}
 }

@@ -32,7 +32,7 @@ func (b *backend) SetWatched(watched bool) {
 func (b *backend) switchTopics() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, e := range b.errands {
+	for _, e := range b.operations {
 		if r, ok := e.(*run); ok && b.conn != nil {
 			r.switchTokens()
 		}

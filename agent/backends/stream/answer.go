@@ -106,7 +106,8 @@ func (a *answer) translate(e event) (known bool) {
 }
 
 func (a *answer) finish(text string) {
-	if a.done = true; text != "" {
+	a.done = true
+	if text != "" {
 		a.emit(agent.Event{Kind: agent.Final, Text: text})
 	}
 }

@@ -74,13 +74,15 @@ func (a *scripted) answer(m message) {
 			"agentCapabilities": object{"loadSession": !a.CannotLoad, "mcpCapabilities": object{"http": true}},
 			"authMethods":       []object{{"id": "login", "name": "Log in", "description": "Run `scripted login`"}}})
 	case "session/new":
-		if a.session, a.servers = rand.Text(), p.MCPServers; a.NeedsLogin {
+		a.session, a.servers = rand.Text(), p.MCPServers
+		if a.NeedsLogin {
 			a.refuse(m, -32000, "Authentication required")
 			return
 		}
 		a.reply(m, a.description())
 	case "session/load":
-		if a.session, a.servers = p.SessionID, p.MCPServers; a.history() == "" {
+		a.session, a.servers = p.SessionID, p.MCPServers
+		if a.history() == "" {
 			a.refuse(m, -32002, "no such session")
 			return
 		}

@@ -175,7 +175,8 @@ func (s Server) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func (a *scripted) callTool(ctx context.Context, nameAndArgs string) string {
 	var servers []Server
-	if _ = json.Unmarshal(a.servers, &servers); len(servers) == 0 {
+	_ = json.Unmarshal(a.servers, &servers)
+	if len(servers) == 0 {
 		return "no server"
 	}
 	transport := &mcp.StreamableClientTransport{Endpoint: servers[0].URL, HTTPClient: &http.Client{Transport: servers[0]}}

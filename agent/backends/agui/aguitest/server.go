@@ -90,7 +90,8 @@ func (s *Server) run(w http.ResponseWriter, request *http.Request) {
 		s.options.Agent(r)
 		r.End(Fields{"type": "RUN_FINISHED", "usage": []Fields{{"inputTokens": 100, "outputTokens": 10}}})
 	}()
-	if s.follow(w, request, from); !s.options.Runtime {
+	s.follow(w, request, from)
+	if !s.options.Runtime {
 		r.stop()
 	}
 }
@@ -105,7 +106,8 @@ func (s *Server) follow(w http.ResponseWriter, r *http.Request, next int) {
 		for _, e := range events {
 			fmt.Fprintf(w, "data: %s\n\n", e)
 		}
-		if next += len(events); http.NewResponseController(w).Flush() != nil || over {
+		next += len(events)
+		if http.NewResponseController(w).Flush() != nil || over {
 			return
 		}
 		select {
@@ -160,7 +162,8 @@ func (r *Run) send(event Fields, last bool) {
 	s := r.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.events, r.ended = append(s.events, encoded), last; last && s.live == r {
+	s.events, r.ended = append(s.events, encoded), last
+	if last && s.live == r {
 		s.live = nil
 	}
 	close(s.changed)

@@ -118,7 +118,8 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var body struct{ ApplicationIdentifier, SubscriberHash string }
-	if s.signIns++; json.NewDecoder(r.Body).Decode(&body) != nil || body.ApplicationIdentifier != "app" || body.SubscriberHash != s.options.SubscriberHash {
+	s.signIns++
+	if json.NewDecoder(r.Body).Decode(&body) != nil || body.ApplicationIdentifier != "app" || body.SubscriberHash != s.options.SubscriberHash {
 		reply(w, http.StatusBadRequest, Fields{"message": "Please provide a valid HMAC hash, not " + body.SubscriberHash})
 		return
 	}
@@ -230,7 +231,8 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 	if err == nil && !s.options.SocketIO {
 		s.sockets[ws] = true
 	}
-	if s.mu.Unlock(); err != nil {
+	s.mu.Unlock()
+	if err != nil {
 		return
 	}
 	defer ws.Close()

@@ -107,7 +107,7 @@ func (s *Server) Requests() []Request {
 
 func (s *Server) complete(w http.ResponseWriter, r *http.Request, model func(*Reply)) {
 	body, _ := io.ReadAll(r.Body)
-	reply := &Reply{Request: Request{Body: string(body), Header: r.Header}, w: w, left: r.Context().Done()}
+	reply := &Reply{Body: string(body), Header: r.Header, w: w, left: r.Context().Done()}
 	if err := json.Unmarshal(body, &reply.Request); err != nil {
 		reply.Refuse(http.StatusBadRequest, err.Error())
 		return

@@ -50,7 +50,8 @@ func (r *Run) CallWithin(timeout time.Duration, method string, params any) *Call
 	if timeout != 0 {
 		frame["timeout"] = timeout.Milliseconds()
 	}
-	if c.frame = encode(frame); !r.ended {
+	c.frame = encode(frame)
+	if !r.ended {
 		r.server.calls = append(r.server.calls, c)
 		r.broadcast(c.frame)
 	}

@@ -114,7 +114,8 @@ func (s *Server) drop() {
 func (s *Server) SetOffline(offline bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.offline = offline; offline {
+	s.offline = offline
+	if offline {
 		s.drop()
 	}
 }
@@ -236,7 +237,8 @@ func (s *Server) accept(w http.ResponseWriter, r *http.Request) *peer {
 		s.connections++
 		s.working.Add(1)
 		p := &peer{ws: ws, number: s.connections, topics: map[string]bool{}}
-		if s.peers[p] = allowed; !allowed {
+		s.peers[p] = allowed
+		if !allowed {
 			p.close(websocket.ClosePolicyViolation, "bad token")
 		}
 		return p

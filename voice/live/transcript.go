@@ -78,8 +78,8 @@ func wordStart(text string, index int) (start int) {
 	return start
 }
 
-// minutes store a call's words in the background, so that a slow disk never delays its sound.
-type minutes struct {
+// A transcript stores a call's words in the background, so that a slow disk never delays its sound.
+type transcript struct {
 	stop   context.CancelFunc
 	writer sync.WaitGroup
 	err    error
@@ -89,11 +89,11 @@ type minutes struct {
 	pending []item // in the order of their first change
 }
 
-// newMinutes calls failed if the store does.
-func newMinutes(stored agent.Copy, failed func()) *minutes {
+// newTranscript calls failed if the store does.
+func newTranscript(stored agent.Copy, failed func()) *transcript {
 	const period = 200 * time.Millisecond
 	ctx, stop := context.WithCancel(context.Background())
-	m := &minutes{stop: stop, wake: make(chan struct{}, 1)}
+	m := &transcript{stop: stop, wake: make(chan struct{}, 1)}
 	m.writer.Go(func() {
 		for last := false; !last && m.err == nil; {
 			select {
@@ -110,7 +110,7 @@ func newMinutes(stored agent.Copy, failed func()) *minutes {
 	return m
 }
 
-func (m *minutes) write(i *item) {
+func (m *transcript) write(i *item) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if at := slices.IndexFunc(m.pending, func(p item) bool { return p.id == i.id }); at >= 0 {
@@ -121,7 +121,7 @@ func (m *minutes) write(i *item) {
 	wire.Signal(m.wake)
 }
 
-func (m *minutes) take() (messages []agent.Message) {
+func (m *transcript) take() (messages []agent.Message) {
 	m.mu.Lock()
 	pending := m.pending
 	m.pending = nil
@@ -133,7 +133,7 @@ func (m *minutes) take() (messages []agent.Message) {
 }
 
 // close stores the rest.
-func (m *minutes) close() error {
+func (m *transcript) close() error {
 	m.stop()
 	m.writer.Wait()
 	return m.err

@@ -8,13 +8,13 @@ import (
 	"agentdesk/agent"
 )
 
-// An errand is something that a caller waits for: a run, a one-off prompt or a history.
+// An operation is something that a caller waits for: a run, a one-off prompt or a history.
 // Its methods are called with the backend's lock held, until it finishes.
-type errand interface {
+type operation interface {
 	base() *task
-	// opened sends what the errand needs on each new connection.
+	// opened sends what the operation needs on each new connection.
 	opened()
-	// receive reports whether f was for this errand.
+	// receive reports whether f was for this operation.
 	receive(f *received) bool
 	// lost hears of a connection that ended or could not be made.
 	lost(err error)
@@ -24,7 +24,7 @@ type errand interface {
 	abandoned()
 }
 
-// A task is what all errands share.
+// A task is what all operations share.
 type task struct {
 	*backend
 	ctx      context.Context
@@ -47,13 +47,13 @@ func (t *task) finish(err error) {
 		return
 	}
 	t.finished = true
-	t.errands = slices.DeleteFunc(t.errands, func(e errand) bool { return e.base() == t })
+	t.operations = slices.DeleteFunc(t.operations, func(e operation) bool { return e.base() == t })
 	t.showState()
 	t.outcome <- err
 }
 
-// carry runs e to its outcome.
-func (b *backend) carry(ctx context.Context, e errand) error {
+// await runs e to its outcome.
+func (b *backend) await(ctx context.Context, e operation) error {
 	t := e.base()
 	step := func(act func()) {
 		b.mu.Lock()
@@ -62,7 +62,7 @@ func (b *backend) carry(ctx context.Context, e errand) error {
 			act()
 		}
 	}
-	step(func() { b.enlist(e) })
+	step(func() { b.register(e) })
 	for {
 		select {
 		case err := <-t.outcome:
@@ -82,11 +82,11 @@ func (b *backend) carry(ctx context.Context, e errand) error {
 	}
 }
 
-func (b *backend) enlist(e errand) {
+func (b *backend) register(e operation) {
 	if e.base().ctx.Err() != nil {
 		return
 	}
-	b.errands = append(b.errands, e)
+	b.operations = append(b.operations, e)
 	if b.conn != nil {
 		e.opened()
 		return

@@ -16,14 +16,14 @@ import (
 	"agentdesk/agent"
 )
 
-// A story makes one answer of a turn's messages and artifacts. Servers have no offsets, and may
-// replace an artifact, so it keeps them all and can tell them again from the start.
-type story struct {
-	tell     *agent.Teller
+// An assembler makes one answer of a turn's messages and artifacts. Servers have no offsets, and may
+// replace an artifact, so it keeps them all and can emit them again from the start.
+type assembler struct {
+	dedup    *agent.Deduplicator
 	pieces   []*piece
 	byKey    map[string]*piece
-	last     *piece     // whose text was told last
-	waiting  []toolNews // calls that wait for an approval
+	last     *piece       // whose text was emitted last
+	waiting  []toolUpdate // calls that wait for an approval
 	answered map[string]bool
 	held     string // the text from before a relaunch
 	gemini   bool
@@ -56,19 +56,20 @@ func (p *piece) join(m *a2a.Message, closing bool) (joined bool) {
 
 func (p *piece) endsWith(m *a2a.Message) bool { return reflect.DeepEqual(p.chunk, m.Parts) }
 
-func newStory(held agent.Message, emit func(agent.Event)) *story {
-	return &story{tell: agent.NewTeller(held, emit), byKey: map[string]*piece{}, answered: map[string]bool{}, held: held.Text()}
+func newAssembler(held agent.Message, emit func(agent.Event)) *assembler {
+	return &assembler{dedup: agent.NewDeduplicator(held, emit), byKey: map[string]*piece{}, answered: map[string]bool{}, held: held.Text()}
 }
 
-func (s *story) piece(key string) (p *piece, known bool) {
-	if p, known = s.byKey[key]; !known || key == "" {
+func (s *assembler) piece(key string) (p *piece, known bool) {
+	p, known = s.byKey[key]
+	if !known || key == "" {
 		p, known = &piece{}, false
 		s.pieces, s.byKey[key] = append(s.pieces, p), p
 	}
 	return p, known
 }
 
-func (s *story) message(m *a2a.Message, closing bool) {
+func (s *assembler) message(m *a2a.Message, closing bool) {
 	if m.Role == a2a.MessageRoleUser {
 		return
 	}
@@ -77,18 +78,18 @@ func (s *story) message(m *a2a.Message, closing bool) {
 		p.closing = closing
 	}
 	if p.join(m, closing) {
-		s.tellParts(p, m.Parts)
+		s.emitParts(p, m.Parts)
 	}
 }
 
-// standing takes the message of a snapshot's status, which may have been told already.
-func (s *story) standing(m *a2a.Message, closing bool) {
+// statusMessage takes the message of a snapshot's status, which may have been emitted already.
+func (s *assembler) statusMessage(m *a2a.Message, closing bool) {
 	p := s.byKey[m.ID]
 	if p != nil && m.ID != "" && p.endsWith(m) && p.chunks > p.filed {
 		return
 	}
 	// Where a history has only the first chunk, those since are in what we held.
-	if rest, agrees := strings.CutPrefix(s.held, s.tell.Last(math.MaxInt)); agrees && m.ID != "" {
+	if rest, agrees := strings.CutPrefix(s.held, s.dedup.Tail(math.MaxInt)); agrees && m.ID != "" {
 		missed := strings.TrimSuffix(rest, textOf(m))
 		if missed != "" && (p != nil || strings.ReplaceAll(missed, textOf(m), "") == "") {
 			s.message(&a2a.Message{ID: m.ID, Parts: a2a.ContentParts{a2a.NewTextPart(missed)}}, false)
@@ -99,24 +100,25 @@ func (s *story) standing(m *a2a.Message, closing bool) {
 }
 
 // artifact adds to an artifact, or else replaces it and reports that.
-func (s *story) artifact(a *a2a.Artifact, appends bool) (replaced bool) {
+func (s *assembler) artifact(a *a2a.Artifact, appends bool) (replaced bool) {
 	p, known := s.piece("artifact " + string(a.ID))
-	if p.artifact = a; appends || !known {
+	p.artifact = a
+	if appends || !known {
 		p.parts = append(p.parts, a.Parts...)
-		s.tellParts(p, a.Parts)
+		s.emitParts(p, a.Parts)
 		return !appends
 	}
 	p.parts = slices.Clone(a.Parts)
-	s.retell()
-	s.tell.Cut()
+	s.emitAll()
+	s.dedup.Truncate()
 	return true
 }
 
 // snapshot takes a whole task. Only what follows the prompt is this turn's.
-func (s *story) snapshot(t *a2a.Task, place handle) {
+func (s *assembler) snapshot(t *a2a.Task, place handle) {
 	earlier := place.Earlier
 	filed := map[*piece]*piece{}
-	for _, m := range said(t, place) {
+	for _, m := range agentMessages(t, place) {
 		p, _ := s.piece(m.ID)
 		if filed[p] == nil {
 			filed[p] = &piece{closing: p.closing}
@@ -135,12 +137,12 @@ func (s *story) snapshot(t *a2a.Task, place handle) {
 			p.artifact, p.parts = a, slices.Clone(a.Parts[earlier[a.ID]:])
 		}
 	}
-	s.retell()
+	s.emitAll()
 }
 
-// said lists the agent's messages in a turn, short of the one that the status holds. Servers that
+// agentMessages lists the agent's messages in a turn, short of the one that the status holds. Servers that
 // file that one at once keep only one message with each id.
-func said(t *a2a.Task, place handle) []*a2a.Message {
+func agentMessages(t *a2a.Task, place handle) []*a2a.Message {
 	at := promptIn(t, place.Turn)
 	if at < 0 {
 		return nil
@@ -162,15 +164,15 @@ func promptIn(t *a2a.Task, id string) int {
 	return slices.IndexFunc(t.History, func(m *a2a.Message) bool { return m != nil && m.ID == id })
 }
 
-func (s *story) retell() {
-	s.tell.Rewind()
+func (s *assembler) emitAll() {
+	s.dedup.Rewind()
 	s.last, s.waiting = nil, nil
 	for _, p := range s.pieces {
-		s.tellParts(p, p.parts)
+		s.emitParts(p, p.parts)
 	}
 }
 
-func (s *story) countParts(earlier map[a2a.ArtifactID]int) map[a2a.ArtifactID]int {
+func (s *assembler) countParts(earlier map[a2a.ArtifactID]int) map[a2a.ArtifactID]int {
 	counts := map[a2a.ArtifactID]int{}
 	maps.Copy(counts, earlier)
 	for _, p := range s.pieces {
@@ -181,7 +183,7 @@ func (s *story) countParts(earlier map[a2a.ArtifactID]int) map[a2a.ArtifactID]in
 	return counts
 }
 
-func (s *story) tellParts(p *piece, parts a2a.ContentParts) {
+func (s *assembler) emitParts(p *piece, parts a2a.ContentParts) {
 	for _, part := range parts {
 		if part == nil {
 			continue
@@ -189,18 +191,18 @@ func (s *story) tellParts(p *piece, parts a2a.ContentParts) {
 		switch content := part.Content.(type) {
 		case a2a.Text:
 			if part.Metadata["adk_thought"] == true {
-				s.tell.Think(string(content))
+				s.dedup.Thinking(string(content))
 			} else {
 				s.say(p, string(content))
 			}
 		case a2a.Raw:
-			s.tell.Attach(agent.File{Name: p.nameOf(part), MediaType: part.MediaType, Data: content, Size: int64(len(content))})
+			s.dedup.File(agent.File{Name: p.nameOf(part), MediaType: part.MediaType, Data: content, Size: int64(len(content))})
 		case a2a.URL:
-			s.tell.Attach(agent.File{Name: p.nameOf(part), MediaType: part.MediaType, URL: string(content)})
+			s.dedup.File(agent.File{Name: p.nameOf(part), MediaType: part.MediaType, URL: string(content)})
 		case a2a.Data:
-			if data, _ := json.MarshalIndent(content.Value, "", "  "); !s.tellVendors(data) { // it came from JSON
-				s.tell.Paragraph()
-				s.tell.Say("```json\n" + string(data) + "\n```" + agent.Paragraph)
+			if data, _ := json.MarshalIndent(content.Value, "", "  "); !s.emitGeminiData(data) { // it came from JSON
+				s.dedup.Paragraph()
+				s.dedup.Text("```json\n" + string(data) + "\n```" + agent.Paragraph)
 			}
 		}
 	}
@@ -213,22 +215,22 @@ func (p *piece) nameOf(part *a2a.Part) string {
 	return cmp.Or(part.Filename, "file")
 }
 
-func (s *story) say(p *piece, text string) {
+func (s *assembler) say(p *piece, text string) {
 	if text == "" {
 		return
 	}
 	if s.last != nil && s.last != p && (p.artifact != nil || s.last.artifact != nil || p.closing || s.standsAlone(text)) {
-		s.tell.Paragraph()
+		s.dedup.Paragraph()
 	}
 	s.last = p
-	s.tell.Say(text)
+	s.dedup.Text(text)
 }
 
 // standsAlone tells a status of its own from the next token of an answer, which agents send alike.
-func (s *story) standsAlone(text string) bool {
+func (s *assembler) standsAlone(text string) bool {
 	first, _ := utf8.DecodeRuneInString(text)
-	return unicode.IsUpper(first) && strings.Contains(text, " ") && strings.ContainsAny(s.tell.Last(len("…")), ".!?…") &&
-		strings.TrimSpace(s.tell.Last(1)) != ""
+	return unicode.IsUpper(first) && strings.Contains(text, " ") && strings.ContainsAny(s.dedup.Tail(len("…")), ".!?…") &&
+		strings.TrimSpace(s.dedup.Tail(1)) != ""
 }
 
 func textOf(m *a2a.Message) string {

@@ -29,7 +29,8 @@ func (s *session) begin(callID string) (token string) {
 func (s *session) finish(token string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if delete(s.running, token); len(s.running) == 0 {
+	delete(s.running, token)
+	if len(s.running) == 0 {
 		s.rest(approvals.ErrWithdrawn)
 	}
 }

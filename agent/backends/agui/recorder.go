@@ -10,26 +10,26 @@ import (
 	"agentdesk/agent/tools"
 )
 
-// A scribe writes what the agent sends into a record, and tells it to the user.
-type scribe struct {
+// A recorder writes what the agent sends into a record, and emits it to the user.
+type recorder struct {
 	record
-	tell *agent.Teller
-	ours func(tool string) bool
+	dedup *agent.Deduplicator
+	ours  func(tool string) bool
 
 	byID  map[entryKey]*entry
 	calls map[string]*call // the latest with each id
 	uses  map[string]int   // of each id: some models count their calls from zero in each reply
 	last  *call            // which a chunk with no id continues
-	fresh []*call          // whose arguments have not been told
+	fresh []*call          // whose arguments have not been emitted
 }
 
 type entryKey struct{ role, id string }
 
-// restart takes r for the answer so far, and tells it from its start.
-func (s *scribe) restart(r record) {
+// restart takes r for the answer so far, and emits it from its start.
+func (s *recorder) restart(r record) {
 	s.record, s.last, s.fresh = record{State: r.State}, nil, nil
 	s.byID, s.calls, s.uses = map[entryKey]*entry{}, map[string]*call{}, map[string]int{}
-	s.tell.Rewind()
+	s.dedup.Rewind()
 	for _, old := range r.Entries {
 		e := s.add(old.Role, old.ID)
 		e.Encrypted = old.Encrypted
@@ -40,10 +40,10 @@ func (s *scribe) restart(r record) {
 	}
 }
 
-func (s *scribe) add(role, id string) *entry {
+func (s *recorder) add(role, id string) *entry {
 	e := &entry{ID: id, Role: role}
 	if id == "" || s.byID[entryKey{role, id}] != nil {
-		e.ID = madeUpID()
+		e.ID = newID()
 	}
 	s.Entries, s.byID[entryKey{role, id}] = append(s.Entries, e), e
 	return e
@@ -51,10 +51,11 @@ func (s *scribe) add(role, id string) *entry {
 
 // entry finds a message, or else starts it. With no id, it is the last one. A message whose
 // calls have results is over, though some servers go on using its id.
-func (s *scribe) entry(role, id string) *entry {
+func (s *recorder) entry(role, id string) *entry {
 	e := s.byID[entryKey{role, id}]
 	if n := len(s.Entries); id == "" {
-		if e = nil; n > 0 && s.Entries[n-1].Role == role {
+		e = nil
+		if n > 0 && s.Entries[n-1].Role == role {
 			e = s.Entries[n-1]
 		}
 	}
@@ -64,22 +65,23 @@ func (s *scribe) entry(role, id string) *entry {
 	return e
 }
 
-func (s *scribe) write(e *entry, text string) {
+func (s *recorder) write(e *entry, text string) {
 	switch {
 	case text == "":
 	case e.Role == reasoning:
-		s.tell.Think(text)
+		s.dedup.Thinking(text)
 	default:
 		if len(e.Text) == 0 {
-			s.tell.Paragraph()
+			s.dedup.Paragraph()
 		}
-		s.tell.Say(text)
+		s.dedup.Text(text)
 	}
 	e.Text = append(e.Text, text...)
 }
 
-func (s *scribe) attach(e *entry, c call) *call {
-	if c.shown = c.ID; s.uses[c.ID] > 0 {
+func (s *recorder) attach(e *entry, c call) *call {
+	c.shown = c.ID
+	if s.uses[c.ID] > 0 {
 		c.shown = fmt.Sprint(c.ID, "#", s.uses[c.ID]+1)
 	}
 	s.uses[c.ID]++
@@ -88,14 +90,14 @@ func (s *scribe) attach(e *entry, c call) *call {
 }
 
 // begin starts a call, or takes up one that has no result yet. With no id, it is the last one.
-func (s *scribe) begin(id, name, parent string) *call {
+func (s *recorder) begin(id, name, parent string) *call {
 	c := s.calls[id]
 	switch {
 	case id == "" && name == "":
 		return s.last
 	case c == nil || c.Result != nil:
-		c = s.attach(s.entry(assistant, parent), call{ID: cmp.Or(id, madeUpID()), Name: name})
-		s.tell.Call(agent.ToolCall{ID: c.shown, Name: name, Progress: agent.Pending})
+		c = s.attach(s.entry(assistant, parent), call{ID: cmp.Or(id, newID()), Name: name})
+		s.dedup.Call(agent.ToolCall{ID: c.shown, Name: name, Progress: agent.Pending})
 		s.fresh = append(s.fresh, c)
 	case c.Decided != nil && name != "": // a resumed run announces it again
 		c.Args, c.Decided = nil, nil
@@ -105,31 +107,32 @@ func (s *scribe) begin(id, name, parent string) *call {
 	return c
 }
 
-// settle tells the calls whose arguments must be whole by now.
-func (s *scribe) settle() {
+// settle emits the calls whose arguments must be whole by now.
+func (s *recorder) settle() {
 	for _, c := range s.fresh {
 		s.show(c)
 	}
 	s.fresh = nil
 }
 
-func (s *scribe) show(c *call) {
-	told := c.asShown()
+func (s *recorder) show(c *call) {
+	emitted := c.asShown()
 	switch {
 	case c.Result != nil && c.Result.Failed:
-		told.Progress, told.Output = agent.Errored, c.Result.Text
+		emitted.Progress, emitted.Output = agent.Errored, c.Result.Text
 	case c.Result != nil:
-		told.Progress, told.Output = agent.Completed, c.Result.Text
+		emitted.Progress, emitted.Output = agent.Completed, c.Result.Text
 	case s.ours(c.Name):
-		told.Progress = agent.Pending
+		emitted.Progress = agent.Pending
 	}
-	s.tell.Call(told)
+	s.dedup.Call(emitted)
 }
 
 // asShown gives arguments that are no object as a string, since the agent may run them all the same.
 func (c *call) asShown() agent.ToolCall {
 	shown := tools.Written(c.shown, c.Name, string(c.Args))
-	if shown.Progress, shown.Output = agent.Working, ""; shown.Args == nil {
+	shown.Progress, shown.Output = agent.Working, ""
+	if shown.Args == nil {
 		shown.Args, _ = json.Marshal(c.Args)
 	}
 	return shown
@@ -137,7 +140,7 @@ func (c *call) asShown() agent.ToolCall {
 
 // replace takes a snapshot's account of the answer to a prompt. What only we know is kept:
 // the reasoning, if it has none, and the outcomes that it lacks.
-func (s *scribe) replace(snapshot []message, prompt message) {
+func (s *recorder) replace(snapshot []message, prompt message) {
 	at := slices.IndexFunc(snapshot, func(m message) bool { return m.ID == prompt.ID })
 	if at < 0 { // the server gave it an id of its own
 		for i, m := range snapshot {
@@ -158,10 +161,10 @@ func (s *scribe) replace(snapshot []message, prompt message) {
 		entries = append(slices.DeleteFunc(s.Entries, func(e *entry) bool { return !thinks(e) }), entries...)
 	}
 	s.restart(record{entries, s.State})
-	s.tell.CatchUp()
+	s.dedup.SkipToEnd()
 }
 
-func (s *scribe) entriesIn(messages []message) (entries []*entry) {
+func (s *recorder) entriesIn(messages []message) (entries []*entry) {
 	calls := map[string]*call{}
 	for _, m := range messages {
 		if c := calls[m.ToolCallID]; c != nil && m.Role == toolRole {

@@ -32,6 +32,9 @@ func newChat(t *testing.T, a peers.Agent, profile agent.Profile) *chat {
 	t.Cleanup(func() {
 		c.backend.Close()
 		c.config.Tools.Close()
+		if late := c.Emitted(); len(late) > 0 {
+			t.Errorf("between turns came %s", show(late))
+		}
 	})
 	return c
 }

@@ -28,7 +28,7 @@ type bench struct {
 }
 
 func newBench(t *testing.T, name string, args ...string) *bench {
-	peers.NeedNode(t, 20)
+	peers.NeedNode(t, 26)
 	environ, _ := peers.Environ(t)
 	b := &bench{Client: agenttest.NewClient()}
 	server := tools.Server{Server: agent.Server{Name: name, Command: peers.Program(t, "mcp", "mcp-server-"+name), Args: args},

@@ -5,19 +5,6 @@ set -eu
 cd "$(dirname "$0")/.."
 tools=${AGENTDESK_TOOLS:-$PWD/.tools}
 
-need_npm() {
-	command -v node >/dev/null && command -v npm >/dev/null && return
-	if ! command -v apt-get >/dev/null; then
-		echo "Install Node.js and npm, then run this again." >&2
-		exit 1
-	fi
-	echo "Node.js or npm is missing: installing the packages nodejs and npm with apt."
-	sudo=sudo
-	[ "$(id -u)" != 0 ] || sudo=
-	$sudo apt-get update -q
-	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends nodejs npm
-}
-
 # install FOLDER PACKAGE...
 install() {
 	folder=$tools/$1
@@ -32,7 +19,7 @@ install() {
 install_conda() {
 	[ "$(cat "$tools/$1/installed" 2>/dev/null)" != "$2" ] || return 0
 	if ! command -v micromamba >/dev/null; then
-		echo "$2 comes from conda-forge. Install micromamba, then run this again." >&2
+		echo "$2 comes from conda-forge. Install it or micromamba, then run this again." >&2
 		exit 1
 	fi
 	echo "Installing $2 into $tools/$1."
@@ -40,13 +27,13 @@ install_conda() {
 	echo "$2" >"$tools/$1/installed"
 }
 
-# need_node MAJOR puts a newer Node.js on the PATH, for this script only, if the system's is too old.
+# need_node puts Node.js 26 on the PATH, for this script only, if the system's is missing or older.
 need_node() {
-	[ "$(node -p 'parseInt(process.versions.node)')" -lt "$1" ] || return 0
-	package=node-$platform
-	[ "$platform" != darwin-arm64 ] || package=node-bin-$platform
-	install node "$package@22.24.0"
-	PATH=$tools/node/node_modules/$package/bin:$PATH
+	major=$(node -p 'parseInt(process.versions.node)' 2>/dev/null) || major=0
+	if [ "$major" -lt 26 ] || ! command -v npm >/dev/null; then
+		install_conda node nodejs=26
+		PATH=$tools/node/bin:$PATH
+	fi
 }
 
 # Each file in scripts/peers installs one peer, and sets name to what its tests start with after "Test".
@@ -60,7 +47,7 @@ elif [ ! -f "scripts/peers/$peers.sh" ]; then
 	exit 2
 fi
 
-need_npm
+need_node
 platform=$(node -p 'process.platform + "-" + process.arch')
 tests=
 for peer in $peers; do

@@ -97,7 +97,7 @@ const quietSettings = `"privacy":{"usageStatisticsEnabled":false},"telemetry":{"
 
 // Gemini sets up Gemini CLI.
 func Gemini(t testing.TB) Agent {
-	NeedNode(t, 20)
+	NeedNode(t, 26)
 	a := newAgent(t, Program(t, "gemini", "gemini"), "--acp -m gemini-2.5-flash",
 		"GOOGLE_GEMINI_BASE_URL="+Model(t), "GEMINI_API_KEY=x", "GEMINI_CLI_TRUST_WORKSPACE=true", "GEMINI_CLI_NO_RELAUNCH=1")
 	a.WriteFile(t, ".gemini/settings.json", `{`+quietSettings+`,"security":{"auth":{"selectedType":"gemini-api-key"}}}`)
@@ -106,7 +106,7 @@ func Gemini(t testing.TB) Agent {
 
 // Qwen sets up Qwen Code.
 func Qwen(t testing.TB) Agent {
-	NeedNode(t, 22)
+	NeedNode(t, 26)
 	a := newAgent(t, Program(t, "qwen", "qwen"), "--acp --auth-type openai", "OPENAI_BASE_URL="+Model(t)+"/v1", "OPENAI_API_KEY=x", "OPENAI_MODEL=m")
 	a.WriteFile(t, ".qwen/settings.json", `{`+quietSettings+`}`)
 	return a
@@ -114,14 +114,14 @@ func Qwen(t testing.TB) Agent {
 
 // Claude sets up the ACP adapter of Claude Code.
 func Claude(t testing.TB) Agent {
-	NeedNode(t, 22)
+	NeedNode(t, 26)
 	return newAgent(t, Program(t, "claude", "claude-agent-acp"), "", "ANTHROPIC_BASE_URL="+Model(t), "ANTHROPIC_API_KEY=x", "SHELL=/bin/bash",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "ENABLE_TOOL_SEARCH=false")
 }
 
 // Codex sets up the ACP adapter of Codex, with no approval or sandbox setting.
 func Codex(t testing.TB) Agent {
-	NeedNode(t, 20)
+	NeedNode(t, 26)
 	a := newAgent(t, Program(t, "codex", "codex-acp"), "")
 	a.WriteFile(t, ".codex/config.toml", fmt.Sprintf(`model = "m"
 model_provider = "mock"

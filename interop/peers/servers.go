@@ -41,7 +41,7 @@ func Command(t testing.TB, variables []string, program string, args ...string) *
 // Script is Node.js on one of our scripts, with the packages of a peer.
 func Script(t testing.TB, peer, name string, args ...string) *exec.Cmd {
 	t.Helper()
-	NeedNode(t, 20)
+	NeedNode(t, 26)
 	modules := filepath.Join(toolsFolder(t), peer, "node_modules")
 	if _, err := os.Stat(modules); err != nil {
 		t.Skipf("%s is not installed; run scripts/interop.sh %[1]s", peer)

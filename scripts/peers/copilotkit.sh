@@ -1,3 +1,2 @@
 name=CopilotKit
-need_node 20
-install copilotkit @copilotkit/runtime@1.75.0
+install copilotkit @copilotkit/runtime@1.85.0

@@ -1,3 +1,2 @@
 name=Gemini
-need_node 20
-install gemini @google/gemini-cli@0.61.0
+install gemini @google/gemini-cli@0.72.0

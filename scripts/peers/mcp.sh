@@ -1,3 +1,2 @@
 name=MCP window=yes
-need_node 20
 install mcp @modelcontextprotocol/server-everything@2026.8.31 @modelcontextprotocol/server-filesystem@2026.8.31

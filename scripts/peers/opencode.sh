@@ -1,2 +1,2 @@
 name=Opencode window=yes
-install opencode "opencode-$platform@1.18.34"
+install opencode "opencode-$platform@1.19.6"

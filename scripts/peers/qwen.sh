@@ -1,3 +1,2 @@
 name=Qwen
-need_node 22
-install qwen @qwen-code/qwen-code@0.24.4
+install qwen @qwen-code/qwen-code@0.35.1

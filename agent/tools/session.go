@@ -105,10 +105,14 @@ func (s *session) close() {
 
 // explain adds what a program said as it died. Any failure but its own refusal ends a program.
 func (s *session) explain(ctx context.Context, err error) error {
-	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("it did not answer within %v", startTime)
+	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
+	if timedOut {
+		err = fmt.Errorf("it did not answer within %v", startTime)
 	}
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); s.process == nil || ok && !strings.Contains(refusal.Message, "closing") {
+	if s.http != nil && s.http.Proxy() != "" {
+		return fmt.Errorf("through the proxy %s: %w", s.http.Proxy(), err)
+	}
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); timedOut || s.process == nil || ok && !strings.Contains(refusal.Message, "closing") {
 		return err
 	}
 	s.end(errHungUp)
@@ -173,7 +177,8 @@ func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (result
 	if err != nil {
 		return nil, "", fmt.Errorf("the MCP server %q failed: %s", s.server.Name, secrets.Redact(s.explain(ctx, err).Error()))
 	}
-	if output = secrets.Redact(resultText(reply)); reply.IsError {
+	output = secrets.Redact(resultText(reply))
+	if reply.IsError {
 		return nil, "", errors.New(cmp.Or(output, "the tool failed and gave no reason"))
 	}
 	result, err = json.Marshal(reply)

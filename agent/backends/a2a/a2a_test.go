@@ -2,6 +2,7 @@ package a2a_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -155,7 +156,8 @@ func TestAWaitingTaskThatIsOverTakesNoMorePrompts(t *testing.T) {
 	for name, o := range map[string]a2atest.Options{"1.0": {}, "0.3": {Old: true}, "REST": {REST: true}, "REST with no streaming": {REST: true, NoStreaming: true}} {
 		t.Run(name, func(t *testing.T) {
 			o.Agent = func(r *a2atest.Run) {
-				if r.Text("Re: ", r.Prompt); r.Prompt == "ask" {
+				r.Text("Re: ", r.Prompt)
+				if r.Prompt == "ask" {
 					r.Status(sdk.TaskStateInputRequired)
 				}
 			}
@@ -196,7 +198,8 @@ func TestChunksWithOneIDAreToldOnce(t *testing.T) {
 				}
 				l := dial(t, o)
 				run := l.start("", agent.Turn{RunID: "r", Prompt: "count"})
-				if l.shows(run, "three"); breach == "a drop" {
+				l.shows(run, "three")
+				if breach == "a drop" {
 					l.server.CloseClientConnections()
 				} else {
 					run.Cancel(agent.ErrLeaving)
@@ -225,6 +228,45 @@ func TestAStopThatIsRefusedSaysSo(t *testing.T) {
 		run.Cancel(nil)
 		if _, err := run.Wait(t); causeOf(err) != want {
 			t.Errorf("want the cause %q; got %v", want, err)
+		}
+	}
+}
+
+func TestChunksThatRepeatSurvive(t *testing.T) {
+	for name, o := range map[string]a2atest.Options{"a whole history": {}, "first chunks": {FirstChunks: true}} {
+		for _, breach := range []string{"no break", "a drop", "a relaunch"} {
+			for _, before := range []int{1, 2, 3} {
+				t.Run(fmt.Sprint(name, " and ", breach, " after ", before), func(t *testing.T) {
+					gate, o := make(chan struct{}), o
+					o.Agent = func(r *a2atest.Run) {
+						for i, text := range []string{"la ", "la ", "la ", "la ", "di"} {
+							if i == before {
+								r.Wait(gate)
+							}
+							m := sdk.NewMessageForTask(sdk.MessageRoleAgent, r, sdk.NewTextPart(text))
+							m.ID = "same"
+							r.Send(sdk.NewStatusUpdateEvent(r, sdk.TaskStateWorking, m))
+						}
+					}
+					t.Parallel()
+					l := dial(t, o)
+					run := l.start("", agent.Turn{RunID: "r", Prompt: "sing"})
+					l.shows(run, strings.Repeat("la ", before))
+					switch breach {
+					case "a drop":
+						l.server.CloseClientConnections()
+					case "a relaunch":
+						run.Cancel(agent.ErrLeaving)
+						held, _ := run.Wait(t)
+						run = l.start(l.Handle(), agent.Turn{RunID: "r", Resume: true, Held: held})
+					}
+					agenttest.Eventually(t, "the subscription", func() bool { return breach == "no break" || len(l.Statuses()) > 1 })
+					close(gate)
+					if m, err := run.Wait(t); m.Text() != "la la la la di" || err != nil {
+						t.Errorf("the answer is %q, %v", m.Text(), err)
+					}
+				})
+			}
 		}
 	}
 }

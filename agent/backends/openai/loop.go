@@ -41,7 +41,19 @@ func (b *backend) play(ctx context.Context, turn agent.Turn, emit func(agent.Eve
 	for _, m := range a.request.Messages {
 		a.callIDs[m.ToolCallID] = true
 	}
-	return a.loop(ctx)
+	var round agent.Round
+	return tools.Loop(ctx, b.config.Tools, 0, func() ([]agent.ToolCall, bool, error) {
+		a.request.addRound(round)
+		r, err := a.ask(ctx)
+		if err != nil {
+			return nil, false, err
+		}
+		a.spent, round = a.spent.Plus(r.usage), a.announce(r)
+		return round.Calls, len(round.Calls) > 0, r.unfinished()
+	}, func(i int, outcome agent.ToolCall) {
+		round.Calls[i].Progress, round.Calls[i].Output = outcome.Progress, outcome.Output
+		a.emit(agent.Event{Kind: agent.Tool, Tool: &outcome})
+	})
 }
 
 func (a *answer) emit(e agent.Event) {
@@ -50,38 +62,17 @@ func (a *answer) emit(e agent.Event) {
 	a.out(e)
 }
 
-func (a *answer) loop(ctx context.Context) error {
-	for n := 1; ; n++ {
-		r, err := a.ask(ctx)
-		if err != nil {
-			return err
-		}
-		a.spent = a.spent.Plus(r.usage)
-		round := a.announce(r)
-		if err := r.unfinished(); err != nil || len(round.Calls) == 0 {
-			return err
-		}
-		if n == agent.MaxRounds {
-			return agent.ErrMaxRounds
-		}
-		if err := a.runCalls(ctx, round.Calls); err != nil {
-			return err
-		}
-		a.request.addRound(round)
-	}
-}
-
 // ask plays one round. It does without tools if the model has none, as many local ones do.
 func (a *answer) ask(ctx context.Context) (r *reply, err error) {
 	once := func() error {
 		r = &reply{answer: a}
 		return r.fetch(ctx)
 	}
-	err = a.persist(ctx, once)
+	err = a.retryWhileBusy(ctx, once)
 	if len(a.request.Tools) > 0 && refusesTools(err) {
 		a.toolless[a.request.Model], a.request.Tools = true, nil
 		a.client.Status("This model takes no tools, so it answers without them.")
-		err = a.persist(ctx, once)
+		err = a.retryWhileBusy(ctx, once)
 	}
 	return r, a.explain(err)
 }
@@ -101,7 +92,8 @@ func (a *answer) announce(r *reply) agent.Round {
 	kept := receipt{Model: a.request.Model, Details: r.details.whole(), Extras: map[string]json.RawMessage{}}
 	for _, c := range r.calls.all {
 		call := tools.Written(a.uniqueID(c.id), c.name, string(c.arguments))
-		if kept.Field = r.field; c.extra != nil {
+		kept.Field = r.field
+		if c.extra != nil {
 			kept.Extras[call.ID] = c.extra
 		}
 		round.Calls = append(round.Calls, call)
@@ -122,17 +114,4 @@ func (a *answer) uniqueID(id string) string {
 	}
 	a.callIDs[id] = true
 	return id
-}
-
-// runCalls goes in the model's order, since a later call may rely on an earlier one.
-func (a *answer) runCalls(ctx context.Context, calls []agent.ToolCall) error {
-	for i, call := range calls {
-		outcome := tools.Run(ctx, a.config.Tools, call)
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		calls[i].Progress, calls[i].Output = outcome.Progress, outcome.Output
-		a.emit(agent.Event{Kind: agent.Tool, Tool: &outcome})
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ package sockettest
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -113,7 +114,8 @@ func (s *Server) drop() {
 func (s *Server) SetOffline(offline bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.offline = offline; offline {
+	s.offline = offline
+	if offline {
 		s.drop()
 	}
 }
@@ -156,6 +158,17 @@ func (s *Server) Connections() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.connections
+}
+
+// Topics lists the topics that the connections are subscribed to, in sorted order.
+func (s *Server) Topics() (topics []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for p := range s.peers {
+		topics = slices.AppendSeq(topics, maps.Keys(p.topics))
+	}
+	slices.Sort(topics)
+	return topics
 }
 
 // Runs returns each run that the Agent was given, also before a restart, oldest first.
@@ -224,7 +237,8 @@ func (s *Server) accept(w http.ResponseWriter, r *http.Request) *peer {
 		s.connections++
 		s.working.Add(1)
 		p := &peer{ws: ws, number: s.connections, topics: map[string]bool{}}
-		if s.peers[p] = allowed; !allowed {
+		s.peers[p] = allowed
+		if !allowed {
 			p.close(websocket.ClosePolicyViolation, "bad token")
 		}
 		return p

@@ -28,6 +28,35 @@ linters:
           deny:
             - pkg: fyne.io
               desc: only gui and main.go import Fyne
+        # The layers of docs/architecture.md. Tests may set up any of them.
+        approvals:
+          files: ["${base-path}/approvals/**", "!$test"]
+          deny: [{pkg: agentdesk/, desc: approvals imports nothing else of ours}]
+        agent:
+          list-mode: lax
+          files: ["${base-path}/agent/**", "!$test"]
+          allow: [agentdesk/agent, agentdesk/approvals]
+          deny: [{pkg: agentdesk/, desc: agent imports only approvals}]
+        storage:
+          list-mode: lax
+          files: ["${base-path}/storage/**", "!$test"]
+          allow: [agentdesk/storage, agentdesk/agent, agentdesk/approvals]
+          deny: [{pkg: agentdesk/, desc: storage imports only agent and approvals}]
+        voice:
+          files: ["${base-path}/voice/**", "!$test"]
+          deny: [{pkg: agentdesk/host, desc: voice is below host}]
+        below-the-faces:
+          files: ["${base-path}/host/**", "${base-path}/voice/**", "!$test"]
+          deny: [{pkg: agentdesk/gui, desc: only main.go imports a face}, {pkg: agentdesk/cli, desc: only main.go imports a face}]
+        gui:
+          files: ["${base-path}/gui/**", "!$test"]
+          deny: [{pkg: agentdesk/cli, desc: only main.go imports a face}, {pkg: agentdesk/host, desc: the window knows the host only through the controller}]
+        cli:
+          files: ["${base-path}/cli/**", "!$test"]
+          deny: [{pkg: agentdesk/gui, desc: only main.go imports a face}]
+        store:
+          files: ["!${base-path}/host/*.go", "!${base-path}/host/hosttest/**", "!${base-path}/storage/**", "!$test"]
+          deny: [{pkg: agentdesk/storage$, desc: only the host opens the store}]
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -12,10 +12,8 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/pelletier/go-toml/v2"
 
-	"agentdesk/agent/control"
 	"agentdesk/cli"
 	"agentdesk/gui"
-	"agentdesk/storage"
 )
 
 // Fyne finds neither of these after a plain go install, so the binary carries them.
@@ -28,10 +26,10 @@ var (
 
 func main() {
 	about := metadata()
-	os.Exit(cli.Main(func(ctx context.Context, c *control.Controller, paths storage.Paths, launches <-chan string) error {
+	os.Exit(cli.Main(func(ctx context.Context, o cli.WindowOptions) {
 		_ = os.MkdirAll(xdg.CacheHome, 0o700) // Fyne complains without it, but works
 		app.SetMetadata(about)
-		return gui.Run(ctx, app.New(), c, paths, launches)
+		gui.Run(ctx, app.New(), gui.Options(o))
 	}, about.Version))
 }
 

@@ -79,7 +79,8 @@ type Client interface {
 	// channel yields exactly one decision, which is on record by then. End ctx to take the
 	// request back: with the cause approvals.ErrWithdrawn if the agent withdrew it.
 	Ask(ctx context.Context, r approvals.Request) <-chan approvals.Decision
-	// Emit adds to the conversation what the agent says or does between turns. It does not block.
+	// Emit adds to the conversation what the agent says or does between turns. It never waits for
+	// the user or for Run. Here the figures of a Spent event are what has been added since the last.
 	Emit(Event)
 	// Remember stores what the backend needs to continue this conversation, such as the
 	// server's id for it. It comes back as Config.Handle.

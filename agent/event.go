@@ -17,7 +17,7 @@ const (
 // A Kind says what an Event does, and what a Part holds.
 type Kind string
 
-// The kinds of event. Request, Status and End come from the controller, the others from backends.
+// The kinds of event. Request, Status and End come from the host, the others from backends.
 const (
 	Text     Kind = "text"       // Text extends the answer
 	Thinking Kind = "thinking"   // Text extends the reasoning
@@ -44,7 +44,7 @@ type Event struct {
 	// Offset is the position to resume after, in a protocol that can resume. It is stored
 	// with the event, so where one frame yields several events only the last carries it.
 	Offset int64     `json:"offset,omitempty"`
-	At     time.Time `json:"at,omitzero"`      // set by the controller
+	At     time.Time `json:"at,omitzero"`      // set by the host
 	Origin string    `json:"origin,omitempty"` // of the part that the event adds
 
 	Text       string            `json:"text,omitempty"`

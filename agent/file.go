@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -28,3 +30,18 @@ func (f File) IsImage() bool {
 
 // IsText reports whether Data can be given to an agent as text.
 func (f File) IsText() bool { return strings.HasPrefix(f.MediaType, "text/") && utf8.Valid(f.Data) }
+
+// Takes returns the reason, if any, why an agent with these abilities cannot be sent a file.
+func (a Abilities) Takes(f File) error {
+	switch {
+	case len(f.Data) > MaxFile:
+		return fmt.Errorf("%s is larger than the limit of %d MiB", f.Name, MaxFile>>20)
+	case !a.Images && !a.Files:
+		return errors.New("this agent takes no attachments")
+	case f.IsImage() && !a.Images:
+		return fmt.Errorf("this agent takes no pictures, such as %s", f.Name)
+	case !f.IsImage() && !a.Files:
+		return fmt.Errorf("this agent takes pictures only, and %s is not one", f.Name)
+	}
+	return nil
+}

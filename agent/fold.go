@@ -128,12 +128,12 @@ func (f *Fold) sizeAfter(e Event) int {
 
 func (p Part) size() int {
 	if p.Tool != nil {
-		return len(p.Tool.ID) + len(p.Tool.Name) + len(p.Tool.Subject) + len(p.Tool.Args) + len(p.Tool.Output)
+		return len(p.Tool.ID) + len(p.Tool.Name) + len(p.Tool.Subject) + len(p.Tool.Args) + len(p.Tool.Output) + p.Omitted
 	}
 	if p.File != nil {
 		return len(p.File.Data)
 	}
-	return len(p.Text) + len(p.Plain())
+	return len(p.Text) + len(p.Plain()) + p.Omitted
 }
 
 // Key names the part, if it is of a kind that is updated.
@@ -247,7 +247,9 @@ func (f *Fold) mergedTool(e Event) (before, after Part) {
 	call.Name = cmp.Or(e.Tool.Name, call.Name)
 	call.Subject = cmp.Or(e.Tool.Subject, call.Subject)
 	call.Progress = cmp.Or(e.Tool.Progress, call.Progress)
-	call.Output = cmp.Or(e.Tool.Output, call.Output)
+	if e.Tool.Output != "" {
+		call.Output, after.Omitted = e.Tool.Output, 0
+	}
 	if len(e.Tool.Args) > 0 {
 		call.Args = e.Tool.Args
 	}

@@ -1,8 +1,8 @@
 // Package agent is the vocabulary that the rest of AgentDesk shares: the Event that every
 // protocol yields, the Fold that makes a Message of events, and the Backend interface.
 //
-// Each protocol is a package below this one and a line in package protocols. Package
-// control runs backends and stores what they yield; package host serves it to others.
+// Each protocol is a package under backends, and a line in host/protocols. The host runs them and
+// stores what they yield. The window and the terminal reach it through package controller.
 package agent
 
 import (
@@ -39,7 +39,7 @@ const (
 	Interrupted State = "interrupted"
 )
 
-// A Message is a prompt or an answer. Values that leave the controller are snapshots:
+// A Message is a prompt or an answer. A value is a snapshot:
 // nothing that they point to changes afterwards.
 type Message struct {
 	ID      string    `json:"id"`
@@ -102,6 +102,8 @@ type Part struct {
 	Source     *Source           `json:"source,omitempty"`
 	Datum      *Datum            `json:"data,omitempty"`
 	HeardMS    int64             `json:"heardMs,omitempty"` // of an Unheard part: how much of the speech was played
+	// Omitted counts the bytes that Abridged has cut from the start of Text, or of the tool's output.
+	Omitted int `json:"omitted,omitempty"`
 	// Origin is the id of the message that holds the part on a Mirror's server, which may later
 	// change it. One answer can span several.
 	Origin  string    `json:"origin,omitempty"`

@@ -57,8 +57,8 @@ type Copy interface {
 	// Deliver notes a prompt's Origin and how far it got, and makes it the last message.
 	Deliver(promptID, origin string, state Delivery) error
 
-	// Stir says that there is news, so that Absorb is called once no run is live.
-	Stir()
+	// SignalNews says that there is news, so that Absorb is called once no run is live.
+	SignalNews()
 	Show(Presence)
 }
 

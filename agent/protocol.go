@@ -34,7 +34,7 @@ type Abilities struct {
 	History bool // the backend is a Historian
 	Offers  bool // Check makes an Offer
 	// Tethered limits Resume to a run that waits for the user. An answer that is being written
-	// ends with its connection, so the run needs the host all the same.
+	// ends with its connection, and cannot be resumed.
 	Tethered bool
 	// Branches says that the agent knows only what each turn sends it, so that a prompt can be
 	// edited and an answer made again.

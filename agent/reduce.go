@@ -41,9 +41,7 @@ func (f *Fold) Reduce(e Event) (Event, bool) {
 	}
 	foot := f.footers[call.ID]
 	if call.Output != "" {
-		var more string
-		call.Output, more, foot = reduceOutput(held.Output, call.Output+e.Text, foot, final)
-		e.Text = more
+		call.Output, e.Text, foot = reduceAbridged(f.msg.Parts[i], call.Output+e.Text, foot, final)
 	} else if final || e.Text != "" {
 		e.Text, foot = foot.text+e.Text, footer{}
 	}
@@ -60,6 +58,19 @@ func changed[T ~string](value, held T) T {
 
 func (c *ToolCall) onlyID() bool {
 	return c.Name == "" && c.Subject == "" && c.Progress == "" && len(c.Args) == 0 && c.Output == ""
+}
+
+// reduceAbridged is reduceOutput for a part that may hold only the end of its output.
+func reduceAbridged(p Part, restated string, foot footer, final bool) (replacement, more string, _ footer) {
+	held, rest := p.Tool.Output, restated
+	if held != "" && len(restated) > p.Omitted && strings.HasPrefix(restated[p.Omitted:], held) {
+		rest = restated[p.Omitted:]
+	}
+	replacement, more, foot = reduceOutput(held, rest, foot, final)
+	if p.Omitted > 0 && (held == "" || replacement != "") { // what is held is too little to build on
+		return restated, "", footer{}
+	}
+	return replacement, more, foot
 }
 
 // reduceOutput turns restated output into either a replacement for what is held, or more of it.

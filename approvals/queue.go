@@ -25,10 +25,11 @@ var (
 
 // A Ticket is a request's place in the queue.
 type Ticket struct {
-	// Key is unique among all processes, so an answer can never land on a later request
+	// Key is never used again, so an answer can never land on a later request
 	// that reuses the protocol's id. Post makes one up if it is empty.
 	Key          string
 	Conversation string
+	Run          string
 	Agent        string
 	Arrived      time.Time
 	Request      Request

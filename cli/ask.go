@@ -1,22 +1,22 @@
 package cli
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
-	"agentdesk/storage"
+	"agentdesk/agent/controller"
+	"agentdesk/agent/tools"
 )
 
 const eventsHelp = "write each event as a line of JSON, in place of the answer"
 
 func (a *app) askCommand() *cobra.Command {
 	var (
-		opts   control.Options
+		choice agentChoice
 		id     string
 		paths  []string
 		events bool
@@ -31,61 +31,39 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
   agentdesk ask --conversation 3f2a "And how do I mend it?"`,
 		Args: cobra.MinimumNArgs(1), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withController(opts, func(c *control.Controller) error {
-				conversation, err := conversationFor(c, id)
-				if err != nil {
-					return err
-				}
-				files := make([]agent.File, len(paths))
-				for i, path := range paths {
-					if files[i], err = control.ReadAttachment(path); err != nil {
-						return err
-					}
-				}
-				run := agent.NewID()
-				if err := c.SendAs(conversation, run, strings.Join(args, " "), files...); err != nil {
-					return err
-				}
-				if view := c.View(conversation); len(view.Queued) > 0 && view.Live != nil {
-					fmt.Fprintln(a.errOut, "Waiting for the conversation's current run to end…")
-				}
-				return a.follow(cmd.Context(), c, conversation, run, events)
+			return a.connect(choice, func(f *face) error {
+				return a.ask(cmd.Context(), f, id, strings.Join(args, " "), paths, events)
 			})
 		},
 	}
-	a.agentFlags(cmd, &opts, " (default: the first saved agent, or else demo)")
+	a.agentFlags(cmd, &choice, " (default: the first saved agent, or else demo)")
 	cmd.Flags().StringVar(&id, "conversation", "", "continue the conversation with this id, or the start of it")
 	cmd.Flags().StringArrayVar(&paths, "attach", nil, "a file to send with the prompt; may be repeated")
 	cmd.Flags().BoolVar(&events, "events", false, eventsHelp)
 	return cmd
 }
 
-// conversationFor finds the conversation to continue, or starts one, and sets any model that was named.
-func conversationFor(c *control.Controller, id string) (string, error) {
-	id, err := findOrCreate(c, id)
-	if err == nil && c.NamedModel() != "" {
-		err = c.Choose(id, agent.ModelChoice, c.NamedModel())
+func (a *app) ask(ctx context.Context, f *face, id, prompt string, paths []string, events bool) (err error) {
+	send := controller.Send{Run: agent.NewID(), Prompt: prompt, Files: make([]agent.File, len(paths)), Insist: true}
+	for i, path := range paths {
+		if send.Files[i], err = tools.ReadAttachment(path); err != nil {
+			return err
+		}
 	}
-	return id, err
-}
-
-func findOrCreate(c *control.Controller, id string) (string, error) {
-	name := c.Named()
+	if send.Conversation, err = f.conversation(ctx, id); err != nil {
+		return err
+	}
+	// A signal must not come between storing the prompt and following its run, which acts on it.
+	if err := f.Do(context.WithoutCancel(ctx), send); err != nil {
+		return err
+	}
 	if id != "" {
-		conv, err := find(c.Store(), id)
-		if err == nil && name != "" && name != conv.Agent {
-			err = fmt.Errorf("that conversation is with %s, not %s", conv.Agent, name)
+		last, _ := f.Get(ctx, controller.FindRun{Conversation: send.Conversation}) // it may have none
+		if last.State == agent.Running && last.ID != send.Run {
+			fmt.Fprintln(a.errOut, "Waiting for the conversation's current run to end…")
 		}
-		return conv.ID, err
 	}
-	if name == "" {
-		settings, err := c.Settings().Load()
-		if err != nil {
-			return "", err
-		}
-		name = control.DefaultAgent(settings)
-	}
-	return c.Create(name)
+	return a.follow(ctx, f, send.Conversation, send.Run, events)
 }
 
 func (a *app) resumeCommand() *cobra.Command {
@@ -103,15 +81,15 @@ its answer is written. Output, requests and exit status are as for ask.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			id := strings.Join(args, "")
-			return a.withController(control.Options{Agent: agentName}, func(c *control.Controller) error {
-				run, err := runToResume(c, id, remote)
+			return a.connect(agentChoice{agent: agentName}, func(f *face) error {
+				run, err := runToResume(cmd.Context(), f, id, remote)
 				if err != nil {
 					return err
 				}
 				if !run.Ended.IsZero() {
 					fmt.Fprintln(a.errOut, "No run is unfinished. This is how the last one ended.")
 				}
-				return a.follow(cmd.Context(), c, run.Conversation, run.ID, events)
+				return a.follow(cmd.Context(), f, run.Conversation, run.ID, events)
 			})
 		},
 	}
@@ -121,26 +99,26 @@ its answer is written. Output, requests and exit status are as for ask.`,
 	return cmd
 }
 
-func runToResume(c *control.Controller, id, remote string) (run storage.Run, err error) {
+func runToResume(ctx context.Context, f *face, id, remote string) (run controller.Run, err error) {
 	if remote != "" {
-		if run.Conversation, err = conversationFor(c, id); err == nil {
-			run.ID, err = c.FollowRun(run.Conversation, remote)
+		run.ID = agent.NewID()
+		if run.Conversation, err = f.conversation(ctx, id); err == nil {
+			err = f.Do(ctx, controller.FollowRemote{Conversation: run.Conversation, Run: run.ID, Remote: remote})
 		}
 		return run, err
 	}
-	if id == "" {
-		runs, err := c.Store().Runs(1)
-		if err != nil || len(runs) == 0 {
-			return run, errors.Join(errors.New("there is no run to resume"), err)
+	var conv agent.Summary
+	if id != "" {
+		if conv, err = f.Get(ctx, controller.Find{Prefix: id}); err != nil {
+			return run, err
 		}
-		id = runs[0].Conversation
 	}
-	conv, err := find(c.Store(), id)
-	if err != nil {
+	if run, err = f.Get(ctx, controller.FindRun{Conversation: conv.ID}); err != nil || !run.Suspended {
 		return run, err
 	}
-	if run, err = c.Store().LastRun(conv.ID); err == nil && run.State == agent.Running && run.Resumable && c.View(conv.ID).Live == nil {
-		err = c.Ready(conv)
+	// A window would wait for what is missing to be put right. A command says what it is, and ends.
+	if failure := f.settings.Launch(run.Agent, "").Failure; failure != nil {
+		return run, failure
 	}
-	return run, err
+	return run, nil
 }

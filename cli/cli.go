@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -16,10 +17,9 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/demo"
-	"agentdesk/agent/control"
-	"agentdesk/agent/host"
 	"agentdesk/host/protocols"
-	"agentdesk/storage"
+	"agentdesk/storage/folders"
+	"agentdesk/storage/settings"
 )
 
 // errInterrupt is the cause of the context after Ctrl+C, as opposed to a request to terminate.
@@ -27,11 +27,9 @@ var errInterrupt = errors.New("interrupted")
 
 // An app is what the commands work with.
 type app struct {
-	paths     storage.Paths
+	paths     folders.Paths
 	protocols agent.Protocols
 	window    Window
-	// startHost starts the background host with the given environment.
-	startHost func(environ []string) error
 
 	in          *input
 	out, errOut io.Writer
@@ -41,7 +39,7 @@ type app struct {
 // Main runs the process's command line, and returns its exit status.
 func Main(window Window, version string) int {
 	a := &app{
-		paths: storage.UserPaths(), protocols: protocols.All(), window: window, startHost: host.Spawn(hostCommand),
+		paths: folders.UserPaths(), protocols: protocols.All(), window: window,
 		in: newInput(os.Stdin), out: os.Stdout, errOut: harmless{os.Stderr},
 	}
 	if a.toTerminal = term.IsTerminal(int(os.Stdout.Fd())); a.toTerminal {
@@ -83,16 +81,17 @@ func (a *app) run(ctx context.Context, version string, args []string) int {
 const agentHelp = "a saved name, demo, or KIND:TARGET"
 
 func (a *app) rootCommand() *cobra.Command {
-	var opts control.Options
-	long := "AgentDesk chats with AI agents, asks before they act, and resumes their work across launches.\n" +
-		"With no command, it opens the window.\n\nAn agent is " + agentHelp + ":\n"
+	var choice agentChoice
+	var long strings.Builder
+	long.WriteString("AgentDesk chats with AI agents, asks before they act, and resumes their work across launches.\n" +
+		"With no command, it opens the window.\n\nAn agent is " + agentHelp + ":\n")
 	for _, p := range a.protocols {
 		if p.Example != "" {
-			long += fmt.Sprintf("\n  %-33s %s:%s", p.Label, p.Kind, p.Example)
+			fmt.Fprintf(&long, "\n  %-33s %s:%s", p.Label, p.Kind, p.Example)
 		}
 	}
 	cmd := &cobra.Command{
-		Use: "agentdesk", Long: long, SilenceUsage: true, SilenceErrors: true,
+		Use: "agentdesk", Long: long.String(), SilenceUsage: true, SilenceErrors: true,
 		Example: `  agentdesk --agent "acp:opencode acp"
   agentdesk ask --agent stream:http://127.0.0.1:8484 "What is the weather?"
   agentdesk resume`,
@@ -101,53 +100,23 @@ func (a *app) rootCommand() *cobra.Command {
 				return errors.New(`there is no display to open a window on (neither DISPLAY nor WAYLAND_DISPLAY is set).
 To chat in this terminal, use: agentdesk ask "your prompt"`)
 			}
-			return a.openWindow(cmd.Context(), opts)
+			return a.openWindow(cmd.Context(), choice)
 		},
 	}
-	a.agentFlags(cmd, &opts, "")
+	a.agentFlags(cmd, &choice, "")
 	return cmd
 }
 
 // agentFlags adds --agent, which completes to the saved names, and --model.
-func (a *app) agentFlags(cmd *cobra.Command, opts *control.Options, moreHelp string) {
-	cmd.Flags().StringVar(&opts.Agent, "agent", "", agentHelp+moreHelp)
-	cmd.Flags().StringVar(&opts.Model, "model", "", "the model, for an agent that offers several")
+func (a *app) agentFlags(cmd *cobra.Command, choice *agentChoice, moreHelp string) {
+	cmd.Flags().StringVar(&choice.agent, "agent", "", agentHelp+moreHelp)
+	cmd.Flags().StringVar(&choice.model, "model", "", "the model, for an agent that offers several")
 	_ = cmd.RegisterFlagCompletionFunc("agent", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) { // it was defined just above
 		names := []string{demo.Name}
-		settings, _ := a.paths.SettingsFile().Load() // with a mistake in it, there are none to offer
-		for _, p := range settings.Agents {
+		saved, _ := settings.FileIn(a.paths).Load() // with a mistake in it, there are none to offer
+		for _, p := range saved.Agents {
 			names = append(names, p.Name)
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp
 	})
-}
-
-// withController opens the store for the length of one command.
-func (a *app) withController(opts control.Options, command func(*control.Controller) error) error {
-	peers := host.NewPeers(a.paths, a.startHost)
-	defer peers.Close()
-	opts.Paths, opts.Protocols, opts.Peers = a.paths, a.protocols, peers
-	c, err := control.Open(opts)
-	if err != nil {
-		return err
-	}
-	err = errors.Join(command(c), c.Close())
-	for reports := c.Store().Salvaged; len(reports) > 0; {
-		fmt.Fprintln(a.errOut, "agentdesk:", <-reports)
-	}
-	return err
-}
-
-// find resolves an id, or the start of one, to a conversation.
-func find(store *storage.Store, id string) (storage.Conversation, error) {
-	found, err := store.Matching(id)
-	switch {
-	case err != nil:
-		return storage.Conversation{}, err
-	case len(found) == 0 || id == "":
-		return storage.Conversation{}, fmt.Errorf("there is no conversation %q; `agentdesk list` shows them", id)
-	case len(found) > 1:
-		return storage.Conversation{}, fmt.Errorf("more than one conversation starts with %q; give more of its id", id)
-	}
-	return found[0], nil
 }

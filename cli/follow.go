@@ -6,45 +6,56 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
+	"agentdesk/agent/link"
 )
 
 // follow shows a run until it ends, and puts its requests to the user.
-func (a *app) follow(ctx context.Context, c *control.Controller, conversation, run string, events bool) error {
-	observer, err := c.Observe(conversation, run)
-	if err != nil {
-		return err
-	}
-	defer observer.Close()
-	p := &printer{app: a, events: events, fold: agent.NewFold(agent.Message{State: agent.Running}), tools: map[string]agent.Progress{}}
-	q := &questioner{app: a, controller: c, conversation: conversation, before: p.endLine, run: p.fold}
+func (a *app) follow(ctx context.Context, f *face, conversation, run string, events bool) error {
+	follower := f.Follow(controller.Follow{Conversation: conversation, Run: run, Abridged: a.toTerminal && !events})
+	defer follower.Close()
+	p := &printer{app: a, events: events, fold: agent.NewFold(agent.Message{State: agent.Running}),
+		tools: map[string]agent.Progress{}, requests: map[string]bool{}}
+	q := &questioner{app: a, controller: f.Controller, conversation: conversation, before: p.endLine, run: run, reached: p.requests}
 	defer fmt.Fprintln(a.errOut, "Conversation:", conversation)
 	defer p.close()
 
+	const stopPatience = 15 * time.Second
+	var tooLate <-chan time.Time
 	for cancelled := ctx.Done(); ; {
+		var left error
 		select {
-		case <-observer.Ready():
-		case <-c.Changed():
+		case <-follower.Ready():
+		case <-f.Changed():
 		case line, ok := <-q.answers():
 			q.hear(line, ok)
+		case <-tooLate:
+			left = fmt.Errorf("the run did not stop within %v", stopPatience)
 		case <-cancelled:
-			if cancelled = nil; !errors.Is(context.Cause(ctx), errInterrupt) {
-				return errors.Join(p.print(observer.Take()), errors.New("left before the run ended"))
-			}
-			if err := c.StopAndWait(conversation, run); err != nil {
-				return err
+			cancelled, tooLate = nil, time.After(stopPatience)
+			if errors.Is(context.Cause(ctx), errInterrupt) {
+				f.Start(controller.Stop{Conversation: conversation, Run: run}, func(link.Nothing, error) {}) // the run's end says how it went
+			} else {
+				left = errors.New("left before the run ended")
 			}
 		}
-		// The overview comes first, so that the text before a request is printed before it.
-		overview := c.Overview()
-		if err := cmp.Or(p.print(observer.Take()), overview.Trouble); err != nil {
+		progress, lost := follower.Take()
+		if err := p.print(progress); err != nil {
 			return err
 		}
 		if p.end != nil {
 			return outcome(*p.end)
+		}
+		overview := f.Overview()
+		if err := cmp.Or(left, lost, overview.Trouble); err != nil {
+			return err
 		}
 		q.update(overview.Waiting)
 	}
@@ -71,14 +82,22 @@ type printer struct {
 	shown    strings.Builder // the text that a terminal has been given
 	openLine agent.Kind      // what the terminal's unfinished line holds, if anything
 	tools    map[string]agent.Progress
+	requests map[string]bool // by key, those that the events have reached
 }
 
-func (p *printer) print(events []agent.Event) error {
+func (p *printer) print(progress controller.Progress) error {
+	events := progress.Events
+	if progress.Fresh && p.begun && (len(events) == 0 || events[0].Kind != agent.Restate) {
+		events = slices.Insert(events, 0, agent.Event{Kind: agent.Restate}) // another host tells it from the start
+	}
 	for _, e := range events {
 		// Joining late is no different to the reader: what came before is told as events.
 		steps := []agent.Event{e}
 		if e.Kind == agent.Restate && !p.begun {
 			steps = agent.Replay(e.Parts)
+			if omitted := (agent.Message{Parts: e.Parts}).Omitted(); omitted > 0 {
+				p.note(humanize.IBytes(uint64(omitted)) + " of earlier output is left out here. `agentdesk export` has all of it.")
+			}
 		}
 		for _, step := range steps {
 			if err := p.step(step); err != nil {
@@ -96,6 +115,11 @@ func (p *printer) step(e agent.Event) error {
 	p.begun = p.begun || e.Kind != agent.Status
 	if e.Kind == agent.End {
 		p.end = &e
+	}
+	for _, part := range append(e.Parts, agent.Part{Request: e.Request}) {
+		if part.Request != nil {
+			p.requests[part.Request.Key] = true
+		}
 	}
 	if p.events {
 		return json.NewEncoder(p.out).Encode(e)
@@ -165,7 +189,8 @@ func (p *printer) revise() {
 func (p *printer) begin(kind agent.Kind) {
 	if p.openLine != kind {
 		p.endLine()
-		if p.openLine = kind; kind == agent.Thinking {
+		p.openLine = kind
+		if kind == agent.Thinking {
 			fmt.Fprint(p.errOut, "Thinking: ")
 		}
 	}

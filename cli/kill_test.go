@@ -3,8 +3,17 @@
 package cli
 
 import (
+	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
 	"math/rand/v2"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -13,6 +22,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/agent/backends/stream/streamtest"
 	"agentdesk/storage"
@@ -31,7 +41,7 @@ func storedText(h *home, store *storage.Store, prompt string) string {
 	h.must(err)
 	for _, run := range runs {
 		if run.Title == prompt {
-			answer, _, err := store.Answer(run.ID)
+			answer, err := store.Answer(run)
 			h.must(err)
 			return answer.Text()
 		}
@@ -39,67 +49,115 @@ func storedText(h *home, store *storage.Store, prompt string) string {
 	return ""
 }
 
-func recite(r *streamtest.Run, words []string) {
+func recite(words []string, say func(...string), wait func(<-chan struct{}) bool) {
 	for _, word := range words {
 		pace := make(chan struct{})
-		time.AfterFunc(10*time.Millisecond, func() { close(pace) })
-		if r.Token(word); !r.Wait(pace) {
+		time.AfterFunc(20*time.Millisecond, func() { close(pace) })
+		say(word)
+		if !wait(pace) {
 			return
 		}
 	}
 }
 
-// With -count=10 this is a thousand kills.
-func TestAHundredKillsLoseNoConversationAndNoStoredText(t *testing.T) {
-	const conversations, workers, kills = 50, 5, 20
-	words := counting(0, 10_000)
-	var begun sync.Map
-	server := streamtest.Start(t, streamtest.Options{Agent: func(r *streamtest.Run) {
-		begun.Store(r.Prompt, true)
-		recite(r, words)
-	}})
-	h := newHome(t)
-	store := h.store()
-	for i := range conversations {
-		h.must(store.Create(fmt.Sprint(i), "demo", ""))
-		h.must(store.Append(fmt.Sprint(i), "earlier", agent.Message{ID: fmt.Sprint(i), Parts: []agent.Part{{Kind: agent.Text, Text: "kept"}}}))
-	}
-	var seen sync.Map // by prompt, what was stored before the kill
-	var all sync.WaitGroup
-	for worker := range workers {
-		all.Go(func() {
-			random := rand.New(rand.NewPCG(7, uint64(worker)))
-			for kill := range kills {
-				prompt := fmt.Sprint(worker, "-", kill)
-				p := h.start("ask", "--agent", server.Address(), prompt)
-				agenttest.Eventually(t, "the prompt", func() bool { _, ok := begun.Load(prompt); return ok })
-				time.Sleep(time.Duration(random.IntN(450)) * time.Millisecond) // the random moment
-				seen.Store(prompt, storedText(h, store, prompt))
-				p.kill()
-			}
-		})
-	}
-	all.Wait()
+// A killTrial is one user whose terminals and hosts are killed.
+type killTrial struct {
+	*home
+	store  *storage.Store
+	agents []string
+	before map[string]string // by prompt, what was stored of its answer before the kill
+	kept   []string          // the prompts whose terminal was left alive
+}
 
-	h.run("", "list") // the next launch
-	list, err := store.Conversations(-1)
-	h.must(err)
-	partial := 0
+// kill asks, and kills the terminal or the host at a random moment.
+func (k *killTrial) kill(random *rand.Rand, prompt string) {
+	p := k.start("ask", "--agent", k.agents[random.IntN(len(k.agents))], prompt)
+	if random.IntN(3) > 0 { // or else it is hit as it starts
+		agenttest.Eventually(k.t, "the prompt", func() bool { return k.has(prompt) })
+	}
+	time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
+	k.before[prompt] = storedText(k.home, k.store, prompt)
+	if random.IntN(2) == 0 {
+		k.signalHost(syscall.SIGKILL)
+		agenttest.Eventually(k.t, "the terminal to go on with another host", func() bool { return k.has(prompt) })
+		k.kept = append(k.kept, prompt)
+	}
+	p.kill()
+}
+
+func (k *killTrial) has(prompt string) bool {
+	list, err := k.store.Conversations(-1)
+	k.must(err)
+	return slices.ContainsFunc(list, func(c agent.Summary) bool { return c.Title == agent.TitleOf(prompt) })
+}
+
+// prompts denies what still waits, and then counts each stored prompt.
+func (k *killTrial) prompts() map[string]int {
+	k.run("", "list")
+	list, err := k.store.Conversations(-1)
+	k.must(err)
+	count := map[string]int{}
 	for _, conv := range list {
-		messages, err := store.Transcript(conv.ID)
-		h.must(err)
-		if before, killed := seen.Load(conv.Title); killed {
-			text := storedText(h, store, conv.Title)
-			if conv.State != agent.Interrupted || messages[0].Text() != conv.Title || !strings.HasPrefix(text, before.(string)) || !strings.HasPrefix(strings.Join(words, ""), text) {
-				t.Errorf("%s is %s with %q; before the kill it had %q", conv.Title, conv.State, text, before)
+		k.run("", "resume", conv.ID)
+		whole, err := k.store.Whole(conv.ID)
+		k.must(err)
+		for _, m := range whole.Messages {
+			if m.Role == agent.User {
+				count[m.Text()]++
 			}
-			partial += min(len(text), 1)
-		} else if len(messages) != 1 || messages[0].Text() != "kept" {
-			t.Errorf("an earlier conversation has %v", messages)
+		}
+		for _, unsent := range whole.Unsent {
+			count[unsent.Prompt]++
 		}
 	}
-	if len(list) != conversations+workers*kills || partial == 0 || len(server.Requests()) != workers*kills {
-		t.Errorf("%d conversations, %d partial answers, %d prompts sent", len(list), partial, len(server.Requests()))
+	return count
+}
+
+// With -count=10 this is a thousand rounds, in half of which the host is killed too.
+func TestAHundredKillsLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {
+	const users, rounds = 5, 20
+	words := counting(0, 20)
+	whole := strings.Join(words, "")
+	var heard sync.Map
+	hear := func(prompt string) {
+		if _, again := heard.LoadOrStore(prompt, true); again {
+			t.Errorf("%q was sent twice", prompt)
+		}
+	}
+	stream := streamtest.Start(t, streamtest.Options{Agent: func(r *streamtest.Run) {
+		hear(r.Prompt)
+		recite(words, r.Token, r.Wait)
+	}})
+	socket := sockettest.Start(t, sockettest.Options{Agent: func(r *sockettest.Run) {
+		hear(r.Prompt)
+		recite(words, r.Text, r.Wait)
+		if r.Approve("Go on?") {
+			t.Errorf("%q was approved", r.Prompt)
+		}
+	}})
+	for user := range users {
+		t.Run(fmt.Sprint(user), func(t *testing.T) {
+			t.Parallel()
+			h, random, made := newHome(t), rand.New(rand.NewPCG(7, uint64(user))), t.TempDir()
+			k := &killTrial{home: h, store: h.store(), before: map[string]string{},
+				agents: []string{stream.Address(), socket.Address(), "acp:" + acptest.Target(t, acptest.Options{})}}
+			h.folder = made
+			for round := range rounds {
+				k.kill(random, fmt.Sprintf("touch %d-%d", user, round))
+			}
+			count := k.prompts()
+			for prompt, before := range k.before {
+				_, sent := heard.Load(prompt)
+				text := storedText(h, k.store, prompt)
+				if count[prompt] > 1 || count[prompt] == 0 && (sent || slices.Contains(k.kept, prompt)) ||
+					!strings.HasPrefix(text, before) || sent && !strings.HasPrefix(whole, text) {
+					t.Errorf("%q is stored %d times, with the answer %q; before the kill that was %q", prompt, count[prompt], text, before)
+				}
+			}
+			if files, err := os.ReadDir(made); len(files) > 0 || err != nil {
+				t.Errorf("commands ran: %v, %v", files, err)
+			}
+		})
 	}
 }
 
@@ -114,9 +172,12 @@ func TestKillsOfAResumableRunDoubleNothing(t *testing.T) {
 			run.Text(word)
 			time.Sleep(time.Duration(random.IntN(50)) * time.Millisecond) // the random moment
 		}
-		p.kill()
 		resumes := len(server.Received("resume"))
-		p = h.start("resume")
+		h.signalHost(syscall.SIGKILL)
+		if round%2 == 0 { // or else the same terminal goes on
+			p.kill()
+			p = h.start("resume")
+		}
 		server.Await(t, "resume", resumes+1)
 	}
 	run.Done("")
@@ -149,6 +210,7 @@ func TestAFullDiskIsReportedAndLosesNothingStored(t *testing.T) {
 	h := newHome(t)
 	h.run("", "ask", "--agent", streamtest.Start(t, streamtest.Options{}).Address(), "earlier")
 	earlier := h.newest().ID
+	h.signalHost(syscall.SIGTERM) // the next one inherits the limit
 
 	p := h.command("ask", "--agent", server.Address(), "x")
 	p.Path, p.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -f 1000; exec "$@"`, "sh"}, p.Args...)
@@ -156,7 +218,35 @@ func TestAFullDiskIsReportedAndLosesNothingStored(t *testing.T) {
 	if status := p.wait(); status != 1 || !strings.Contains(p.stderr.String(), "save the answer") || p.stdout.String() == "" {
 		t.Errorf("status %d, stderr %q", status, p.stderr.String())
 	}
+	h.signalHost(syscall.SIGTERM)
 	if stdout, _, _ := h.run("", "export", earlier); !strings.Contains(stdout, "You said: earlier") || h.newest().State != agent.Interrupted {
 		t.Errorf("afterwards: %q", stdout)
+	}
+}
+
+func TestAHostThatCannotStartSaysWhy(t *testing.T) {
+	h := newHome(t)
+	h.must(os.WriteFile(filepath.Join(h.dir, "agentdesk"), nil, 0o600))
+	if _, stderr, status := h.run("", "ask", "hi"); status != 1 || !strings.Contains(stderr, "cannot start: open the data folder") {
+		t.Errorf("status %d, stderr %q", status, stderr)
+	}
+}
+
+func TestEachPromptBringsItsOwnCertificates(t *testing.T) {
+	plain, err := url.Parse(strings.TrimPrefix(streamtest.Start(t, streamtest.Options{}).Address(), "stream:"))
+	h := newHome(t)
+	h.must(err)
+	secure := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(plain))
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.StartTLS()
+	defer secure.Close()
+	if _, stderr, status := h.run("", "ask", "--agent", "stream:"+secure.URL, "hi"); status != 1 || !strings.Contains(stderr, "certificate") {
+		t.Errorf("status %d, stderr %q", status, stderr)
+	}
+	first, trusted := h.newest().ID, filepath.Join(h.dir, "ca.pem")
+	h.must(os.WriteFile(trusted, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: secure.Certificate().Raw}), 0o600))
+	h.env = append(h.env, "SSL_CERT_FILE="+trusted)
+	if stdout, stderr, _ := h.run("", "ask", "--conversation", first, "again"); stdout != "You said: again\n" {
+		t.Errorf("stdout %q, stderr %q", stdout, stderr)
 	}
 }

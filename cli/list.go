@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentdesk/agent/control"
-	"agentdesk/storage"
+	"agentdesk/agent"
+	"agentdesk/agent/controller"
 )
 
 // printList writes rows as an array of JSON, or as a table under a tab-separated head.
@@ -47,13 +47,13 @@ func (a *app) listCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "list", Short: "List conversations, newest first", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return a.withController(control.Options{}, func(c *control.Controller) error {
-				list, err := c.Store().Conversations(-1)
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.connect(agentChoice{}, func(f *face) error {
+				list, err := f.Get(cmd.Context(), controller.List{})
 				if err != nil {
 					return err
 				}
-				return printList(a, asJSON, list, "ID\tUPDATED\tSTATE\tAGENT\tTITLE", func(c storage.Conversation) []string {
+				return printList(a, asJSON, list, "ID\tUPDATED\tSTATE\tAGENT\tTITLE", func(c agent.Summary) []string {
 					return []string{c.ID, minute(c.Updated), string(c.State), c.Agent, c.Title}
 				})
 			})
@@ -67,13 +67,13 @@ func (a *app) decisionsCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "decisions [TEXT]", Short: "List or search what was approved and denied, newest first",
-		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withController(control.Options{}, func(c *control.Controller) error {
-				list, err := c.Store().Decisions(strings.Join(args, " "), -1)
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.connect(agentChoice{}, func(f *face) error {
+				list, err := f.Get(cmd.Context(), controller.ListDecisions{Text: strings.Join(args, " "), Limit: -1})
 				if err != nil {
 					return err
 				}
-				return printList(a, asJSON, list, "WHEN\tDECISION\tAGENT\tREQUEST", func(l storage.Logged) []string {
+				return printList(a, asJSON, list, "WHEN\tDECISION\tAGENT\tREQUEST", func(l agent.Logged) []string {
 					return []string{minute(l.Decision.At), l.Decision.Summary(), l.Agent, l.Request.Subject()}
 				})
 			})

@@ -5,6 +5,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/storage"
 	"agentdesk/storage/export"
 )
@@ -26,6 +28,7 @@ import (
 const asProgram = "AGENTDESK_TEST_PROGRAM"
 
 func TestMain(m *testing.M) {
+	acptest.Main()
 	if os.Getenv(asProgram) != "" {
 		keyring.MockInit()
 		os.Exit(Main(nil, "test"))
@@ -35,9 +38,10 @@ func TestMain(m *testing.M) {
 
 // A home is one user's folders.
 type home struct {
-	t   *testing.T
-	dir string
-	env []string
+	t      *testing.T
+	dir    string
+	env    []string
+	folder string // in which commands run
 }
 
 func newHome(t *testing.T) *home {
@@ -71,19 +75,22 @@ func (h *home) store() *storage.Store {
 
 // signalHost ends this home's background host, if it has one, and waits for that.
 func (h *home) signalHost(signal syscall.Signal) {
-	var pid int
-	path := filepath.Join(h.dir, "agentdesk", "host.lock")
-	lock, err := os.Open(path)
+	if pid := h.hostPID(); pid > 0 && syscall.Kill(pid, signal) == nil {
+		agenttest.Eventually(h.t, "the host to end", func() bool { return h.hostPID() != pid })
+	}
+}
+
+// hostPID is 0 unless a host holds the lock and has said who it is.
+func (h *home) hostPID() (pid int) {
+	lock, err := os.Open(filepath.Join(h.dir, "agentdesk", "host.lock"))
 	if err != nil {
-		return
+		return 0
 	}
 	defer lock.Close()
-	free := func() bool { return syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil }
-	if !free() {
-		h.must(json.NewDecoder(lock).Decode(&pid))
-		h.must(syscall.Kill(pid, signal))
-		agenttest.Eventually(h.t, "the host to end", free)
+	if syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		_, _ = fmt.Fscan(lock, &pid)
 	}
+	return pid
 }
 
 type output struct {
@@ -114,6 +121,7 @@ func (h *home) command(args ...string) *process {
 	self, err := os.Executable()
 	h.must(err)
 	p := &process{Cmd: exec.CommandContext(h.t.Context(), self, args...), home: h}
+	p.Dir = h.folder
 	p.Env, p.Stdout, p.Stderr, p.SysProcAttr = h.env, &p.stdout, &p.stderr, &syscall.SysProcAttr{Setpgid: true}
 	return p
 }

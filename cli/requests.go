@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 )
@@ -21,11 +22,13 @@ const strayTime = time.Second
 // A questioner puts one conversation's requests to the user, one at a time.
 type questioner struct {
 	*app
-	controller   *control.Controller
+	controller   *controller.Controller
 	conversation string
 	before       func() // called before anything is printed
-	// run is the one that was asked for, if there is one.
-	run *agent.Fold
+	// run is the one that was asked for, if there is one. reached has the keys of its requests whose
+	// preceding text is printed.
+	run     string
+	reached map[string]bool
 
 	asked    *approvals.Ticket
 	fields   []approvals.Field
@@ -58,10 +61,10 @@ func (q *questioner) update(waiting []approvals.Ticket) {
 // concerns keeps input that was written beforehand from answering another run's request. A person
 // at a terminal sees each one, and may answer those that hold their own run up.
 func (q *questioner) concerns(t approvals.Ticket) bool {
-	if t.Conversation != q.conversation || q.in.terminal || q.run == nil {
-		return t.Conversation == q.conversation
+	if t.Run == q.run {
+		return q.reached[t.Key]
 	}
-	return slices.ContainsFunc(q.run.Message().Parts, func(p agent.Part) bool { return p.Request != nil && p.Request.Key == t.Key })
+	return t.Conversation == q.conversation && (q.in.terminal || q.run == "")
 }
 
 func (q *questioner) show(t approvals.Ticket) {
@@ -208,7 +211,7 @@ func (q *questioner) decide(line string) (err error) {
 }
 
 func (q *questioner) answer(d approvals.Decision) {
-	if err := q.controller.Answer(q.asked.Key, d); err != nil {
+	if err := q.controller.Do(context.Background(), controller.Answer{Conversation: q.conversation, Key: q.asked.Key, Decision: d}); err != nil {
 		fmt.Fprintln(q.errOut, err)
 	}
 	q.asked = nil

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentdesk/agent/control"
-	"agentdesk/storage"
+	"agentdesk/agent"
+	"agentdesk/agent/controller"
 )
 
 func (a *app) searchCommand() *cobra.Command {
@@ -22,19 +22,21 @@ accents. Quotes and operators are plain text. Put -- before text that starts wit
 		Example: `  agentdesk search flaky checkout
   agentdesk search -- --force-with-lease`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withController(control.Options{}, func(c *control.Controller) error {
-				const noticeable = 5000
-				if n, _ := c.Store().Unindexed(); n > noticeable {
-					fmt.Fprintf(a.errOut, "Indexing %d new messages first…\n", n)
-				}
-				if err := c.Store().Index(cmd.Context(), nil); err != nil {
+			return a.connect(agentChoice{}, func(f *face) error {
+				if err := f.Stream(cmd.Context(), controller.Index{}, func(due int) error {
+					const noticeable = 5000
+					if due > noticeable {
+						fmt.Fprintf(a.errOut, "Indexing %d new messages first…\n", due)
+					}
+					return nil
+				}); err != nil {
 					return err
 				}
-				hits, err := c.Store().Search(cmd.Context(), strings.Join(args, " "), max(limit, 1))
+				hits, err := f.Get(cmd.Context(), controller.Search{Text: strings.Join(args, " "), Limit: max(limit, 1)})
 				if err != nil {
 					return err
 				}
-				return printList(a, asJSON, hits, "ID\tTITLE\tFOUND", func(h storage.Hit) []string {
+				return printList(a, asJSON, hits, "ID\tTITLE\tFOUND", func(h agent.Hit) []string {
 					return []string{h.Conversation, h.Title, h.Before + h.Match + h.After}
 				})
 			})

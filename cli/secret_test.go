@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"agentdesk/storage"
+	"agentdesk/storage/folders"
 )
 
 func TestASecretGoesToItsServerAndNowhereElse(t *testing.T) {
@@ -42,7 +42,7 @@ func TestASecretGoesToItsServerAndNowhereElse(t *testing.T) {
 	var shown strings.Builder
 	for _, address := range []string{"stream:http://%s", "socket:ws://%s", "openai:http://%s", "agui:http://%s", "a2a:http://%s", "novu:http://%s?app=a&subscriber=s&agent=g"} {
 		for _, path := range []string{"/echo", "/moved"} {
-			h.must(storage.WriteFile(filepath.Join(h.dir, "agentdesk", "settings.toml"), fmt.Appendf(nil,
+			h.must(folders.WriteFile(filepath.Join(h.dir, "agentdesk", "settings.toml"), fmt.Appendf(nil,
 				"[[agents]]\nname = 'a'\naddress = '"+address+"'\nheaders = [{name = 'X-Key', variable = 'KEY'}]\nquery = [{name = 'agentHash', variable = 'KEY'}]\n", host+path)))
 			arrived.Store(0)
 			stdout, stderr, status := h.run("", "ask", "hi")

@@ -11,14 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/voice"
 	"agentdesk/voice/live"
 )
 
 func (a *app) talkCommand() *cobra.Command {
 	var (
-		opts        control.Options
+		choice      agentChoice
 		address, id string
 	)
 	cmd := &cobra.Command{
@@ -31,36 +31,38 @@ An agent that does not speak needs a transcription and a speech service in the s
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if address != "" {
-				opts.Agent = live.Kind + ":" + address
+				choice.agent = live.Kind + ":" + address
 			}
-			return a.withController(opts, func(c *control.Controller) error {
-				conversation, err := conversationFor(c, id)
+			return a.connect(choice, func(f *face) error {
+				conversation, err := f.conversation(cmd.Context(), id)
 				if err != nil {
 					return err
 				}
-				return a.talk(cmd.Context(), c, conversation)
+				return a.talk(cmd.Context(), f, conversation)
 			})
 		},
 	}
 	cmd.Flags().StringVar(&address, "voice", "", "the address of a voice socket, or of OpenAI Realtime")
-	a.agentFlags(cmd, &opts, "")
+	a.agentFlags(cmd, &choice, "")
 	cmd.Flags().StringVar(&id, "conversation", "", "continue the conversation with this id, or the start of it")
 	cmd.MarkFlagsMutuallyExclusive("voice", "agent")
 	return cmd
 }
 
-func (a *app) talk(ctx context.Context, c *control.Controller, id string) error {
-	settings, err := c.Settings().Load()
-	if err = errors.Join(err, c.Load(id)); err != nil {
+func (a *app) talk(ctx context.Context, f *face, id string) error {
+	c, loaded := f.Controller, make(chan error, 1)
+	c.Watch(id)
+	c.Load(id, func(err error) { loaded <- err })
+	saved, err := f.settings.File.Load()
+	if err = errors.Join(err, <-loaded); err != nil {
 		return err
 	}
-	c.Watch(id)
-	settings.Voice.HandsFree = true
+	saved.Voice.HandsFree = true
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	s := voice.Start(voice.Options{Controller: c, Conversation: id, Calls: c.View(id).Abilities.Calls, Settings: settings.Voice,
+	s := voice.Start(voice.Options{Controller: c, Launcher: f.settings.Launcher, Conversation: id, Calls: c.View(id).Abilities.Calls, Settings: saved.Voice,
 		Dictated: func(text string) {
-			if _, err := c.Send(id, text); err != nil {
+			if err := c.Do(ctx, controller.Send{Conversation: id, Run: agent.NewID(), Prompt: text}); err != nil {
 				fail(err)
 			}
 		},
@@ -80,7 +82,7 @@ func (a *app) talk(ctx context.Context, c *control.Controller, id string) error 
 	if err := context.Cause(ctx); !errors.Is(err, errInterrupt) && !errors.Is(err, context.Canceled) {
 		return err
 	}
-	return c.Stop(id)
+	return c.Do(context.WithoutCancel(ctx), controller.Stop{Conversation: id})
 }
 
 // A dialogue prints both sides' words as they come.
@@ -92,7 +94,7 @@ type dialogue struct {
 	note         string
 }
 
-func newDialogue(a *app, view control.View) *dialogue {
+func newDialogue(a *app, view controller.View) *dialogue {
 	d := &dialogue{app: a, conversation: view.Conversation.ID, printed: map[string]string{}}
 	for _, m := range view.Messages {
 		d.printed[m.ID] = wording(m.Message)
@@ -100,7 +102,7 @@ func newDialogue(a *app, view control.View) *dialogue {
 	return d
 }
 
-func (d *dialogue) attend(ctx context.Context, c *control.Controller, s *voice.Session) {
+func (d *dialogue) attend(ctx context.Context, c *controller.Controller, s *voice.Session) {
 	q := &questioner{app: d.app, controller: c, conversation: d.conversation, before: d.endLine}
 	look := time.NewTicker(time.Second / 4) // at the call's notes
 	defer look.Stop()
@@ -114,7 +116,8 @@ func (d *dialogue) attend(ctx context.Context, c *control.Controller, s *voice.S
 		case <-look.C:
 		case <-c.Changed():
 		case line, ok := <-lines:
-			if keys = keys && ok; q.asked != nil {
+			keys = keys && ok
+			if q.asked != nil {
 				q.hear(line, ok)
 			} else {
 				s.Interrupt()
@@ -132,7 +135,7 @@ func (d *dialogue) attend(ctx context.Context, c *control.Controller, s *voice.S
 	}
 }
 
-func (d *dialogue) print(view control.View) {
+func (d *dialogue) print(view controller.View) {
 	const recent = 8 // older ones no longer change
 	for _, m := range view.Messages[max(0, len(view.Messages)-recent):] {
 		d.show(m.Message)
@@ -143,16 +146,17 @@ func (d *dialogue) print(view control.View) {
 }
 
 func wording(m agent.Message) string {
-	text := m.Text()
+	var text strings.Builder
+	text.WriteString(m.Text())
 	for _, p := range m.Parts {
 		if p.Kind == agent.Unheard {
-			text += fmt.Sprintf(" [cut off after %d ms]", p.HeardMS)
+			fmt.Fprintf(&text, " [cut off after %d ms]", p.HeardMS)
 		}
 	}
 	if m.Failure != nil {
-		text += " [" + m.Failure.Text + "]"
+		text.WriteString(" [" + m.Failure.Text + "]")
 	}
-	return text
+	return text.String()
 }
 
 // show prints what is new of a message, or all of it again if it was changed.

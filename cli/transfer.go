@@ -1,13 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/storage/export"
+	"agentdesk/storage/imports"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -15,13 +17,18 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export ID", Short: "Write a conversation to standard output", Args: cobra.ExactArgs(1),
 		Example: `  agentdesk export 3f2a --format html > chat.html`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withController(control.Options{}, func(c *control.Controller) error {
-				conv, err := find(c.Store(), args[0])
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.connect(agentChoice{}, func(f *face) error {
+				conv, err := f.Get(cmd.Context(), controller.Find{Prefix: args[0]})
 				if err != nil {
 					return err
 				}
-				return export.Write(a.out, c.Store(), conv.ID, export.Format(format))
+				// It is written in one piece, so that a terminal's filter never sees half a character.
+				var document bytes.Buffer
+				if _, err = f.Copy(cmd.Context(), &document, controller.Export{Conversation: conv.ID, Format: format}); err == nil {
+					_, err = document.WriteTo(a.out)
+				}
+				return err
 			})
 		},
 	}
@@ -36,8 +43,8 @@ func (a *app) backupCommand() *cobra.Command {
 		Example: `  agentdesk backup agentdesk.zip      # and on another machine:
   agentdesk import agentdesk.zip`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withController(control.Options{}, func(c *control.Controller) error {
-				n, err := c.Backup(cmd.Context(), args[0])
+			return a.connect(agentChoice{}, func(f *face) error {
+				n, err := f.settings.Backup(cmd.Context(), args[0])
 				if err == nil {
 					fmt.Fprintf(a.out, "Conversations written to %s: %d.\n", args[0], n)
 				}
@@ -54,8 +61,8 @@ func (a *app) importCommand() *cobra.Command {
 folders or JSON files. Importing again adds only what is new.`,
 		Example: `  agentdesk import ~/Downloads/chatgpt-export.zip`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			return a.withController(control.Options{}, func(c *control.Controller) error {
-				report, err := c.Import(cmd.Context(), paths, func(share float64) {
+			return a.connect(agentChoice{}, func(f *face) error {
+				report, err := imports.Import(cmd.Context(), f.settings, a.paths.Data, paths, func(share float64) {
 					if a.toTerminal {
 						fmt.Fprintf(os.Stderr, "%3.0f%%\r", 100*share) // errOut would mark the carriage return
 					}

@@ -11,13 +11,12 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/agent/backends/stream/streamtest"
-	"agentdesk/storage"
 )
 
 func (u *user) awaitTitles(want ...string) {
 	u.t.Helper()
 	await(u.t, "the conversations "+strings.Join(want, ", "), func() bool {
-		return slices.EqualFunc(u.conversations(), want, func(c storage.Conversation, title string) bool { return c.Title == title })
+		return slices.EqualFunc(u.conversations(), want, func(c agent.Summary, title string) bool { return c.Title == title })
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"agentdesk/agent"
@@ -78,6 +79,7 @@ func TestApprovePickKillAndResume(t *testing.T) {
 	w.pick(u.write("receipt.txt", "twenty dollars"))
 	w.see("twenty dollars")
 	w.kill()
+	u.signalHost(syscall.SIGKILL)
 	close(killed)
 
 	w = u.launch()

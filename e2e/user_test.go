@@ -20,6 +20,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/storage"
+	"agentdesk/storage/folders"
 )
 
 // patience is how long any one condition may take on a busy machine.
@@ -117,7 +118,7 @@ func (u *user) processes() (pids []int) {
 func (u *user) write(name, content string) string {
 	u.t.Helper()
 	path := filepath.Join(u.home, name)
-	if err := storage.WriteFile(path, []byte(content)); err != nil {
+	if err := folders.WriteFile(path, []byte(content)); err != nil {
 		u.t.Fatal(err)
 	}
 	return path
@@ -150,7 +151,7 @@ func (u *user) decode(into any, args ...string) {
 }
 
 // conversations lists the stored conversations, newest first.
-func (u *user) conversations() (list []storage.Conversation) {
+func (u *user) conversations() (list []agent.Summary) {
 	u.t.Helper()
 	u.decode(&list, "list", "--json")
 	return list
@@ -177,6 +178,8 @@ func (u *user) last() (m agent.Message) {
 	return m
 }
 
+func (u *user) dataFolder() string { return filepath.Join(u.home, ".local", "share", "agentdesk") }
+
 // draft is the newest conversation's unsent text, as it is stored.
 func (u *user) draft() string {
 	u.t.Helper()
@@ -184,7 +187,7 @@ func (u *user) draft() string {
 	if len(list) == 0 {
 		return ""
 	}
-	store, err := storage.Open(filepath.Join(u.home, ".local", "share", "agentdesk"))
+	store, err := storage.Open(u.dataFolder())
 	if err != nil {
 		u.t.Fatal(err)
 	}

@@ -1,35 +1,61 @@
 package gui
 
 import (
-	"cmp"
+	"errors"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 )
 
-// A banner shows, until it passes or is dismissed, that something is wrong with the store or the settings.
-type banner struct {
-	kit.Panel
-	row     *fyne.Container
-	text    *kit.Text
-	resized func()
-
-	warning, trouble, dismissed string
+// An olderHost is the trouble that the host of an older version still has runs.
+type olderHost interface {
+	error
+	Stop() error
 }
 
-func newBanner(warning error, resized func()) *banner {
-	b := &banner{text: kit.NewText("", kit.Style{Tone: kit.Bad}), resized: resized}
+// A banner shows, until it passes or is dismissed, that something is wrong with the host, the store
+// or the settings, or that a command has to wait.
+type banner struct {
+	kit.Panel
+	row           *fyne.Container
+	text          *kit.Text
+	stop, dismiss *kit.Button
+	resized       func()
+
+	warning   string // from the launch
+	overview  controller.Overview
+	dismissed []string
+	waiting   bool // what it shows is no failure
+}
+
+func newBanner(warning error, stop func(olderHost), resized func()) *banner {
+	b := &banner{text: kit.NewText("", kit.Style{}), resized: resized}
 	if warning != nil {
 		b.warning = sentence(warning)
 	}
 	b.text.MaxLines, b.Hidden = 4, true
-	b.row = kit.Inset(8, 12, 8, 20, kit.Row(12, b.text, b.text, kit.NewButton("Dismiss", kit.Quiet, b.dismiss)))
+	b.dismiss = kit.NewButton("Dismiss", kit.Quiet, func() {
+		b.dismissed = append(b.dismissed, b.text.Text)
+		b.set(b.overview)
+	})
+	b.stop = kit.NewButton("Stop it now", kit.Outlined, func() {
+		if older, ok := errors.AsType[olderHost](b.overview.Trouble); ok {
+			stop(older)
+		}
+	})
+	b.row = kit.Inset(8, 12, 8, 20, kit.Row(12, b.text, b.text, b.stop, b.dismiss))
 	surface := &canvas.Rectangle{}
 	b.Init(b, func(size fyne.Size) {
-		kit.Fill(surface, look.Current().BadFill, kit.Frame{Width: size.Width, Height: size.Height})
+		fill := look.Current().BadFill
+		if b.waiting {
+			fill = look.Current().WaitingFill
+		}
+		kit.Fill(surface, fill, kit.Frame{Width: size.Width, Height: size.Height})
 		b.row.Resize(size)
 	}, surface, b.row)
 	return b
@@ -42,29 +68,35 @@ func (b *banner) heightFor(width float32) float32 {
 	return kit.HeightFor(b.row, width)
 }
 
-// set takes the store's present trouble, which comes before the warning from the launch.
-func (b *banner) set(trouble error) {
-	if b.trouble = ""; trouble == nil {
-		b.dismissed = ""
-	} else if text := sentence(trouble); text != b.dismissed {
-		b.trouble = text
+func (b *banner) set(o controller.Overview) {
+	b.overview = o
+	var trouble string
+	if o.Trouble != nil {
+		trouble = sentence(o.Trouble)
 	}
-	b.update()
-}
+	failures := []string{trouble, o.Repair, b.warning}
+	// One that has passed is news again if it comes back.
+	b.dismissed = slices.DeleteFunc(b.dismissed, func(text string) bool { return !slices.Contains(failures, text) })
+	failures = slices.DeleteFunc(failures, func(text string) bool { return text == "" || slices.Contains(b.dismissed, text) })
 
-func (b *banner) dismiss() {
-	if b.trouble == "" {
-		b.warning = ""
-	} else {
-		b.dismissed, b.trouble = b.trouble, ""
+	_, older := errors.AsType[olderHost](o.Trouble)
+	text, tone := "", kit.Normal
+	switch {
+	case older:
+		text = trouble + ". Wait here until it has finished, or stop it and keep what it has written."
+	case o.Delay != "":
+		text = "Waiting for " + o.Delay + "…"
+	case len(failures) > 0:
+		text, tone = failures[0], kit.Bad
 	}
-	b.update()
-}
-
-func (b *banner) update() {
-	if text := cmp.Or(b.trouble, b.warning); text != b.text.Text {
-		b.text.SetText(text)
-		kit.SetVisible(b, text != "")
-		b.resized()
+	if text == b.text.Text {
+		return
 	}
+	b.waiting = tone != kit.Bad
+	b.text.Set(text, tone)
+	kit.SetVisible(b.stop, older)
+	kit.SetVisible(b.dismiss, !b.waiting)
+	kit.SetVisible(b, text != "")
+	b.resized()
+	b.Refresh()
 }

@@ -6,8 +6,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent"
 	"agentdesk/gui/commands"
-	"agentdesk/storage"
 )
 
 const chatMenu = "Chat"
@@ -15,7 +15,7 @@ const chatMenu = "Chat"
 // commands is all that the window can do now. The keys, the menus, the palette and the sheet of
 // shortcuts come from here and from nowhere else.
 func (w *window) commands() commands.Table {
-	conv := w.chat.Conversation()
+	conv := w.chat.Conversation().Summary
 	return commands.Table{
 		{Name: "File", Commands: slices.Concat([]commands.Command{
 			{Label: "New chat", Keys: newChatKeys(), Do: w.newChat},
@@ -88,7 +88,7 @@ func (w *window) showMenus() {
 }
 
 // showRowMenu offers what can be done with any conversation. The keys act on the one on screen only.
-func (w *window) showRowMenu(conv storage.Conversation, at fyne.Position) {
+func (w *window) showRowMenu(conv agent.Summary, at fyne.Position) {
 	list := slices.Concat(w.organising(conv), w.exports(conv))
 	for i := range list {
 		if conv.ID != w.onScreen() {

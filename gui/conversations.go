@@ -9,19 +9,20 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/commands"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/turns"
-	"agentdesk/storage"
 )
 
 // organising is what can be done with any conversation.
-func (w *window) organising(conv storage.Conversation) []commands.Command {
+func (w *window) organising(conv agent.Summary) []commands.Command {
 	c := w.controller
-	pin := func() { w.pump.Do(func() error { return c.SetPinned(conv.ID, !conv.Pinned) }, w.report) }
+	pin := func() { w.pump.Send(c, controller.SetPinned{Conversation: conv.ID, Pinned: !conv.Pinned}, w.report) }
 	archive := func(well string) func() {
-		return func() { w.pump.Do(func() error { return c.SetArchived(conv.ID, !conv.Archived) }, w.reportOr(well)) }
+		return func() {
+			w.pump.Send(c, controller.SetArchived{Conversation: conv.ID, Archived: !conv.Archived}, w.reportOr(well))
+		}
 	}
 	return []commands.Command{
 		{Label: "Rename…", Keys: commands.Plain(fyne.KeyF2), Do: func() { w.rename(conv) }},
@@ -34,25 +35,25 @@ func (w *window) organising(conv storage.Conversation) []commands.Command {
 	}
 }
 
-func unused(conv storage.Conversation) bool { return conv.State == "" && conv.Title == "" }
+func unused(conv agent.Summary) bool { return conv.State == "" && conv.Title == "" }
 
 func (w *window) confirm(title, text, action string, confirmed func()) {
 	kit.Confirm(w.native.Canvas(), title, text, action, confirmed).OnClosed = w.chat.Focus
 }
 
-func (w *window) rename(conv storage.Conversation) {
+func (w *window) rename(conv agent.Summary) {
 	kit.Prompt(w.native.Canvas(), "Rename the conversation", conv.Title, "Rename", func(title string) {
-		w.pump.Do(func() error { return w.controller.Rename(conv.ID, title) }, w.report)
+		w.pump.Send(w.controller, controller.Rename{Conversation: conv.ID, Title: title}, w.report)
 	}).OnClosed = w.chat.Focus
 }
 
 // delete asks nothing, since it can be undone, unless it would also stop a run.
-func (w *window) delete(conv storage.Conversation) {
+func (w *window) delete(conv agent.Summary) {
 	trash := func() {
-		w.pump.Go(func(context.Context) error { return w.controller.Trash(conv.ID) }, func(err error) {
-			if w.report(err); err == nil {
+		w.pump.Send(w.controller, controller.Trash{Conversation: conv.ID}, func(err error) {
+			if !w.failed(err) {
 				w.replace(conv.ID, func() { w.openNewest(conv.ID) })
-				w.toast.offer(fmt.Sprintf("Deleted “%s”.", turns.Gist(cmp.Or(conv.Title, "Draft"))), control.UndoTime, func() { w.restore(conv.ID) })
+				w.toast.offer(fmt.Sprintf("Deleted “%s”.", turns.Gist(cmp.Or(conv.Title, "Draft"))), controller.UndoTime, func() { w.restore(conv.ID) })
 			}
 		})
 	}
@@ -64,24 +65,23 @@ func (w *window) delete(conv storage.Conversation) {
 }
 
 func (w *window) restore(id string) {
-	w.pump.Do(func() error { return w.controller.Restore(id) }, func(err error) {
-		if w.report(err); err == nil {
+	w.pump.Send(w.controller, controller.Restore{Conversation: id}, func(err error) {
+		if !w.failed(err) {
 			w.open(id)
 		}
 	})
 }
 
 func (w *window) toggleArchive() {
-	archived := !w.controller.Overview().Archived
-	w.pump.Do(func() error { return w.controller.ListArchived(archived) }, w.report)
+	w.controller.ListArchived(!w.controller.Overview().Archived)
 	w.revealSidebar()
 }
 
-func (w *window) search(typed string, found func([]storage.Hit)) (cancel func()) {
+func (w *window) search(typed string, found func([]agent.Hit)) (cancel func()) {
 	const most = 60
-	var hits []storage.Hit
+	var hits []agent.Hit
 	return w.pump.Go(func(ctx context.Context) (err error) {
-		hits, err = w.controller.Store().Search(ctx, typed, most)
+		hits, err = w.controller.Get(ctx, controller.Search{Text: typed, Limit: most})
 		return cmp.Or(ctx.Err(), err)
 	}, func(err error) {
 		if !errors.Is(err, context.Canceled) {
@@ -91,15 +91,12 @@ func (w *window) search(typed string, found func([]storage.Hit)) (cancel func())
 	})
 }
 
-func (w *window) reset(conv storage.Conversation) {
+func (w *window) reset(conv agent.Summary) {
 	text := fmt.Sprintf("The messages of “%s” are removed for good, and the agent starts afresh.", conv.Title)
 	w.confirm("Reset this conversation?", text, "Reset", func() {
-		var fresh string
-		w.pump.Go(func(context.Context) (err error) {
-			fresh, err = w.controller.Reset(conv.ID)
-			return err
-		}, func(err error) {
-			if w.report(err); err == nil {
+		fresh := agent.NewID()
+		w.pump.Send(w.controller, controller.Reset{Conversation: conv.ID, Fresh: fresh}, func(err error) {
+			if !w.failed(err) {
 				w.replace(conv.ID, func() {
 					w.chat.Drafts.Discard()
 					w.open(fresh)
@@ -115,7 +112,8 @@ func (w *window) replace(gone string, openAnother func()) {
 		return
 	}
 	inRuns := w.runs.Visible()
-	if openAnother(); inRuns {
+	openAnother()
+	if inRuns {
 		w.showRuns()
 	}
 }

@@ -23,15 +23,12 @@ func (w *window) attend(launches <-chan string) {
 
 // launched comes forward, on the conversation that a launch naming that agent would open on.
 func (w *window) launched(named string) {
-	if w.raise(); named == "" {
+	w.raise()
+	if named == "" {
 		return
 	}
-	var id string
-	w.pump.Do(func() (err error) {
-		id, err = lastWith(w.controller, named, "")
-		return err
-	}, func(err error) {
-		if w.report(err); err == nil {
+	w.findLast(named, "", func(id string, err error) {
+		if !w.failed(err) {
 			w.open(id)
 		}
 	})

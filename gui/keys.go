@@ -8,7 +8,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/gui/commands"
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 )
 
 const zoomStep = 0.1
@@ -74,6 +74,6 @@ func (w *window) zoom(to float32) {
 	zoom := w.chat.Transcript.Zoom()
 	w.settings.Zoom = zoom
 	w.pump.Do(func() error {
-		return w.controller.Settings().Update(func(s *storage.Settings) error { s.Zoom = zoom; return nil })
+		return w.options.Settings.File.Update(func(s *settings.Settings) error { s.Zoom = zoom; return nil })
 	}, w.report)
 }

@@ -7,9 +7,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/demo"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
-	"agentdesk/storage"
 )
 
 // open shows a conversation, with the composer focused. It stops nothing.
@@ -25,9 +24,11 @@ func (w *window) open(id string) {
 }
 
 func (w *window) loaded(err error) {
-	if errors.Is(err, storage.ErrNotFound) {
+	if errors.Is(err, agent.ErrNotFound) {
 		w.notify("That conversation has been deleted.")
-		w.openNewest(w.chat.ID())
+		w.chat.TakeAlong(func() { w.openNewest(w.chat.ID()) })
+	} else {
+		w.unopened = err != nil
 	}
 	w.draw()
 }
@@ -85,7 +86,7 @@ func (w *window) focusSearch() {
 	w.sidebar.SearchEntry().TypedShortcut(&fyne.ShortcutSelectAll{})
 }
 
-func (w *window) openHit(hit storage.Hit) {
+func (w *window) openHit(hit agent.Hit) {
 	w.open(hit.Conversation)
 	w.chat.ShowHit(hit)
 }
@@ -100,10 +101,10 @@ func (w *window) toggleActivity() {
 func (w *window) usualAgent() string {
 	name := w.chat.Conversation().Agent
 	_, saved := w.settings.Agent(name)
-	if _, _, err := w.controller.Protocols().For(name); saved || err == nil && name != demo.Name {
+	if _, _, err := w.options.Settings.Protocols.For(name); saved || err == nil && name != demo.Name {
 		return name
 	}
-	return control.DefaultAgent(w.settings)
+	return w.settings.DefaultAgent()
 }
 
 func (w *window) newChat() {
@@ -114,15 +115,13 @@ func (w *window) newChat() {
 	}
 }
 
-// startWith opens a new conversation without waiting for the store, so that no key goes to the
-// old one. The pump's order has it created before anything else touches it.
+// startWith opens a new conversation without waiting for the host, so that no key goes to the
+// old one. The host creates it before it does anything else with it.
 func (w *window) startWith(agentName string) {
 	id, failed := agent.NewID(), false
-	w.pump.Do(func() error { return create(w.controller, id, agentName) }, func(err error) {
-		failed = err != nil
-		w.report(err)
-	})
+	w.pump.Send(w.controller, controller.Create{Conversation: id, Agent: agentName}, func(err error) { failed = w.failed(err) })
 	w.chat.Open(id, func(err error) {
+		w.unopened = failed
 		if !failed {
 			w.loaded(err)
 		}

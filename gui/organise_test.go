@@ -16,7 +16,7 @@ func (s sitting) do(t *testing.T, label string) {
 		for _, command := range menu.Commands {
 			if command.Label == label && !command.Off {
 				command.Do()
-				s.ui.Settle()
+				s.settle()
 				return
 			}
 		}
@@ -60,6 +60,7 @@ func TestPinArchiveAndDeleteWithUndo(t *testing.T) {
 	s.notify("Something else")
 	s.do(t, "Undo the deletion")
 	s.lists("older", "newer")
+	s.settle()
 	if s.desk.Stored(deleted, "user: newer", "assistant: You said newer"); s.chat.ID() != deleted {
 		t.Error("the conversation came back, but not onto the screen")
 	}

@@ -7,15 +7,15 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
-	"agentdesk/storage"
 )
 
 // stop ends runs, wherever they are.
-func (w *window) stop(runs []storage.Run, done func(error)) {
-	w.pump.Go(func(context.Context) (err error) {
+func (w *window) stop(runs []controller.Run, done func(error)) {
+	w.pump.Go(func(ctx context.Context) (err error) {
 		for _, run := range runs {
-			err = errors.Join(err, w.controller.StopRun(run.Conversation, run.ID))
+			err = errors.Join(err, w.controller.Do(ctx, controller.Stop{Conversation: run.Conversation, Run: run.ID}))
 		}
 		return err
 	}, done)
@@ -45,7 +45,7 @@ func (w *window) askToQuit() {
 	}
 	outliving := 0
 	for _, run := range live {
-		if w.controller.Outlives(run) {
+		if !run.EndsWithFace {
 			outliving++
 		}
 	}
@@ -79,7 +79,7 @@ func outlook(live, outliving int) string {
 func (w *window) stopAndQuit() {
 	w.quitting.Close()
 	w.stop(w.controller.Overview().Unfinished(), func(err error) {
-		if w.report(err); err == nil {
+		if !w.failed(err) {
 			w.quit()
 		}
 	})
@@ -96,4 +96,5 @@ func (w *window) finish() {
 	w.chat.EndVoice()
 	w.chat.Drafts.Save()
 	w.pump.Close()
+	w.outbox.Flush()
 }

@@ -1,4 +1,4 @@
-// Package gui is AgentDesk's window. It is a thin face on a control.Controller: each frame it
+// Package gui is AgentDesk's window. It is a thin face on a controller.Controller: each frame it
 // hands a snapshot to the sidebar, to the chat pane or the Runs view, and to the presenter of
 // requests. All I/O, and every return to the UI thread, goes through gui/pump.
 package gui
@@ -10,20 +10,27 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/typeset"
-	"agentdesk/storage"
+	"agentdesk/storage/folders"
+	"agentdesk/storage/settings"
 )
 
+// Options say what the window works with, and what it opens on.
+type Options struct {
+	Controller *controller.Controller
+	Settings   settings.Editor
+	Paths      folders.Paths
+	// Agent and Model are those that the command line named, if any.
+	Agent, Model string
+	// Each value of Launches raises the window, on that agent if there is one.
+	Launches <-chan string
+}
+
 // Run shows the window until the user quits or ctx ends. It must be called on the main goroutine.
-// Each value of launches raises it, on that agent if there is one.
-func Run(ctx context.Context, app fyne.App, c *control.Controller, paths storage.Paths, launches <-chan string) error {
-	start, err := prepare(c, paths)
-	if err != nil {
-		return err
-	}
+func Run(ctx context.Context, app fyne.App, o Options) {
 	fyne.SetCurrentApp(stillApp{app})
 	// A signal makes Fyne stop by itself, and then run each update on the goroutine that posts it.
 	p := pump.New(func(update func()) {
@@ -34,14 +41,13 @@ func Run(ctx context.Context, app fyne.App, c *control.Controller, paths storage
 		})
 	})
 	defer context.AfterFunc(ctx, func() { pump.ToFyne(app.Driver().Quit) })()
-	w := newWindow(app, c, p, start)
-	w.attend(launches)
+	w := newWindow(app, p, o)
+	w.attend(o.Launches)
 	w.native.ShowAndRun()
 	w.finish()
-	if err := w.arrangement().save(paths); err != nil {
-		c.Log().Warn("the window's size was not saved", "error", err)
+	if err := w.arrangement().save(o.Paths); err != nil {
+		o.Settings.Log.Warn("the window's size was not saved", "error", err)
 	}
-	return nil
 }
 
 // nativeWindow connects to the display and meanwhile loads the fonts, which Fyne would do

@@ -12,21 +12,22 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"agentdesk/agent/control"
+	"agentdesk/agent"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/commands"
 	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/transcript"
-	"agentdesk/storage"
-	"agentdesk/storage/export"
+	"agentdesk/storage/folders"
+	"agentdesk/storage/imports"
 )
 
-func (w *window) exports(conv storage.Conversation) []commands.Command {
+func (w *window) exports(conv agent.Summary) []commands.Command {
 	return []commands.Command{
-		{Label: "Export as Markdown…", Do: func() { w.export(conv, export.Markdown, ".md") }, Off: unused(conv)},
-		{Label: "Export as a web page…", Do: func() { w.export(conv, export.HTML, ".html") }, Off: unused(conv)},
-		{Label: "Export as JSON…", Do: func() { w.export(conv, export.JSON, ".json") }, Off: unused(conv)},
+		{Label: "Export as Markdown…", Do: func() { w.export(conv, "markdown", ".md") }, Off: unused(conv)},
+		{Label: "Export as a web page…", Do: func() { w.export(conv, "html", ".html") }, Off: unused(conv)},
+		{Label: "Export as JSON…", Do: func() { w.export(conv, "json", ".json") }, Off: unused(conv)},
 	}
 }
 
@@ -44,16 +45,20 @@ func (w *window) transfers() []commands.Command {
 func (w *window) given(use func(path string)) files.Chosen {
 	return func(path string, err error) {
 		w.chat.Focus()
-		if w.report(err); path != "" {
+		w.report(err)
+		if path != "" {
 			use(path)
 		}
 	}
 }
 
-func (w *window) export(conv storage.Conversation, format export.Format, extension string) {
+func (w *window) export(conv agent.Summary, format, extension string) {
 	w.files.Save("Export the conversation", fileName(conv.Title)+extension, w.given(func(path string) {
-		w.pump.Go(func(context.Context) error {
-			return storage.WriteWith(path, func(file io.Writer) error { return export.Write(file, w.controller.Store(), conv.ID, format) })
+		w.pump.Go(func(ctx context.Context) error {
+			return folders.WriteWith(path, func(file io.Writer) error {
+				_, err := w.controller.Copy(ctx, file, controller.Export{Conversation: conv.ID, Format: format})
+				return err
+			})
 		}, w.reportOr("Exported to "+path))
 	}))
 }
@@ -67,13 +72,13 @@ func fileName(title string) string {
 
 func (w *window) backUp(path string) {
 	w.notify("Backing up…")
-	w.pump.Go(func(ctx context.Context) error { _, err := w.controller.Backup(ctx, path); return err }, w.reportOr("Backed up to "+path))
+	w.pump.Go(func(ctx context.Context) error { _, err := w.options.Settings.Backup(ctx, path); return err }, w.reportOr("Backed up to "+path))
 }
 
 func (w *window) importFrom(path string) {
 	var (
 		modal  *kit.Modal
-		report control.Report
+		report imports.Report
 	)
 	heading, meter, summary := kit.NewLabel("Importing…", kit.Heading()), kit.NewMeter(), kit.NewText(path, kit.Style{Tone: kit.Muted})
 	bar := kit.Sized(meter, func(float32) float32 { return 6 })
@@ -84,11 +89,13 @@ func (w *window) importFrom(path string) {
 	modal = kit.NewModal(w.native.Canvas(), 560, kit.FlexColumn(14, skipped, heading, summary, bar, skipped, kit.Buttons(nil, button)))
 	modal.OnClosed, modal.OnKey = w.chat.Focus, func(key *fyne.KeyEvent) { reasons.ScrollKey(key.Name) }
 	button.OnTapped = w.pump.Go(func(ctx context.Context) (err error) {
-		report, err = w.controller.Import(ctx, []string{path}, func(share float64) { w.pump.Post(func() { meter.SetShare(share) }) })
+		progress := func(share float64) { w.pump.Post(func() { meter.SetShare(share) }) }
+		report, err = imports.Import(ctx, w.options.Settings, w.options.Paths.Data, []string{path}, progress)
 		return err
 	}, func(err error) {
 		heading.SetText("Import finished")
-		switch summary.Set(report.String(), kit.Normal); {
+		summary.Set(report.String(), kit.Normal)
+		switch {
 		case errors.Is(err, context.Canceled):
 			heading.SetText("Import cancelled")
 		case err != nil:

@@ -2,24 +2,26 @@ package gui
 
 import (
 	"cmp"
+	"path/filepath"
 	"reflect"
 	"time"
 
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/chat"
 	"agentdesk/gui/commands"
+	"agentdesk/gui/composer"
 	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/requests"
 	"agentdesk/gui/runs"
-	"agentdesk/gui/settings"
+	settingsdialog "agentdesk/gui/settings"
 	"agentdesk/gui/sidebar"
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 )
 
 const (
@@ -33,9 +35,14 @@ type window struct {
 	kit.Panel
 	app        fyne.App
 	native     fyne.Window
-	controller *control.Controller
+	controller *controller.Controller
 	pump       *pump.Pump
-	settings   storage.Settings
+	options    Options
+	settings   settings.Settings
+	outbox     *composer.Outbox
+	// unopened says that the conversation could not be opened. triedAt is the overview's version at the last retry.
+	unopened bool
+	triedAt  int
 
 	sidebar *sidebar.Sidebar
 	side    kit.Side
@@ -45,7 +52,7 @@ type window struct {
 	toast   *toast
 
 	requests          *requests.Presenter
-	dialog            *settings.Dialog
+	dialog            *settingsdialog.Dialog
 	files             *files.Chooser
 	menuBar           *commands.MenuBar // nil except on macOS
 	quitting          *kit.Modal
@@ -53,31 +60,38 @@ type window struct {
 	clock             *time.Timer // moves the times in the Runs view on
 }
 
-func newWindow(app fyne.App, c *control.Controller, p *pump.Pump, s start) *window {
-	app.Settings().SetTheme(look.Theme{Variant: s.settings.Theme})
-	w := &window{app: app, native: nativeWindow(app), controller: c, pump: p, settings: s.settings}
+func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
+	saved, mistake := o.Settings.File.Load()
+	arranged := loadArrangement(o.Paths)
+	w := &window{app: app, controller: o.Controller, pump: p, options: o, settings: saved,
+		outbox: &composer.Outbox{Path: filepath.Join(o.Paths.State, "unstored.json"), Log: o.Settings.Log}}
+	w.openFirst() // the host works on that while the display is connected
+	app.Settings().SetTheme(look.Theme{Variant: saved.Theme})
+	w.native = nativeWindow(app)
 	w.files = files.New(w.native, p)
-	w.toast, w.trouble = newToast(p), newBanner(s.warning, w.Refresh)
+	w.toast, w.trouble = newToast(p), newBanner(mistake, w.stopOlder, w.Refresh)
 	w.clock = time.AfterFunc(time.Hour, func() { p.Post(w.draw) })
 	w.clock.Stop()
 	w.buildViews()
 	w.buildDialogs()
 	w.bindKeys()
 
-	w.side.Closed, w.chat.Activity.Closed = s.arrangement.SidebarClosed, s.arrangement.ActivityClosed
-	w.chat.Transcript.SetZoom(cmp.Or(s.settings.Zoom, 1))
+	w.side.Closed, w.chat.Activity.Closed = arranged.SidebarClosed, arranged.ActivityClosed
+	w.chat.Transcript.SetZoom(cmp.Or(saved.Zoom, 1))
 	w.runs.Hidden, w.Least = true, fyne.NewSize(leastWidth, leastHeight)
 	w.Init(w, w.arrange, w.sidebar, w.chat, w.runs, w.trouble, w.toast)
 	w.native.SetPadded(false)
 	w.native.SetContent(w)
-	w.native.Resize(fyne.NewSize(s.arrangement.Width, s.arrangement.Height))
+	w.native.Resize(fyne.NewSize(arranged.Width, arranged.Height))
 	w.native.SetMaster()
 	w.native.SetCloseIntercept(w.closed)
 	w.native.SetOnDropped(w.dropped)
 	w.offerTray()
-	w.open(s.conversation)
-	p.Frames(c.Changed(), func() time.Duration {
-		if w.draw(); w.chat.Visible() {
+	w.chat.Drafts.Recover()
+	w.open("")
+	p.Frames(w.controller.Changed(), func() time.Duration {
+		w.draw()
+		if w.chat.Visible() {
 			return pump.Reading
 		}
 		return pump.Glancing
@@ -89,11 +103,12 @@ func (w *window) buildViews() {
 	c, review := w.controller, func(key string) { w.requests.Review(key) }
 	w.sidebar = sidebar.New(sidebar.Options{
 		NewChat: w.newChat, NewChatKeys: newChatKeys()[0].String(), Runs: w.showRuns, Settings: w.openSettings, Open: w.open,
-		Menu: w.showRowMenu, More: func() { w.pump.Do(c.ListMore, w.report) },
+		Menu: w.showRowMenu, More: c.ListMore,
 		Archive: w.toggleArchive, Search: w.search, OpenHit: w.openHit,
 	})
 	w.chat = chat.New(chat.Options{
-		Canvas: w.native.Canvas(), Controller: c, Pump: w.pump, Files: w.files, Settings: func() storage.Settings { return w.settings },
+		Canvas: w.native.Canvas(), Controller: c, Pump: w.pump, Files: w.files, Outbox: w.outbox,
+		Launcher: w.options.Settings.Launcher, Named: w.options.Agent, Settings: func() settings.Settings { return w.settings },
 		Notify: w.notify, Report: w.report, ReportOr: w.reportOr, Typing: func() { w.requests.NoteTyping() }, Review: review,
 		ShowSidebar: w.toggleSidebar, ShowMenus: w.showMenus, StartWith: w.startWith,
 		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent, Open: w.open,
@@ -102,7 +117,7 @@ func (w *window) buildViews() {
 	w.runs = runs.New(runs.Options{
 		Live: func(id string) *agent.Message { return c.View(id).Live }, Watch: c.Watch,
 		ShowSidebar: w.toggleSidebar, Open: w.open, Review: review,
-		Stop: func(run storage.Run) { w.stop([]storage.Run{run}, w.report) }, StopAll: w.stopAll,
+		Stop: func(run agent.Run) { w.stop([]controller.Run{{Run: run}}, w.report) }, StopAll: w.stopAll,
 	})
 }
 
@@ -122,7 +137,7 @@ func (w *window) buildDialogs() {
 			}
 		},
 	})
-	w.dialog = settings.New(settings.Options{Window: w.native, Controller: w.controller, Pump: w.pump, Changed: w.apply, Added: w.chat.SwitchAgent})
+	w.dialog = settingsdialog.New(settingsdialog.Options{Window: w.native, Editor: w.options.Settings, Pump: w.pump, Changed: w.apply, Added: w.chat.SwitchAgent})
 }
 
 func (w *window) arrange(size fyne.Size) {
@@ -141,7 +156,7 @@ func (w *window) arrange(size fyne.Size) {
 	w.showLeads(w.controller.Overview())
 }
 
-func (w *window) showLeads(o control.Overview) {
+func (w *window) showLeads(o controller.Overview) {
 	needed := !w.side.Shown() || w.Size().Width < roomForSidebar
 	w.chat.Header.SetLead(needed, len(o.Waiting) > 0)
 	w.runs.Header.SetLead(needed, false)
@@ -171,9 +186,11 @@ func (w *window) draw() {
 		w.clock.Reset(time.Second)
 	}
 	w.showLeads(o)
-	w.trouble.set(o.Trouble)
+	w.trouble.set(o)
+	w.retryOpening(o)
 	w.requests.Update(o, w.onScreen())
-	if w.showTitle(); w.menuBar != nil {
+	w.showTitle()
+	if w.menuBar != nil {
 		w.menuBar.Update()
 	}
 }
@@ -194,9 +211,10 @@ func (w *window) openSettings() {
 }
 
 // apply takes in settings that were saved.
-func (w *window) apply(s storage.Settings) {
+func (w *window) apply(s settings.Settings) {
 	before := w.settings
-	if w.settings = s; s.Theme != before.Theme {
+	w.settings = s
+	if s.Theme != before.Theme {
 		w.app.Settings().SetTheme(look.Theme{Variant: s.Theme})
 	}
 	if s.Zoom != before.Zoom {
@@ -219,9 +237,15 @@ func (w *window) report(err error) {
 	}
 }
 
+// failed is report, and says whether there was an error.
+func (w *window) failed(err error) bool {
+	w.report(err)
+	return err != nil
+}
+
 func (w *window) reportOr(well string) func(error) {
 	return func(err error) {
-		if w.report(err); err == nil {
+		if !w.failed(err) {
 			w.notify(well)
 		}
 	}

@@ -1,8 +1,13 @@
 package gui
 
 import (
+	"context"
+	"errors"
+	"io"
+	"net"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -12,10 +17,11 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/demo"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
 	"agentdesk/gui/pump/pumptest"
-	"agentdesk/storage"
+	"agentdesk/host"
+	"agentdesk/host/hosttest"
+	"agentdesk/storage/folders"
+	"agentdesk/storage/settings"
 )
 
 const twoAgents = `
@@ -30,28 +36,37 @@ address = "script:2"
 // A sitting is one launch of the window, on Fyne's test driver.
 type sitting struct {
 	*window
-	desk *controltest.Desk
+	desk *hosttest.Desk
 	ui   *pumptest.Thread
 }
 
-func home(t *testing.T, settings string) storage.Paths {
-	paths := storage.PathsIn(t.TempDir())
-	if err := storage.WriteFile(string(paths.SettingsFile()), []byte(settings)); err != nil {
+func home(t *testing.T, content string) folders.Paths {
+	paths := folders.PathsIn(t.TempDir())
+	if err := folders.WriteFile(string(settings.FileIn(paths)), []byte(content)); err != nil {
 		t.Fatal(err)
 	}
 	return paths
 }
 
-func sit(t *testing.T, paths storage.Paths, named string) sitting {
+func sit(t *testing.T, paths folders.Paths, named string) sitting {
 	echo := agenttest.Scripted(func(p agenttest.Play) error { p.Say("You said " + p.Prompt); return nil })
 	echo.Abilities = func(agent.Profile) agent.Abilities { return agent.Abilities{Files: true} }
-	desk := controltest.Open(t, control.Options{Paths: paths, Agent: named, Protocols: agent.Protocols{echo, demo.Protocol()}})
-	start, err := prepare(desk.Controller, paths)
-	desk.Must(err)
-	ui := pumptest.New(t)
-	s := sitting{newWindow(test.NewTempApp(t), desk.Controller, ui.Pump, start), desk, ui}
-	ui.Settle()
+	desk := hosttest.Open(t, hosttest.Options{Paths: paths, Protocols: agent.Protocols{echo, demo.Protocol()}})
+	s := sitAt(t, desk, named)
+	s.ui.Until("the conversation", func() bool { return s.chat.Conversation().ID != "" })
+	s.settle()
 	return s
+}
+
+func sitAt(t *testing.T, desk *hosttest.Desk, named string) sitting {
+	ui := pumptest.New(t)
+	options := Options{Controller: desk.Controller, Settings: desk.Settings, Paths: desk.Paths, Agent: named}
+	return sitting{newWindow(test.NewTempApp(t), ui.Pump, options), desk, ui}
+}
+
+func (s sitting) settle() {
+	s.ui.Settle(s.controller, s.chat.ID())
+	s.draw()
 }
 
 func (s sitting) write(text string) { test.Type(s.native.Canvas().Focused(), text) }
@@ -92,13 +107,39 @@ func TestWhichConversationOpens(t *testing.T) {
 	}
 }
 
+func TestAWindowWithNoHostSaysWhyTakesTypingAndGoesOn(t *testing.T) {
+	script := agenttest.Scripted(func(p agenttest.Play) error { p.Say("You said " + p.Prompt); return nil })
+	paths := home(t, twoAgents)
+	h, err := host.Open(paths, agent.Protocols{script})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = h.Close() })
+	var mended atomic.Bool
+	s := sitAt(t, hosttest.Open(t, hosttest.Options{Paths: paths, Protocols: agent.Protocols{script}, Dial: func(context.Context) (io.ReadWriteCloser, error) {
+		if !mended.Load() {
+			return nil, errors.New("the disk is on fire")
+		}
+		ours, theirs := net.Pipe()
+		go h.Serve(theirs)
+		return ours, nil
+	}}), "")
+	s.write("hello")
+	s.enter()
+	s.ui.Until("the cause", func() bool { return s.trouble.Visible() && s.trouble.text.Text == "The disk is on fire" })
+	mended.Store(true)
+	s.controller.Redial()
+	s.ui.Until("the answer", func() bool { return s.chat.Conversation().State == agent.Done && !s.trouble.Visible() })
+	s.desk.Stored(s.chat.ID(), "user: hello", "assistant: You said hello")
+}
+
 func TestAMistakeInTheSettingsIsShownAndLeftAlone(t *testing.T) {
 	s := sit(t, home(t, "\ncolour = 1\n"), "")
 	if !s.trouble.Visible() || !strings.Contains(s.trouble.text.Text, "line 2") {
 		t.Errorf("the banner reads %q", s.trouble.text.Text)
 	}
 	s.zoom(1.5)
-	if s.ui.Settle(); !strings.Contains(s.toast.text.Text, "line 2") {
+	if s.settle(); !strings.Contains(s.toast.text.Text, "line 2") {
 		t.Errorf("saving the zoom said %q", s.toast.text.Text)
 	}
 }
@@ -134,7 +175,7 @@ func TestAConversationDeletedElsewhereIsLeft(t *testing.T) {
 	s.send("one")
 	kept := s.chat.ID()
 	s.open("gone")
-	if s.ui.Settle(); s.chat.ID() != kept {
+	if s.settle(); s.chat.ID() != kept {
 		t.Errorf("the window shows %q", s.chat.ID())
 	}
 }
@@ -174,10 +215,10 @@ func TestADroppedFileGoesWithTheNextPromptIfTheAgentTakesIt(t *testing.T) {
 	s := sit(t, home(t, twoAgents), "")
 	for name, content := range map[string]string{"notes.txt": "tea\r\n", "dot.gif": "GIF89a\x01\x00\x01\x00"} {
 		path := filepath.Join(t.TempDir(), name)
-		s.desk.Must(storage.WriteFile(path, []byte(content)))
+		s.desk.Must(folders.WriteFile(path, []byte(content)))
 		s.dropped(fyne.Position{}, []fyne.URI{uris.NewFileURI(path)})
 	}
-	if s.ui.Settle(); !strings.Contains(s.toast.text.Text, "no pictures") {
+	if s.settle(); !strings.Contains(s.toast.text.Text, "no pictures") {
 		t.Errorf("the picture was met with %q", s.toast.text.Text)
 	}
 	s.send("read it")
@@ -189,7 +230,7 @@ func TestADroppedFileGoesWithTheNextPromptIfTheAgentTakesIt(t *testing.T) {
 
 func TestAPromptWaitsForAFileThatIsStillBeingRead(t *testing.T) {
 	s, path := sit(t, home(t, twoAgents), ""), filepath.Join(t.TempDir(), "notes.txt")
-	s.desk.Must(storage.WriteFile(path, []byte("tea")))
+	s.desk.Must(folders.WriteFile(path, []byte("tea")))
 	s.write("read it")
 	s.chat.Attach(path)
 	s.enter()

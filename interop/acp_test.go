@@ -114,6 +114,11 @@ func TestClaude(t *testing.T) {
 	c := converse(t, peers.Claude(t), "Bash")
 	writes(t, c)
 	picks(t, c)
+	before, _ := c.send(t, peers.Hello, deny())
+	c.relaunch(t)
+	if after, _ := c.send(t, peers.Hello, deny()); math.Abs(*after.Usage.CostUSD-*before.Usage.CostUSD) > 1e-9 {
+		t.Errorf("a turn costs %s, and after a relaunch %s", show(before.Usage), show(after.Usage))
+	}
 }
 
 func TestCodex(t *testing.T) { picks(t, converse(t, peers.Codex(t), "execute")) }

@@ -6,17 +6,16 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
+	"agentdesk/host/hosttest"
 	"agentdesk/host/protocols"
-	"agentdesk/storage"
+	"agentdesk/storage/folders"
 )
 
 // A desk is a conversation with a real server, through a real controller.
 type desk struct {
-	*controltest.Desk
+	*hosttest.Desk
 	t       *testing.T
-	options control.Options
+	options hosttest.Options
 	id      string
 }
 
@@ -24,22 +23,22 @@ type desk struct {
 func newDesk(t *testing.T, p agent.Profile) *desk {
 	d := &desk{t: t}
 	d.open(p)
-	found, err := d.CheckAgent(t.Context(), p)
+	found, err := d.Settings.CheckAgent(t.Context(), p)
 	d.Must(err)
 	t.Log(found)
 	return d
 }
 
 func (d *desk) open(p agent.Profile) {
-	d.options = control.Options{Paths: storage.PathsIn(d.t.TempDir()), Protocols: protocols.All(), ResumeAll: true}
-	d.Desk, p.Name = controltest.Open(d.t, d.options), "peer"
-	d.Must(d.SaveAgent("", p))
+	d.options = hosttest.Options{Paths: folders.PathsIn(d.t.TempDir()), Protocols: protocols.All()}
+	d.Desk, p.Name = hosttest.Open(d.t, d.options), "peer"
+	d.SaveAgent(p)
 	d.id = d.Chat(p.Name)
 }
 
 func (d *desk) relaunch() {
 	d.Quit()
-	d.Desk = controltest.Open(d.t, d.options)
+	d.Desk = hosttest.Open(d.t, d.options)
 }
 
 func (d *desk) ends(run, want string) agent.Message {

@@ -31,9 +31,9 @@ func newBench(t *testing.T, name string, args ...string) *bench {
 	peers.NeedNode(t, 26)
 	environ, _ := peers.Environ(t)
 	b := &bench{Client: agenttest.NewClient()}
-	server := tools.Server{Server: agent.Server{Name: name, Command: peers.Program(t, "mcp", "mcp-server-"+name), Args: args},
+	server := agent.ServerAccess{Name: name, Command: peers.Program(t, "mcp", "mcp-server-"+name), Args: args,
 		Access: agent.Access{Env: []string{"GIVEN=to-this-server"}}}
-	b.box = tools.New(tools.Options{Servers: []tools.Server{server}, Environ: append(environ, "OTHER_API_KEY=not-for-servers"), Client: b,
+	b.box = tools.New(tools.Options{Servers: []agent.ServerAccess{server}, Environ: append(environ, "OTHER_API_KEY=not-for-servers"), Client: b,
 		Progress: func(c agent.ToolCall) {
 			b.mu.Lock()
 			defer b.mu.Unlock()

@@ -30,7 +30,7 @@ func TestA2A(t *testing.T) {
 			get(t, url+"/open")
 			d.ends(run, "one two")
 
-			d.Must(d.StopAndWait(d.id, d.begun("stop")))
+			d.StopAndWait(d.id, d.begun("stop"))
 			if cancelled := get(t, url+"/cancelled"); cancelled != "1" {
 				t.Errorf("the agent cancelled %s tasks", cancelled)
 			}
@@ -68,7 +68,7 @@ func TestCopilotKit(t *testing.T) {
 		t.Errorf("the answer is %+v", m.Parts)
 	}
 
-	d.Must(d.StopAndWait(d.id, d.begun("stop")))
+	d.StopAndWait(d.id, d.begun("stop"))
 	agenttest.Eventually(t, "the model to be hung up on", func() bool { return model.Requests()[1].Aborted })
 
 	for want, approved := range map[string]bool{"Approved: yes": true, "Approved: no": false} {

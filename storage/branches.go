@@ -1,9 +1,10 @@
 package storage
 
 import (
-	"agentdesk/agent"
 	"database/sql"
 	"errors"
+
+	"agentdesk/agent"
 )
 
 // hideFrom takes the messages at and after a position off the shown path. The caller has called touch.
@@ -57,13 +58,13 @@ func hasHiddenChild(tx *sql.Tx, id string) (has bool, err error) {
 // Carry copies a conversation's shown messages and its files into an empty one, whose agent has not seen them.
 func (s *Store) Carry(from, to string) error {
 	return s.change("copy the conversation", to, func(tx *sql.Tx) error {
-		page, err := readPage(tx, from, Newest, -1)
+		messages, err := readWholePage(tx, from, agent.Newest)
 		if err != nil {
 			return err
 		}
-		for _, e := range page {
-			e.ID = agent.NewID()
-			if err := appendMessage(tx, to, e.Message); err != nil {
+		for _, m := range messages {
+			m.ID = agent.NewID()
+			if err := appendMessage(tx, to, m); err != nil {
 				return err
 			}
 		}

@@ -2,44 +2,23 @@ package storage
 
 import (
 	"database/sql"
-	"path/filepath"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"agentdesk/agent"
 )
 
-// A Conversation is all that is known of one, apart from its messages.
-type Conversation struct {
-	ID      string      `json:"id"`
-	Title   string      `json:"title"`
-	Agent   string      `json:"agent"` // a saved name, or an address without its secrets
-	Folder  string      `json:"folder,omitempty"`
-	State   agent.State `json:"state,omitempty"` // of its last run
-	Created time.Time   `json:"created"`
-	Updated time.Time   `json:"updated"`
+const (
+	summaryFields      = `id, title, agent, folder, state, created, updated, pinned, archived`
+	selectSummary      = `SELECT ` + summaryFields + ` FROM conversations `
+	selectConversation = `SELECT ` + summaryFields + `, carried, handle, offer, chosen, place, revision, reshaped FROM conversations `
+)
 
-	Pinned   bool `json:"pinned,omitempty"`
-	Archived bool `json:"archived,omitempty"`
-
-	// Carried says that it has messages that its agent has not seen.
-	Carried bool              `json:"-"`
-	Handle  string            `json:"-"`
-	Offer   agent.Offer       `json:"-"`
-	Chosen  map[string]string `json:"-"`
-	Place   agent.Place       `json:"-"`
-	// Reshaped is the last Revision that moved or removed a message.
-	Reshaped int64 `json:"-"`
-	Revision int64 `json:"-"`
+func summaryColumns(c *agent.Summary) []any {
+	return []any{&c.ID, &c.Title, &c.Agent, &c.Folder, &c.State, asTime{&c.Created}, asTime{&c.Updated}, &c.Pinned, &c.Archived}
 }
 
-const selectConversation = `SELECT id, title, agent, folder, state, created, updated, handle, offer, chosen, revision, pinned, archived, carried,
-	place, reshaped FROM conversations `
-
-func (c *Conversation) columns() []any {
-	return []any{&c.ID, &c.Title, &c.Agent, &c.Folder, &c.State, asTime{&c.Created}, asTime{&c.Updated},
-		&c.Handle, asJSON{&c.Offer}, asJSON{&c.Chosen}, &c.Revision, &c.Pinned, &c.Archived, &c.Carried, asJSON{&c.Place}, &c.Reshaped}
+func conversationColumns(c *agent.Conversation) []any {
+	return append(summaryColumns(&c.Summary), &c.Carried, &c.Handle, asJSON{&c.Offer}, asJSON{&c.Chosen}, asJSON{&c.Place}, &c.Revision, &c.Reshaped)
 }
 
 // blank is true of a conversation in which nothing was ever sent or typed.
@@ -50,6 +29,7 @@ const listed = `(trashed IS NULL AND NOT ` + blank + `)`
 
 // Create stores a new conversation, unless the id is taken. It stays out of lists while it is blank.
 func (s *Store) Create(id, agentName, folder string) error {
+	defer s.Changed(id)
 	return s.write("create a conversation", func(tx *sql.Tx) error {
 		const staleBlank = 30 * 24 * time.Hour // far longer than a window stays open on one
 		if _, err := tx.Exec(`DELETE FROM conversations WHERE `+blank+` AND visited < ?`, now()-staleBlank.Milliseconds()); err != nil {
@@ -62,41 +42,35 @@ func (s *Store) Create(id, agentName, folder string) error {
 }
 
 // Conversation returns one conversation.
-func (s *Store) Conversation(id string) (Conversation, error) {
-	c, err := one(s.reader, (*Conversation).columns, selectConversation+`WHERE id = ?`, id)
+func (s *Store) Conversation(id string) (agent.Conversation, error) {
+	c, err := one(s.reader, conversationColumns, selectConversation+`WHERE id = ?`, id)
 	return c, s.explain("read conversation "+id, err)
 }
 
 // Conversations lists up to limit conversations, newest first, or all for a negative limit.
-func (s *Store) Conversations(limit int) ([]Conversation, error) {
-	list, err := all(s.reader, (*Conversation).columns, selectConversation+`WHERE `+listed+` ORDER BY updated DESC, rowid DESC LIMIT ?`, limit)
+func (s *Store) Conversations(limit int) ([]agent.Summary, error) {
+	list, err := all(s.reader, summaryColumns, selectSummary+`WHERE `+listed+` ORDER BY updated DESC, rowid DESC LIMIT ?`, limit)
 	return list, s.explain("list conversations", err)
 }
 
-// Shelf lists up to limit of the archived conversations, or of the others: pinned first, then newest.
-func (s *Store) Shelf(archived bool, limit int) ([]Conversation, error) {
-	list, err := all(s.reader, (*Conversation).columns,
-		selectConversation+`WHERE archived = ? AND `+listed+` ORDER BY pinned DESC, updated DESC, rowid DESC LIMIT ?`, archived, limit)
+// List lists up to limit of the archived conversations, or of the others: pinned first, then newest.
+func (s *Store) List(archived bool, limit int) ([]agent.Summary, error) {
+	list, err := all(s.reader, summaryColumns,
+		selectSummary+`WHERE archived = ? AND `+listed+` ORDER BY pinned DESC, updated DESC, rowid DESC LIMIT ?`, archived, limit)
 	return list, s.explain("list conversations", err)
-}
-
-// ChangedSince lists the ids of the conversations that changed after a revision.
-func (s *Store) ChangedSince(revision int64) ([]string, error) {
-	ids, err := all(s.reader, func(id *string) []any { return []any{id} }, `SELECT id FROM conversations WHERE revision > ?`, revision)
-	return ids, s.explain("list changes", err)
 }
 
 // Matching lists up to two conversations whose id starts with prefix.
-func (s *Store) Matching(prefix string) ([]Conversation, error) {
-	list, err := all(s.reader, (*Conversation).columns, selectConversation+`WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT 2`, prefix)
+func (s *Store) Matching(prefix string) ([]agent.Summary, error) {
+	list, err := all(s.reader, summaryColumns, selectSummary+`WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT 2`, prefix)
 	return list, s.explain("find conversation "+prefix, err)
 }
 
 // LastVisited returns the conversation that was last opened or written to: the given
 // agent's, or anyone's for the empty string.
-func (s *Store) LastVisited(agentName string) (Conversation, error) {
-	c, err := one(s.reader, (*Conversation).columns,
-		selectConversation+`WHERE ?1 IN ('', agent) AND NOT archived AND `+listed+` ORDER BY visited DESC LIMIT 1`, agentName)
+func (s *Store) LastVisited(agentName string) (agent.Summary, error) {
+	c, err := one(s.reader, summaryColumns,
+		selectSummary+`WHERE ?1 IN ('', agent) AND NOT archived AND `+listed+` ORDER BY visited DESC LIMIT 1`, agentName)
 	return c, s.explain("find the last conversation", err)
 }
 
@@ -149,11 +123,9 @@ func (s *Store) Choose(id, choice, value string) error {
 
 // RenameAgent moves the conversations and the rules of a saved agent to its new name.
 func (s *Store) RenameAgent(from, to string) error {
+	defer s.Changed(Several)
 	return s.write("rename the agent", func(tx *sql.Tx) error {
-		if err := announce(tx); err != nil {
-			return err
-		}
-		_, err := tx.Exec(`UPDATE conversations SET agent = ?1, revision = (SELECT revision FROM meta) WHERE agent = ?2;
+		_, err := tx.Exec(`UPDATE conversations SET agent = ?1 WHERE agent = ?2;
 			UPDATE rules SET body = json_set(body, '$.agentName', ?1, '$.agent', ?1 || substr(body ->> 'agent', length(?2) + 1))
 			  WHERE body ->> 'agentName' = ?2`, to, from)
 		return err
@@ -176,18 +148,3 @@ func (s *Store) SetDraft(id, text string) error {
 		return err
 	})
 }
-
-// Lock makes this process the one owner of a conversation until release is called or the
-// process ends. release is nil if another process, or another caller, is the owner.
-func (s *Store) Lock(id string) (release func(), err error) {
-	if err := makePrivate(s.locksDir()); err != nil {
-		return nil, s.explain("lock the conversation", err)
-	}
-	lock := flock.New(s.lockPath(id), flock.SetPermissions(0o600))
-	if got, err := lock.TryLock(); !got {
-		return nil, s.explain("lock the conversation", err)
-	}
-	return func() { _ = lock.Unlock() }, nil
-}
-
-func (s *Store) lockPath(id string) string { return filepath.Join(s.locksDir(), filepath.Base(id)) }

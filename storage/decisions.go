@@ -4,16 +4,9 @@ import (
 	"database/sql"
 	"strings"
 
+	"agentdesk/agent"
 	"agentdesk/approvals"
 )
-
-// A Logged decision is one line of the record: what was shown, what was answered, when and by whom.
-type Logged struct {
-	Conversation string `json:"conversation"`
-	Title        string `json:"title"`
-	Agent        string `json:"agent"`
-	approvals.Record
-}
 
 // logDecision adds a settled request to the log, once.
 func logDecision(tx *sql.Tx, conversation string, r *approvals.Record) error {
@@ -29,8 +22,8 @@ func logDecision(tx *sql.Tx, conversation string, r *approvals.Record) error {
 
 // Decisions lists up to limit decisions that contain text, in any case, newest first. A negative
 // limit lists all.
-func (s *Store) Decisions(text string, limit int) ([]Logged, error) {
-	columns := func(l *Logged) []any { return []any{&l.Conversation, &l.Title, &l.Agent, asJSON{&l.Record}} }
+func (s *Store) Decisions(text string, limit int) ([]agent.Logged, error) {
+	columns := func(l *agent.Logged) []any { return []any{&l.Conversation, &l.Title, &l.Agent, asJSON{&l.Record}} }
 	list, err := all(s.reader, columns, `SELECT c.id, c.title, c.agent, d.body FROM decisions d CROSS JOIN conversations c ON c.id = d.conversation
 		WHERE instr(d.search, ?1) > 0 OR instr(lower(c.title), ?1) > 0 ORDER BY d.rowid DESC LIMIT ?2`, strings.ToLower(strings.TrimSpace(text)), limit)
 	return list, s.explain("read the decisions", err)
@@ -44,15 +37,20 @@ func (s *Store) Rules() ([]approvals.Rule, error) {
 
 // AddRule stores a rule.
 func (s *Store) AddRule(rule approvals.Rule) error {
-	return s.write("save the rule", func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`INSERT INTO rules (conversation, body) VALUES (nullif(?, ''), ?)`, rule.Conversation, asJSON{rule}); err != nil {
-			return err
-		}
-		return announce(tx)
-	})
+	return s.exec("save the rule", `INSERT INTO rules (conversation, body) VALUES (nullif(?, ''), ?)`, rule.Conversation, asJSON{rule})
 }
 
-// RevokeRule removes a rule. It stops applying at once, in every process.
+// SwitchOnRule lets an imported rule decide.
+func (s *Store) SwitchOnRule(id int64) error {
+	return s.exec("switch the rule on", `UPDATE rules SET body = json_remove(body, '$.off') WHERE id = ?`, id)
+}
+
+// RevokeRule removes a rule.
 func (s *Store) RevokeRule(id int64) error {
 	return s.exec("revoke the rule", `DELETE FROM rules WHERE id = ?`, id)
+}
+
+// RevokeRulesOf removes the rules of a saved agent.
+func (s *Store) RevokeRulesOf(agentName string) error {
+	return s.exec("revoke the rules", `DELETE FROM rules WHERE body ->> 'agentName' = ?`, agentName)
 }

@@ -50,15 +50,16 @@ func (s *Store) Before(conversation, id string) ([]agent.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	page, err := s.Page(conversation, entry.Position, -1)
-	messages := make([]agent.Message, len(page))
-	for i, e := range page {
-		for _, p := range e.Parts {
-			if p.File != nil && err == nil {
-				*p.File, err = s.WithData(conversation, *p.File)
+	messages, err := readWholePage(s.reader, conversation, entry.Position)
+	if err != nil {
+		return nil, s.explain("read messages", err)
+	}
+	for _, m := range messages {
+		for _, f := range m.FileRefs() {
+			if *f, err = s.WithData(conversation, *f); err != nil {
+				return nil, err
 			}
 		}
-		messages[i] = e.Message
 	}
-	return messages, err
+	return messages, nil
 }

@@ -10,23 +10,11 @@ import (
 	"agentdesk/approvals"
 )
 
-// An Outcome is what Merge did with a conversation.
-type Outcome int
-
-// The outcomes.
-const (
-	Added     Outcome = iota
-	Updated           // it was here, and has gained something
-	Unchanged         // all of it was here
-	Answering         // it has an unfinished run here, so it was left alone
-)
-
 // Merge adds, in one transaction, what the store lacks of each conversation. Nothing that is here
-// is lost, and no run becomes live. fill is given each file that is needed and has only a Blob; it
-// sets Data if it can. The batch is used up.
-func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome, err error) {
+// is lost, and no run becomes live. The batch is used up.
+func (s *Store) Merge(batch []agent.Whole) (outcomes []agent.Outcome, err error) {
 	err = s.write("save the imported conversations", once(func(tx *sql.Tx) error {
-		m := merger{tx: tx, fill: fill}
+		m := merger{tx: tx}
 		if err := tx.QueryRow(`UPDATE meta SET revision = revision + 1 RETURNING revision`).Scan(&m.revision); err != nil {
 			return err
 		}
@@ -44,6 +32,7 @@ func (s *Store) Merge(batch []Whole, fill func(*agent.File)) (outcomes []Outcome
 		}
 		return nil
 	}))
+	s.Changed(Several)
 	return outcomes, err
 }
 
@@ -51,10 +40,9 @@ type merger struct {
 	tx       *sql.Tx
 	insert   *sql.Stmt
 	revision int64
-	fill     func(*agent.File)
 }
 
-func (m merger) merge(w Whole) (Outcome, error) {
+func (m merger) merge(w agent.Whole) (agent.Outcome, error) {
 	var (
 		updated           int64
 		trashed, answered bool
@@ -63,9 +51,9 @@ func (m merger) merge(w Whole) (Outcome, error) {
 		FROM conversations WHERE id = ?1`, w.ID).Scan(&updated, &trashed, &answered)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
-		return Added, m.add(w)
+		return agent.Added, m.add(w)
 	case err != nil || !answered:
-		return Answering, err
+		return agent.Answering, err
 	}
 	t, err := readTree(m.tx, w.ID)
 	if err != nil {
@@ -74,14 +62,14 @@ func (m merger) merge(w Whole) (Outcome, error) {
 	newer := w.Updated.UnixMilli() > updated
 	changed, err := m.graft(t, w, newer)
 	if err != nil || !changed && !trashed {
-		return Unchanged, err
+		return agent.Unchanged, err
 	}
 	_, err = m.tx.Exec(`UPDATE conversations SET title = iif(title = '', ?2, title), state = iif(?3, ?4, state), updated = max(updated, ?5),
 		carried = carried OR ?6, trashed = NULL, revision = ?7 WHERE id = ?1`, w.ID, w.Title, newer, over(w.State), w.Updated.UnixMilli(), changed, m.revision)
-	return Updated, cmp.Or(err, m.addRuns(w))
+	return agent.Updated, cmp.Or(err, m.addRuns(w))
 }
 
-func (m merger) add(w Whole) error {
+func (m merger) add(w agent.Whole) error {
 	_, err := m.tx.Exec(`INSERT INTO conversations (id, title, agent, folder, state, pinned, archived, carried, created, updated, visited, revision)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)`,
 		w.ID, w.Title, w.Agent, w.Folder, over(w.State), w.Pinned, w.Archived, len(w.Messages) > 0, w.Created.UnixMilli(), w.Updated.UnixMilli(), m.revision)
@@ -98,7 +86,7 @@ func (m merger) add(w Whole) error {
 	}
 	// A queued prompt leaves only when someone here says so.
 	for _, u := range w.Unsent {
-		q := Queued{ID: agent.NewID(), Prompt: u.Prompt, Files: u.Files, Held: true}
+		q := agent.Queued{ID: agent.NewID(), Prompt: u.Prompt, Files: u.Files, Held: true}
 		for i := range q.Files {
 			if err := m.shelve(w.ID, &q.Files[i]); err != nil {
 				return err
@@ -120,9 +108,9 @@ func over(state agent.State) agent.State {
 }
 
 // addRuns also gives back to a restored conversation the runs that outlived it.
-func (m merger) addRuns(w Whole) error {
+func (m merger) addRuns(w agent.Whole) error {
 	for _, r := range w.Runs {
-		_, err := m.tx.Exec(`INSERT INTO runs (id, conversation, agent, identity, parent, remote, policy, resumable, owner, state, failure, preview,
+		_, err := m.tx.Exec(`INSERT INTO runs (id, conversation, agent, identity, parent, remote, policy, resumable, keeps, state, failure, preview,
 			started, ended, input_tokens, output_tokens, cost) VALUES (?1, ?2, ?3, '', ?4, '', ?5, 0, '', ?6, ?7, ?8, ?9, max(?9, ?10), ?11, ?12, max(?13, 0))
 			ON CONFLICT (id) DO UPDATE SET conversation = ?2, state = ?6, failure = ?7, preview = ?8, ended = excluded.ended,
 			  input_tokens = ?11, output_tokens = ?12, cost = excluded.cost
@@ -138,7 +126,7 @@ func (m merger) addRuns(w Whole) error {
 
 // graft adds w's messages to the stored tree. Where it gains any, the reader is moved to w's
 // branch if that is newer, and otherwise only on to the end of the present one.
-func (m merger) graft(t *tree, w Whole, newer bool) (changed bool, err error) {
+func (m merger) graft(t *tree, w agent.Whole, newer bool) (changed bool, err error) {
 	held := len(t.nodes)
 	var fresh []agent.Message
 	for _, message := range w.Messages {
@@ -210,9 +198,6 @@ func (m merger) shelve(conversation string, f *agent.File) (err error) {
 	if f == nil {
 		return nil
 	}
-	if f.Data == nil && f.Blob != "" && m.fill != nil {
-		m.fill(f)
-	}
 	f.Blob = ""
 	*f, err = shelve(m.tx, conversation, *f)
 	return err
@@ -225,7 +210,7 @@ func (m merger) improve(conversation, id string, offered agent.Message) (improve
 	if err != nil {
 		return false, err
 	}
-	heldFiles, offeredFiles := filesOf(held), filesOf(offered)
+	heldFiles, offeredFiles := held.FileRefs(), offered.FileRefs()
 	if supersedes(offered, held) {
 		if err := m.keepParts(conversation, offered); err != nil {
 			return false, err
@@ -323,16 +308,6 @@ func (s *Store) MergeRules(rules []approvals.Rule) (added int, err error) {
 		return nil
 	})
 	return added, err
-}
-
-// SwitchOnRule lets a merged rule decide, at once and in every process.
-func (s *Store) SwitchOnRule(id int64) error {
-	return s.write("switch the rule on", func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`UPDATE rules SET body = json_remove(body, '$.off') WHERE id = ?`, id); err != nil {
-			return err
-		}
-		return announce(tx)
-	})
 }
 
 // UsesAgent reports whether any conversation is with this agent.

@@ -3,67 +3,59 @@ package storage
 import (
 	"database/sql"
 	"errors"
-	"math"
 	"slices"
 
 	"agentdesk/agent"
 )
 
-// An Entry is a stored message and its place.
-type Entry struct {
-	agent.Message
-	Position int64
-	Shown    bool
-	// Versions lists the ids of the message and of its other versions, oldest first.
-	Versions []string
-}
-
 const selectEntry = `SELECT body, position, shown, (SELECT json_group_array(v.id ORDER BY v.n) FROM messages v
 	WHERE v.conversation = m.conversation AND v.shown IN (0, 1) AND v.position = m.position AND v.parent = m.parent) FROM messages m `
 
-func (e *Entry) columns() []any {
+func entryColumns(e *agent.Entry) []any {
 	return []any{asJSON{&e.Message}, &e.Position, &e.Shown, asJSON{&e.Versions}}
 }
 
 // Entry returns one message.
-func (s *Store) Entry(id string) (Entry, error) {
-	e, err := one(s.reader, (*Entry).columns, selectEntry+`WHERE id = ?`, id)
+func (s *Store) Entry(id string) (agent.Entry, error) {
+	e, err := one(s.reader, entryColumns, selectEntry+`WHERE id = ?`, id)
 	return e, s.explain("read the message", err)
 }
 
-// Newest is the position that comes after every message.
-const Newest = math.MaxInt64
-
 // Page returns the last limit shown messages before a position, oldest first, or all of
-// them for a negative limit.
-func (s *Store) Page(conversation string, before int64, limit int) ([]Entry, error) {
+// them for a negative limit. Long answers are abridged.
+func (s *Store) Page(conversation string, before int64, limit int) ([]agent.Entry, error) {
 	page, err := readPage(s.reader, conversation, before, limit)
 	return page, s.explain("read messages", err)
 }
 
-func readPage(q querier, conversation string, before int64, limit int) ([]Entry, error) {
-	page, err := all(q, (*Entry).columns, selectEntry+`WHERE conversation = ? AND shown = 1 AND position < ? ORDER BY position DESC LIMIT ?`,
+func readPage(q querier, conversation string, before int64, limit int) ([]agent.Entry, error) {
+	page, err := all(q, entryColumns, selectEntry+`WHERE conversation = ? AND shown = 1 AND position < ? ORDER BY position DESC LIMIT ?`,
 		conversation, before, limit)
 	slices.Reverse(page)
 	return page, err
 }
 
+// readWholePage is readPage with no answer abridged.
+func readWholePage(q querier, conversation string, before int64) ([]agent.Message, error) {
+	page, err := readPage(q, conversation, before, -1)
+	messages := make([]agent.Message, len(page))
+	for i := 0; i < len(page) && err == nil; i++ {
+		messages[i], err = unabridged(q, page[i].Message)
+	}
+	return messages, err
+}
+
 // Transcript returns every shown message, and last the answer of an unfinished run.
 func (s *Store) Transcript(conversation string) (messages []agent.Message, err error) {
 	err = s.read("read messages", func(tx *sql.Tx) error {
-		page, err := readPage(tx, conversation, Newest, -1)
-		if err != nil {
+		if messages, err = readWholePage(tx, conversation, agent.Newest); err != nil {
 			return err
-		}
-		messages = nil
-		for _, e := range page {
-			messages = append(messages, e.Message)
 		}
 		run, err := unfinishedRun(tx, conversation)
 		if err != nil || run == nil {
 			return err
 		}
-		answer, _, err := run.answer(tx)
+		answer, err := readAnswer(tx, *run)
 		if len(answer.Parts) > 0 {
 			messages = append(messages, answer)
 		}
@@ -74,10 +66,10 @@ func (s *Store) Transcript(conversation string) (messages []agent.Message, err e
 
 // A Delta is a conversation's present state, with only those messages that the caller lacks.
 type Delta struct {
-	Conversation Conversation
-	Changed      []Entry
-	Queued       []Queued
-	Unfinished   *Run
+	Conversation agent.Conversation
+	Changed      []agent.Entry
+	Queued       []agent.Queued
+	Unfinished   *agent.Run
 	Spent        agent.Usage
 }
 
@@ -85,13 +77,13 @@ type Delta struct {
 // Pass Newest to get none.
 func (s *Store) Since(conversation string, revision int64) (d Delta, err error) {
 	err = s.read("read conversation "+conversation, func(tx *sql.Tx) error {
-		if d.Conversation, err = one(tx, (*Conversation).columns, selectConversation+`WHERE id = ?`, conversation); err != nil {
+		if d.Conversation, err = one(tx, conversationColumns, selectConversation+`WHERE id = ?`, conversation); err != nil {
 			return err
 		}
-		if d.Changed, err = all(tx, (*Entry).columns, selectEntry+`WHERE conversation = ? AND revision > ?`, conversation, revision); err != nil {
+		if d.Changed, err = all(tx, entryColumns, selectEntry+`WHERE conversation = ? AND revision > ?`, conversation, revision); err != nil {
 			return err
 		}
-		if d.Queued, err = all(tx, body[Queued], `SELECT body FROM queued WHERE conversation = ? ORDER BY rowid`, conversation); err != nil {
+		if d.Queued, err = all(tx, body[agent.Queued], `SELECT body FROM queued WHERE conversation = ? ORDER BY rowid`, conversation); err != nil {
 			return err
 		}
 		if d.Spent, err = one(tx, usageColumns, selectSpent+`WHERE conversation = ?`, conversation); err != nil {
@@ -153,5 +145,9 @@ func rewriteMessage(tx *sql.Tx, m agent.Message) error {
 }
 
 func readMessage(q querier, id string) (agent.Message, error) {
-	return one(q, body[agent.Message], `SELECT body FROM messages WHERE id = ?`, id)
+	m, err := one(q, body[agent.Message], `SELECT body FROM messages WHERE id = ?`, id)
+	if err != nil {
+		return m, err
+	}
+	return unabridged(q, m)
 }

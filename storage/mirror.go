@@ -35,6 +35,9 @@ func holder(q querier, conversation string, key agent.Key) (m agent.Message, par
 	if errors.Is(err, sql.ErrNoRows) {
 		return m, -1, nil
 	}
+	if err == nil {
+		m, err = unabridged(q, m)
+	}
 	return m, slices.IndexFunc(m.Parts, func(p agent.Part) bool {
 		own, _ := p.Key()
 		return p.Origin != "" && (key == own || key == agent.Key{ID: p.Origin})
@@ -203,7 +206,7 @@ func (s *Store) Deliver(conversation, id, origin string, state agent.Delivery) e
 		for i := range prompt.Parts {
 			prompt.Parts[i].Origin = origin
 		}
-		last, err := readPage(tx, conversation, Newest, 1)
+		last, err := readPage(tx, conversation, agent.Newest, 1)
 		switch {
 		case err != nil:
 			return err
@@ -218,13 +221,14 @@ func (s *Store) Deliver(conversation, id, origin string, state agent.Delivery) e
 }
 
 // Joined returns the conversation in which an agent has a handle.
-func (s *Store) Joined(agentName, handle string) (Conversation, error) {
-	c, err := one(s.reader, (*Conversation).columns, selectConversation+`WHERE agent = ? AND handle = ? AND trashed IS NULL`, agentName, handle)
+func (s *Store) Joined(agentName, handle string) (agent.Conversation, error) {
+	c, err := one(s.reader, conversationColumns, selectConversation+`WHERE agent = ? AND handle = ? AND trashed IS NULL`, agentName, handle)
 	return c, s.explain("find the conversation", err)
 }
 
 // CreateJoined stores a new conversation that mirrors a chat on the agent's server.
 func (s *Store) CreateJoined(id, agentName string, chat agent.Chat) error {
+	defer s.Changed(id)
 	return s.write("create a conversation", func(tx *sql.Tx) error {
 		_, err := tx.Exec(`INSERT INTO conversations (id, agent, title, handle, place, created, updated, visited) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?6)`,
 			id, agentName, agent.TitleOf(chat.Title), chat.Handle, asJSON{agent.Place{Resolved: chat.Resolved}}, now())

@@ -13,6 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"agentdesk/agent"
+	"agentdesk/storage/folders"
+
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -21,9 +24,12 @@ import (
 //go:embed schema.sql
 var schema string
 
+//go:embed format2.sql
+var format2 string
+
 // migrations holds the script that leads to each format: the first makes format 1.
 // A released script never changes.
-func migrations() []string { return []string{schema} }
+func migrations() []string { return []string{schema, format2} }
 
 const (
 	lockTimeout = 10 * time.Second
@@ -47,6 +53,10 @@ type Store struct {
 	// damaged file is, and what was saved. The report of a repair by Open is there when Open returns.
 	Salvaged <-chan string
 
+	// Changed is called after each write that shows in a conversation or in the list of them. Set it
+	// before the first write.
+	Changed func(conversation string)
+
 	dir      string
 	scripts  []string
 	inUse    *flock.Flock // shared while open; a migration or a repair takes it exclusively
@@ -63,10 +73,10 @@ type Store struct {
 func Open(dir string) (*Store, error) { return open(dir, migrations()) }
 
 func open(dir string, scripts []string) (*Store, error) {
-	if err := makePrivate(dir); err != nil {
+	if err := folders.MakePrivate(dir); err != nil {
 		return nil, fmt.Errorf("open the data folder: %w", err)
 	}
-	s := &Store{dir: dir, scripts: scripts, salvaged: make(chan string, 8),
+	s := &Store{Changed: func(string) {}, dir: dir, scripts: scripts, salvaged: make(chan string, 8),
 		inUse: flock.New(filepath.Join(dir, "store.lock"), flock.SetPermissions(0o600))}
 	s.Salvaged, s.reader = s.salvaged, &readPool{store: s}
 	for deadline := time.Now().Add(lockTimeout); ; {
@@ -253,7 +263,20 @@ func (s *Store) Close() error {
 
 func (s *Store) path() string            { return filepath.Join(s.dir, "agentdesk.db") }
 func (s *Store) replacementPath() string { return s.path() + ".new" }
-func (s *Store) locksDir() string        { return filepath.Join(s.dir, "locks") }
+
+// Gone reports whether each write would fail with ErrGone.
+func (s *Store) Gone() bool { return errors.Is(s.use(s.checkFiles), ErrGone) }
+
+// CountUnfinished counts the runs that the host of an older version has yet to finish. It reads a
+// store of any format, and migrates nothing.
+func CountUnfinished(dir string) (runs int, err error) {
+	db := openDB((&Store{dir: dir}).path(), "", 1)
+	defer db.Close()
+	// A prompt that is queued and not held is about to become a run.
+	err = db.QueryRow(`SELECT (SELECT count(*) FROM runs WHERE ended IS NULL) + (SELECT count(*) FROM conversations WHERE state != 'running'
+		AND updated > ? AND id IN (SELECT conversation FROM queued WHERE body ->> 'held' IS NULL))`, now()-time.Minute.Milliseconds()).Scan(&runs)
+	return runs, err
+}
 
 // checkFiles wraps ErrGone unless the files that are open are still the ones at their paths.
 func (s *Store) checkFiles() error {
@@ -288,7 +311,7 @@ func (s *Store) explain(action string, err error) error {
 		err = fmt.Errorf("%s: %w", s.path(), cmp.Or(unwritable(s.dir), err))
 	}
 	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrNotFound
+		err = agent.ErrNotFound
 	}
 	return fmt.Errorf("%s: %w", action, err)
 }

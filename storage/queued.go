@@ -9,32 +9,16 @@ import (
 	"agentdesk/agent"
 )
 
-// A Queued turn is stored but has not left yet. Its ID becomes its run's and its answer's.
-type Queued struct {
-	ID     string `json:"id"`
-	Prompt string `json:"prompt,omitempty"`
-	// Again is the id of a stored prompt that is asked again, in place of a new one.
-	Again string `json:"again,omitempty"`
-	// Remote is the id on the wire, where that is not ID. Without a prompt, that run is only followed.
-	Remote string `json:"remote,omitempty"`
-	// Files are attached to Prompt.
-	Files []agent.File `json:"files,omitempty"`
-	// Replaces is the id of a shown message, of which this turn makes a new version.
-	Replaces string `json:"replaces,omitempty"`
-	// Held says that it waits for the user: the answer that it was to follow never came, a later turn
-	// has passed it, or it was imported.
-	Held bool `json:"held,omitempty"`
-}
-
 const holdQueued = `UPDATE queued SET body = json_set(body, '$.held', json('true')) WHERE `
 
-// Follows reports whether the turn sends nothing.
-func (q Queued) Follows() bool { return q.Remote != "" && q.Again == "" }
-
-// Enqueue stores a turn. The conversation takes title if it has none.
-func (s *Store) Enqueue(conversation, title string, q Queued) error {
+// Enqueue stores a turn, unless it is queued or has run already. The conversation takes title if
+// it has none. If the prompt was the draft, that goes in the same transaction.
+func (s *Store) Enqueue(conversation, title string, q agent.Queued, wasDraft bool) error {
 	return s.change("save the prompt", conversation, func(tx *sql.Tx) error {
 		q := q // a second attempt needs the files' Data
+		if _, err := tx.Exec(`DELETE FROM drafts WHERE conversation = ? AND ?`, conversation, wasDraft); err != nil {
+			return err
+		}
 		q.Files = slices.Clone(q.Files)
 		for i, f := range q.Files {
 			var err error
@@ -42,7 +26,7 @@ func (s *Store) Enqueue(conversation, title string, q Queued) error {
 				return err
 			}
 		}
-		if _, err := tx.Exec(`INSERT OR IGNORE INTO queued VALUES (?, ?, ?)`, q.ID, conversation, asJSON{q}); err != nil {
+		if _, err := tx.Exec(`INSERT OR IGNORE INTO queued SELECT ?1, ?2, ?3 WHERE ?1 NOT IN (SELECT id FROM runs)`, q.ID, conversation, asJSON{q}); err != nil {
 			return err
 		}
 		return bringUp(tx, conversation, title)
@@ -58,37 +42,50 @@ func (s *Store) Unqueue(conversation, id string) error {
 }
 
 // Begin turns a queued turn into its prompt and an unfinished run, once: a second call wraps
-// ErrNotFound. From here on the prompt counts as sent. The caller holds the conversation's
-// lock, and gives the run's ID, Conversation, Identity, Policy, Resumable and Owner.
-func (s *Store) Begin(start Run) (run Run, q Queued, err error) {
+// ErrNotFound. From here on the prompt counts as sent. The caller gives the run's ID,
+// Conversation, Identity, Policy and Resumable.
+func (s *Store) Begin(start agent.Run) (run agent.Run, q agent.Queued, err error) {
 	conversation, id := start.Conversation, start.ID
 	err = s.change("save the prompt", conversation, func(tx *sql.Tx) error {
 		if _, err := tx.Exec(holdQueued+`conversation = ? AND rowid < (SELECT rowid FROM queued WHERE id = ?)`, conversation, id); err != nil {
 			return err
 		}
-		if q, err = one(tx, body[Queued], `DELETE FROM queued WHERE id = ? AND conversation = ? RETURNING body`, id, conversation); err != nil {
+		if q, err = one(tx, body[agent.Queued], `DELETE FROM queued WHERE id = ? AND conversation = ? RETURNING body`, id, conversation); err != nil {
 			return err
 		}
 		prompt, err := placePrompt(tx, conversation, &q)
 		if err != nil {
 			return err
 		}
-		_, err = tx.Exec(`
-			INSERT INTO runs (id, conversation, agent, parent, remote, policy, owner, state, started, resumable, identity)
-			  SELECT ?1, id, agent, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 FROM conversations WHERE id = ?2;
-			UPDATE conversations SET state = ?7, updated = ?8 WHERE id = ?2`,
-			id, conversation, prompt, cmp.Or(q.Remote, id), start.Policy, start.Owner, agent.Running, now(), start.Resumable, start.Identity)
-		if err != nil {
-			return err
-		}
-		run, err = readRun(tx, id)
+		start.Prompt, start.Remote, start.KeepsEvents = prompt, cmp.Or(q.Remote, id), q.KeepsEvents
+		run, err = insertRun(tx, start)
 		return err
 	})
 	return run, q, err
 }
 
+// BeginUnprompted is Begin for what an agent says or asks between turns.
+func (s *Store) BeginUnprompted(start agent.Run) error {
+	return s.change("save the answer", start.Conversation, func(tx *sql.Tx) error {
+		_, err := insertRun(tx, start)
+		return err
+	})
+}
+
+func insertRun(tx *sql.Tx, r agent.Run) (agent.Run, error) {
+	_, err := tx.Exec(`
+		INSERT INTO runs (id, conversation, agent, parent, remote, policy, keeps, state, started, resumable, identity)
+		  SELECT ?1, id, agent, ?3, ?4, ?5, iif(?6, 'events', ''), ?7, ?8, ?9, ?10 FROM conversations WHERE id = ?2;
+		UPDATE conversations SET state = ?7, updated = ?8 WHERE id = ?2`,
+		r.ID, r.Conversation, r.Prompt, r.Remote, r.Policy, r.KeepsEvents, agent.Running, now(), r.Resumable, r.Identity)
+	if err != nil {
+		return r, err
+	}
+	return readRun(tx, r.ID)
+}
+
 // placePrompt returns the id of the prompt that q answers, if any, and fills in its text and files.
-func placePrompt(tx *sql.Tx, conversation string, q *Queued) (id string, err error) {
+func placePrompt(tx *sql.Tx, conversation string, q *agent.Queued) (id string, err error) {
 	if q.Replaces != "" {
 		var position int64
 		if err := tx.QueryRow(`SELECT position FROM messages WHERE id = ? AND conversation = ? AND shown = 1`, q.Replaces, conversation).Scan(&position); err != nil {

@@ -89,7 +89,7 @@ func reconcileMessages(tx *sql.Tx, conversation string) error {
 func updateSalvaged(tx *sql.Tx, m agent.Message, n *node, blobs []string) error {
 	changed := m.ID != n.id || m.Parent != n.parent.id
 	m.ID, m.Parent = n.id, n.parent.id
-	for _, f := range filesOf(m) {
+	for _, f := range m.FileRefs() {
 		if f.Blob != "" && !slices.Contains(blobs, f.Blob) {
 			f.Blob, changed = "", true
 		}

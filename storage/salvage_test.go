@@ -44,15 +44,15 @@ func newSampleStore(t *testing.T) sampleStore {
 		id := fmt.Sprint("c", c)
 		must(t, s.Create(id, "demo", ""))
 		for turn := range 6 {
-			q := Queued{ID: fmt.Sprint(id, "-", turn), Prompt: fmt.Sprint("marmalade ", id, " ", turn)}
+			q := agent.Queued{ID: fmt.Sprint(id, "-", turn), Prompt: fmt.Sprint("marmalade ", id, " ", turn)}
 			if turn == 1 {
 				q.Files = []agent.File{{Name: "a.txt", Data: bytes.Repeat([]byte(id), 3000)}}
 			}
 			if turn == 4 {
-				q.Replaces = got(s.Page(id, Newest, 4))[0].ID
+				q.Replaces = got(s.Page(id, agent.Newest, 4))[0].ID
 			}
-			must(t, s.Enqueue(id, "Title "+id, q))
-			run, _, err := s.Begin(Run{ID: q.ID, Conversation: id})
+			must(t, s.Enqueue(id, "Title "+id, q, false))
+			run, _, err := s.Begin(agent.Run{ID: q.ID, Conversation: id})
 			must(t, err)
 			if turn == 5 && c%2 == 0 {
 				must(t, s.Journal([]Batch{{Run: run, Events: []agent.Event{{Kind: agent.Text, Text: "so far"}}}}))
@@ -62,9 +62,9 @@ func newSampleStore(t *testing.T) sampleStore {
 			answer.State, answer.Usage.CostUSD = agent.Done, new(float64(turn)/2)
 			answer.Parts = []agent.Part{{Kind: agent.Text, Origin: q.ID, Text: strings.Repeat("word ", 20+turn*turn*70)},
 				{Kind: agent.Request, Request: &approvals.Record{Key: q.ID, Decision: &approvals.Decision{}}}}
-			must(t, s.Finish(run, answer))
+			must(t, s.Finish(run, answer, 0))
 		}
-		must(t, s.Enqueue(id, "", Queued{ID: id + "-later", Prompt: "later"}))
+		must(t, s.Enqueue(id, "", agent.Queued{ID: id + "-later", Prompt: "later"}, false))
 		must(t, s.SetDraft(id, `[{"a draft":"that looks like events"}]`))
 		must(t, s.AddRule(approvals.Rule{Allow: c%2 == 0, Conversation: id, Tool: "tool"}))
 	}
@@ -171,7 +171,7 @@ func TestADamagedIndexIsRebuiltWithNothingLost(t *testing.T) {
 			}
 			searches.Wait()
 			must(t, s.Create("new", "demo", ""))
-			must(t, s.Enqueue("new", "New", Queued{ID: "q", Files: []agent.File{{Data: []byte("data")}}}))
+			must(t, s.Enqueue("new", "New", agent.Queued{ID: "q", Files: []agent.File{{Data: []byte("data")}}}, false))
 			if f := got(s.WithData("new", got(s.Whole("new")).Unsent[0].Files[0])); string(f.Data) != "data" {
 				t.Errorf("the file has %q", f.Data)
 			}
@@ -238,7 +238,7 @@ func TestNothingIsAllowedOrSentOnPartialData(t *testing.T) {
 			t.Errorf("%+v", rule)
 		}
 	}
-	if queued := got(s.Since("c1", Newest)).Queued; !queued[0].Held || !strings.Contains(<-s.Salvaged, "switched off") {
+	if queued := got(s.Since("c1", agent.Newest)).Queued; !queued[0].Held || !strings.Contains(<-s.Salvaged, "switched off") {
 		t.Errorf("%+v", queued)
 	}
 }

@@ -6,27 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"agentdesk/agent"
 	"agentdesk/storage/words"
 )
 
-// A Hit is a place where a query was found.
-type Hit struct {
-	Conversation string    `json:"id"`
-	Title        string    `json:"title"`
-	Updated      time.Time `json:"updated"`
-	Message      string    `json:"message,omitempty"` // empty where the title matched
-	// Before, Match and After are one line of the text around the first term.
-	Before string `json:"before"`
-	Match  string `json:"match"`
-	After  string `json:"after"`
-}
-
 // Search finds up to limit titles and then indexed messages, each newest first, that have every
 // word of typed. Package words says what matches.
-func (s *Store) Search(ctx context.Context, typed string, limit int) (hits []Hit, err error) {
+func (s *Store) Search(ctx context.Context, typed string, limit int) (hits []agent.Hit, err error) {
 	err = s.use(func() error {
 		hits, err = s.search(ctx, words.Parse(typed), limit)
 		return err
@@ -34,13 +21,13 @@ func (s *Store) Search(ctx context.Context, typed string, limit int) (hits []Hit
 	return hits, s.explain("search", err)
 }
 
-func (s *Store) search(ctx context.Context, query words.Query, limit int) ([]Hit, error) {
+func (s *Store) search(ctx context.Context, query words.Query, limit int) ([]agent.Hit, error) {
 	keys := query.Keys()
 	if len(keys) == 0 {
 		return nil, nil
 	}
 	type found struct {
-		hits []Hit
+		hits []agent.Hit
 		err  error
 	}
 	titles := make(chan found, 1)
@@ -59,7 +46,7 @@ func (s *Store) search(ctx context.Context, query words.Query, limit int) ([]Hit
 }
 
 // matching checks the rows of a query, since the index gives some that only look like matches.
-func (s *Store) matching(ctx context.Context, query words.Query, limit int, statement string, args ...any) (hits []Hit, err error) {
+func (s *Store) matching(ctx context.Context, query words.Query, limit int, statement string, args ...any) (hits []agent.Hit, err error) {
 	rows, err := s.reader.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return nil, err
@@ -67,7 +54,7 @@ func (s *Store) matching(ctx context.Context, query words.Query, limit int, stat
 	defer rows.Close()
 	for len(hits) < limit && rows.Next() {
 		var (
-			hit  Hit
+			hit  agent.Hit
 			body any
 		)
 		if err := rows.Scan(&hit.Conversation, &hit.Title, asTime{&hit.Updated}, &hit.Message, &body); err != nil {

@@ -10,7 +10,7 @@ import (
 	"agentdesk/storage/words"
 )
 
-func find(t *testing.T, s *Store, typed string) []Hit {
+func find(t *testing.T, s *Store, typed string) []agent.Hit {
 	t.Helper()
 	must(t, s.Index(t.Context(), nil))
 	hits, err := s.Search(t.Context(), typed, 10)

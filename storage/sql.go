@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// ErrNotFound is wrapped by errors for a conversation, run or prompt that is not stored.
-var ErrNotFound = errors.New("not found")
-
 func transact(db *sql.DB, do func(*sql.Tx) error) error {
 	tx, err := db.Begin()
 	if err != nil {
@@ -89,32 +86,28 @@ func (r lazyRow) Scan(into ...any) error {
 	return r.pool.store.use(func() error { return r.pool.DB.QueryRow(r.query, r.args...).Scan(into...) })
 }
 
-// change is write for one conversation, and makes other processes notice.
+// Several stands for the conversation in a call of Store.Changed, when any may have changed.
+const Several = ""
+
+// change is write for one conversation, whose revision it raises.
 func (s *Store) change(action, conversation string, do func(*sql.Tx) error) error {
-	return s.write(action, func(tx *sql.Tx) error {
+	err := s.write(action, func(tx *sql.Tx) error {
 		if err := touch(tx, conversation); err != nil {
 			return err
 		}
 		return do(tx)
 	})
-}
-
-func announce(tx *sql.Tx) error {
-	_, err := tx.Exec(`UPDATE meta SET revision = revision + 1`)
+	if err == nil {
+		s.Changed(conversation)
+	}
 	return err
 }
 
 func touch(tx *sql.Tx, conversation string) error {
-	if err := announce(tx); err != nil {
+	if _, err := tx.Exec(`UPDATE meta SET revision = revision + 1`); err != nil {
 		return err
 	}
 	return tx.QueryRow(`UPDATE conversations SET revision = (SELECT revision FROM meta) WHERE id = ? RETURNING 1`, conversation).Scan(new(int))
-}
-
-// Revision rises whenever any process changes a conversation or a run's state, or adds a rule that decides.
-func (s *Store) Revision() (revision int64, err error) {
-	err = s.reader.QueryRow(`SELECT revision FROM meta`).Scan(&revision)
-	return revision, s.explain("read the store", err)
 }
 
 type querier interface {

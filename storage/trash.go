@@ -3,7 +3,6 @@ package storage
 import (
 	"context"
 	"database/sql"
-	"os"
 	"time"
 )
 
@@ -31,6 +30,5 @@ func (s *Store) Delete(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(s.lockPath(id)) // there is none if it never ran
 	return s.scrub(ctx)
 }

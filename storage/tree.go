@@ -1,8 +1,10 @@
 package storage
 
 import (
-	"agentdesk/agent"
 	"database/sql"
+	"slices"
+
+	"agentdesk/agent"
 
 	"uuid"
 )
@@ -80,8 +82,8 @@ func (t *tree) showPath() (changed []*node) {
 		t.last = t.last.next
 	}
 	onPath := t.last
-	for i := len(t.nodes) - 1; i >= 0; i-- {
-		n := t.nodes[i]
+	for _, n := range slices.Backward(t.nodes) {
+
 		shown := n == onPath
 		if shown {
 			onPath = n.parent

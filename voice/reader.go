@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/agent/wire"
 	"agentdesk/voice/speech"
 )
@@ -121,7 +121,7 @@ func (r *reader) speak(ctx context.Context, sentence string) error {
 }
 
 // Follow reads the conversation's last answer aloud, unless that is older than the session or was spoken.
-func (s *Session) Follow(view control.View) {
+func (s *Session) Follow(view controller.View) {
 	last := view.Live
 	if n := len(view.Messages); last == nil && n > 0 {
 		last = &view.Messages[n-1].Message

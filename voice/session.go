@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/agent/wire"
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 	"agentdesk/voice/audio"
 	"agentdesk/voice/pcm"
 	"agentdesk/voice/speech"
@@ -25,10 +25,11 @@ var ErrNoDictation = errors.New("Dictation needs a transcription server or comma
 
 // Options set up a Session. Its functions are called from any goroutine, and must not wait for it.
 type Options struct {
-	Controller   *control.Controller
+	Controller   *controller.Controller
+	Launcher     *settings.Launcher
 	Conversation string
 	Calls        bool // the agent has that ability
-	Settings     storage.Voice
+	Settings     settings.Voice
 
 	Dictated func(text string)
 	// Failed is told of what has closed the microphone, ended the call, or kept words from being heard or read.
@@ -196,9 +197,9 @@ func (s *Session) Close() {
 	s.speaker.Close()
 }
 
-func (s *Session) service(settings storage.SpeechService) (speech.Service, error) {
-	access, environ, err := s.Controller.SpeechAccess(settings)
-	return speech.Service{SpeechService: settings, Access: access, Environ: environ}, err
+func (s *Session) service(service settings.SpeechService) (speech.Service, error) {
+	access, environ, err := s.Launcher.SpeechAccess(service)
+	return speech.Service{SpeechService: service, Access: access, Environ: environ}, err
 }
 
 // A handset is the session as a call sees it.

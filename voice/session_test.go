@@ -12,9 +12,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
-	"agentdesk/storage"
+	"agentdesk/host/hosttest"
+	"agentdesk/storage/settings"
 	"agentdesk/voice"
 	"agentdesk/voice/live"
 	"agentdesk/voice/pcm"
@@ -27,18 +26,18 @@ const longAnswer = "The weather today is mild and dry, with a light wind from th
 // A sitting is a session on a real controller.
 type sitting struct {
 	*voice.Session
-	*controltest.Desk
+	*hosttest.Desk
 	t        testing.TB
 	id       string
 	dictated chan string
 	failed   chan error
 }
 
-func sit(t testing.TB, address string, settings storage.Voice) *sitting {
+func sit(t testing.TB, address string, settings settings.Voice) *sitting {
 	s := &sitting{t: t, dictated: make(chan string, 8), failed: make(chan error, 8),
-		Desk: controltest.Open(t, control.Options{Protocols: agent.Protocols{live.Protocol(), agenttest.Scripted(nil)}})}
+		Desk: hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{live.Protocol(), agenttest.Scripted(nil)}})}
 	s.id = s.Chat(address)
-	s.Session = voice.Start(voice.Options{Controller: s.Desk.Controller, Conversation: s.id, Calls: s.View(s.id).Abilities.Calls, Settings: settings,
+	s.Session = voice.Start(voice.Options{Controller: s.Desk.Controller, Launcher: s.Desk.Settings.Launcher, Conversation: s.id, Calls: s.View(s.id).Abilities.Calls, Settings: settings,
 		Dictated: func(text string) { s.dictated <- text }, Failed: func(err error) { s.failed <- err }})
 	t.Cleanup(s.Session.Close)
 	return s
@@ -82,7 +81,7 @@ func TestAWholeTurnAndAnInterruptionWithAnEcho(t *testing.T) {
 					s.Speak("answer", longAnswer, sound)
 				}
 			})
-			s, speaker := sit(t, server.Address(), storage.Voice{HandsFree: true}), room.Record()
+			s, speaker := sit(t, server.Address(), settings.Voice{HandsFree: true}), room.Record()
 			s.Must(s.Listen(true))
 			room.Say("What is the weather like?")
 			if s.untilPlayed(speaker, 4*time.Second); server.Turns() != 1 {
@@ -115,7 +114,7 @@ func TestAWholeTurnAndAnInterruptionWithAnEcho(t *testing.T) {
 func TestUnmutingDuringAnAnswerDoesNotInterruptIt(t *testing.T) {
 	room, server := voicetest.NewRoom(t), voicetest.Start(t, voicetest.Recipe, nil)
 	room.Echo()
-	s, speaker := sit(t, server.Address(), storage.Voice{HandsFree: true}), room.Record()
+	s, speaker := sit(t, server.Address(), settings.Voice{HandsFree: true}), room.Record()
 	s.Must(s.Listen(true))
 	server.Await(t, 1, voicetest.OfType("connected"))
 	server.Speak("answer", longAnswer, voicetest.Speech(t, voicetest.Agent, longAnswer))
@@ -132,7 +131,7 @@ func TestUnmutingDuringAnAnswerDoesNotInterruptIt(t *testing.T) {
 func TestPushToTalkEndsTheTurnAndStopInterrupts(t *testing.T) {
 	room := voicetest.NewRoom(t)
 	server := voicetest.Start(t, voicetest.Recipe, func(s *voicetest.Server, _ int) { s.Speak("answer", "la la la", voicetest.Tone(time.Minute)) })
-	s, speaker := sit(t, server.Address(), storage.Voice{}), room.Record()
+	s, speaker := sit(t, server.Address(), settings.Voice{}), room.Record()
 	s.Must(s.Listen(true))
 	room.Say("Sing a song.")
 	s.Must(s.Listen(false))
@@ -147,16 +146,16 @@ func TestPushToTalkEndsTheTurnAndStopInterrupts(t *testing.T) {
 func TestTroubleWithDevicesIsNamed(t *testing.T) {
 	room := voicetest.NewRoom(t)
 	address := voicetest.Start(t, voicetest.Recipe, nil).Address()
-	if err := sit(t, address, storage.Voice{Microphone: "Headset"}).Listen(true); err == nil || !strings.Contains(err.Error(), `"Headset" was not found`) {
+	if err := sit(t, address, settings.Voice{Microphone: "Headset"}).Listen(true); err == nil || !strings.Contains(err.Error(), `"Headset" was not found`) {
 		t.Errorf("a missing microphone gives %v", err)
 	}
-	s := sit(t, address, storage.Voice{})
+	s := sit(t, address, settings.Voice{})
 	s.Must(s.Listen(true))
 	room.Unplug()
 	if err := next(t, s.failed); !strings.Contains(err.Error(), "unplugged") || s.State().Listening {
 		t.Errorf("an unplugged microphone gives %v, and the state %+v", err, s.State())
 	}
-	s = sit(t, "voice:"+strings.Replace(address, "voice:ws://", "wss://", 1), storage.Voice{})
+	s = sit(t, "voice:"+strings.Replace(address, "voice:ws://", "wss://", 1), settings.Voice{})
 	s.Must(s.Listen(true))
 	if err := next(t, s.failed); !strings.Contains(err.Error(), "127.0.0.1") || s.State().Listening {
 		t.Errorf("a call that cannot be made gives %v, and the state %+v", err, s.State())
@@ -177,9 +176,9 @@ func TestDictation(t *testing.T) {
 		fmt.Fprintf(w, `{"text":" %s heard speech: %v"}`, r.FormValue("model"), voicetest.Loud(sound))
 	}))
 	defer server.Close()
-	for want, settings := range map[string]storage.Voice{
-		"ears heard speech: true": {Dictation: storage.SpeechService{URL: server.URL + "/v1", Model: "ears"}},
-		"RIFF":                    {Dictation: storage.SpeechService{Command: `sh -c 'head -c 4; cat >/dev/null; echo " [BLANK_AUDIO]"'`}, HandsFree: true},
+	for want, settings := range map[string]settings.Voice{
+		"ears heard speech: true": {Dictation: settings.SpeechService{URL: server.URL + "/v1", Model: "ears"}},
+		"RIFF":                    {Dictation: settings.SpeechService{Command: `sh -c 'head -c 4; cat >/dev/null; echo " [BLANK_AUDIO]"'`}, HandsFree: true},
 	} {
 		s := sit(t, "script", settings)
 		s.Must(s.Listen(true))
@@ -195,7 +194,7 @@ func TestDictation(t *testing.T) {
 
 func TestTheNoiseOfARoomIsNotSpeech(t *testing.T) {
 	voicetest.NewRoom(t).Hiss()
-	s := sit(t, "script", storage.Voice{Dictation: storage.SpeechService{Command: `sh -c 'cat >/dev/null; echo words'`}})
+	s := sit(t, "script", settings.Voice{Dictation: settings.SpeechService{Command: `sh -c 'cat >/dev/null; echo words'`}})
 	s.Must(s.Listen(true))
 	agenttest.Eventually(t, "the meter to rise", func() bool { return s.State().Level > 0 })
 	time.Sleep(time.Second) // of noise
@@ -207,7 +206,7 @@ func TestTheNoiseOfARoomIsNotSpeech(t *testing.T) {
 
 func TestAnAnswerIsReadAsItComesUntilItIsInterrupted(t *testing.T) {
 	room := voicetest.NewRoom(t)
-	s, speaker := sit(t, "script", storage.Voice{Reading: storage.SpeechService{Command: "espeak-ng --stdout"}}), room.Record()
+	s, speaker := sit(t, "script", settings.Voice{Reading: settings.SpeechService{Command: "espeak-ng --stdout"}}), room.Record()
 	s.Read("a", longAnswer[:80], false)
 	s.untilPlayed(speaker, time.Second)
 	s.Interrupt()
@@ -219,7 +218,7 @@ func TestAnAnswerIsReadAsItComesUntilItIsInterrupted(t *testing.T) {
 
 func TestAReaderKeepsOneSessionOnAVoiceSocket(t *testing.T) {
 	server := voicetest.Start(t, voicetest.Recipe, nil)
-	s := sit(t, "script", storage.Voice{Reading: storage.SpeechService{URL: server.URL}})
+	s := sit(t, "script", settings.Voice{Reading: settings.SpeechService{URL: server.URL}})
 	s.Read("a", "One. Two.", true)
 	var asked struct{ ID int }
 	_ = json.Unmarshal([]byte(server.Await(t, 1, voicetest.OfType("speak")).Raw), &asked) // the server has checked it
@@ -233,7 +232,7 @@ func TestAReaderKeepsOneSessionOnAVoiceSocket(t *testing.T) {
 // BenchmarkInterruption measures at the speaker's monitor, from the server's word that the user speaks.
 func BenchmarkInterruption(b *testing.B) {
 	room, server := voicetest.NewRoom(b), voicetest.Start(b, voicetest.Recipe, nil)
-	s := sit(b, server.Address(), storage.Voice{HandsFree: true})
+	s := sit(b, server.Address(), settings.Voice{HandsFree: true})
 	s.Must(s.Listen(true))
 	server.Await(b, 1, voicetest.OfType("connected"))
 	var slowest, furthest time.Duration
@@ -253,7 +252,7 @@ func BenchmarkInterruption(b *testing.B) {
 // BenchmarkFirstSound measures from a server's sending an answer to its start at the speaker's monitor.
 func BenchmarkFirstSound(b *testing.B) {
 	room, server := voicetest.NewRoom(b), voicetest.Start(b, voicetest.Recipe, nil)
-	s := sit(b, server.Address(), storage.Voice{HandsFree: true})
+	s := sit(b, server.Address(), settings.Voice{HandsFree: true})
 	s.Must(s.Listen(true))
 	server.Await(b, 1, voicetest.OfType("connected"))
 	var waited time.Duration

@@ -24,7 +24,7 @@ import (
 // Options set up one conversation's tools.
 type Options struct {
 	Profile agent.Profile
-	Servers []Server // those that are enabled for this agent
+	Servers []agent.ServerAccess // those that are enabled for this agent
 	Folder  string
 	Environ []string // servers inherit only the few variables that any program needs
 	Client  agent.Client

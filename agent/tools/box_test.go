@@ -64,12 +64,12 @@ func sampleServer(end <-chan struct{}) *mcp.Server {
 	return s
 }
 
-func overStdio(*testing.T) Server {
-	return Server{agent.Server{Name: "s", Command: os.Args[0], Args: []string{"sample-server"}},
-		agent.Access{Env: []string{"GIVEN=hunter2", "GORACE=atexit_sleep_ms=0"}, Secrets: agent.Secrets{"hunter2"}}}
+func overStdio(*testing.T) agent.ServerAccess {
+	return agent.ServerAccess{Name: "s", Command: os.Args[0], Args: []string{"sample-server"},
+		Access: agent.Access{Env: []string{"GIVEN=hunter2", "GORACE=atexit_sleep_ms=0"}, Secrets: agent.Secrets{"hunter2"}}}
 }
 
-func overHTTP(t *testing.T) Server {
+func overHTTP(t *testing.T) agent.ServerAccess {
 	s := sampleServer(t.Context().Done())
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s }, nil)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -85,7 +85,7 @@ func overHTTP(t *testing.T) Server {
 			_ = session.Close()
 		}
 	})
-	return Server{agent.Server{Name: "s", URL: server.URL}, agent.Access{Header: http.Header{"Authorization": {"Bearer hunter2"}}, Secrets: agent.Secrets{"hunter2"}}}
+	return agent.ServerAccess{Name: "s", URL: server.URL, Access: agent.Access{Header: http.Header{"Authorization": {"Bearer hunter2"}}, Secrets: agent.Secrets{"hunter2"}}}
 }
 
 type bench struct {
@@ -189,9 +189,9 @@ func TestBuiltins(t *testing.T) {
 }
 
 func TestServerCalls(t *testing.T) {
-	for name, server := range map[string]func(*testing.T) Server{"stdio": overStdio, "http": overHTTP} {
+	for name, server := range map[string]func(*testing.T) agent.ServerAccess{"stdio": overStdio, "http": overHTTP} {
 		t.Run(name, func(t *testing.T) {
-			b := newBench(t, Options{Servers: []Server{server(t)}})
+			b := newBench(t, Options{Servers: []agent.ServerAccess{server(t)}})
 			r := b.expect("s__echo", `{"n":1}`, `{\"n\":9007199254740993}`, yes(`{"n":9007199254740993}`))[0]
 			if r.Tool != "mcp:s/echo" || !r.TakesArgs || !r.TakesReason || r.Broad || string(r.Args) != `{"n":1}` {
 				t.Errorf("the request is %+v", r)
@@ -228,14 +228,14 @@ func TestServerCalls(t *testing.T) {
 }
 
 func TestAServerGetsLittleAndRestartsAfterACrash(t *testing.T) {
-	b := newBench(t, Options{Servers: []Server{overStdio(t)}, Environ: []string{"MODEL_KEY=k", "HOME=/home"}})
+	b := newBench(t, Options{Servers: []agent.ServerAccess{overStdio(t)}, Environ: []string{"MODEL_KEY=k", "HOME=/home"}})
 	b.expect("s__crash", "{}", "exit status 3. Its last words:\nlost [secret]", yes(""))
 	b.expect("s__env", "{}", `"HOME=/home GIVEN=[secret] GORACE=atexit_sleep_ms=0"`, yes(""))
 }
 
 func TestABrokenServerIsNamedAndHidesNoOther(t *testing.T) {
-	missing, refusing := Server{Name: "gone", Command: "no-such-program"}, overHTTP(t)
-	specs, err := newBench(t, Options{Servers: []Server{missing, overStdio(t)}}).List(t.Context())
+	missing, refusing := agent.ServerAccess{Name: "gone", Command: "no-such-program"}, overHTTP(t)
+	specs, err := newBench(t, Options{Servers: []agent.ServerAccess{missing, overStdio(t)}}).List(t.Context())
 	if len(specs) != 6 || err == nil || !strings.Contains(err.Error(), `"gone"`) || !strings.Contains(err.Error(), "install it") {
 		t.Errorf("List = %d tools, %v", len(specs), err)
 	}
@@ -249,7 +249,7 @@ func TestABrokenServerIsNamedAndHidesNoOther(t *testing.T) {
 }
 
 func TestTheModelIsToldOfEditedArguments(t *testing.T) {
-	b := newBench(t, Options{Servers: []Server{overHTTP(t)}})
+	b := newBench(t, Options{Servers: []agent.ServerAccess{overHTTP(t)}})
 	for edit, want := range map[string]string{
 		`{"n":500}`: `{"n":500}`,
 		`{"n":5}`:   `{"n":5}` + "\n" + `The user edited the arguments of this call to: {"n":5}`,

@@ -18,14 +18,8 @@ import (
 	"agentdesk/agent/wire"
 )
 
-// A Server is an MCP server with its secrets filled in.
-type Server struct {
-	agent.Server
-	Access agent.Access
-}
-
-// argv puts, in the place of an argument that is just ${NAME}, the server's variable of that name.
-func (s Server) argv() []string {
+// argvOf puts, in the place of an argument that is just ${NAME}, the server's variable of that name.
+func argvOf(s agent.ServerAccess) []string {
 	argv := []string{s.Command}
 	for _, arg := range s.Args {
 		if v := agent.ValueOf("", arg); v.Variable != "" && v.Text == "" {
@@ -40,8 +34,8 @@ func (s Server) argv() []string {
 const startTime = 2 * time.Minute
 
 // CheckServer starts or reaches a server, lists its tools and lets it go again.
-func CheckServer(ctx context.Context, s Server, environ []string) (toolNames []string, err error) {
-	l := New(Options{Servers: []Server{s}, Environ: environ}).links[0]
+func CheckServer(ctx context.Context, s agent.ServerAccess, environ []string) (toolNames []string, err error) {
+	l := New(Options{Servers: []agent.ServerAccess{s}, Environ: environ}).links[0]
 	defer l.close()
 	_, tools, err := l.open(ctx)
 	for _, t := range tools {
@@ -52,7 +46,7 @@ func CheckServer(ctx context.Context, s Server, environ []string) (toolNames []s
 
 // A link is the line to one server. It starts the server when needed, also after a crash.
 type link struct {
-	server  Server
+	server  agent.ServerAccess
 	options Options
 	prefix  string // of the names that the agent knows this server's tools by
 
@@ -64,7 +58,7 @@ type link struct {
 	tools   []tool
 }
 
-func newLink(s Server, o Options) *link {
+func newLink(s agent.ServerAccess, o Options) *link {
 	l := &link{server: s, options: o, prefix: safeName(s.Name, maxName/3) + "__", turn: make(chan struct{}, 1)}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	return l
@@ -135,7 +129,7 @@ func (l *link) transport(s *session) (mcp.Transport, error) {
 		return &mcp.StreamableClientTransport{Endpoint: l.server.URL, HTTPClient: s.http.Client(), MaxEventSize: agent.MaxFrame}, nil
 	}
 	s.process, err = child.Start(child.Command{
-		Argv:    l.server.argv(),
+		Argv:    argvOf(l.server),
 		Folder:  l.options.Folder,
 		Environ: slices.Concat(minimal(l.options.Environ), l.server.Access.Env),
 		Secrets: l.server.Access.Secrets,

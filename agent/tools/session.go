@@ -24,7 +24,7 @@ import (
 
 // A session is one connection to an MCP server.
 type session struct {
-	server  Server
+	server  agent.ServerAccess
 	options Options
 	process *child.Process // one of these two is set
 	http    *wire.HTTP
@@ -57,7 +57,7 @@ const cancelTime = 100 * time.Millisecond
 
 var errHungUp = errors.New("it closed the connection")
 
-func newSession(life context.Context, server Server, o Options) *session {
+func newSession(life context.Context, server agent.ServerAccess, o Options) *session {
 	s := &session{server: server, options: o, running: map[string]string{}}
 	s.life, s.end = context.WithCancelCause(life)
 	return s

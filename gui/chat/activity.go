@@ -7,11 +7,10 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/turns"
-	"agentdesk/storage"
 )
 
 const (
@@ -30,7 +29,7 @@ type activity struct {
 	rows        kit.Cells[*callRow]
 	sums        [3]*sum // the last run, the conversation, today
 
-	messages []*storage.Entry
+	messages []*agent.Entry
 	calls    []call
 	stored   int // how many of calls are from messages
 	waiting  bool
@@ -84,7 +83,7 @@ func (a *activity) arrange(size fyne.Size) {
 	}
 }
 
-func (a *activity) update(view control.View, waiting bool, today agent.Usage, budget storage.Budget) {
+func (a *activity) update(view controller.View, waiting bool, today agent.Usage, budget agent.Budget) {
 	before := len(a.calls)
 	a.gather(view)
 	a.waiting, a.rows.Count = waiting, len(a.calls)
@@ -112,7 +111,7 @@ func (a *activity) update(view control.View, waiting bool, today agent.Usage, bu
 }
 
 // gather lists the calls. The stored ones are listed again only when the controller replaces its slice.
-func (a *activity) gather(view control.View) {
+func (a *activity) gather(view controller.View) {
 	if len(view.Messages) != len(a.messages) || len(a.messages) > 0 && &view.Messages[0] != &a.messages[0] {
 		a.messages, a.calls = view.Messages, nil
 		for _, entry := range view.Messages {

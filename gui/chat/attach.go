@@ -2,7 +2,6 @@ package chat
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"path/filepath"
@@ -13,10 +12,11 @@ import (
 	"golang.org/x/image/draw"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
+	"agentdesk/agent/tools"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/turns"
-	"agentdesk/storage"
+	"agentdesk/storage/folders"
 )
 
 const mostAttachments = 8 // with one prompt
@@ -28,7 +28,8 @@ type attachment struct {
 
 func (p *Pane) chooseAttachment() {
 	p.options.Files.Open("Attach a file", func(path string, err error) {
-		if p.options.Report(err); path != "" {
+		p.options.Report(err)
+		if path != "" {
 			p.Attach(path)
 		}
 		p.Focus()
@@ -46,13 +47,13 @@ func (p *Pane) Attach(paths ...string) {
 		a := attachment{File: new(agent.File)}
 		p.reading[id]++
 		p.options.Pump.Do(func() (err error) {
-			if *a.File, err = control.ReadAttachment(path); err != nil {
+			if *a.File, err = tools.ReadAttachment(path); err != nil {
 				return err
 			}
 			a.thumbnail = shrunk(a.Data, 96)
-			return control.Takes(can, *a.File)
+			return can.Takes(*a.File)
 		}, func(err error) {
-			if p.options.Report(err); err == nil {
+			if !p.failed(err) {
 				p.attached[id] = append(p.attached[id], a)
 				p.showAttachments()
 			}
@@ -128,8 +129,8 @@ func (p *Pane) thumbnail(f agent.File) image.Image {
 	c, id := p.options.Controller, p.view.Conversation.ID
 	p.thumbnails[f.Blob] = nil
 	var made image.Image
-	p.options.Pump.Go(func(context.Context) error {
-		whole, err := c.Store().WithData(id, f)
+	p.options.Pump.Go(func(ctx context.Context) error {
+		whole, err := c.Get(ctx, controller.ReadFile{Conversation: id, File: f})
 		made = shrunk(whole.Data, side)
 		return err
 	}, func(error) { // without a picture, the file shows by its name
@@ -145,18 +146,22 @@ func (p *Pane) save(f agent.File) {
 	name := strings.TrimLeft(filepath.Base(strings.ReplaceAll(f.Name, `\`, "/")), "./")
 	p.options.Files.Save("Save the file", turns.Gist(name), func(path string, err error) {
 		p.Focus()
-		if p.options.Report(err); path == "" {
+		p.options.Report(err)
+		if path == "" {
 			return
 		}
 		p.options.Pump.Go(func(ctx context.Context) (err error) {
-			if f.Blob == "" && f.Data == nil {
+			switch {
+			case f.Data != nil:
+			case f.Blob != "":
+				f, err = p.options.Controller.Get(ctx, controller.ReadFile{Conversation: id, File: f})
+			default:
 				f.Data, err = fetch(ctx, f.URL)
 			}
-			whole, unread := p.options.Controller.Store().WithData(id, f)
-			if err = errors.Join(err, unread); err != nil {
+			if err != nil {
 				return err
 			}
-			return storage.WriteFile(path, whole.Data)
+			return folders.WriteFile(path, f.Data)
 		}, p.options.ReportOr("Saved to "+path))
 	})
 }

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"cmp"
-	"context"
 	"path/filepath"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/demo"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/turns"
@@ -62,7 +62,7 @@ func (p *Pane) agentNames() (names []string) {
 	for _, profile := range p.options.Settings().Agents {
 		names = append(names, profile.Name)
 	}
-	for _, name := range []string{p.options.Controller.Named(), current, demo.Name} {
+	for _, name := range []string{p.options.Named, current, demo.Name} {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -90,11 +90,11 @@ func (p *Pane) SwitchAgent(name string) {
 		p.options.StartWith(name)
 		return
 	}
-	p.takeAlong(func() { p.options.StartWith(name) })
+	p.TakeAlong(func() { p.options.StartWith(name) })
 }
 
-// takeAlong moves the unsent prompt to the conversation that move opens.
-func (p *Pane) takeAlong(move func()) {
+// TakeAlong moves the unsent prompt to the conversation that move opens.
+func (p *Pane) TakeAlong(move func()) {
 	typed, attached := p.Drafts.Take(), p.attached[p.id]
 	delete(p.attached, p.id)
 	move()
@@ -106,8 +106,9 @@ func (p *Pane) takeAlong(move func()) {
 func (p *Pane) chooseFolder(fyne.CanvasObject) {
 	id := p.id
 	p.options.Files.Folder("The folder that the agent works in", func(folder string, err error) {
-		if p.options.Report(err); folder != "" {
-			p.do(func() error { return p.options.Controller.SetFolder(id, folder) })
+		p.options.Report(err)
+		if folder != "" {
+			p.do(controller.SetFolder{Conversation: id, Folder: folder})
 		}
 		p.Focus()
 	})
@@ -126,7 +127,7 @@ func (p *Pane) choose(button fyne.CanvasObject, choice agent.Choice, current str
 	items := []kit.MenuItem{{Label: "From the next prompt on"}}
 	for _, value := range choice.Values {
 		items = append(items, kit.MenuItem{Label: turns.Gist(value.Label), Chosen: value.ID == current, Do: func() {
-			p.do(func() error { return p.options.Controller.Choose(id, choice.ID, value.ID) })
+			p.do(controller.Choose{Conversation: id, Choice: choice.ID, Value: value.ID})
 		}})
 	}
 	p.showMenu(button, items)
@@ -136,9 +137,9 @@ func (p *Pane) fetchOffer() {
 	c, id := p.options.Controller, p.id
 	p.fetching[id] = true
 	p.Update(c.Overview())
-	p.options.Pump.Go(func(ctx context.Context) error { return c.FetchOffer(ctx, id) }, func(err error) {
+	p.options.Pump.Send(c, controller.FetchOffer{Conversation: id}, func(err error) {
 		delete(p.fetching, id)
-		if p.options.Report(err); err == nil && len(c.View(id).Conversation.Offer.Choices) == 0 {
+		if !p.failed(err) && len(c.View(id).Conversation.Offer.Choices) == 0 {
 			p.options.Notify("This agent offers no modes or models.")
 		}
 		p.Update(c.Overview())

@@ -13,7 +13,8 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
+	"agentdesk/agent/link"
 	"agentdesk/approvals"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/files"
@@ -21,7 +22,7 @@ import (
 	"agentdesk/gui/pump"
 	"agentdesk/gui/transcript"
 	"agentdesk/gui/turns"
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 )
 
 // roomForActivity is the least width at which the Activity panel shows unasked.
@@ -30,10 +31,14 @@ const roomForActivity = 900
 // Options tie a Pane to its window.
 type Options struct {
 	Canvas     fyne.Canvas
-	Controller *control.Controller
+	Controller *controller.Controller
 	Pump       *pump.Pump
 	Files      *files.Chooser
-	Settings   func() storage.Settings
+	Outbox     *composer.Outbox
+	Launcher   *settings.Launcher
+	Settings   func() settings.Settings
+	// Named is the agent that the command line named, if any.
+	Named string
 
 	Notify func(string)
 	Report func(error) // is also given nil
@@ -77,10 +82,10 @@ type Pane struct {
 	thumbnails map[string]image.Image  // by blob; nil while one is made, and for what is no picture
 
 	reading      map[string]int // by conversation, the files that are not in attached yet
-	sendOnceRead bool           // the user sent meanwhile, and has not typed since
+	sendOnceRead bool           // the user sent meanwhile or before the first Open, and has not typed since
 
 	id       string
-	view     control.View
+	view     controller.View
 	loaded   bool
 	sent     bool            // a prompt has left since Open, though the view may not know yet
 	fetching map[string]bool // the conversations whose agents are being asked for their choices
@@ -99,7 +104,7 @@ func New(options Options) *Pane {
 		Scroll:  func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
 		EnterSends: func() bool { return !options.Settings().CtrlEnterSends },
 	})
-	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Report: options.Report}
+	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal)
 	p.welcome = newWelcome(p.startTour, options.AddAgent)
 	p.wireTranscript()
@@ -112,18 +117,18 @@ func (p *Pane) wireTranscript() {
 	p.mapper.Actions = turns.Actions{
 		Retry: func(id string) {
 			t.ScrollToEnd()
-			p.do(func() error { _, err := c.Retry(id); return err })
+			p.do(controller.Retry{Conversation: id, Run: agent.NewID()})
 		},
-		SendNow: func(id, run string) { p.do(func() error { return c.SendQueued(id, run) }) },
-		Remove:  func(id, run string) { p.do(func() error { return c.Unqueue(id, run) }) },
+		SendNow: func(id, run string) { p.do(controller.SendQueued{Conversation: id, Run: run}) },
+		Remove:  func(id, run string) { p.do(controller.Unqueue{Conversation: id, Run: run}) },
 		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent,
 		Edit: p.edit, Regenerate: p.regenerate, ShowVersion: p.showVersion, Continue: p.continueWith,
-		Resend: p.resend, Use: p.use, Open: p.openLink, Save: p.save, Thumbnail: p.thumbnail,
+		ShowWhole: p.showWhole, Resend: p.resend, Use: p.use, Open: p.openLink, Save: p.save, Thumbnail: p.thumbnail,
 	}
 	t.OnNearTop, t.OnFindClosed = p.loadOlder, p.Focus
 	t.LoadAll = func() {
 		if id := p.id; p.view.Older {
-			p.do(func() error { return c.LoadAll(id) })
+			p.options.Pump.Go(func(ctx context.Context) error { return c.LoadAll(ctx, id) }, p.options.Report)
 		}
 	}
 	t.OnLink = func(link *url.URL) { p.openLink(link.String()) }
@@ -147,7 +152,19 @@ func (p *Pane) openLink(address string) {
 	p.options.Pump.Go(func(context.Context) error { return app.OpenURL(link) }, p.options.Report)
 }
 
-func (p *Pane) do(work func() error) { p.options.Pump.Do(work, p.options.Report) }
+func (p *Pane) showWhole(m *agent.Message) {
+	p.do(controller.ShowWhole{Conversation: p.id, Message: m.ID})
+}
+
+func (p *Pane) do(command controller.Command) {
+	p.options.Pump.Send(p.options.Controller, command, p.options.Report)
+}
+
+// failed reports an error, and says whether there was one.
+func (p *Pane) failed(err error) bool {
+	p.options.Report(err)
+	return err != nil
+}
 
 func (p *Pane) arrange(size fyne.Size) {
 	const below, above = 16, 8 // the composer
@@ -177,50 +194,63 @@ func (p *Pane) ID() string { return p.id }
 func (p *Pane) MenuButton() fyne.CanvasObject { return p.more }
 
 // Conversation is what is known of it so far.
-func (p *Pane) Conversation() storage.Conversation { return p.view.Conversation }
+func (p *Pane) Conversation() agent.Conversation { return p.view.Conversation }
 
 // Open switches to a conversation. Keys go to its draft at once; loaded is called when it is
 // ready to be shown, unless another was opened meanwhile.
 func (p *Pane) Open(id string, loaded func(error)) {
 	c := p.options.Controller
-	p.id, p.loaded, p.sent, p.sendOnceRead = id, len(c.View(id).Messages) > 0, false, false
+	sentEarly := p.id == "" && p.sendOnceRead
+	p.id, p.loaded, p.sent, p.sendOnceRead = id, c.View(id).Conversation.ID != "", false, false
 	p.EndVoice()
 	clear(p.thumbnails)
 	p.Drafts.Open(id)
 	p.showAttachments()
 	p.Reload(loaded)
-	p.do(func() error { return c.Store().Visit(id) })
+	c.Start(controller.Visit{Conversation: id}, func(link.Nothing, error) {}) // Reload says what is wrong
+	if sentEarly {
+		p.composer.Submit()
+	}
 }
 
 // Reload reads the conversation, and what its agent can do, again.
 func (p *Pane) Reload(loaded func(error)) {
 	id := p.id
-	p.options.Pump.Do(func() error { return p.options.Controller.Load(id) }, func(err error) {
-		if id == p.id {
-			if p.loaded = err == nil; err != nil {
+	if id == "" {
+		return
+	}
+	p.Drafts.Read()
+	p.options.Controller.Load(id, func(err error) {
+		p.options.Pump.Post(func() {
+			if id != p.id {
+				return
+			}
+			p.loaded = err == nil
+			if err != nil {
 				p.showFailure(err)
 			}
 			loaded(err)
-		}
+		})
 	})
 }
 
 // showFailure takes the conversation before off the screen, since keys no longer go to it.
 func (p *Pane) showFailure(err error) {
-	p.view = control.View{}
+	p.view = controller.View{}
 	p.welcome.Hide()
 	p.Header.Set("", "", "")
 	p.Transcript.Display(p.id, transcript.Items{{Kind: transcript.Notice, Tone: transcript.Bad, Title: "This conversation cannot be opened", Text: err.Error()}})
 }
 
 // Update shows the conversation as it is now. Until it has loaded, the one before stays, without a flash of nothing.
-func (p *Pane) Update(o control.Overview) {
+func (p *Pane) Update(o controller.Overview) {
 	view := p.options.Controller.View(p.id)
 	if !p.loaded || view.Conversation.ID == "" {
 		return
 	}
 	paged := view.Conversation.Place.Before != p.view.Conversation.Place.Before && view.Conversation.ID == p.view.Conversation.ID
-	if p.view = view; paged && len(view.Messages) < fewMessages { // the reader cannot scroll up to ask
+	p.view = view
+	if paged && len(view.Messages) < fewMessages { // the reader cannot scroll up to ask
 		p.loadOlder()
 	}
 	p.voice.follow(view)
@@ -238,7 +268,7 @@ func (p *Pane) Update(o control.Overview) {
 	p.activity.update(view, waiting, o.Today, p.options.Settings().Budget)
 }
 
-func detail(conv storage.Conversation) string {
+func detail(conv agent.Conversation) string {
 	facts := []string{conv.Agent, conv.Offer.Manner, shortFolder(conv.Folder)}
 	if conv.Place.Resolved {
 		facts = append(facts, "resolved")
@@ -260,7 +290,8 @@ func (p *Pane) Blank() bool {
 }
 
 func (p *Pane) send() {
-	if p.sendOnceRead = p.reading[p.id] > 0; p.sendOnceRead {
+	p.sendOnceRead = p.reading[p.id] > 0 || p.id == ""
+	if p.sendOnceRead {
 		return
 	}
 	if p.view.Orphaned && p.Begun() {
@@ -269,6 +300,7 @@ func (p *Pane) send() {
 	}
 	p.sent = true
 	p.Transcript.ScrollToEnd()
+	p.options.Controller.Trim(p.id)
 	p.Drafts.Send(p.takeAttachments())
 	p.Focus()
 }
@@ -282,9 +314,8 @@ func (p *Pane) startTour() {
 
 // Stop ends the conversation's run, and its speech.
 func (p *Pane) Stop() {
-	id := p.id
 	p.voice.interrupt()
-	p.do(func() error { return p.options.Controller.Stop(id) })
+	p.do(controller.Stop{Conversation: p.id})
 	p.Focus()
 }
 

@@ -1,33 +1,34 @@
 package chat
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/kit"
-	"agentdesk/storage"
 )
 
-// revise changes which versions show. A reader who is not at the end stays where they are.
-func (p *Pane) revise(change func(conversation string) error) {
-	id := p.id
+// holdPlace is for a change of the versions that show. A reader who is not at the end stays where they are.
+func (p *Pane) holdPlace() {
 	if !p.Transcript.Following() {
 		p.Transcript.Hold()
 	}
-	p.do(func() error { return change(id) })
 }
 
 func (p *Pane) regenerate(m *agent.Message) {
-	p.revise(func(id string) error { _, err := p.options.Controller.Regenerate(id, m.ID); return err })
+	p.holdPlace()
+	p.do(controller.Regenerate{Conversation: p.id, Run: agent.NewID(), Message: m.ID})
 }
 
 func (p *Pane) showVersion(version string) {
 	p.Transcript.Hold()
-	p.revise(func(id string) error { return p.options.Controller.Show(id, version) })
+	id := p.id
+	p.options.Pump.Go(func(ctx context.Context) error { return p.options.Controller.Show(ctx, id, version) }, p.options.Report)
 }
 
 func (p *Pane) edit(m *agent.Message) {
@@ -41,14 +42,13 @@ func (p *Pane) edit(m *agent.Message) {
 	area.SetText(m.Text())
 	send := kit.NewButton("Send", kit.Primary, nil)
 	send.OnTapped = func() {
-		id, text := p.id, area.Text
-		if !p.Transcript.Following() {
-			p.Transcript.Hold()
-		}
+		edit := controller.Edit{Conversation: p.id, Run: agent.NewID(), Message: m.ID, Prompt: area.Text}
+		p.holdPlace()
 		send.Disable()
 		// The dialog stays if that fails, and with it what was typed.
-		p.options.Pump.Do(func() error { _, err := p.options.Controller.Edit(id, m.ID, text); return err }, func(err error) {
-			if send.Enable(); err == nil {
+		p.options.Pump.Send(p.options.Controller, edit, func(err error) {
+			send.Enable()
+			if err == nil {
 				modal.Close()
 				return
 			}
@@ -81,34 +81,25 @@ func (p *Pane) continueWith() {
 	items := []kit.MenuItem{{Label: "Continue a copy with"}}
 	for _, name := range p.agentNames() {
 		items = append(items, kit.MenuItem{Label: name, Do: func() {
-			p.openNew(func() (string, error) { return p.options.Controller.ContinueWith(id, name) }, func(fresh string) {
-				p.takeAlong(func() { p.options.Open(fresh) })
+			fresh := controller.ContinueWith{Conversation: agent.NewID(), From: id, Agent: name}
+			p.options.Pump.Send(p.options.Controller, fresh, func(err error) {
+				if !p.failed(err) {
+					p.TakeAlong(func() { p.options.Open(fresh.Conversation) })
+				}
 			})
 		}})
 	}
 	p.showMenu(p.more, append(items, kit.MenuItem{Label: "Add agent…", Do: p.options.AddAgent}))
 }
 
-func (p *Pane) openNew(create func() (id string, err error), open func(id string)) {
-	var id string
-	p.options.Pump.Do(func() (err error) {
-		id, err = create()
-		return err
-	}, func(err error) {
-		if p.options.Report(err); err == nil {
-			open(id)
-		}
-	})
-}
-
 // ShowHit goes to what a search has found in the conversation that was just opened.
-func (p *Pane) ShowHit(hit storage.Hit) {
+func (p *Pane) ShowHit(hit agent.Hit) {
 	if hit.Message == "" {
 		return
 	}
 	c := p.options.Controller
-	p.options.Pump.Do(func() error { return c.Show(hit.Conversation, hit.Message) }, func(err error) {
-		if p.options.Report(err); err == nil && p.id == hit.Conversation {
+	p.options.Pump.Go(func(ctx context.Context) error { return c.Show(ctx, hit.Conversation, hit.Message) }, func(err error) {
+		if !p.failed(err) && p.id == hit.Conversation {
 			p.Update(c.Overview())
 			p.Transcript.ShowMatch(hit.Message, hit.Before, hit.Match, hit.After)
 		}

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/turns"
 )
@@ -20,15 +21,15 @@ func (p *Pane) prompt(title, action string, entered func(string)) {
 func (p *Pane) followRun() {
 	id := p.id
 	p.prompt("The id of a run on the server", "Follow", func(run string) {
-		p.do(func() error { _, err := p.options.Controller.FollowRun(id, run); return err })
+		p.do(controller.FollowRemote{Conversation: id, Run: agent.NewID(), Remote: run})
 	})
 }
 
 func (p *Pane) joinChat() {
 	id := p.id
 	p.prompt("The id of a chat on the server", "Join", func(chat string) {
-		p.options.Pump.Do(func() error { return p.options.Controller.Join(id, chat) }, func(err error) {
-			if p.options.Report(err); err == nil {
+		p.options.Pump.Send(p.options.Controller, controller.Join{Conversation: id, Chat: chat}, func(err error) {
+			if !p.failed(err) {
 				p.loadHistory(id)
 			}
 		})
@@ -36,12 +37,8 @@ func (p *Pane) joinChat() {
 }
 
 func (p *Pane) loadHistory(id string) {
-	var added int
-	p.options.Pump.Go(func(ctx context.Context) (err error) {
-		added, err = p.options.Controller.FetchHistory(ctx, id)
-		return err
-	}, func(err error) {
-		if p.options.Report(err); err == nil {
+	p.options.Pump.Ask(p.options.Controller, controller.FetchHistory{Conversation: id}, func(added int, err error) {
+		if !p.failed(err) {
 			p.options.Notify(fmt.Sprintf("History loaded. New messages: %d.", added))
 		}
 	})
@@ -55,35 +52,32 @@ func (p *Pane) loadOlder() {
 	c, id := p.options.Controller, p.id
 	switch {
 	case p.view.Older:
-		p.do(func() error { return c.LoadOlder(id) })
+		p.options.Pump.Go(func(ctx context.Context) error { return c.LoadOlder(ctx, id) }, p.options.Report)
 	case p.view.Conversation.Place.Before != "":
 		p.options.Pump.Go(func(ctx context.Context) error {
-			if err := c.FetchOlder(ctx, id); err != nil {
+			if err := c.Do(ctx, controller.Refresh{Conversation: id, Older: true}); err != nil {
 				return err
 			}
-			return c.LoadAll(id)
+			return c.LoadAll(ctx, id)
 		}, p.options.Report)
 	}
 }
 
 func (p *Pane) refresh() {
-	id := p.id
-	p.options.Pump.Go(func(ctx context.Context) error { return p.options.Controller.Refresh(ctx, id) }, p.options.ReportOr("Up to date."))
+	p.options.Pump.Send(p.options.Controller, controller.Refresh{Conversation: p.id}, p.options.ReportOr("Up to date."))
 }
 
 func (p *Pane) resend(m *agent.Message) {
-	id := p.id
 	p.Transcript.ScrollToEnd()
-	p.do(func() error { _, err := p.options.Controller.Resend(id, m.ID); return err })
+	p.do(controller.Resend{Conversation: p.id, Run: agent.NewID(), Message: m.ID})
 }
 
 // use presses a card's button, or opens its select.
 func (p *Pane) use(origin string, control agent.Control) {
 	id := p.id
 	act := func(label, value string) {
-		p.options.Pump.Go(func(ctx context.Context) error {
-			return p.options.Controller.Act(ctx, id, agent.Action{Origin: origin, Control: control.ID, Value: value})
-		}, p.options.ReportOr("Sent “"+turns.Gist(label)+"”."))
+		action := agent.Action{Origin: origin, Control: control.ID, Value: value}
+		p.options.Pump.Send(p.options.Controller, controller.Act{Conversation: id, Action: action}, p.options.ReportOr("Sent “"+turns.Gist(label)+"”."))
 	}
 	if len(control.Options) == 0 {
 		act(control.Label, control.Value)
@@ -104,30 +98,31 @@ func (p *Pane) showMenuHere(items []kit.MenuItem) {
 
 // listChats offers a page of the server's conversations.
 func (p *Pane) listChats(page string) {
-	c, conv := p.options.Controller, p.view.Conversation
-	var (
-		chats []agent.Chat
-		next  string
-	)
-	p.options.Pump.Go(func(ctx context.Context) (err error) {
-		chats, next, err = c.Chats(ctx, conv.ID, page)
-		return err
-	}, func(err error) {
-		if p.options.Report(err); err != nil {
+	conv := p.view.Conversation
+	p.options.Pump.Ask(p.options.Controller, controller.ListChats{Conversation: conv.ID, Page: page}, func(found controller.Chats, err error) {
+		if p.failed(err) {
 			return
 		}
-		items := []kit.MenuItem{{Label: fmt.Sprintf("On the server: %d", len(chats))}}
-		for _, chat := range chats {
+		items := []kit.MenuItem{{Label: fmt.Sprintf("On the server: %d", len(found.Chats))}}
+		for _, chat := range found.Chats {
 			item := kit.MenuItem{Label: turns.Gist(chat.Title), Hint: chat.Updated.Local().Format("2 Jan"), Chosen: chat.Handle == conv.Handle,
-				Do: func() { p.openNew(func() (string, error) { return c.OpenChat(conv.Agent, chat) }, p.options.Open) }}
+				Do: func() { p.openChat(conv.Agent, chat) }}
 			if chat.Resolved {
 				item.Hint = "resolved · " + item.Hint
 			}
 			items = append(items, item)
 		}
-		if next != "" {
-			items = append(items, kit.MenuItem{Label: "Older…", Do: func() { p.listChats(next) }})
+		if found.Next != "" {
+			items = append(items, kit.MenuItem{Label: "Older…", Do: func() { p.listChats(found.Next) }})
 		}
 		p.showMenu(p.more, items)
+	})
+}
+
+func (p *Pane) openChat(agentName string, chat agent.Chat) {
+	p.options.Pump.Ask(p.options.Controller, controller.OpenChat{Agent: agentName, Chat: chat}, func(id string, err error) {
+		if !p.failed(err) {
+			p.options.Open(id)
+		}
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/turns"
@@ -79,7 +79,8 @@ func (b *voiceBar) begin() *voice.Session {
 		return b.session
 	}
 	p, id := b.pane, b.pane.id
-	b.session = voice.Start(voice.Options{Controller: p.options.Controller, Conversation: id, Calls: p.view.Abilities.Calls, Settings: p.options.Settings().Voice,
+	b.session = voice.Start(voice.Options{Controller: p.options.Controller, Launcher: p.options.Launcher, Conversation: id,
+		Calls: p.view.Abilities.Calls, Settings: p.options.Settings().Voice,
 		Dictated: func(text string) {
 			p.options.Pump.Post(func() {
 				if p.id == id {
@@ -139,7 +140,7 @@ func (b *voiceBar) interrupt() {
 }
 
 // follow reads answers aloud, if that is switched on.
-func (b *voiceBar) follow(view control.View) {
+func (b *voiceBar) follow(view controller.View) {
 	if b.pane.options.Settings().Voice.ReadAloud {
 		b.begin().Follow(view)
 		b.look()

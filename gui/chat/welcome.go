@@ -4,7 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent/backends/demo"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
 )
 
@@ -27,7 +27,7 @@ func newWelcome(tour, addAgent func()) *welcome {
 	return w
 }
 
-func (w *welcome) set(view control.View, ctrlEnterSends bool) {
+func (w *welcome) set(view controller.View, ctrlEnterSends bool) {
 	conv := view.Conversation
 	title, text := "Chat with "+conv.Agent, "Enter sends, and Shift+Enter starts a new line."
 	switch {

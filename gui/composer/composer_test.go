@@ -1,15 +1,21 @@
 package composer_test
 
 import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/pump/pumptest"
+	"agentdesk/host/hosttest"
 )
 
 type page struct{ text string }
@@ -18,7 +24,7 @@ func (p *page) Text() string        { return p.text }
 func (p *page) SetText(text string) { p.text = text }
 
 type desk struct {
-	*controltest.Desk
+	*hosttest.Desk
 	ui       *pumptest.Thread
 	page     page
 	drafts   composer.Drafts
@@ -28,17 +34,27 @@ type desk struct {
 
 func newDesk(t *testing.T) *desk {
 	echo := agenttest.Scripted(func(p agenttest.Play) error { p.Say(p.Prompt); return nil })
-	d := &desk{Desk: controltest.Open(t, control.Options{Protocols: agent.Protocols{echo}}), ui: pumptest.New(t)}
+	d := &desk{Desk: hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{echo}})}
 	d.a, d.b = d.Chat("script"), d.Chat("script")
-	d.drafts = composer.Drafts{Page: &d.page, Controller: d.Controller, Pump: d.ui.Pump, Report: func(err error) {
+	d.launch(t, d.Controller)
+	d.settle()
+	return d
+}
+
+// launch is a new window, on the first conversation.
+func (d *desk) launch(t *testing.T, c *controller.Controller) {
+	d.ui, d.page = pumptest.New(t), page{}
+	outbox := &composer.Outbox{Path: filepath.Join(d.Paths.State, "unstored.json"), Log: d.Settings.Log}
+	d.drafts = composer.Drafts{Page: &d.page, Controller: c, Pump: d.ui.Pump, Outbox: outbox, Report: func(err error) {
 		if err != nil {
 			d.failures = append(d.failures, err)
 		}
 	}}
+	d.drafts.Recover()
 	d.drafts.Open(d.a)
-	d.ui.Settle()
-	return d
 }
+
+func (d *desk) settle() { d.ui.Settle(d.Controller, d.a, d.b) }
 
 func (d *desk) write(text string) {
 	d.page.text += text
@@ -60,7 +76,7 @@ func TestEachConversationKeepsItsDraftHoweverFastTheSwitching(t *testing.T) {
 	d.drafts.Open(d.a)
 	d.drafts.Open(d.b)
 	d.drafts.Open(d.a)
-	d.ui.Settle()
+	d.settle()
 	if a, b := d.stored(d.a), d.stored(d.b); a != "for a" || b != "for b\nbefore it loaded" || d.page.text != a {
 		t.Errorf("the drafts are %q and %q, and the page has %q", a, b, d.page.text)
 	}
@@ -78,7 +94,7 @@ func TestASentPromptLeavesOnlyWhatWasTypedAfterIt(t *testing.T) {
 }
 
 func TestAFailedSendGivesTheTextBack(t *testing.T) {
-	tooLong := strings.Repeat("x", control.MaxPrompt+1)
+	tooLong := strings.Repeat("x", controller.MaxPrompt+1)
 	for name, meanwhile := range map[string]func(*desk) (rest string){
 		"at once":         func(*desk) string { return "" },
 		"before new text": func(d *desk) string { d.write("more"); return "\nmore" },
@@ -90,11 +106,44 @@ func TestAFailedSendGivesTheTextBack(t *testing.T) {
 			d.write(tooLong)
 			d.drafts.Send(nil, func() {})
 			rest := meanwhile(d)
-			d.ui.Settle()
+			d.settle()
 			d.drafts.Open(d.a)
-			if d.ui.Settle(); d.page.text != tooLong+rest || len(d.failures) != 1 {
+			if d.settle(); d.page.text != tooLong+rest || len(d.failures) != 1 {
 				t.Errorf("%d bytes came back, with the errors %v", len(d.page.text), d.failures)
 			}
 		})
 	}
+}
+
+func TestWhatNoHostHasStoredComesBackAtTheNextLaunch(t *testing.T) {
+	d := newDesk(t)
+	d.Tell(controller.SetDraft{Conversation: d.a, Text: "from before"})
+	frozen := hosttest.Open(t, hosttest.Options{Dial: func(ctx context.Context) (io.ReadWriteCloser, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}})
+	d.launch(t, frozen.Controller)
+	for _, prompt := range []string{"one", "two"} {
+		d.write(prompt)
+		d.drafts.Send(nil, func() {})
+	}
+	d.write("three")
+	d.ui.Until("the text to be kept", func() bool {
+		kept, _ := os.ReadFile(d.drafts.Outbox.Path)
+		return strings.Contains(string(kept), "three")
+	})
+	d.ui.Close() // as good as a kill
+
+	for range 2 {
+		d.launch(t, d.Controller)
+		d.settle()
+		queued := d.View(d.a).Queued
+		if len(queued) != 2 || queued[0].Prompt != "one" || queued[1].Prompt != "two" || d.page.text != "from before\nthree" || d.stored(d.a) != d.page.text {
+			t.Errorf("queued %+v; the page has %q, and the store %q", queued, d.page.text, d.stored(d.a))
+		}
+		if _, err := os.Stat(d.drafts.Outbox.Path); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("the file is still there: %v", err)
+		}
+	}
+	d.Stored(d.a)
 }

@@ -1,10 +1,13 @@
 package composer
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
+	"agentdesk/agent/link"
 	"agentdesk/gui/pump"
 )
 
@@ -18,39 +21,100 @@ type Page interface {
 }
 
 // Drafts keeps each conversation's unsent text in the store, so that nothing typed is lost to a
-// switch, a kill or a failed send. It belongs to the UI thread, and relies on the pump's order.
+// switch, a kill or a failed send. It belongs to the UI thread. Until the first Open, the page
+// belongs to no conversation, and its text then moves to the one that is opened.
 type Drafts struct {
 	Page       Page
-	Controller *control.Controller
+	Controller *controller.Controller
 	Pump       *pump.Pump
+	Outbox     *Outbox
 	Report     func(error) // is also given nil
 
 	id      string
 	unsaved bool
-	// left holds the drafts of the conversations that were open before. Each is read from the
-	// store once, so that a slow read can never bring back an older text.
-	left map[string]string
+	drafts  map[string]*draft
+}
+
+// A draft is read from the store once, so that a slow read can never bring back an older text.
+type draft struct {
+	text         string // while its conversation is not on screen
+	reading, has bool   // the stored text
+}
+
+func (d *Drafts) draft(id string) *draft {
+	if d.drafts == nil {
+		d.drafts = map[string]*draft{}
+	}
+	if d.drafts[id] == nil {
+		d.drafts[id] = new(draft)
+	}
+	return d.drafts[id]
+}
+
+func (d *Drafts) text(id string) string {
+	if id == d.id {
+		return d.Page.Text()
+	}
+	return d.draft(id).text
+}
+
+// Recover hands the host what an earlier launch could not. A prompt waits for the user to send it.
+func (d *Drafts) Recover() {
+	left, err := d.Outbox.read()
+	if err != nil {
+		d.Report(fmt.Errorf("read the text that was left unsent in %s: %w", d.Outbox.Path, err))
+	}
+	for _, u := range left {
+		if u.Run == "" && !u.WasDraft {
+			d.restore(u.Conversation, u.Text)
+			continue
+		}
+		d.submit(u, true, func(err error) {
+			id := u.Conversation
+			if errors.Is(err, agent.ErrNotFound) {
+				id = d.id
+			}
+			if u.Run != "" || errors.Is(err, agent.ErrNotFound) {
+				d.restore(id, u.Text)
+				d.Outbox.remove(u)
+			}
+		})
+	}
 }
 
 // Open saves what is typed, and shows another conversation's draft.
 func (d *Drafts) Open(id string) {
-	if d.Save(); d.left == nil {
-		d.left = map[string]string{}
-	} else {
-		d.left[d.id] = d.Page.Text()
+	var early string
+	if d.id == "" {
+		early = d.Take()
 	}
-	text, known := d.left[id]
+	d.Save()
+	d.draft(d.id).text = d.Page.Text()
 	d.id = id
-	if d.Page.SetText(text); known {
+	d.Page.SetText(d.draft(id).text)
+	d.Put(early)
+	d.Read()
+}
+
+// Read asks for the stored draft, unless the page has it.
+func (d *Drafts) Read() { d.read(d.id) }
+
+func (d *Drafts) read(id string) {
+	draft := d.draft(id)
+	if id == "" || draft.reading || draft.has {
 		return
 	}
-	var stored string
-	d.Pump.Do(func() (err error) {
-		stored, err = d.Controller.Store().Draft(id)
-		return err
-	}, func(err error) {
-		d.Report(err)
-		d.restore(id, stored, true)
+	draft.reading = true
+	d.Pump.Ask(d.Controller, controller.GetDraft{Conversation: id}, func(stored string, err error) {
+		draft.reading, draft.has = false, err == nil
+		if err != nil { // which shows where the conversation would
+			return
+		}
+		typed := d.text(id) != ""
+		d.prepend(id, stored)
+		if typed {
+			d.store(id)
+		}
 	})
 }
 
@@ -66,12 +130,40 @@ func (d *Drafts) Changed() {
 func (d *Drafts) Save() {
 	if d.unsaved {
 		d.unsaved = false
-		d.store(d.id, d.Page.Text())
+		d.store(d.id)
 	}
 }
 
-func (d *Drafts) store(id, text string) {
-	d.Pump.Do(func() error { return d.Controller.Store().SetDraft(id, text) }, d.Report)
+// store never overwrites a draft that has not been read: the outbox has the text until then.
+func (d *Drafts) store(id string) {
+	u := &unstored{Conversation: id, Text: d.text(id), WasDraft: d.draft(id).has}
+	d.Outbox.add(u)
+	if !u.WasDraft {
+		d.read(id)
+		return
+	}
+	d.submit(u, false, func(err error) {
+		if errors.Is(err, agent.ErrNotFound) {
+			d.Outbox.remove(u)
+		} else {
+			d.Report(err)
+		}
+	})
+}
+
+// submit has the host store a text, which leaves the outbox if that works, even after the window has closed.
+func (d *Drafts) submit(u *unstored, hold bool, failed func(error)) {
+	var command controller.Command = controller.SetDraft{Conversation: u.Conversation, Text: u.Text}
+	if u.Run != "" {
+		command = controller.Send{Conversation: u.Conversation, Run: u.Run, Prompt: u.Text, Files: u.Files, WasDraft: u.WasDraft, Hold: hold}
+	}
+	d.Controller.Start(command, func(_ link.Nothing, err error) {
+		if err == nil {
+			d.Outbox.remove(u)
+		} else {
+			d.Pump.Post(func() { failed(err) })
+		}
+	})
 }
 
 // Discard forgets the text of a conversation that is gone.
@@ -89,45 +181,39 @@ func (d *Drafts) Take() string {
 }
 
 // Put adds text in front of what is typed.
-func (d *Drafts) Put(text string) { d.restore(d.id, text, false) }
+func (d *Drafts) Put(text string) { d.restore(d.id, text) }
 
-// Send sends the text. The page is free for the next prompt at once, but the stored draft goes
-// only when the prompt is safe, and the text comes back if it is not.
+// Send sends the text. The page is free for the next prompt at once, the stored draft goes in the
+// write that stores the prompt, and the text comes back if that fails.
 func (d *Drafts) Send(files []agent.File, failed func()) {
-	id, text, store := d.id, d.Page.Text(), d.Controller.Store()
+	u := &unstored{Conversation: d.id, Text: d.Page.Text(), Run: agent.NewID(), Files: files, WasDraft: d.draft(d.id).has}
 	d.Discard()
-	var unsent error
-	d.Pump.Do(func() error {
-		if _, unsent = d.Controller.Send(id, text, files...); unsent != nil {
-			_ = store.SetDraft(id, text) // in case the window closes first; the user hears why the send failed
-			return unsent
-		}
-		return store.SetDraft(id, "")
-	}, func(err error) {
-		if d.Report(err); unsent != nil {
-			d.restore(id, text, true)
-			failed()
-		}
+	d.Outbox.add(u)
+	d.submit(u, false, func(err error) {
+		d.Report(err)
+		d.restore(u.Conversation, u.Text)
+		d.Outbox.remove(u)
+		failed()
 	})
 }
 
-// restore puts text in front of whatever was typed in its conversation meanwhile. stored says
-// that the store has had it.
-func (d *Drafts) restore(id, text string, stored bool) {
+// restore is Put for any conversation.
+func (d *Drafts) restore(id, text string) {
+	if text != "" {
+		d.prepend(id, text)
+		d.store(id)
+	}
+}
+
+func (d *Drafts) prepend(id, text string) {
 	if text == "" {
 		return
 	}
-	since := d.left[id]
+	if typed := d.text(id); typed != "" {
+		text += "\n" + typed
+	}
+	d.draft(id).text = text
 	if id == d.id {
-		since = d.Page.Text()
-	}
-	if since != "" {
-		text, stored = text+"\n"+since, false
-	}
-	if d.left[id] = text; id == d.id {
 		d.Page.SetText(text)
-	}
-	if !stored {
-		d.store(id, text)
 	}
 }

@@ -1,5 +1,5 @@
 // Package pump is the only way onto and off the UI thread. It keeps at most one update in
-// Fyne's unbounded queue, paces frames, and runs I/O in the background.
+// Fyne's unbounded queue, paces frames, and runs I/O and the host's commands in the background.
 package pump
 
 import (
@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+
+	"agentdesk/agent/controller"
+	"agentdesk/agent/link"
 )
 
 // Repaints set the cost of streaming, so frames come no faster than their use calls for.
@@ -76,7 +79,19 @@ func (p *Pump) drain() {
 	}
 }
 
-// Do runs work on the one ordered worker, and then done, unless it is nil, on the UI thread.
+// Ask sends the host a request, and calls done with the reply on the UI thread. No request waits
+// for another here, so a slow one delays only what the host has to do after it.
+func (p *Pump) Ask[Out any](c *controller.Controller, request link.Request[Out], done func(Out, error)) (cancel func()) {
+	return c.Start(request, func(out Out, err error) { p.Post(func() { done(out, err) }) })
+}
+
+// Send is Ask for a command.
+func (p *Pump) Send(c *controller.Controller, command controller.Command, done func(error)) {
+	p.Ask(c, command, func(_ link.Nothing, err error) { done(err) })
+}
+
+// Do runs local work, such as a change of the settings file, on the one ordered worker, and then done,
+// unless it is nil, on the UI thread.
 func (p *Pump) Do(work func() error, done func(error)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -156,11 +171,20 @@ func received[T any](ctx context.Context, from <-chan T) bool {
 	}
 }
 
-// Close ends the slow work, finishes the ordered work, and waits for both. Nothing more
-// reaches the UI thread, so it may be called there.
+// Close ends the slow work, finishes the ordered work, and waits for both, but not for a keyring
+// that hangs. Nothing more reaches the UI thread, so it may be called there.
 func (p *Pump) Close() {
+	const patience = 3 * time.Second
 	p.mu.Lock()
 	p.quit()
 	p.mu.Unlock()
-	p.workers.Wait()
+	ended := make(chan struct{})
+	go func() {
+		p.workers.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(patience):
+	}
 }

@@ -157,10 +157,7 @@ func (a *approval) rules() (items []kit.MenuItem) {
 			if group.allows && s.AnyArguments && a.Request.ExactOnly() {
 				continue
 			}
-			items = append(items, a.item(s.label, group.allows, func() {
-				d := a.decision(group.allows)
-				a.settle(func(key string) error { return a.p.opts.Controller.AnswerAlways(key, d, s.Scope) })
-			}))
+			items = append(items, a.item(s.label, group.allows, func() { a.settle(a.decision(group.allows), &s.Scope) }))
 		}
 	}
 	return items

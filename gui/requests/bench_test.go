@@ -13,11 +13,12 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/kit/kittest"
-	"agentdesk/storage"
+	"agentdesk/host/hosttest"
+	"agentdesk/storage/folders"
 )
 
 // A bench is a presenter on a real controller, with a clock that the test turns.
@@ -25,8 +26,8 @@ type bench struct {
 	*kittest.Desk
 	t     testing.TB
 	p     *Presenter
-	c     *control.Controller
-	paths storage.Paths
+	c     *hosttest.Desk
+	paths folders.Paths
 	plays chan agenttest.Play
 	clock time.Time
 
@@ -43,9 +44,9 @@ type talk struct {
 }
 
 func newBench(t testing.TB) *bench {
-	b := &bench{Desk: kittest.New(t), t: t, paths: storage.PathsIn(t.TempDir()), plays: make(chan agenttest.Play), clock: time.Now()}
+	b := &bench{Desk: kittest.New(t), t: t, paths: folders.PathsIn(t.TempDir()), plays: make(chan agenttest.Play), clock: time.Now()}
 	b.launch()
-	t.Cleanup(func() { b.Pump.Close(); b.c.Close() })
+	t.Cleanup(b.Pump.Close)
 	b.Frame = func() { b.p.Update(b.c.Overview(), b.onScreen) }
 	b.main = b.talk("Flaky checkout test")
 	b.onScreen = b.main.id
@@ -55,29 +56,21 @@ func newBench(t testing.TB) *bench {
 func (b *bench) launch() {
 	script := agenttest.Scripted(func(p agenttest.Play) error { b.plays <- p; return p.Wait(nil) })
 	script.Abilities = func(agent.Profile) agent.Abilities { return agent.Abilities{Resume: true} }
-	var err error
-	if b.c, err = control.Open(control.Options{Paths: b.paths, Protocols: agent.Protocols{script}, ResumeAll: true}); err != nil {
-		b.t.Fatal(err)
-	}
+	b.c = hosttest.Open(b.t, hosttest.Options{Paths: b.paths, Protocols: agent.Protocols{script}})
 	b.p = New(Options{
-		Window: b.Window, Controller: b.c, Pump: b.Pump, Closed: func() {},
+		Window: b.Window, Controller: b.c.Controller, Pump: b.Pump, Closed: func() {},
 		Selection: func(conversation string) string { return "selected in " + conversation },
 		Typed:     func(r rune) { b.composed.WriteRune(r) },
 		Key:       func(key *fyne.KeyEvent) { fmt.Fprintf(&b.composed, "<%s>", key.Name) },
 		Notify:    func(text string) { b.toasts = append(b.toasts, text) },
 	})
 	b.p.now = func() time.Time { return b.clock }
-	b.p.herald.inFront = true
+	b.p.notifier.inFront = true
 }
 
 func (b *bench) talk(prompt string) talk {
-	id, err := b.c.Create("script")
-	if err == nil {
-		_, err = b.c.Send(id, prompt)
-	}
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	id := b.c.Chat("script")
+	b.c.Say(id, prompt)
 	b.Until("the run to be listed", func() bool { return b.p.conversationTitle(id) != "" })
 	return talk{id, <-b.plays}
 }
@@ -94,6 +87,7 @@ func (b *bench) askIn(conversation talk, r approvals.Request) asked {
 	ctx, cancel := context.WithCancelCause(conversation.Ctx)
 	b.t.Cleanup(func() { cancel(nil) })
 	a := asked{b: b, withdraw: func() { cancel(approvals.ErrWithdrawn) }, reply: conversation.Client.Ask(ctx, r)}
+	b.c.Tell(controller.Visit{Conversation: conversation.id}) // the feed comes before its reply
 	if waiting := b.c.Overview().Waiting; len(waiting) > 0 {
 		a.key = waiting[len(waiting)-1].Key
 	}

@@ -12,6 +12,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/transcript"
@@ -281,14 +282,15 @@ func (d *dialog) complain(problem string) {
 }
 
 func (d *dialog) answer(decision approvals.Decision) {
-	d.settle(func(key string) error { return d.p.opts.Controller.Answer(key, decision) })
+	d.settle(decision, nil)
 }
 
-// settle gives an answer. The dialog stays until it is known to have counted, so that a
-// failure loses nothing that the user entered.
-func (d *dialog) settle(give func(key string) error) {
+// settle gives an answer, which always may make a rule. The dialog stays until it is known to have
+// counted, so that a failure loses nothing that the user entered.
+func (d *dialog) settle(decision approvals.Decision, always *approvals.Scope) {
 	d.answered = true
-	d.p.opts.Pump.Go(func(context.Context) error { return give(d.Key) }, func(err error) {
+	answer := controller.Answer{Conversation: d.Conversation, Key: d.Key, Decision: decision, Always: always}
+	d.p.opts.Pump.Send(d.p.opts.Controller, answer, func(err error) {
 		switch {
 		case errors.Is(err, approvals.ErrLate):
 			d.modal.Close()

@@ -130,9 +130,9 @@ func TestEditThenApprove(t *testing.T) {
 		b.See(problem)
 		a.unanswered()
 	}
-	b.entry(0).SetText(`{"command": "ls"}`)
+	b.entry(0).SetText(`{"command": "ls && ls >a"}`)
 	b.Fits("editing", "Approve as edited")
-	if b.p.ApproveShortcut(); string(a.decision().Args) != `{"command": "ls"}` {
+	if b.p.ApproveShortcut(); string(a.decision().Args) != `{"command":"ls && ls >a"}` {
 		t.Error("the edit was not sent")
 	}
 

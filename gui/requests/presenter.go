@@ -3,7 +3,6 @@
 package requests
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/files"
 	"agentdesk/gui/pump"
@@ -35,7 +34,7 @@ const tooLate = "Too late: that request was already answered, withdrawn or timed
 // Options connect a Presenter to its window.
 type Options struct {
 	Window     fyne.Window
-	Controller *control.Controller
+	Controller *controller.Controller
 	Pump       *pump.Pump
 	// Selection gives the text that is selected in a conversation that is on screen.
 	Selection func(conversation string) string
@@ -50,13 +49,13 @@ type Options struct {
 
 // A Presenter shows the waiting requests, one at a time. It belongs to the UI thread.
 type Presenter struct {
-	opts    Options
-	now     func() time.Time
-	chooser *files.Chooser
-	herald  *herald
-	timer   *time.Timer
+	opts     Options
+	now      func() time.Time
+	chooser  *files.Chooser
+	notifier *notifier
+	timer    *time.Timer
 
-	overview control.Overview
+	overview controller.Overview
 	onScreen string
 	queue    []*waiting // those that need a person, oldest first
 	byKey    map[string]*waiting
@@ -76,7 +75,7 @@ type waiting struct {
 // New returns a presenter. It takes the app's foreground hooks, to know when to notify.
 func New(o Options) *Presenter {
 	p := &Presenter{opts: o, now: time.Now, chooser: files.New(o.Window, o.Pump)}
-	p.herald = newHerald(fyne.CurrentApp(), o.Pump, p.now())
+	p.notifier = newNotifier(fyne.CurrentApp(), o.Pump, p.now())
 	p.timer = time.AfterFunc(time.Hour, func() { o.Pump.Post(p.step) })
 	p.timer.Stop()
 	return p
@@ -84,12 +83,12 @@ func New(o Options) *Presenter {
 
 // Update brings the dialog into line with the overview. onScreen is the conversation in
 // sight, or "". While the requests are unchanged, it costs little however many they are.
-func (p *Presenter) Update(o control.Overview, onScreen string) {
+func (p *Presenter) Update(o controller.Overview, onScreen string) {
 	// The queue shares one slice until it changes.
 	same := len(o.Waiting) == len(p.overview.Waiting) && (len(o.Waiting) == 0 || &o.Waiting[0] == &p.overview.Waiting[0])
 	moved := onScreen != p.onScreen
 	if o.Version != p.overview.Version {
-		p.herald.noteRuns(o.Runs)
+		p.notifier.noteRuns(o.Runs)
 	}
 	p.overview, p.onScreen = o, onScreen
 	if !same {
@@ -118,7 +117,7 @@ func (p *Presenter) adopt(tickets []approvals.Ticket) {
 			p.queue = append(p.queue, w)
 		}
 	}
-	p.herald.noteRequests(len(p.queue), arrived)
+	p.notifier.noteRequests(len(p.queue), arrived)
 }
 
 func (p *Presenter) giveSelection(w *waiting) {
@@ -126,7 +125,7 @@ func (p *Presenter) giveSelection(w *waiting) {
 	if w.Conversation == p.onScreen {
 		d.Text = p.opts.Selection(w.Conversation)
 	}
-	p.opts.Pump.Go(func(context.Context) error { return p.opts.Controller.Answer(w.Key, d) }, func(err error) {
+	p.opts.Pump.Send(p.opts.Controller, controller.Answer{Conversation: w.Conversation, Key: w.Key, Decision: d}, func(err error) {
 		if err != nil && !errors.Is(err, approvals.ErrLate) {
 			p.opts.Notify("The selection could not be sent: " + err.Error())
 		}
@@ -136,7 +135,7 @@ func (p *Presenter) giveSelection(w *waiting) {
 // step does what is due now, and sets the timer for what is due next.
 func (p *Presenter) step() {
 	now := p.now()
-	p.herald.step(now)
+	p.notifier.step(now)
 	if d := p.open; d != nil && p.byKey[d.Key] == nil {
 		p.dismiss(d)
 	}
@@ -153,7 +152,7 @@ func (p *Presenter) step() {
 		p.timer.Reset(p.open.step(now))
 	case held:
 		p.timer.Reset(recheck)
-	case p.herald.owes():
+	case p.notifier.owes():
 		p.timer.Reset(time.Second)
 	}
 }

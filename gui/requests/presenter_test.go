@@ -9,9 +9,9 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
-	"agentdesk/storage"
 )
 
 func TestADialogWaitsForAPauseInTyping(t *testing.T) {
@@ -206,9 +206,7 @@ func TestARequestAfterARelaunch(t *testing.T) {
 	before := b.read(shell("ls"))
 	b.Press(fyne.KeyEscape)
 	b.p.timer.Stop()
-	if err := b.c.Close(); err != nil {
-		t.Fatal(err)
-	}
+	b.c.Quit()
 	b.launch()
 	b.main.Play = <-b.plays
 	if b.p.Review(before.key); b.p.IsOpen() || !slices.Equal(b.toasts, []string{tooLate}) {
@@ -242,7 +240,7 @@ func TestASelectionComesFromTheAskingConversationOnly(t *testing.T) {
 
 func TestNotificationsComeOnlyWhenAwayAndNotInFloods(t *testing.T) {
 	b := newBench(t)
-	h, sent := b.p.herald, make(chan string, 100)
+	h, sent := b.p.notifier, make(chan string, 100)
 	h.send = func(n *fyne.Notification) { sent <- n.Title + ": " + n.Content }
 	expect := func(want ...string) {
 		t.Helper()
@@ -266,8 +264,8 @@ func TestNotificationsComeOnlyWhenAwayAndNotInFloods(t *testing.T) {
 	expect("AgentDesk: An agent is waiting for your answer.")
 
 	finish := func(after time.Duration) {
-		h.noteRuns([]storage.Run{{ID: "r", State: agent.Running}})
-		h.noteRuns([]storage.Run{{ID: "r", State: agent.Done, Started: b.clock, Ended: b.clock.Add(after)}})
+		h.noteRuns([]controller.Run{{ID: "r", State: agent.Running}})
+		h.noteRuns([]controller.Run{{ID: "r", State: agent.Done, Started: b.clock, Ended: b.clock.Add(after)}})
 	}
 	finish(time.Second)
 	expect()

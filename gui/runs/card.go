@@ -12,7 +12,6 @@ import (
 	"agentdesk/gui/look"
 	"agentdesk/gui/turns"
 	"agentdesk/gui/typeset"
-	"agentdesk/storage"
 )
 
 const padding = 15
@@ -20,7 +19,7 @@ const padding = 15
 // A card shows one run, and opens its conversation.
 type card struct {
 	kit.Tile
-	run  *storage.Run
+	run  *agent.Run
 	face cardFace
 
 	outline                    *kit.Outline
@@ -57,7 +56,7 @@ func newCard(options Options, setter *typeset.Setter) *card {
 	return c
 }
 
-func (c *card) set(run *storage.Run, face cardFace) {
+func (c *card) set(run *agent.Run, face cardFace) {
 	c.run = run
 	c.excerpt.set(face.run, face.text, face.fromStart, face.fonts)
 	if face.text = ""; face != c.face {

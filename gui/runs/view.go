@@ -12,10 +12,9 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/typeset"
-	"agentdesk/storage"
 )
 
 const (
@@ -36,7 +35,7 @@ type Options struct {
 	ShowSidebar func()
 	Open        func(conversation string)
 	Review      func(key string)
-	Stop        func(storage.Run)
+	Stop        func(agent.Run)
 	StopAll     func()
 }
 
@@ -53,7 +52,7 @@ type View struct {
 	cards   kit.Cells[*card]
 	setter  *typeset.Setter
 
-	overview control.Overview
+	overview controller.Overview
 	budget   float64
 	now      time.Time
 	fonts    int             // the setter's edition
@@ -99,7 +98,7 @@ func (v *View) cardFrame(i int, width float32) kit.Frame {
 }
 
 // Update shows an overview. budget is that of one run.
-func (v *View) Update(o control.Overview, budget float64, now time.Time) {
+func (v *View) Update(o controller.Overview, budget float64, now time.Time) {
 	v.overview, v.budget, v.now = o, budget, now
 	v.inbox.Count, v.cards.Count = len(o.Waiting), len(o.Runs)
 	v.fonts, _ = v.setter.Poll()
@@ -128,13 +127,13 @@ func (v *View) Update(o control.Overview, budget float64, now time.Time) {
 }
 
 func (v *View) bindCard(i int, c *card) {
-	run := &v.overview.Runs[i]
+	run := &v.overview.Runs[i].Run
 	face := cardFace{run: run.ID, title: run.Title, state: run.State, text: run.Preview, fonts: v.fonts}
 	spent, when := run.Usage, ago(v.now.Sub(run.Ended))
 	if run.State == agent.Running {
 		face.waiting, when = v.asking[run.Conversation], agent.Elapsed(v.now.Sub(run.Started).Truncate(time.Second))
 		if live := v.options.Live(run.Conversation); live != nil && live.ID == run.ID {
-			face.text, spent = cmp.Or(storage.Preview(*live), "Working…"), live.Usage
+			face.text, spent = cmp.Or(live.Preview(), "Working…"), live.Usage
 		}
 	}
 	if run.Failure != nil && (face.text == "" || run.State == agent.Failed) {

@@ -13,11 +13,10 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/look"
 	"agentdesk/gui/typeset"
-	"agentdesk/storage"
+	"agentdesk/host/hosttest"
 )
 
 func show(t testing.TB, options Options) *View {
@@ -44,11 +43,11 @@ func TestOnlyCardsNearTheScreenAreReadAndWatched(t *testing.T) {
 	v := show(t, Options{
 		Live:  func(id string) *agent.Message { read[id] = true; return nil },
 		Watch: func(ids ...string) { watched = ids },
-		Stop:  func(run storage.Run) { stopped = run.ID },
+		Stop:  func(run agent.Run) { stopped = run.ID },
 	})
-	var o control.Overview
+	var o controller.Overview
 	for i := range 501 {
-		o.Runs = append(o.Runs, storage.Run{ID: "run " + strconv.Itoa(i), Conversation: strconv.Itoa(i), State: agent.Running})
+		o.Runs = append(o.Runs, controller.Run{ID: "run " + strconv.Itoa(i), Conversation: strconv.Itoa(i), State: agent.Running})
 	}
 	o.Runs[500].State = agent.Done
 	v.Update(o, 0, time.Now())
@@ -72,7 +71,7 @@ func TestGrowingTextKeepsItsLineBreaks(t *testing.T) {
 	var before []float32
 	for i := range 300 {
 		answer += "word" + strconv.Itoa(i*i) + " "
-		e.set("run", storage.Preview(agent.Message{Parts: []agent.Part{{Kind: agent.Text, Text: answer}}}), false, 0)
+		e.set("run", agent.Message{Parts: []agent.Part{{Kind: agent.Text, Text: answer}}}.Preview(), false, 0)
 		var widths []float32
 		for _, line := range e.lines(290, 1) {
 			widths = append(widths, line.Width)
@@ -107,7 +106,7 @@ func BenchmarkFiveHundredLiveRuns(b *testing.B) {
 			}
 		}
 	})
-	desk := controltest.Open(b, control.Options{Protocols: agent.Protocols{talker}})
+	desk := hosttest.Open(b, hosttest.Options{Protocols: agent.Protocols{talker}})
 	for range 500 {
 		desk.Say(desk.Chat("script"), "Write the report")
 	}

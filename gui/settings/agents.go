@@ -19,20 +19,20 @@ func (d *Dialog) agentsPage() page {
 	var cards []fyne.CanvasObject
 	for _, p := range d.saved.Agents {
 		detail := small(p.Address)
-		if protocol, target, err := d.opts.Controller.Protocols().For(p.Address); err == nil && target != "" {
+		if protocol, target, err := d.opts.Editor.Protocols.For(p.Address); err == nil && target != "" {
 			detail = small(protocol.Label, target)
 		}
 		cards = append(cards, card(strong(p.Name), []*kit.Text{detail, borrowed(p.Off, p.Env, p.Headers, p.Query)},
 			kit.NewButton("Remove", kit.Quiet, func() { d.removeAgent(p.Name) }),
-			d.switchOn(p.Off, func() error {
+			d.switchOn(p.Off, func(ctx context.Context) error {
 				on := p
 				on.Off = false
-				return d.opts.Controller.SaveAgent(p.Name, on)
+				return d.opts.Editor.SaveAgent(ctx, p.Name, on)
 			}),
 			kit.NewButton("Edit", kit.Outlined, func() { d.EditAgent(p.Name) })))
 	}
 	return page{
-		about:   "Kept in " + string(d.opts.Controller.Settings()) + ", which holds no secrets.",
+		about:   "Kept in " + string(d.opts.Editor.File) + ", which holds no secrets.",
 		actions: []fyne.CanvasObject{kit.NewButton("Add agent", kit.Primary, d.AddAgent)},
 		content: list(cards, "No agents yet. Add a program on this machine, or the address of a server."),
 	}
@@ -59,7 +59,7 @@ func borrowed(off bool, values ...[]agent.Value) *kit.Text {
 
 func (d *Dialog) removeAgent(name string) {
 	kit.Confirm(d.canvas(), "Remove "+name+"?", "Its secrets and its rules go too. Its conversations stay, to be read.", "Remove", func() {
-		d.change(func() error { return d.opts.Controller.RemoveAgent(name) }, d.complain)
+		d.change(func(ctx context.Context) error { return d.opts.Editor.RemoveAgent(ctx, name) }, d.complain)
 	})
 }
 
@@ -83,7 +83,7 @@ type agentForm struct {
 func policies() []agent.Policy { return []agent.Policy{"", agent.Keep, agent.Cancel} }
 
 func openAgentForm(d *Dialog, was agent.Profile) {
-	own, target, _ := d.opts.Controller.Protocols().For(was.Address)
+	own, target, _ := d.opts.Editor.Protocols.For(was.Address)
 	a := &agentForm{was: was, name: entryWith(was.Name, ""), target: entryWith(target, ""), targetField: kit.Either()}
 	title := "Add agent"
 	if was.Name != "" {
@@ -92,7 +92,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	a.form = newForm(d, title, a.check, a.submit)
 
 	var labels []string
-	for _, p := range d.opts.Controller.Protocols() {
+	for _, p := range d.opts.Editor.Protocols {
 		if p.Example != "" || p.Kind == own.Kind { // with no target, there is nothing to set up
 			a.protocols, labels = append(a.protocols, p), append(labels, p.Label)
 		}
@@ -128,9 +128,9 @@ func (a *agentForm) offerFound() *fyne.Container {
 		return view
 	}
 	var found []agent.Profile
-	d.opts.Pump.Go(func(ctx context.Context) error {
-		found = d.opts.Controller.FindAgents(ctx)
-		return nil
+	d.opts.Pump.Go(func(ctx context.Context) (err error) {
+		found, err = d.opts.Editor.FindAgents(ctx)
+		return err
 	}, func(error) {
 		view.Hidden, view.Objects = len(found) == 0, []fyne.CanvasObject{kit.NewLabel("Found on this machine", kit.Style{Size: 13, Bold: true})}
 		for _, p := range found {
@@ -229,7 +229,7 @@ func (a *agentForm) check() {
 		a.complain(err)
 		return
 	}
-	a.test(func(ctx context.Context) (string, error) { return a.dialog.opts.Controller.CheckAgent(ctx, p) })
+	a.test(func(ctx context.Context) (string, error) { return a.dialog.opts.Editor.CheckAgent(ctx, p) })
 }
 
 func (a *agentForm) submit() {
@@ -243,7 +243,7 @@ func (a *agentForm) submit() {
 
 func (a *agentForm) saveAs(p agent.Profile) {
 	d := a.dialog
-	a.store(func() error { return d.opts.Controller.SaveAgent(a.was.Name, p) }, func() {
+	a.store(func(ctx context.Context) error { return d.opts.Editor.SaveAgent(ctx, a.was.Name, p) }, func() {
 		if a.was.Name == "" {
 			d.opts.Added(p.Name)
 		}

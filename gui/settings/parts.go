@@ -47,7 +47,7 @@ func small(parts ...string) *kit.Text {
 }
 
 // switchOn is the button of something that was merged from elsewhere. It shows only while that is off.
-func (d *Dialog) switchOn(off bool, turnOn func() error) *kit.Button {
+func (d *Dialog) switchOn(off bool, turnOn func(context.Context) error) *kit.Button {
 	b := kit.NewButton("Switch on", kit.Primary, func() { d.change(turnOn, d.complain) })
 	b.Hidden = !off
 	return b
@@ -132,7 +132,7 @@ func (f *form) test(test func(context.Context) (string, error)) {
 }
 
 // store saves what the form holds. The form stays, as it was filled in, if that fails.
-func (f *form) store(save func() error, saved func()) {
+func (f *form) store(save func(context.Context) error, saved func()) {
 	f.save.Disable()
 	f.dialog.change(save, func(err error) {
 		f.save.Enable()

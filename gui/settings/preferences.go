@@ -7,8 +7,9 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent"
 	"agentdesk/gui/kit"
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 )
 
 // narrowField keeps a short control from stretching across the page.
@@ -25,7 +26,7 @@ func (d *Dialog) budgetsPage() page {
 			d.complain(err)
 			return
 		}
-		d.update(func(s *storage.Settings) { s.Budget = storage.Budget{Run: forRun, Day: forDay} }, "Saved, for runs that start from now on.")
+		d.update(func(s *settings.Settings) { s.Budget = agent.Budget{Run: forRun, Day: forDay} }, "Saved, for runs that start from now on.")
 	}
 	run.OnSubmitted, day.OnSubmitted = func(string) { save() }, func(string) { save() }
 	run.OnChanged = func(string) {
@@ -34,7 +35,7 @@ func (d *Dialog) budgetsPage() page {
 	}
 	day.OnChanged = run.OnChanged
 	forDay := "All agents together."
-	if today := d.opts.Controller.Overview().Today; today.CostUSD != nil {
+	if today := d.opts.Editor.Controller.Overview().Today; today.CostUSD != nil {
 		forDay += " Spent today: " + today.String() + "."
 	}
 	return page{
@@ -53,7 +54,7 @@ func (d *Dialog) budgetsPage() page {
 func (d *Dialog) windowPage() page {
 	themes := []string{"", "light", "dark"}
 	theme := kit.NewChoice([]string{"As the system", "Light", "Dark"}, max(slices.Index(themes, d.saved.Theme), 0), func(i int) {
-		d.update(func(s *storage.Settings) { s.Theme = themes[i] }, "")
+		d.update(func(s *settings.Settings) { s.Theme = themes[i] }, "")
 	})
 
 	zoom := cmp.Or(d.saved.Zoom, 1)
@@ -65,17 +66,17 @@ func (d *Dialog) windowPage() page {
 		labels = append(labels, fmt.Sprintf("%.0f%%", z*100))
 	}
 	size := kit.NewChoice(labels, slices.Index(zooms, zoom), func(i int) {
-		d.update(func(s *storage.Settings) { s.Zoom = zooms[i] }, "")
+		d.update(func(s *settings.Settings) { s.Zoom = zooms[i] }, "")
 	})
 	return page{content: kit.Column(16,
 		narrowField("Theme", theme.Button, ""),
 		narrowField("Text size", size.Button, "Of conversations. To scale the whole window, start AgentDesk with FYNE_SCALE=1.5 or the like."),
 		kit.Column(0,
-			d.check("Only Ctrl+Enter sends; Enter starts a new line", d.saved.CtrlEnterSends, func(s *storage.Settings, on bool) { s.CtrlEnterSends = on }),
-			d.check("Stay in the system tray when the window is closed", d.saved.Tray, func(s *storage.Settings, on bool) { s.Tray = on })),
+			d.check("Only Ctrl+Enter sends; Enter starts a new line", d.saved.CtrlEnterSends, func(s *settings.Settings, on bool) { s.CtrlEnterSends = on }),
+			d.check("Stay in the system tray when the window is closed", d.saved.Tray, func(s *settings.Settings, on bool) { s.Tray = on })),
 	)}
 }
 
-func (d *Dialog) check(label string, checked bool, set func(*storage.Settings, bool)) *kit.Check {
-	return kit.NewCheck(label, checked, func(on bool) { d.update(func(s *storage.Settings) { set(s, on) }, "") })
+func (d *Dialog) check(label string, checked bool, set func(*settings.Settings, bool)) *kit.Check {
+	return kit.NewCheck(label, checked, func(on bool) { d.update(func(s *settings.Settings) { set(s, on) }, "") })
 }

@@ -8,11 +8,13 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/requests"
 	"agentdesk/gui/transcript"
-	"agentdesk/storage"
+	"agentdesk/storage/folders"
 )
 
 const (
@@ -31,12 +33,12 @@ type paged[T any] struct {
 }
 
 // fill shows up to limit of the rows that fetch, which is asked for one more, finds.
-func (p *paged[T]) fill(limit int, fetch func(limit int) ([]T, error)) {
+func (p *paged[T]) fill(limit int, fetch func(ctx context.Context, limit int) ([]T, error)) {
 	var rows []T
 	p.asked++
 	asked := p.asked
-	p.dialog.opts.Pump.Go(func(context.Context) (err error) {
-		rows, err = fetch(limit + 1)
+	p.dialog.opts.Pump.Go(func(ctx context.Context) (err error) {
+		rows, err = fetch(ctx, limit+1)
 		return err
 	}, func(err error) {
 		if asked != p.asked {
@@ -83,11 +85,11 @@ func (d *Dialog) rulesPage() page {
 	return page{about: "A rule answers in your place, for one agent only. Deny wins over allow.", content: rules.view}
 }
 
-func (d *Dialog) newestRules(limit int) (placed []placedRule, err error) {
-	store := d.opts.Controller.Store()
-	rules, err := store.Rules()
+func (d *Dialog) newestRules(ctx context.Context, limit int) (placed []placedRule, err error) {
+	c := d.opts.Editor.Controller
+	rules, err := c.Get(ctx, controller.ListRules{})
 	for i := len(rules) - 1; i >= 0 && len(placed) < limit; i-- {
-		conversation, _ := store.Conversation(rules[i].Conversation) // there is none for a rule of the whole agent
+		conversation, _ := c.Get(ctx, controller.Find{Prefix: rules[i].Conversation}) // there is none for a rule of the whole agent
 		placed = append(placed, placedRule{rules[i], conversation.Title})
 	}
 	return placed, err
@@ -105,17 +107,23 @@ func (d *Dialog) ruleCard(r placedRule) fyne.CanvasObject {
 		word = "Allow"
 	}
 	return card(what, []*kit.Text{small(r.AgentName, r.Tool, reach, r.Created.Local().Format(dateAndTime))}, verdict(word, r.Allow && !r.Off, !r.Off),
-		d.switchOn(r.Off, func() error { return d.opts.Controller.Store().SwitchOnRule(r.ID) }),
+		d.switchOn(r.Off, func(ctx context.Context) error {
+			return d.opts.Editor.Controller.Do(ctx, controller.SwitchOnRule{ID: r.ID})
+		}),
 		kit.NewButton("Revoke", kit.Outlined, func() {
-			d.change(func() error { return d.opts.Controller.Store().RevokeRule(r.ID) }, func(err error) { d.report("Revoked.", err) })
+			d.change(func(ctx context.Context) error {
+				return d.opts.Editor.Controller.Do(ctx, controller.RevokeRule{ID: r.ID})
+			}, func(err error) { d.report("Revoked.", err) })
 		}))
 }
 
 func (d *Dialog) decisionsPage() page {
-	log := &paged[storage.Logged]{dialog: d, view: kit.Either(), card: d.decisionCard, none: "No decisions found."}
+	log := &paged[agent.Logged]{dialog: d, view: kit.Either(), card: d.decisionCard, none: "No decisions found."}
 	search := kit.NewEntry("Search commands, tools, agents and reasons")
 	search.OnChanged = func(text string) {
-		log.fill(listPage, func(limit int) ([]storage.Logged, error) { return d.opts.Controller.Store().Decisions(text, limit) })
+		log.fill(listPage, func(ctx context.Context, limit int) ([]agent.Logged, error) {
+			return d.opts.Editor.Controller.Get(ctx, controller.ListDecisions{Text: text, Limit: limit})
+		})
 	}
 	search.OnChanged("")
 	return page{
@@ -125,14 +133,14 @@ func (d *Dialog) decisionsPage() page {
 	}
 }
 
-func (d *Dialog) decisionCard(l storage.Logged) fyne.CanvasObject {
+func (d *Dialog) decisionCard(l agent.Logged) fyne.CanvasObject {
 	return card(subject(cmp.Or(l.Request.Subject(), l.Request.Heading())),
 		[]*kit.Text{small(l.Agent, l.Title, l.Decision.At.Local().Format(dateAndTime))},
 		verdict(l.Decision.Summary(), l.Decision.Approved, l.Decision.Answered()),
 		kit.NewButton("View", kit.Outlined, func() { d.viewDecision(l) }))
 }
 
-func (d *Dialog) viewDecision(l storage.Logged) {
+func (d *Dialog) viewDecision(l agent.Logged) {
 	var items transcript.Items
 	d.opts.Pump.Do(func() error { items = requests.Items(l.Record); return nil }, func(error) { // a diff can take a while
 		var m *kit.Modal
@@ -159,15 +167,15 @@ func (d *Dialog) chooseExport(search string) {
 
 // export writes every decision that the search finds, and not only those in the list.
 func (d *Dialog) export(search, path string) {
-	var found []storage.Logged
-	d.opts.Pump.Go(func(context.Context) (err error) {
-		if found, err = d.opts.Controller.Store().Decisions(search, -1); err != nil {
+	var found []agent.Logged
+	d.opts.Pump.Go(func(ctx context.Context) (err error) {
+		if found, err = d.opts.Editor.Controller.Get(ctx, controller.ListDecisions{Text: search, Limit: -1}); err != nil {
 			return err
 		}
-		encoded, err := json.MarshalIndent(append([]storage.Logged{}, found...), "", "  ")
+		encoded, err := json.MarshalIndent(append([]agent.Logged{}, found...), "", "  ")
 		if err != nil {
 			return err
 		}
-		return storage.WriteFile(path, append(encoded, '\n'))
+		return folders.WriteFile(path, append(encoded, '\n'))
 	}, func(err error) { d.report(fmt.Sprintf("Exported %d to %s", len(found), path), err) })
 }

@@ -26,7 +26,7 @@ func (d *Dialog) serversPage() page {
 		test.Hidden = server.Off // a test would start it
 		cards = append(cards, card(strong(server.Name), []*kit.Text{small(where), borrowed(server.Off, server.Env, server.Headers, server.Query), result},
 			kit.NewButton("Remove", kit.Quiet, func() { d.removeServer(server.Name) }),
-			d.switchOn(server.Off, func() error { return d.opts.Controller.SwitchOnServer(server.Name) }), test))
+			d.switchOn(server.Off, func(context.Context) error { return d.opts.Editor.SwitchOnServer(server.Name) }), test))
 	}
 	return page{
 		about: "Tools for your agents. Enable a server in an agent’s form; each call then asks first, unless a rule allows it.",
@@ -39,14 +39,14 @@ func (d *Dialog) serversPage() page {
 
 func (d *Dialog) removeServer(name string) {
 	kit.Confirm(d.canvas(), "Remove "+name+"?", "Its secrets go too, and no agent can use its tools any more.", "Remove", func() {
-		d.change(func() error { return d.opts.Controller.RemoveServer(name) }, d.complain)
+		d.change(func(context.Context) error { return d.opts.Editor.RemoveServer(name) }, d.complain)
 	})
 }
 
 func (d *Dialog) checkServers(ctx context.Context, servers ...agent.Server) (string, error) {
 	var lines []string
 	for _, server := range servers {
-		names, err := d.opts.Controller.CheckServer(ctx, server)
+		names, err := d.opts.Editor.CheckServer(ctx, server)
 		if err != nil {
 			return "", err
 		}
@@ -70,7 +70,7 @@ func (d *Dialog) serverForm(title string, read func() ([]agent.Server, error)) (
 		f.test(func(ctx context.Context) (string, error) { return d.checkServers(ctx, servers...) })
 	}
 	save := func(servers []agent.Server) {
-		store := func() { f.store(func() error { return d.opts.Controller.SaveServers(servers) }, func() {}) }
+		store := func() { f.store(func(context.Context) error { return d.opts.Editor.SaveServers(servers) }, func() {}) }
 		var taken []string
 		for _, server := range servers {
 			if _, ok := d.saved.Server(server.Name); ok {

@@ -8,23 +8,22 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"agentdesk/agent/control"
 	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 )
 
 const dialogWidth, dialogHeight, tabsWidth = 840, 580, 150
 
 // Options connect the dialog to its window.
 type Options struct {
-	Window     fyne.Window
-	Controller *control.Controller
-	Pump       *pump.Pump
+	Window fyne.Window
+	Editor settings.Editor
+	Pump   *pump.Pump
 	// Changed gets the settings each time that they have been read or saved.
-	Changed func(storage.Settings)
+	Changed func(settings.Settings)
 	// Added gets the name of a new agent, after Changed.
 	Added func(name string)
 }
@@ -34,7 +33,7 @@ type Dialog struct {
 	opts    Options
 	chooser *files.Chooser
 
-	saved   storage.Settings
+	saved   settings.Settings
 	mistake error // why the settings file cannot be read
 
 	modal   *kit.Modal
@@ -131,9 +130,9 @@ func (d *Dialog) show() {
 }
 
 func (d *Dialog) reload(then func()) {
-	var loaded storage.Settings
+	var loaded settings.Settings
 	d.opts.Pump.Do(func() (err error) {
-		loaded, err = d.opts.Controller.Settings().Load()
+		loaded, err = d.opts.Editor.File.Load()
 		return err
 	}, func(err error) {
 		if d.saved, d.mistake = loaded, err; err == nil {
@@ -144,8 +143,8 @@ func (d *Dialog) reload(then func()) {
 }
 
 // change saves something slow, such as a secret, and then shows the page as it now is.
-func (d *Dialog) change(save func() error, done func(error)) {
-	d.opts.Pump.Go(func(context.Context) error { return save() }, func(err error) {
+func (d *Dialog) change(save func(context.Context) error, done func(error)) {
+	d.opts.Pump.Go(save, func(err error) {
 		d.reload(func() {
 			if d.modal.IsOpen() {
 				d.turnTo(d.current)
@@ -156,9 +155,9 @@ func (d *Dialog) change(save func() error, done func(error)) {
 }
 
 // update saves a change that a control already shows. Such changes keep their order.
-func (d *Dialog) update(change func(*storage.Settings), saved string) {
+func (d *Dialog) update(change func(*settings.Settings), saved string) {
 	d.opts.Pump.Do(func() error {
-		return d.opts.Controller.Settings().Update(func(s *storage.Settings) error { change(s); return nil })
+		return d.opts.Editor.File.Update(func(s *settings.Settings) error { change(s); return nil })
 	}, func(err error) {
 		d.reload(func() { d.report(saved, err) })
 	})

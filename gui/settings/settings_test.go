@@ -16,19 +16,20 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/control"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/kit/kittest"
-	"agentdesk/storage"
+	"agentdesk/host/hosttest"
+	"agentdesk/storage/folders"
+	"agentdesk/storage/settings"
 )
 
 type bench struct {
 	*kittest.Desk
 	t     *testing.T
 	d     *Dialog
-	c     *control.Controller
-	saved storage.Settings // as the window was last told
+	c     *hosttest.Desk
+	saved settings.Settings // as the window was last told
 	added []string
 }
 
@@ -44,14 +45,11 @@ func newBench(t *testing.T, file string) *bench {
 	program.Kind, program.Label, program.Example, program.Program = "local", "A program", "agent --serve", true
 	program.Settings = []agent.Setting{agent.SetFolder, agent.SetUnasked}
 
-	var err error
-	if b.c, err = control.Open(control.Options{Paths: storage.PathsIn(t.TempDir()), Protocols: agent.Protocols{server, program}}); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { b.Pump.Close(); b.c.Close() })
-	b.must(storage.WriteFile(string(b.c.Settings()), []byte(file)))
-	b.d = New(Options{Window: b.Window, Controller: b.c, Pump: b.Pump,
-		Changed: func(s storage.Settings) { b.saved = s }, Added: func(name string) { b.added = append(b.added, name) }})
+	b.c = hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{server, program}})
+	t.Cleanup(b.Pump.Close)
+	b.must(folders.WriteFile(string(b.c.Settings.File), []byte(file)))
+	b.d = New(Options{Window: b.Window, Editor: b.c.Settings, Pump: b.Pump,
+		Changed: func(s settings.Settings) { b.saved = s }, Added: func(name string) { b.added = append(b.added, name) }})
 	return b
 }
 
@@ -63,7 +61,7 @@ func (b *bench) must(err error) {
 }
 
 func (b *bench) file() string {
-	content, err := os.ReadFile(string(b.c.Settings()))
+	content, err := os.ReadFile(string(b.c.Settings.File))
 	b.must(err)
 	return string(content)
 }
@@ -203,7 +201,7 @@ func TestAMistakeInTheFileIsShownAndKept(t *testing.T) {
 	if b.Click("Budgets"); b.Button("Save") != nil || b.file() != broken {
 		t.Errorf("it shows %s, and the file is %q", b.Text(), b.file())
 	}
-	b.must(storage.WriteFile(string(b.c.Settings()), []byte("theme = 'dark'")))
+	b.must(folders.WriteFile(string(b.c.Settings.File), []byte("theme = 'dark'")))
 	b.Click("Read it again")
 	b.See("For one run")
 }
@@ -280,7 +278,7 @@ func TestSearchViewAndExportDecisions(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.json")
 	b.d.export("make", path)
 	b.See("Exported 45")
-	var exported []storage.Logged
+	var exported []agent.Logged
 	content, _ := os.ReadFile(path)
 	if err := json.Unmarshal(content, &exported); err != nil || len(exported) != 45 || exported[0].Request.Command != "make test" {
 		t.Errorf("exported %s, %v", content, err)
@@ -303,6 +301,6 @@ func TestBudgetsAndAppearance(t *testing.T) {
 	b.Click("Window", "As the system", "Dark", "100%", "125%")
 	b.Fits("appearance")
 	b.Until("the changes", func() bool {
-		return b.saved.Theme == "dark" && b.saved.Zoom == 1.25 && b.saved.Budget == storage.Budget{Run: 0.5}
+		return b.saved.Theme == "dark" && b.saved.Zoom == 1.25 && b.saved.Budget == agent.Budget{Run: 0.5}
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/gui/kit"
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 	"agentdesk/voice/audio"
 )
 
@@ -28,8 +28,8 @@ func (d *Dialog) voicePage() page {
 		return err
 	}, func(err error) {
 		devices.Objects = []fyne.CanvasObject{kit.Halves(12,
-			d.deviceField("Microphone", microphones, func(v *storage.Voice) *string { return &v.Microphone }),
-			d.deviceField("Speaker", speakers, func(v *storage.Voice) *string { return &v.Speaker }))}
+			d.deviceField("Microphone", microphones, func(v *settings.Voice) *string { return &v.Microphone }),
+			d.deviceField("Speaker", speakers, func(v *settings.Voice) *string { return &v.Speaker }))}
 		if err != nil {
 			devices.Objects = []fyne.CanvasObject{small(err.Error())}
 		}
@@ -39,36 +39,36 @@ func (d *Dialog) voicePage() page {
 		about: "The microphone opens only when you press Talk or F8. No sound is stored, and speech never approves an action.",
 		content: kit.Column(12, devices,
 			kit.Column(0,
-				d.check("Hands-free: the microphone stays open until you mute it", v.HandsFree, func(s *storage.Settings, on bool) { s.Voice.HandsFree = on }),
-				d.check("Read answers aloud as they come", v.ReadAloud, func(s *storage.Settings, on bool) { s.Voice.ReadAloud = on })),
+				d.check("Hands-free: the microphone stays open until you mute it", v.HandsFree, func(s *settings.Settings, on bool) { s.Voice.HandsFree = on }),
+				d.check("Read answers aloud as they come", v.ReadAloud, func(s *settings.Settings, on bool) { s.Voice.ReadAloud = on })),
 			d.serviceCard("Dictation", "whisper-cli -m ggml-base.bin -nt -f -",
 				"A command is given a WAV file on standard input, and writes the words. An address is that of an OpenAI-compatible API.",
-				func(v *storage.Voice) *storage.SpeechService { return &v.Dictation }),
+				func(v *settings.Voice) *settings.SpeechService { return &v.Dictation }),
 			d.serviceCard("Reading aloud", "espeak-ng --stdout",
 				"A command is given text on standard input, and writes a WAV file. An address is that of an OpenAI-compatible API, or of a voice socket.",
-				func(v *storage.Voice) *storage.SpeechService { return &v.Reading })),
+				func(v *settings.Voice) *settings.SpeechService { return &v.Reading })),
 	}
 }
 
-func (d *Dialog) deviceField(label string, names []string, field func(*storage.Voice) *string) fyne.CanvasObject {
+func (d *Dialog) deviceField(label string, names []string, field func(*settings.Voice) *string) fyne.CanvasObject {
 	chosen := *field(&d.saved.Voice)
 	if names = append([]string{""}, names...); !slices.Contains(names, chosen) {
 		names = append(names, chosen) // it is unplugged
 	}
 	choice := kit.NewChoice(append([]string{"The system’s default"}, names[1:]...), slices.Index(names, chosen), func(i int) {
-		d.update(func(s *storage.Settings) { *field(&s.Voice) = names[i] }, "")
+		d.update(func(s *settings.Settings) { *field(&s.Voice) = names[i] }, "")
 	})
 	return kit.NewField(label, choice.Button, "").Container
 }
 
-func (d *Dialog) serviceCard(title, example, hint string, field func(*storage.Voice) *storage.SpeechService) fyne.CanvasObject {
+func (d *Dialog) serviceCard(title, example, hint string, field func(*settings.Voice) *settings.SpeechService) fyne.CanvasObject {
 	was := *field(&d.saved.Voice)
 	return card(strong(title), []*kit.Text{small(cmp.Or(was.Target(), "Not set up"))}, kit.NewButton("Set up…", kit.Outlined, func() {
 		var f *form
 		var values *access
 		target, model, voice := entryWith(was.Target(), example), entryWith(was.Model, "The usual one"), entryWith(was.Voice, "The usual one")
 		f = newForm(d, title, nil, func() {
-			service := storage.SpeechService{Model: strings.TrimSpace(model.Text), Voice: strings.TrimSpace(voice.Text), Language: was.Language}
+			service := settings.SpeechService{Model: strings.TrimSpace(model.Text), Voice: strings.TrimSpace(voice.Text), Language: was.Language}
 			if service.Command = strings.TrimSpace(target.Text); isAddress(service.Command) {
 				service.Command, service.URL = "", service.Command
 			}
@@ -77,7 +77,9 @@ func (d *Dialog) serviceCard(title, example, hint string, field func(*storage.Vo
 				f.complain(err)
 				return
 			}
-			f.store(func() error { return d.opts.Controller.SaveVoice(func(v *storage.Voice) { *field(v) = service }) }, func() {})
+			f.store(func(context.Context) error {
+				return d.opts.Editor.SaveVoice(func(v *settings.Voice) { *field(v) = service })
+			}, func() {})
 		})
 		values = newAccess(f, was.Headers, was.Query, was.Env)
 		names := kit.Halves(12, kit.NewField("Model", model, "").Container, kit.NewField("Voice, for reading aloud", voice, "").Container)

@@ -9,7 +9,6 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/gui/kit"
-	"agentdesk/storage"
 )
 
 // A link is one of the panel's fixed lines.
@@ -53,9 +52,9 @@ const menuWidth = 36
 // A row is a conversation in the list.
 type row struct {
 	kit.Tile
-	conv *storage.Conversation
+	conv *agent.Summary
 	face rowFace
-	menu func(storage.Conversation, fyne.Position)
+	menu func(agent.Summary, fyne.Position)
 
 	surface      canvas.Rectangle
 	title, agent *kit.Label

@@ -6,10 +6,10 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
+	"agentdesk/agent"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/turns"
-	"agentdesk/storage"
 )
 
 // A search is the entry above the list, and the hits that take the list's place while it has text.
@@ -19,7 +19,7 @@ type search struct {
 	none  *kit.Label
 	rows  kit.Cells[*hitRow]
 
-	hits    []storage.Hit
+	hits    []agent.Hit
 	current int
 	asked   int // counts the queries, so that only the last one shows
 	cancel  func()
@@ -44,7 +44,7 @@ func newSearch(options Options, switched func()) *search {
 		s.cancel()
 		s.asked++
 		asked := s.asked
-		s.cancel = options.Search(typed, func(hits []storage.Hit) {
+		s.cancel = options.Search(typed, func(hits []agent.Hit) {
 			if asked == s.asked {
 				s.hits, s.rows.Count = hits, len(hits)
 				kit.SetVisible(s.none, len(hits) == 0 && s.active())
@@ -83,7 +83,7 @@ type hitRow struct {
 	kit.Tile
 	index                       int
 	chosen                      bool
-	hit                         storage.Hit
+	hit                         agent.Hit
 	title, before, match, after *kit.Label
 }
 
@@ -105,7 +105,7 @@ func newHitRow(open func(int)) *hitRow {
 	return r
 }
 
-func (r *hitRow) set(index int, hit storage.Hit, chosen bool) {
+func (r *hitRow) set(index int, hit agent.Hit, chosen bool) {
 	if r.index = index; hit == r.hit && chosen == r.chosen {
 		return
 	}

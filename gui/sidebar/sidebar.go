@@ -11,10 +11,9 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
-	"agentdesk/storage"
 )
 
 // Width is the panel's width.
@@ -32,14 +31,14 @@ type Options struct {
 	NewChat, Runs, Settings func()
 	NewChatKeys             string // the shortcut, as a hint
 	Open                    func(id string)
-	Menu                    func(conv storage.Conversation, at fyne.Position)
+	Menu                    func(conv agent.Summary, at fyne.Position)
 	// More is called once for each list whose end comes in sight while there are more conversations.
 	More func()
 	// Archive switches between the archived conversations and the others.
 	Archive func()
 	// Search calls found on the UI thread, unless it is cancelled first.
-	Search  func(typed string, found func([]storage.Hit)) (cancel func())
-	OpenHit func(storage.Hit)
+	Search  func(typed string, found func([]agent.Hit)) (cancel func())
+	OpenHit func(agent.Hit)
 }
 
 // A Sidebar belongs to the UI thread.
@@ -54,7 +53,7 @@ type Sidebar struct {
 	headings       kit.Cells[*kit.Label]
 
 	version       int
-	conversations []storage.Conversation
+	conversations []agent.Summary
 	more          bool
 	tops          []float32 // of each conversation's row
 	groups        []group
@@ -112,7 +111,7 @@ func New(options Options) *Sidebar {
 }
 
 // Update shows an overview. current is the conversation on screen, or "" in the Runs view.
-func (s *Sidebar) Update(o control.Overview, current string) {
+func (s *Sidebar) Update(o controller.Overview, current string) {
 	if o.Version != s.version {
 		s.version, s.conversations, s.more = o.Version, o.Conversations, o.More
 		if s.regroup(time.Now()); kit.SetVisible(s.back, o.Archived) {
@@ -198,7 +197,7 @@ func (s *Sidebar) askForMore() {
 }
 
 func (s *Sidebar) place() int {
-	return slices.IndexFunc(s.conversations, func(c storage.Conversation) bool { return c.ID == s.current })
+	return slices.IndexFunc(s.conversations, func(c agent.Summary) bool { return c.ID == s.current })
 }
 
 func (s *Sidebar) revealCurrent() {

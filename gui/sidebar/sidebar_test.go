@@ -8,9 +8,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 
-	"agentdesk/agent/control"
+	"agentdesk/agent"
+	"agentdesk/agent/controller"
 	"agentdesk/gui/look"
-	"agentdesk/storage"
 )
 
 func TestDaysAreTheCalendarsOwn(t *testing.T) {
@@ -30,9 +30,9 @@ func TestALongListMountsAScreenfulAndAsksForMoreAtItsEnd(t *testing.T) {
 	asked, opened := 0, ""
 	s := New(Options{More: func() { asked++ }, Open: func(id string) { opened = id }})
 	test.NewTempWindow(t, s).Resize(fyne.NewSize(Width, 600))
-	o := control.Overview{More: true}
+	o := controller.Overview{More: true}
 	for i := range 5000 {
-		o.Conversations = append(o.Conversations, storage.Conversation{ID: strconv.Itoa(i)})
+		o.Conversations = append(o.Conversations, agent.Summary{ID: strconv.Itoa(i)})
 	}
 	s.Update(o, "2500")
 	if first, end := s.rows.InSight(); first > 2500 || end <= 2500 || end-first > 12 || asked != 0 {

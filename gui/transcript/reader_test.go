@@ -135,7 +135,7 @@ func leftOf(box image.Rectangle) image.Point { return image.Pt(box.Min.X+1, midd
 func rightOf(box image.Rectangle) image.Point { return image.Pt(box.Max.X-1, middle(box).Y) }
 
 func mouse(at image.Point) *desktop.MouseEvent {
-	return &desktop.MouseEvent{PointEvent: fyne.PointEvent{Position: fyne.NewPos(float32(at.X), float32(at.Y))}, Button: desktop.MouseButtonPrimary}
+	return &desktop.MouseEvent{Position: fyne.NewPos(float32(at.X), float32(at.Y)), Button: desktop.MouseButtonPrimary}
 }
 
 func (r reader) press(at image.Point) {

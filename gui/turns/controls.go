@@ -6,12 +6,11 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/gui/transcript"
-	"agentdesk/storage"
 )
 
 // withControls puts under a stored message what can be done with it. Where the server owns the
 // history, that is only to send again what never arrived.
-func (s *source) withControls(items []transcript.Item, e *storage.Entry, last bool) []transcript.Item {
+func (s *source) withControls(items []transcript.Item, e *agent.Entry, last bool) []transcript.Item {
 	m, actions := &e.Message, s.switcher(e)
 	switch {
 	case m.Role == agent.Assistant && s.view.Abilities.Branches:
@@ -37,7 +36,7 @@ func (s *source) withControls(items []transcript.Item, e *storage.Entry, last bo
 }
 
 // switcher reads ‹ 2/3 ›. An arrow that leads nowhere keeps its place, so the other stays under the pointer.
-func (s *source) switcher(e *storage.Entry) []transcript.Action {
+func (s *source) switcher(e *agent.Entry) []transcript.Action {
 	if len(e.Versions) < 2 {
 		return nil
 	}

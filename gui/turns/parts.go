@@ -23,6 +23,10 @@ func (m *Mapper) parts(message *agent.Message) []transcript.Item {
 		return m.prompt(message)
 	}
 	items := make([]transcript.Item, 0, len(message.Parts))
+	if omitted := message.Omitted(); omitted > 0 {
+		items = append(items, aside("omitted", humanize.IBytes(uint64(omitted))+" from the start of this answer is not shown.",
+			transcript.Action{Label: "Show all", Primary: true, Do: func() { m.ShowWhole(message) }}))
+	}
 	for i, p := range message.Parts {
 		growing := message.State == agent.Running && i == len(message.Parts)-1
 		if item, shown := m.part(p, growing); shown {
@@ -59,7 +63,7 @@ func bubble(text string) transcript.Item {
 func (m *Mapper) part(p agent.Part, growing bool) (item transcript.Item, shown bool) {
 	switch {
 	case p.Kind == agent.Text:
-		return transcript.Item{Kind: transcript.Markdown, Text: p.Text, Growing: growing}, true
+		return transcript.Item{Kind: transcript.Markdown, Text: p.Text, Growing: growing}, p.Text != "" || p.Omitted == 0
 	case p.Kind == agent.Thinking:
 		return thinking(p, growing), true
 	case p.Kind == agent.Unheard:

@@ -9,10 +9,9 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/demo"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/transcript"
-	"agentdesk/storage"
 )
 
 // Actions are what the buttons in a transcript do.
@@ -26,6 +25,7 @@ type Actions struct {
 	Mend func(agentName string)
 
 	Edit, Regenerate, Resend func(m *agent.Message)
+	ShowWhole                func(m *agent.Message) // of an abridged answer
 	ShowVersion              func(id string)
 	// Continue offers other agents, for a conversation whose own is not here.
 	Continue func()
@@ -48,7 +48,7 @@ type Mapper struct {
 }
 
 // Source shows a conversation, and last those of the waiting requests that are its own.
-func (m *Mapper) Source(view control.View, waiting []approvals.Ticket) transcript.Source {
+func (m *Mapper) Source(view controller.View, waiting []approvals.Ticket) transcript.Source {
 	m.calls.age()
 	m.records.age()
 	m.cards.age()
@@ -83,7 +83,7 @@ func (m *Mapper) Source(view control.View, waiting []approvals.Ticket) transcrip
 // A source is the stored messages, and then a tail of all that is not stored yet.
 type source struct {
 	*Mapper
-	view control.View
+	view controller.View
 	tail []unstored
 }
 
@@ -152,7 +152,7 @@ func (s *source) ending(m *agent.Message, last bool) []transcript.Item {
 	return nil
 }
 
-func sending(q storage.Queued) []transcript.Item {
+func sending(q agent.Queued) []transcript.Item {
 	progress := aside("progress", "Sending…")
 	if q.Prompt == "" || q.Replaces != "" { // a new version takes the place of the old, and not the end
 		return []transcript.Item{progress}
@@ -160,7 +160,7 @@ func sending(q storage.Queued) []transcript.Item {
 	return []transcript.Item{bubble(q.Prompt), progress}
 }
 
-func (s *source) queued(q storage.Queued) []transcript.Item {
+func (s *source) queued(q agent.Queued) []transcript.Item {
 	id := s.view.Conversation.ID
 	item := transcript.Item{Key: "prompt", Kind: transcript.Prompt, Text: q.Prompt, Note: "Queued: it goes when this answer ends",
 		Actions: []transcript.Action{{Label: "Remove", Do: func() { s.Remove(id, q.ID) }}}}

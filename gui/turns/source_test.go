@@ -7,11 +7,10 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/transcript"
 	"agentdesk/gui/turns"
-	"agentdesk/storage"
 )
 
 // outline gives a line for each item: its texts, and its buttons in brackets.
@@ -28,8 +27,8 @@ func outline(s transcript.Source) (lines []string) {
 	return lines
 }
 
-func message(role agent.Role, state agent.State, failure *agent.Failure, parts ...agent.Part) *storage.Entry {
-	return &storage.Entry{Message: agent.Message{Role: role, State: state, Failure: failure, Parts: parts}}
+func message(role agent.Role, state agent.State, failure *agent.Failure, parts ...agent.Part) *agent.Entry {
+	return &agent.Entry{Role: role, State: state, Failure: failure, Parts: parts}
 }
 
 func TestWhatAConversationShows(t *testing.T) {
@@ -45,31 +44,31 @@ func TestWhatAConversationShows(t *testing.T) {
 		return &message(agent.Assistant, agent.Running, nil, parts...).Message
 	}
 	refused := &agent.Failure{Cause: agent.Transport, Text: "Refused."}
-	queued := []storage.Queued{{ID: "q", Prompt: "next"}}
+	queued := []agent.Queued{{ID: "q", Prompt: "next"}}
 
 	for name, c := range map[string]struct {
-		view    control.View
+		view    controller.View
 		waiting []approvals.Ticket
 		want    []string
 	}{
-		"nothing yet":   {view: control.View{Live: live()}, want: []string{"Working…"}},
-		"live thinking": {view: control.View{Live: live(thought)}, want: []string{"Thinking…"}},
-		"a thought, a tool and a plan": {view: control.View{Live: live(thoughtOver,
+		"nothing yet":   {view: controller.View{Live: live()}, want: []string{"Working…"}},
+		"live thinking": {view: controller.View{Live: live(thought)}, want: []string{"Thinking…"}},
+		"a thought, a tool and a plan": {view: controller.View{Live: live(thoughtOver,
 			agent.Part{Kind: agent.Tool, Tool: &agent.ToolCall{Name: "bash", Subject: "ls", Progress: agent.Completed}, Started: began, Ended: began.Add(time.Second)},
 			agent.Part{Kind: agent.Plan, Plan: []agent.Step{{Progress: agent.Completed}, {}}})},
 			want: []string{"Thought for 12 s", "✓ bash ls 1.0 s", "Plan 1 of 2 done"}},
-		"its own waiting request comes last, and once": {view: control.View{Live: live(asked(nil), text), Queued: queued},
+		"its own waiting request comes last, and once": {view: controller.View{Live: live(asked(nil), text), Queued: queued},
 			waiting: []approvals.Ticket{{Key: "k", Request: shell}, {Key: "l", Conversation: "another", Request: shell}},
 			want:    []string{"la", "next Queued: it goes when this answer ends [Remove]", "Waiting for you Run this command? rm ⟦U+202E⟧x [Review…]"}},
-		"decisions have no buttons": {view: control.View{Live: live(asked(&approvals.Decision{By: approvals.ByExpiry}),
+		"decisions have no buttons": {view: controller.View{Live: live(asked(&approvals.Decision{By: approvals.ByExpiry}),
 			asked(&approvals.Decision{By: approvals.ByUser, Approved: true, Args: []byte(`{"command":"ls"}`)}))},
 			want: []string{"– Expired rm ⟦U+202E⟧x", `✓ Approved with edits {"command":"ls"}`}},
-		"only the last turn can be retried": {view: control.View{Queued: queued, Messages: []*storage.Entry{
+		"only the last turn can be retried": {view: controller.View{Queued: queued, Messages: []*agent.Entry{
 			message(agent.Assistant, agent.Stopped, nil, text), message(agent.User, agent.Failed, refused, text)}},
 			want: []string{"la", "Stopped", "la", "Connection problem Refused. [Retry]", "next Queued, and not sent yet [Remove] [Send now]"}},
-		"and not once another is on its way": {view: control.View{Sending: queued, Messages: []*storage.Entry{message(agent.User, agent.Interrupted, nil, text)}},
+		"and not once another is on its way": {view: controller.View{Sending: queued, Messages: []*agent.Entry{message(agent.User, agent.Interrupted, nil, text)}},
 			want: []string{"la", "Interrupted", "next", "Sending…"}},
-		"the tour leads on": {view: control.View{Conversation: storage.Conversation{Agent: "demo"}, Messages: []*storage.Entry{message(agent.Assistant, agent.Done, nil, text)}},
+		"the tour leads on": {view: controller.View{Conversation: agent.Conversation{Agent: "demo"}, Messages: []*agent.Entry{message(agent.Assistant, agent.Done, nil, text)}},
 			want: []string{"la", "Ready for a real agent? Connect a program on this machine, or a server. [Add agent…]"}},
 	} {
 		if got := outline(new(turns.Mapper).Source(c.view, c.waiting)); !slices.Equal(got, c.want) {
@@ -79,7 +78,7 @@ func TestWhatAConversationShows(t *testing.T) {
 }
 
 func TestAToolsOutputIsWordedOnceWhileTheAnswerGrows(t *testing.T) {
-	view := control.View{Live: &agent.Message{Parts: []agent.Part{{Kind: agent.Tool, Tool: &agent.ToolCall{Output: `{"a":1}`}}}}}
+	view := controller.View{Live: &agent.Message{Parts: []agent.Part{{Kind: agent.Tool, Tool: &agent.ToolCall{Output: `{"a":1}`}}}}}
 	var m turns.Mapper
 	first := m.Source(view, nil).Items(0)[0].Children
 	if got := first[0].Text; got != "{\n  \"a\": 1\n}" {

@@ -82,7 +82,7 @@ func (s *Setter) sprite(key spriteKey) sprite {
 	case font.GlyphOutline:
 		found.mask = rasterize(key, data)
 	case font.GlyphColor:
-		outline, _ := key.face.GlyphDataOutline(uint16(key.id))
+		outline, _ := key.face.GlyphDataOutline(key.id)
 		found.mask = rasterize(key, outline)
 	case font.GlyphBitmap, font.GlyphSVG:
 		found.picture = picture(key)

@@ -9,20 +9,19 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
 	"agentdesk/approvals"
+	"agentdesk/host/hosttest"
 	"agentdesk/host/protocols"
-	"agentdesk/storage"
+	"agentdesk/storage/folders"
 )
 
 // A trial is one conversation with one peer, through a real controller.
 type trial struct {
 	*testing.T
-	*controltest.Desk
+	*hosttest.Desk
 	peer
 	stage
-	options control.Options
+	options hosttest.Options
 	can     agent.Abilities
 	id      string
 }
@@ -33,9 +32,9 @@ func overAll(t *testing.T, applies func(*trial) bool, check func(*trial)) {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
 			tr := &trial{T: t, peer: p, gate: make(chan struct{}), stopped: make(chan struct{}),
-				options: control.Options{Paths: storage.PathsIn(t.TempDir()), Protocols: protocols.All(), ResumeAll: true}}
+				options: hosttest.Options{Paths: folders.PathsIn(t.TempDir()), Protocols: protocols.All()}}
 			address := p.start(t, &tr.stage)
-			tr.Desk = controltest.Open(t, tr.options)
+			tr.Desk = hosttest.Open(t, tr.options)
 			tr.id = tr.Chat(address)
 			tr.can = tr.View(tr.id).Abilities
 			if applies == nil || applies(tr) {
@@ -51,7 +50,7 @@ func (tr *trial) ask(prompt string) (run string) {
 
 func (tr *trial) relaunch() {
 	tr.Quit()
-	tr.Desk = controltest.Open(tr.T, tr.options)
+	tr.Desk = hosttest.Open(tr.T, tr.options)
 }
 
 // ends checks how a run ends, and that the store then has one prompt and this one answer.
@@ -88,7 +87,7 @@ func TestStop(t *testing.T) {
 	overAll(t, nil, func(tr *trial) {
 		run := tr.ask(wait)
 		tr.Shows(tr.id, "one ")
-		tr.Must(tr.Stop(tr.id))
+		tr.Stop(tr.id)
 		if m := tr.ends(run, "one ", agent.Stopped); tr.can.Unstoppable != (m.Failure != nil) {
 			tr.Errorf("the answer ends with the notice %v", m.Failure)
 		}

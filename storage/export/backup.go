@@ -9,8 +9,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"agentdesk/agent"
 	"agentdesk/approvals"
 	"agentdesk/storage"
 )
@@ -22,26 +21,25 @@ type Setup struct {
 	Rules    []approvals.Rule `json:"rules"`
 }
 
-// Backup writes a ZIP of settings, which must hold no secret, and of all that is in the store:
+// Backup writes a ZIP of a settings file, which must hold no secret, and of all that is in the store:
 // setup.json, conversations/ID.json, and files/HASH for each Blob.
-func Backup(ctx context.Context, w io.Writer, store *storage.Store, settings storage.Settings) (conversations int, err error) {
+func Backup(ctx context.Context, w io.Writer, store *storage.Store, settings string) (conversations int, err error) {
 	list, listErr := store.Conversations(-1)
 	rules, rulesErr := store.Rules()
-	text, settingsErr := toml.Marshal(settings)
-	if err := errors.Join(listErr, rulesErr, settingsErr); err != nil {
+	if err := errors.Join(listErr, rulesErr); err != nil {
 		return 0, err
 	}
 	b := backup{zip.NewWriter(w), store, map[string]bool{}}
 	packer, _ := flate.NewWriter(nil, flate.BestSpeed) // the level exists
 	b.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { packer.Reset(w); return packer, nil })
-	if err := b.addJSON("setup.json", Setup{Version, string(text), rules}); err != nil {
+	if err := b.addJSON("setup.json", Setup{Version, settings, rules}); err != nil {
 		return 0, err
 	}
 	for _, conv := range list {
 		switch err := errors.Join(ctx.Err(), b.addConversation(conv.ID)); {
 		case err == nil:
 			conversations++
-		case !errors.Is(err, storage.ErrNotFound): // deleted meanwhile
+		case !errors.Is(err, agent.ErrNotFound): // deleted meanwhile
 			return 0, err
 		}
 	}

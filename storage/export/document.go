@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"agentdesk/agent"
-	"agentdesk/storage"
 )
 
 // Version is that of the JSON document, and of a backup.
@@ -14,13 +13,13 @@ const Version = 1
 // A Document is a conversation as JSON. It holds no secret and no server's handle.
 type Document struct {
 	Version int `json:"agentdesk"`
-	storage.Conversation
+	agent.Summary
 	// Messages are those that the reader sees, and Others the versions that were edited or regenerated away.
-	Messages []Message         `json:"messages"`
-	Others   []Message         `json:"otherVersions,omitempty"`
-	Queued   []storage.Unsent  `json:"queued,omitempty"`
-	Draft    string            `json:"draft,omitempty"`
-	Runs     []storage.PastRun `json:"runs,omitempty"`
+	Messages []Message            `json:"messages"`
+	Others   []Message            `json:"otherVersions,omitempty"`
+	Queued   []agent.UnsentPrompt `json:"queued,omitempty"`
+	Draft    string               `json:"draft,omitempty"`
+	Runs     []agent.PastRun      `json:"runs,omitempty"`
 }
 
 // A Message also has its text in one piece, for programs that need no more.
@@ -31,8 +30,8 @@ type Message struct {
 	Number int `json:"number"`
 }
 
-func documentOf(w storage.Whole) Document {
-	doc := Document{Version: Version, Conversation: w.Conversation, Messages: []Message{}, Queued: w.Unsent, Draft: w.Draft, Runs: w.Runs}
+func documentOf(w agent.Whole) Document {
+	doc := Document{Version: Version, Summary: w.Summary, Messages: []Message{}, Queued: w.Unsent, Draft: w.Draft, Runs: w.Runs}
 	onPath := w.Last
 	for i, m := range slices.Backward(w.Messages) {
 		if m.ID == onPath {
@@ -47,8 +46,8 @@ func documentOf(w storage.Whole) Document {
 }
 
 // Whole is the conversation that the document was made of.
-func (d Document) Whole() storage.Whole {
-	w := storage.Whole{Conversation: d.Conversation, Unsent: d.Queued, Draft: d.Draft, Runs: d.Runs}
+func (d Document) Whole() agent.Whole {
+	w := agent.Whole{Summary: d.Summary, Unsent: d.Queued, Draft: d.Draft, Runs: d.Runs}
 	all := slices.Concat(d.Messages, d.Others)
 	slices.SortStableFunc(all, func(a, b Message) int { return cmp.Compare(a.Number, b.Number) })
 	for _, m := range all {

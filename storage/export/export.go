@@ -33,7 +33,6 @@ func Write(w io.Writer, store *storage.Store, id string, format Format) error {
 			}
 		}
 	}
-	// Written in one piece, so that a writer that filters text never sees half a character.
 	doc, out := documentOf(whole), new(bytes.Buffer)
 	switch format {
 	case Markdown:

@@ -3,6 +3,7 @@ package export_test
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,17 +13,17 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
 	"agentdesk/approvals"
-	"agentdesk/storage"
+	"agentdesk/host/hosttest"
 	"agentdesk/storage/export"
+	"agentdesk/storage/folders"
+	"agentdesk/storage/imports"
 )
 
 const hostile = "List<T> <script>alert(1)</script> ![x](https://example.com/x.png) [y](javascript:alert(1)) <img src=https://example.com/z>"
 
 // newDesk has an agent that counts as a program. It asks about the prompt "ask", and never ends "hang".
-func newDesk(t *testing.T) *controltest.Desk {
+func newDesk(t *testing.T) *hosttest.Desk {
 	script := agenttest.Scripted(func(p agenttest.Play) error {
 		p.Client.Remember("the-servers-handle")
 		p.Emit(agent.Event{Kind: agent.Thinking, Text: hostile})
@@ -37,41 +38,39 @@ func newDesk(t *testing.T) *controltest.Desk {
 	})
 	script.Program = true
 	script.Abilities = func(agent.Profile) agent.Abilities { return agent.Abilities{Branches: true, Files: true} }
-	return controltest.Open(t, control.Options{Protocols: agent.Protocols{script}})
+	return hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{script}})
 }
 
 // lived is a conversation with versions, a file, a decision, a rule and a draft.
-func lived(d *controltest.Desk, agentName string) (id string) {
+func lived(d *hosttest.Desk, agentName string) (id string) {
 	id = d.Chat(agentName)
-	first, err := d.Send(id, hostile, agent.File{Name: "a.html", MediaType: "text/html", Data: []byte("<b>")})
-	d.Must(err)
+	first := d.Say(id, hostile, agent.File{Name: "a.html", MediaType: "text/html", Data: []byte("<b>")})
 	d.Ended(id, first)
 	run := d.Say(id, "ask")
 	d.Must(d.AnswerAlways(d.Waiting(1)[0].Key, approvals.Decision{Approved: true}, approvals.Scope{}))
 	d.Ended(id, run)
-	again, err := d.Regenerate(id, first)
-	d.Must(err)
+	again := d.Regenerate(id, first)
 	d.Ended(id, again)
-	d.Must(d.Show(id, first))
+	d.Must(d.Show(context.Background(), id, first))
 	d.Must(d.Store().SetDraft(id, "unsent"))
 	return id
 }
 
-func exported(d *controltest.Desk, id string, format export.Format) string {
+func exported(d *hosttest.Desk, id string, format export.Format) string {
 	var out strings.Builder
 	d.Must(export.Write(&out, d.Store(), id, format))
 	return out.String()
 }
 
-func imported(t *testing.T, d *controltest.Desk, path string) control.Report {
-	report, err := d.Import(t.Context(), []string{path}, func(float64) {})
+func imported(t *testing.T, d *hosttest.Desk, path string) imports.Report {
+	report, err := imports.Import(t.Context(), d.Settings, d.Paths.Data, []string{path}, func(float64) {})
 	d.Must(err)
 	return report
 }
 
 func TestExportThenImportGivesTheSameConversation(t *testing.T) {
 	here, there := newDesk(t), newDesk(t)
-	here.Must(here.SaveAgent("", agent.Profile{Name: "Helper", Address: "script:x"}))
+	here.SaveAgent(agent.Profile{Name: "Helper", Address: "script:x"})
 	id, path := lived(here, "Helper"), filepath.Join(t.TempDir(), "chat.json")
 	document := exported(here, id, export.JSON)
 	here.Must(os.WriteFile(path, []byte(document), 0o600))
@@ -85,13 +84,13 @@ func TestExportThenImportGivesTheSameConversation(t *testing.T) {
 
 func TestABackupHasNoSecretAndMergesSwitchedOff(t *testing.T) {
 	here, there := newDesk(t), newDesk(t)
-	here.Must(storage.WriteFile(string(here.Settings()), []byte(`
+	here.Must(folders.WriteFile(string(here.Settings.File), []byte(`
 agents = [{name = "Helper", address = "script:x", env = [{name = "API_KEY", text = "canary-1"}]}]
 mcp_servers = [{name = "files", command = "serve", env = [{name = "ANY", text = "canary-2"}]}, {name = "web", url = "https://example.com/?token=canary-3"}]`)))
 	id, live, path := lived(here, "Helper"), here.Chat("script:rm -r x"), filepath.Join(t.TempDir(), "backup.zip")
 	here.Say(live, "hang")
 	agenttest.Eventually(t, "the live answer", func() bool { return strings.Contains(exported(here, live, export.Markdown), "Re: hang") })
-	_, err := here.Backup(t.Context(), path)
+	_, err := here.Settings.Backup(t.Context(), path)
 	here.Must(err)
 
 	archive, err := zip.OpenReader(path)

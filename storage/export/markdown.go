@@ -56,7 +56,7 @@ func part(p agent.Part) string {
 		var steps strings.Builder
 		steps.WriteString("**Plan**\n\n")
 		for _, step := range p.Plan {
-			steps.WriteString(fmt.Sprintf("- %s (%s)\n", plain(step.Text), step.Progress))
+			fmt.Fprintf(&steps, "- %s (%s)\n", plain(step.Text), step.Progress)
 		}
 		return steps.String()
 	case agent.Request:

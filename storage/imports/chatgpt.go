@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/storage"
 	"agentdesk/storage/export"
 )
 
@@ -74,7 +73,7 @@ func (p *gptPart) UnmarshalJSON(data []byte) error {
 	return lenient(data, (*fields)(p))
 }
 
-func (c chatGPT) whole(s *Source) (storage.Whole, error) {
+func (c chatGPT) whole(s *Source) (agent.Whole, error) {
 	o := outline{vendor: "ChatGPT", id: cmp.Or(c.ConversationID, c.ID), title: c.Title, created: c.Created, updated: c.Updated, current: c.Current, chains: true}
 	rank := map[string]int{}
 	for id, entry := range c.Mapping {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/storage"
 	"agentdesk/storage/export"
 )
 
@@ -46,7 +45,7 @@ type block struct {
 	Failed                      bool `json:"is_error"`
 }
 
-func (c claude) whole() (storage.Whole, error) {
+func (c claude) whole() (agent.Whole, error) {
 	o := outline{vendor: "Claude", id: c.UUID, title: c.Name, created: c.CreatedAt, updated: c.UpdatedAt, current: c.Leaf}
 	branched := slices.ContainsFunc(c.Messages, func(m claudeMessage) bool { return m.Parent != "" })
 	for i, m := range c.Messages {

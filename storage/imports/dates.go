@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"agentdesk/storage"
+	"agentdesk/agent"
 )
 
 // anyDates is the options of encoding/json, except that every time.Time is read by parseDate.
@@ -55,7 +55,7 @@ func plausible(at time.Time) time.Time {
 
 // fillDates gives a date to all that has none. A conversation takes those of its messages, or else
 // the file's. A message takes that of the one before it, or else the conversation's.
-func fillDates(w *storage.Whole, file time.Time) {
+func fillDates(w *agent.Whole, file time.Time) {
 	var first, last time.Time
 	for _, m := range w.Messages {
 		if first.IsZero() || !m.Created.IsZero() && m.Created.Before(first) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"agentdesk/agent"
 	"agentdesk/storage"
 )
 
@@ -29,7 +30,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func readOne(t *testing.T, path string) (w storage.Whole) {
+func readOne(t *testing.T, path string) (w agent.Whole) {
 	source, err := Open(t.Context(), []string{path}, t.TempDir())
 	must(t, err)
 	defer source.Close()
@@ -110,9 +111,9 @@ func TestALaterCopyOfAnUndatedFileChangesNothing(t *testing.T) {
 	store, err := storage.Open(t.TempDir())
 	must(t, err)
 	defer store.Close()
-	for i, want := range []storage.Outcome{storage.Added, storage.Unchanged} {
+	for i, want := range []agent.Outcome{agent.Added, agent.Unchanged} {
 		w := readOne(t, writeExport(t, undated, time.Unix(1780000000, 0).AddDate(0, 0, i)))
-		outcomes, err := store.Merge([]storage.Whole{w}, nil)
+		outcomes, err := store.Merge([]agent.Whole{w})
 		must(t, err)
 		if stored, _ := store.Conversation(w.ID); outcomes[0] != want || stored.Updated.Unix() != 1780000000 {
 			t.Errorf("import %d: outcome %v, updated %v", i, outcomes[0], stored.Updated)

@@ -17,7 +17,6 @@ import (
 	"uuid"
 
 	"agentdesk/agent"
-	"agentdesk/storage"
 	"agentdesk/storage/export"
 )
 
@@ -30,7 +29,7 @@ const (
 
 // An Item is a conversation, a backup's setup, or else something that was skipped.
 type Item struct {
-	Conversation *storage.Whole
+	Conversation *agent.Whole
 	Setup        *export.Setup
 	Skipped      *Skipped
 	Size         int     // of its JSON
@@ -158,7 +157,7 @@ func (r *reading) decode(raw []byte, fileDate time.Time) (item Item, title strin
 	if err := lenient(raw, &c); err != nil {
 		return item, "", fmt.Errorf("it is not valid JSON (%w)", err)
 	}
-	var w storage.Whole
+	var w agent.Whole
 	title = cmp.Or(c.Title, c.Name)
 	switch {
 	case !utf8.Valid(raw):
@@ -196,10 +195,10 @@ func lenient(raw []byte, into any) error {
 }
 
 // own reads a document of ours, which may have been edited since.
-func own(raw []byte) (storage.Whole, error) {
+func own(raw []byte) (agent.Whole, error) {
 	var doc export.Document
 	if err := jsonv2.Unmarshal(raw, &doc, anyDates); err != nil {
-		return storage.Whole{}, fmt.Errorf("it is damaged (%w)", err)
+		return agent.Whole{}, fmt.Errorf("it is damaged (%w)", err)
 	}
 	w := doc.Whole()
 	for _, m := range w.Messages {

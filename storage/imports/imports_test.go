@@ -15,8 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"agentdesk/agent"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
+	"agentdesk/host/hosttest"
 	"agentdesk/storage/imports"
 )
 
@@ -41,16 +40,16 @@ func zipped(files ...string) string {
 }
 
 type desk struct {
-	*controltest.Desk
+	*hosttest.Desk
 	t testing.TB
 }
 
-func newDesk(t testing.TB) desk { return desk{controltest.Open(t, control.Options{}), t} }
+func newDesk(t testing.TB) desk { return desk{hosttest.Open(t, hosttest.Options{}), t} }
 
-func (d desk) try(content string) (control.Report, error) {
+func (d desk) try(content string) (imports.Report, error) {
 	path := filepath.Join(d.t.TempDir(), "export")
 	d.Must(os.WriteFile(path, []byte(content), 0o600))
-	return d.Import(d.t.Context(), []string{path}, func(float64) {})
+	return imports.Import(d.t.Context(), d.Settings, d.Paths.Data, []string{path}, func(float64) {})
 }
 
 func (d desk) imports(content, want string) {
@@ -280,7 +279,7 @@ func TestCancellingKeepsWhatIsStored(t *testing.T) {
 	d, path := newDesk(t), filepath.Join(t.TempDir(), "conversations.json")
 	d.Must(os.WriteFile(path, []byte(many(13)), 0o600))
 	ctx, cancel := context.WithCancel(t.Context())
-	report, err := d.Import(ctx, []string{filepath.Dir(path)}, func(float64) { cancel() })
+	report, err := imports.Import(ctx, d.Settings, d.Paths.Data, []string{filepath.Dir(path)}, func(float64) { cancel() })
 	if list, _ := d.Store().Conversations(-1); !errors.Is(err, context.Canceled) || len(list) != report.Imported || len(list) == 0 {
 		t.Errorf("%v %v, and the store has %d", report, err, len(list))
 	}
@@ -296,7 +295,7 @@ func BenchmarkImport(b *testing.B) {
 			b.SetBytes(int64(megabytes) << 20)
 			for b.Loop() {
 				d := newDesk(b)
-				_, err := d.Import(b.Context(), []string{path}, func(float64) {})
+				_, err := imports.Import(b.Context(), d.Settings, d.Paths.Data, []string{path}, func(float64) {})
 				d.Must(err)
 			}
 		})

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/storage"
 )
 
 // A node is a vendor's message. One with no parts is never stored, and its children move up.
@@ -46,11 +45,11 @@ type outline struct {
 	copies int // of the shared start of a reply
 }
 
-func (o *outline) whole() (storage.Whole, error) {
+func (o *outline) whole() (agent.Whole, error) {
 	if o.id == "" && len(o.nodes) > 0 {
 		o.id = o.title + o.created.UTC().String() + o.nodes[len(o.nodes)-1].id
 	}
-	w := storage.Whole{ID: idOf(o.vendor, o.id), Agent: o.vendor + " (imported)"}
+	w := agent.Whole{ID: idOf(o.vendor, o.id), Agent: o.vendor + " (imported)"}
 	byID, roots := o.link()
 	for _, root := range append(roots, o.nodes...) { // those that no root leads to are in a cycle
 		o.walk(root, &w)
@@ -94,7 +93,7 @@ func (o *outline) link() (byID map[string]*node, roots []*node) {
 
 // walk adds the messages at and below a node, each after its parent. It keeps its own stack,
 // since a conversation is as deep as it is long.
-func (o *outline) walk(root *node, w *storage.Whole) {
+func (o *outline) walk(root *node, w *agent.Whole) {
 	type step struct {
 		*node
 		above *node // the nearest that is in a message
@@ -127,7 +126,7 @@ func (o *outline) continues(above, n *node) bool {
 
 // place puts a node in a message. Where a reply forks, its first branch goes on in it, so that it is
 // the same message in exports from before and after the fork. Each other branch is a new version.
-func (o *outline) place(w *storage.Whole, n, above *node, at time.Time) {
+func (o *outline) place(w *agent.Whole, n, above *node, at time.Time) {
 	switch {
 	case !o.continues(above, n):
 		n.message = open(w, n, above.message, at)
@@ -158,7 +157,7 @@ func (n *node) chain() (nodes []*node) {
 }
 
 // open starts a message. Its id begins as its conversation's, which keeps them together in the store's index.
-func open(w *storage.Whole, n *node, above int, at time.Time) int {
+func open(w *agent.Whole, n *node, above int, at time.Time) int {
 	sum := sha256.Sum256([]byte(n.id))
 	m := agent.Message{ID: w.ID[:19] + hex.EncodeToString(sum[:8]), Role: n.role, Created: at}
 	if above > 0 {

@@ -12,9 +12,9 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
+	"agentdesk/host/hosttest"
 	"agentdesk/voice/live"
 	"agentdesk/voice/pcm"
 	"agentdesk/voice/voicetest"
@@ -52,7 +52,7 @@ func (h *handset) with(do func()) {
 }
 
 type call struct {
-	*controltest.Desk
+	*hosttest.Desk
 	handset
 	t      *testing.T
 	server *voicetest.Server
@@ -62,7 +62,7 @@ type call struct {
 
 func open(t *testing.T, dialect voicetest.Dialect) *call {
 	c := &call{t: t, server: voicetest.Start(t, dialect, nil), ended: make(chan error, 1), interruptions: make(chan struct{}),
-		Desk: controltest.Open(t, control.Options{Protocols: agent.Protocols{live.Protocol()}})}
+		Desk: hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{live.Protocol()}})}
 	c.id = c.Chat(c.server.Address())
 	return c
 }
@@ -188,7 +188,7 @@ func TestATypedTurnStopsAtTheLimitOfSteps(t *testing.T) {
 
 func TestACallUsesTheChosenModel(t *testing.T) {
 	c := open(t, voicetest.Realtime)
-	c.Must(c.Choose(c.id, agent.ModelChoice, "mini"))
+	c.Tell(controller.Choose{Conversation: c.id, Choice: agent.ModelChoice, Value: "mini"})
 	if address := c.dial().server.Await(t, 1, voicetest.OfType("connected")).Raw; !strings.HasSuffix(address, "?model=mini") {
 		t.Errorf("it dialled %s", address)
 	}
@@ -196,7 +196,7 @@ func TestACallUsesTheChosenModel(t *testing.T) {
 
 func TestATypedTurnUsesTheChosenModel(t *testing.T) {
 	c := open(t, voicetest.Realtime)
-	c.Must(c.Choose(c.id, agent.ModelChoice, "mini"))
+	c.Tell(controller.Choose{Conversation: c.id, Choice: agent.ModelChoice, Value: "mini"})
 	c.Say(c.id, "Hello")
 	if address := c.server.Await(t, 1, voicetest.OfType("connected")).Raw; !strings.HasSuffix(address, "?model=mini") {
 		t.Errorf("it dialled %s", address)

@@ -20,7 +20,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 	"agentdesk/voice/pcm"
 )
 
@@ -33,7 +33,7 @@ const (
 
 // A Service is one as the user set it up, with its secrets.
 type Service struct {
-	storage.SpeechService
+	settings.SpeechService
 	Access  agent.Access
 	Environ []string
 	// Session is one reader's id on a voice socket, whose server holds a model open for each that it sees.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"agentdesk/storage"
+	"agentdesk/storage/settings"
 	"agentdesk/voice/pcm"
 	"agentdesk/voice/speech"
 	"agentdesk/voice/voicetest"
@@ -74,7 +74,7 @@ func FuzzSentences(f *testing.F) {
 	})
 }
 
-func spoken(t *testing.T, settings storage.SpeechService) (sound []byte, err error) {
+func spoken(t *testing.T, settings settings.SpeechService) (sound []byte, err error) {
 	err = speech.Service{SpeechService: settings}.Speak(t.Context(), "Hello; $(there)", func(piece []byte) error {
 		sound = append(sound, piece...)
 		return nil
@@ -91,7 +91,7 @@ func TestSpeechComesFromAnAPIOrASocket(t *testing.T) {
 		}
 	}))
 	defer api.Close()
-	if sound, err := spoken(t, storage.SpeechService{URL: api.URL + "/v1", Model: "m", Voice: "v"}); err != nil || !bytes.Equal(sound, tone) {
+	if sound, err := spoken(t, settings.SpeechService{URL: api.URL + "/v1", Model: "m", Voice: "v"}); err != nil || !bytes.Equal(sound, tone) {
 		t.Errorf("the API gave %d bytes, %v", len(sound), err)
 	}
 
@@ -104,7 +104,7 @@ func TestSpeechComesFromAnAPIOrASocket(t *testing.T) {
 		}
 		socket.Send(voicetest.Fields{"type": "speech-end", "id": asked.ID})
 	}()
-	if sound, err := spoken(t, storage.SpeechService{URL: socket.URL}); err != nil || !bytes.Equal(sound, tone) {
+	if sound, err := spoken(t, settings.SpeechService{URL: socket.URL}); err != nil || !bytes.Equal(sound, tone) {
 		t.Errorf("the socket gave %d bytes, %v", len(sound), err)
 	}
 }
@@ -112,7 +112,7 @@ func TestSpeechComesFromAnAPIOrASocket(t *testing.T) {
 func TestACommandThatFailsSaysWhy(t *testing.T) {
 	voicetest.Needs(t, "sh", "cat")
 	for command, want := range map[string]string{"no-such-program": "cannot be started", "sh -c 'echo no model >&2; exit 3'": "no model", "cat": "not a WAV"} {
-		if _, err := spoken(t, storage.SpeechService{Command: command}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := spoken(t, settings.SpeechService{Command: command}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", command, err)
 		}
 	}

@@ -12,13 +12,12 @@ import (
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/a2a"
 	"agentdesk/agent/backends/a2a/a2atest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
+	"agentdesk/host/hosttest"
 )
 
-func chat(t *testing.T, o a2atest.Options) (*a2atest.Server, *controltest.Desk, string) {
+func chat(t *testing.T, o a2atest.Options) (*a2atest.Server, *hosttest.Desk, string) {
 	server := a2atest.Start(t, o)
-	d := controltest.Open(t, control.Options{Protocols: agent.Protocols{a2a.Protocol()}})
+	d := hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{a2a.Protocol()}})
 	return server, d, d.Chat(server.Address())
 }
 
@@ -92,8 +91,7 @@ func TestFilesGoBothWays(t *testing.T) {
 		got := r.Message.Parts[1]
 		r.Send(sdk.NewArtifactEvent(r, &sdk.Part{Content: sdk.Raw(strings.ToUpper(string(got.Raw()))), Filename: "loud-" + got.Filename}))
 	}})
-	run, err := d.Send(id, "Shout this", agent.File{Name: "a.txt", MediaType: "text/plain", Data: []byte("hello")})
-	d.Must(err)
+	run := d.Say(id, "Shout this", agent.File{Name: "a.txt", MediaType: "text/plain", Data: []byte("hello")})
 	files := d.Ended(id, run).Files()
 	if len(files) != 1 {
 		t.Fatalf("the answer has the files %+v", files)

@@ -27,7 +27,6 @@ type dialect struct {
 
 	commandInTitle bool // a shell call has no arguments, and its title is the command
 	asksEarly      bool // a request can come before the call's arguments, and holds only some
-	costRestarts   bool // its running cost starts from zero in each process
 	lastStepTokens bool // a turn's token counts cover only its last model request
 	replaysLate    bool // it goes on replaying a session after its reply to session/load
 	loadsNextMin   bool // loading a session in the clock minute that made it destroys it
@@ -50,7 +49,7 @@ func dialects() []dialect {
 		key: "claude", name: "Claude Code", command: "claude-agent-acp",
 		install:     "npm install -g @agentclientprotocol/claude-agent-acp",
 		login:       "Run `claude` in a terminal and log in, or add ANTHROPIC_API_KEY to the agent's environment",
-		askingModes: []string{"default", "plan"}, costRestarts: true, bridged: namespaced,
+		askingModes: []string{"default", "plan"}, bridged: namespaced,
 	}, {
 		key: "codex", name: "Codex", command: "codex-acp",
 		install:     "npm install -g @agentclientprotocol/codex-acp",

@@ -50,9 +50,6 @@ func (p *program) continueSession(ctx context.Context, earlier handle, transcrip
 	} else if !abilities.LoadSession {
 		return agent.Failf(agent.Own, "it cannot load sessions")
 	}
-	if p.dialect.costRestarts {
-		earlier.cost = 0
-	}
 	if wait := time.Until(time.Unix(earlier.created, 0).Truncate(time.Minute).Add(time.Minute)); wait > 0 {
 		p.client.Status("Waiting up to a minute, until the agent can load its session…")
 		if err := wire.Pause(ctx, min(wait, time.Minute)); err != nil {

@@ -12,20 +12,19 @@ import (
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/agui"
 	"agentdesk/agent/backends/agui/aguitest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
 	"agentdesk/approvals"
-	"agentdesk/storage"
+	"agentdesk/host/hosttest"
+	"agentdesk/storage/folders"
 )
 
 type fields = aguitest.Fields
 
-func chat(t *testing.T, play func(*aguitest.Run)) (d *controltest.Desk, id string, relaunch func() *controltest.Desk) {
-	opts := control.Options{Paths: storage.PathsIn(t.TempDir()), Protocols: agent.Protocols{agui.Protocol()}, ResumeAll: true}
-	d = controltest.Open(t, opts)
-	return d, d.Chat(aguitest.Start(t, aguitest.Options{Agent: play}).Address()), func() *controltest.Desk {
+func chat(t *testing.T, play func(*aguitest.Run)) (d *hosttest.Desk, id string, relaunch func() *hosttest.Desk) {
+	opts := hosttest.Options{Paths: folders.PathsIn(t.TempDir()), Protocols: agent.Protocols{agui.Protocol()}}
+	d = hosttest.Open(t, opts)
+	return d, d.Chat(aguitest.Start(t, aguitest.Options{Agent: play}).Address()), func() *hosttest.Desk {
 		d.Quit()
-		return controltest.Open(t, opts)
+		return hosttest.Open(t, opts)
 	}
 }
 
@@ -133,7 +132,7 @@ func TestAnInterruptStaysOpenUntilTheServerHasItsResponse(t *testing.T) {
 				r.Text("nothing")
 			}
 		}})
-		d := controltest.Open(t, control.Options{Protocols: agent.Protocols{agui.Protocol()}})
+		d := hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{agui.Protocol()}})
 		id := d.Chat(server.Address())
 		run := d.Say(id, "go")
 		d.Must(d.Answer(d.Waiting(1)[0].Key, approvals.Decision{Approved: true}))

@@ -53,9 +53,9 @@ func (s *recorder) add(role, id string) *entry {
 // calls have results is over, though some servers go on using its id.
 func (s *recorder) entry(role, id string) *entry {
 	e := s.byID[entryKey{role, id}]
-	if n := len(s.Entries); id == "" {
+	if id == "" {
 		e = nil
-		if n > 0 && s.Entries[n-1].Role == role {
+		if n := len(s.Entries); n > 0 && s.Entries[n-1].Role == role {
 			e = s.Entries[n-1]
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // unstored is a Copy for an inbox that nobody reads.
 type unstored struct{ agent.Copy }
 
-func (unstored) Stir()               {}
+func (unstored) SignalNews()         {}
 func (unstored) Show(agent.Presence) {}
 
 func nothingStored(agent.Key) (agent.Message, bool) { return agent.Message{}, false }

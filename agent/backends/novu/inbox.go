@@ -163,7 +163,7 @@ func (in *inbox) change(do func()) {
 		in.copy.Show(in.presence)
 	}
 	if in.last != last {
-		in.copy.Stir()
+		in.copy.SignalNews()
 		wire.Signal(in.arrived)
 	}
 }

@@ -17,7 +17,7 @@ func (b *backend) Fetch(ctx context.Context) error {
 		return nil
 	}
 	b.listen()
-	defer b.config.Copy.Stir() // an approval may be waiting from an earlier launch
+	defer b.config.Copy.SignalNews() // an approval may be waiting from an earlier launch
 	if err := b.catchUp(ctx); err != nil {
 		return err
 	}

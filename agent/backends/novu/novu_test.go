@@ -10,47 +10,45 @@ import (
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/novu"
 	"agentdesk/agent/backends/novu/novutest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
-	"agentdesk/storage"
+	"agentdesk/host/hosttest"
+	"agentdesk/storage/folders"
 )
 
 type fields = novutest.Fields
 
 // A desk is a conversation with a scripted server.
 type desk struct {
-	*controltest.Desk
+	*hosttest.Desk
 	t       *testing.T
 	server  *novutest.Server
-	options control.Options
+	options hosttest.Options
 	id      string
 }
 
 func newDesk(t *testing.T, o novutest.Options) *desk {
 	d := &desk{t: t, server: novutest.Start(t, o),
-		options: control.Options{Paths: storage.PathsIn(t.TempDir()), Protocols: agent.Protocols{novu.Protocol()}, ResumeAll: true}}
-	d.Desk = controltest.Open(t, d.options)
+		options: hosttest.Options{Paths: folders.PathsIn(t.TempDir()), Protocols: agent.Protocols{novu.Protocol()}}}
+	d.Desk = hosttest.Open(t, d.options)
 	d.id = d.Chat(d.server.Address())
 	return d
 }
 
 func (d *desk) relaunch() {
 	d.Quit()
-	d.Desk = controltest.Open(d.t, d.options)
-	d.Must(d.Load(d.id))
+	d.Desk = hosttest.Open(d.t, d.options)
+	d.Open(d.id)
 }
 
 // join opens a conversation that the server lists.
 func (d *desk) join() {
-	chats, _, err := d.Chats(d.t.Context(), d.id, "")
-	d.Must(err)
+	chats := d.Ask(controller.ListChats{Conversation: d.id}).Chats
 	if len(chats) != 1 {
 		d.t.Fatalf("the agent's chats are %+v", chats)
 	}
-	d.id, err = d.OpenChat(d.server.Address(), chats[0])
-	d.Must(err)
-	d.Must(d.Load(d.id))
+	d.id = d.Ask(controller.OpenChat{Agent: d.server.Address(), Chat: chats[0]})
+	d.Open(d.id)
 }
 
 // reads waits until the loaded messages are these, with no run going.
@@ -101,8 +99,7 @@ func TestARefusedMessageIsKeptAndRetriedUnderItsID(t *testing.T) {
 			if m := d.View(d.id).Messages[0]; m.Delivery != agent.Unsent || m.Text() != "hi" || !strings.Contains(m.Failure.Text, want) {
 				t.Fatalf("the prompt is %+v, %v", m, m.Failure)
 			}
-			run, err := d.Retry(d.id)
-			d.Must(err)
+			run := d.Retry(d.id)
 			d.Ended(d.id, run)
 			d.reads("hi", "You said: hi")
 			if posts := d.server.Posts(); len(posts) != 2 || posts[0].MessageID != posts[1].MessageID || d.View(d.id).Messages[0].Delivery != agent.Sent {
@@ -118,7 +115,7 @@ func TestHashesAreSecretsAndATokenIsRenewedOnce(t *testing.T) {
 	t.Setenv("AGENT", "hash-of-agent")
 	profile := agent.Profile{Name: "Support", Address: d.server.Address(),
 		Query: []agent.Value{{Name: "subscriberHash", Variable: "SUBSCRIBER"}, {Name: "agentHash", Variable: "AGENT"}}}
-	d.Must(d.SaveAgent("", profile))
+	d.SaveAgent(profile)
 	d.id = d.Chat("Support")
 	d.Ended(d.id, d.Say(d.id, "one"))
 	d.server.ExpireToken()
@@ -129,10 +126,10 @@ func TestHashesAreSecretsAndATokenIsRenewedOnce(t *testing.T) {
 	}
 
 	t.Setenv("SUBSCRIBER", "a-wrong-hash")
-	if _, err := d.CheckAgent(t.Context(), profile); err == nil || !strings.Contains(err.Error(), "subscriberHash") || strings.Contains(err.Error(), "a-wrong-hash") {
+	if _, err := d.Settings.CheckAgent(t.Context(), profile); err == nil || !strings.Contains(err.Error(), "subscriberHash") || strings.Contains(err.Error(), "a-wrong-hash") {
 		t.Errorf("a wrong hash gives %v", err)
 	}
-	if _, err := d.CheckAgent(t.Context(), agent.Profile{Address: d.server.Address() + "&secretKey=sk"}); err == nil || !strings.Contains(err.Error(), "never") {
+	if _, err := d.Settings.CheckAgent(t.Context(), agent.Profile{Address: d.server.Address() + "&secretKey=sk"}); err == nil || !strings.Contains(err.Error(), "never") {
 		t.Errorf("the environment's secret gives %v", err)
 	}
 }
@@ -198,8 +195,8 @@ func TestOlderPagesTakeLaterChangesAndRaiseNothing(t *testing.T) {
 	d.join()
 	d.reads("newest")
 	d.relaunch()
-	d.Must(d.FetchOlder(t.Context(), d.id))
-	d.Must(d.LoadAll(d.id))
+	d.Tell(controller.Refresh{Conversation: d.id, Older: true})
+	d.Must(d.LoadAll(t.Context(), d.id))
 	d.reads("draft[Approved elsewhere][Expired]", "newest")
 	if view := d.View(d.id); view.Conversation.Place.Before != "" || len(d.Overview().Waiting) > 0 {
 		t.Errorf("the place is %+v, and %d requests wait", view.Conversation.Place, len(d.Overview().Waiting))
@@ -212,7 +209,7 @@ func TestAPendingApprovalIsRaisedOnceWithTheServersChoices(t *testing.T) {
 	chat.Request("p", "refund", fields{"amount": 20})
 	d.join()
 	ticket := d.Waiting(1)[0]
-	d.Must(d.Refresh(t.Context(), d.id))
+	d.Tell(controller.Refresh{Conversation: d.id})
 	d.Must(d.Answer(d.Waiting(1)[0].Key, approvals.Decision{Approved: true, Option: ticket.Request.Options[0].ID}))
 	if action := chat.Action(); action.ActionID != "trust:p" {
 		t.Errorf("the server had %+v", action)
@@ -239,7 +236,7 @@ func TestAStoppedAnswerIsCompletedLater(t *testing.T) {
 	}})
 	run := d.Say(d.id, "hi")
 	d.Shows(d.id, "one ")
-	d.Must(d.StopAndWait(d.id, run))
+	d.StopAndWait(d.id, run)
 	close(gate)
 	d.reads("hi", "one two")
 }
@@ -255,7 +252,7 @@ func TestACardsButtonIsPostedWithItsMessage(t *testing.T) {
 	d.reads("Receipt?\nSum: 20\n[Yes]")
 	part := d.View(d.id).Messages[0].Parts[0]
 	button := part.Card.Elements[1].Controls[0]
-	d.Must(d.Act(t.Context(), d.id, agent.Action{Origin: part.Origin, Control: button.ID, Value: button.Value}))
+	d.Tell(controller.Act{Conversation: d.id, Action: agent.Action{Origin: part.Origin, Control: button.ID, Value: button.Value}})
 	if a := chat.Action(); a.ActionID != "send" || a.SourceMessageID != "a" || a.Value != "7" {
 		t.Errorf("the server had %+v", a)
 	}
@@ -286,7 +283,7 @@ func TestWhatTheSocketLosesComesFromTheHistory(t *testing.T) {
 
 func TestAGapOutlastsAFailedCatchUp(t *testing.T) {
 	for name, heal := range map[string]func(*desk){
-		"refresh":  func(d *desk) { d.Must(d.Refresh(d.t.Context(), d.id)) },
+		"refresh":  func(d *desk) { d.Tell(controller.Refresh{Conversation: d.id}) },
 		"relaunch": (*desk).relaunch,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -331,8 +328,8 @@ func TestAResumeKeepsLaterTurnsApart(t *testing.T) {
 	chat.Play("", func(r *novutest.Run) { r.Text("unasked") })
 	chat.Say("user", "u2", "Q2")
 	chat.Play("", func(r *novutest.Run) { r.Text("A2") })
-	d.Desk = controltest.Open(t, d.options)
-	d.Must(d.Load(d.id))
+	d.Desk = hosttest.Open(t, d.options)
+	d.Open(d.id)
 	d.reads("Q1", "A\n\n1", "unasked", "Q2", "A2")
 }
 
@@ -343,8 +340,7 @@ func TestRetryingAMessageThatArrivedShowsItsAnswer(t *testing.T) {
 	d.server.LoseReceipt()
 	d.Ended(d.id, d.Say(d.id, "two"))
 	d.reads("hi", "two")
-	run, err := d.Retry(d.id)
-	d.Must(err)
+	run := d.Retry(d.id)
 	d.server.Lose(0)
 	if m := d.Ended(d.id, run); m.State != agent.Done || m.Text() != "You said: two" {
 		t.Errorf("the retry is %s with %q", m.State, m.Text())
@@ -361,7 +357,7 @@ func TestAMessageAfterAStopWaitsForTheOldRun(t *testing.T) {
 	}})
 	run := d.Say(d.id, "one")
 	d.Shows(d.id, "one")
-	d.Must(d.StopAndWait(d.id, run))
+	d.StopAndWait(d.id, run)
 	run = d.Say(d.id, "two")
 	agenttest.Eventually(t, "the wait", func() bool { return strings.HasPrefix(d.View(d.id).Status, "Waiting") })
 	close(gate)
@@ -382,7 +378,7 @@ func TestUnknownEventsChangeNothing(t *testing.T) {
 	}})
 	run := d.Say(d.id, "hi")
 	d.Shows(d.id, "Looking.")
-	d.Must(d.Act(t.Context(), d.id, agent.Action{Origin: "a", Control: "go-on"}))
+	d.Tell(controller.Act{Conversation: d.id, Action: agent.Action{Origin: "a", Control: "go-on"}})
 	if m := d.Ended(d.id, run); len(m.Parts) != 2 || m.Text() != "Looking.\n\nFound." {
 		t.Errorf("the answer is %+v", m.Parts)
 	}

@@ -61,7 +61,7 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 			err = b.confirm(turn)
 		}
 	case turn.Delivery == agent.Sent: // it turned up in the copy while its retry was queued
-		b.config.Copy.Stir()
+		b.config.Copy.SignalNews()
 		return nil
 	default:
 		a.since, err = b.send(ctx, turn)
@@ -73,7 +73,7 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 		a.begin(turn)
 		err = a.play(ctx)
 	}
-	b.config.Copy.Stir() // for what this turn leaves unread
+	b.config.Copy.SignalNews() // for what this turn leaves unread
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -11,18 +11,18 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/backends/openai"
 	"agentdesk/agent/backends/openai/openaitest"
-	"agentdesk/agent/control"
-	"agentdesk/agent/control/controltest"
+	"agentdesk/agent/controller"
 	"agentdesk/agent/tools"
+	"agentdesk/host/hosttest"
 )
 
 type reply = openaitest.Reply
 
 // chat starts a conversation with an agent that may read the time zone unasked.
-func chat(t *testing.T, model func(*reply)) (*openaitest.Server, *controltest.Desk, string) {
+func chat(t *testing.T, model func(*reply)) (*openaitest.Server, *hosttest.Desk, string) {
 	server := openaitest.Start(t, openaitest.Options{Model: model})
-	d := controltest.Open(t, control.Options{Protocols: agent.Protocols{openai.Protocol()}})
-	d.Must(d.SaveAgent("", agent.Profile{Name: "model", Address: server.Address(), System: "Be brief.", Tools: &[]string{tools.GetTimeZone}}))
+	d := hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{openai.Protocol()}})
+	d.SaveAgent(agent.Profile{Name: "model", Address: server.Address(), System: "Be brief.", Tools: &[]string{tools.GetTimeZone}})
 	return server, d, d.Chat("model")
 }
 
@@ -190,8 +190,7 @@ func TestOnlyAPromptThatWasRefusedLosesItsFiles(t *testing.T) {
 				r.Refuse(c.status, c.message)
 			}
 		})
-		run, err := d.Send(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: []byte("png")})
-		d.Must(err)
+		run := d.Say(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: []byte("png")})
 		d.Ended(id, run)
 		d.Ended(id, d.Say(id, "again"))
 		if sent := server.Requests(); strings.Contains(sent[len(sent)-1].Body, "base64") != c.kept {
@@ -202,9 +201,8 @@ func TestOnlyAPromptThatWasRefusedLosesItsFiles(t *testing.T) {
 
 func TestTheChosenModelGetsThePicture(t *testing.T) {
 	server, d, id := chat(t, nil)
-	d.Must(d.Choose(id, agent.ModelChoice, "large"))
-	run, err := d.Send(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: []byte("png")})
-	d.Must(err)
+	d.Tell(controller.Choose{Conversation: id, Choice: agent.ModelChoice, Value: "large"})
+	run := d.Say(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: []byte("png")})
 	d.Ended(id, run)
 	if sent := server.Requests()[0]; sent.Model != "large" || !strings.Contains(sent.Body, `"url":"data:image/png;base64,cG5n"`) {
 		t.Errorf("the request is %s", sent.Body)

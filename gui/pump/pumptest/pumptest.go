@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"agentdesk/agent/controller"
 	"agentdesk/gui/pump"
 )
 
@@ -39,12 +40,16 @@ func (th *Thread) Until(what string, holds func() bool) {
 	}
 }
 
-// Settle runs updates until the ordered work so far, and what its results order in turn, is done.
-func (th *Thread) Settle() {
+// Settle runs updates until the ordered work so far is done, and the host has replied to what was asked
+// about these conversations. It does that again for what the results order in turn.
+func (th *Thread) Settle(c *controller.Controller, conversations ...string) {
 	th.t.Helper()
-	for range 2 {
-		settled := false
-		th.Do(func() error { return nil }, func(error) { settled = true })
-		th.Until("the ordered work", func() bool { return settled })
+	for range 3 {
+		left := 1 + len(conversations)
+		th.Do(func() error { return nil }, func(error) { left-- })
+		for _, id := range conversations {
+			th.Ask(c, controller.GetDraft{Conversation: id}, func(string, error) { left-- })
+		}
+		th.Until("the work so far", func() bool { return left == 0 })
 	}
 }

@@ -1,0 +1,132 @@
+package host
+
+import (
+	"context"
+	"errors"
+
+	"agentdesk/agent"
+	"agentdesk/agent/controller"
+	"agentdesk/agent/link"
+	"agentdesk/agent/tools"
+)
+
+// agentCommands are the commands that reach an agent without prompting it.
+type agentCommands struct{ *session }
+
+func (a agentCommands) register(conn *link.Conn) {
+	conn.Handle(a.fetchOffer)
+	conn.Handle(a.join)
+	conn.HandleGet(a.fetchHistory)
+	conn.Handle(a.refresh)
+	conn.Handle(func(ctx context.Context, c controller.Act) error {
+		return a.withMirror(ctx, c.Conversation, func(m agent.Mirror) error { return m.Act(ctx, c.Action) })
+	})
+	conn.HandleGet(a.listChats)
+	conn.HandleGet(a.openChat)
+	conn.HandleGet(a.checkAgent)
+	conn.HandleGet(func(ctx context.Context, c controller.CheckServer) ([]string, error) {
+		return tools.CheckServer(ctx, c.Server, c.Environ)
+	})
+	conn.HandleGet(a.findAgents)
+}
+
+// consult opens a backend for one question, apart from the conversation's own.
+func (c *conversation) consult(conv agent.Conversation, launch agent.Launch, ask func(agent.Backend) error) error {
+	b, err := c.openBackend(conv, launch)
+	if err == nil {
+		b.passing = true
+		err = ask(b.Backend)
+		b.close()
+	}
+	return redacted(err, launch)
+}
+
+func redacted(err error, launch agent.Launch) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(launch.Secrets().Redact(err.Error()))
+}
+
+func (a agentCommands) consultAbout(ctx context.Context, id string, ask func(agent.Backend) error) error {
+	conv, launch, err := a.launch(ctx, id)
+	if err != nil {
+		return err
+	}
+	return a.host.conversation(id).consult(conv, launch, ask)
+}
+
+// withBackend uses the conversation's own backend, beside any run.
+func (s *session) withBackend(ctx context.Context, id string, use func(agent.Backend, agent.Conversation) error) error {
+	conv, launch, err := s.launch(ctx, id)
+	if err != nil {
+		return err
+	}
+	c := s.host.conversation(id)
+	b, err := c.useBackend(conv, launch, (&turn{sender: s, launch: &launch}).endsWith())
+	if err == nil {
+		err = use(b.Backend, conv)
+		b.release()
+		c.advance() // which stores a Mirror's news before the reply
+	}
+	return redacted(err, launch)
+}
+
+func (a agentCommands) withMirror(ctx context.Context, id string, use func(agent.Mirror) error) error {
+	return a.withBackend(ctx, id, func(b agent.Backend, _ agent.Conversation) error {
+		if m, ok := b.(agent.Mirror); ok {
+			return use(m)
+		}
+		return errors.New("this agent's server keeps no conversations, and takes no answers from cards")
+	})
+}
+
+func (a agentCommands) fetchOffer(ctx context.Context, fetch controller.FetchOffer) error {
+	return a.consultAbout(ctx, fetch.Conversation, func(b agent.Backend) error {
+		_, err := b.Check(ctx)
+		return err
+	})
+}
+
+func (a agentCommands) refresh(ctx context.Context, refresh controller.Refresh) error {
+	return a.withMirror(ctx, refresh.Conversation, func(m agent.Mirror) error {
+		if refresh.Older {
+			return m.Older(ctx)
+		}
+		return m.Fetch(ctx)
+	})
+}
+
+func (a agentCommands) listChats(ctx context.Context, list controller.ListChats) (page controller.Chats, err error) {
+	err = a.withMirror(ctx, list.Conversation, func(m agent.Mirror) (err error) {
+		page.Chats, page.Next, err = m.Chats(ctx, list.Page)
+		return err
+	})
+	return page, err
+}
+
+func (a agentCommands) openChat(_ context.Context, open controller.OpenChat) (id string, err error) {
+	if conv, err := a.store.Joined(open.Agent, open.Chat.Handle); !errors.Is(err, agent.ErrNotFound) {
+		return conv.ID, err
+	}
+	id = agent.NewID()
+	return id, a.store.CreateJoined(id, open.Agent, open.Chat)
+}
+
+func (a agentCommands) checkAgent(ctx context.Context, check controller.CheckAgent) (found string, err error) {
+	unstored := &conversation{host: a.host, id: agent.NewID()}
+	err = unstored.consult(agent.Conversation{ID: unstored.id, Agent: check.Launch.Profile.Name}, check.Launch, func(b agent.Backend) (err error) {
+		found, err = b.Check(ctx)
+		return err
+	})
+	return check.Launch.Secrets().Redact(found), err
+}
+
+func (a agentCommands) findAgents(ctx context.Context, find controller.FindAgents) (found []agent.Profile, _ error) {
+	for _, protocol := range a.host.protocols {
+		if protocol.Find != nil {
+			found = append(found, protocol.Find(ctx, find.Environ)...)
+		}
+	}
+	return found, nil
+}

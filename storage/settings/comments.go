@@ -1,0 +1,82 @@
+package settings
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// A spot is a line of a settings file, by what stays the same when the file is written anew.
+type spot struct{ table, entry, key string }
+
+// A remarked line is a setting or a table's header, with the comments above and beside it.
+type remarked struct {
+	spot
+	start    int
+	comments []byte
+}
+
+// keepComments puts the comments of one valid document into the next, each above the line that it
+// was about. Those whose line is gone go to the end.
+func keepComments(before, after []byte) []byte {
+	old, last := remarks(before)
+	lines, _ := remarks(after)
+	var kept []byte
+	from := 0
+	for _, line := range lines {
+		if i := slices.IndexFunc(old, func(o remarked) bool { return o.spot == line.spot }); i >= 0 {
+			kept, from = append(append(kept, after[from:line.start]...), old[i].comments...), line.start
+			old = slices.Delete(old, i, i+1)
+		}
+	}
+	kept = append(kept, after[from:]...)
+	for _, gone := range old {
+		kept = append(kept, gone.comments...)
+	}
+	return append(kept, last...)
+}
+
+// remarks lists a document's lines, and the comments after the last.
+func remarks(document []byte) (lines []remarked, comments []byte) {
+	parser := unstable.Parser{KeepComments: true}
+	parser.Reset(document)
+	var here spot
+	header := 0 // the line of the present table
+	for parser.NextExpression() {
+		expression := parser.Expression()
+		if comments = appendComments(comments, expression); expression.Kind == unstable.Comment {
+			continue
+		}
+		keys := expression.Key()
+		keys.Next()
+		start := bytes.LastIndexByte(document[:keys.Node().Raw.Offset], '\n') + 1
+		switch name := string(keys.Node().Data); {
+		case expression.Kind == unstable.KeyValue:
+			if here.key = name; name == "name" && here.entry == "" {
+				here.entry = string(expression.Value().Data)
+				for i := header; i < len(lines); i++ {
+					lines[i].entry = here.entry
+				}
+			}
+		case keys.IsLast():
+			here, header = spot{table: name}, len(lines)
+		default: // a table within one, such as [[agents.headers]]
+			keys.Next()
+			here.key = string(keys.Node().Data)
+		}
+		lines, comments = append(lines, remarked{here, start, comments}), nil
+	}
+	return lines, comments
+}
+
+// appendComments adds those in a node, below it and after it.
+func appendComments(comments []byte, node *unstable.Node) []byte {
+	for ; node.Valid(); node = node.Next() {
+		if node.Kind == unstable.Comment {
+			comments = append(append(comments, bytes.TrimSpace(node.Data)...), '\n')
+		}
+		comments = appendComments(comments, node.Child())
+	}
+	return comments
+}

@@ -294,7 +294,8 @@ func (f *Fold) updateRequest(e Event) {
 	}
 	key, _ := p.Key()
 	if i, ok := f.index[key]; ok {
-		if old := f.msg.Parts[i].Request.Decision; old == nil || old.By == approvals.ByDisconnect || old.By == approvals.ByExpiry {
+		if old := f.msg.Parts[i].Request.Decision; old == nil || old.By == approvals.ByDisconnect || old.By == approvals.ByExpiry ||
+			e.Request.Key != "" && e.Request.Key == f.msg.Parts[i].Request.Key {
 			f.put(p)
 			return
 		}

@@ -50,10 +50,10 @@ func (a *app) follow(ctx context.Context, f *face, conversation, run string, eve
 		if err := p.print(progress); err != nil {
 			return err
 		}
-		if p.end != nil {
+		overview := f.Overview()
+		if p.end != nil && (p.end.State == agent.Done || overview.Trouble == nil) {
 			return outcome(*p.end)
 		}
-		overview := f.Overview()
 		if err := cmp.Or(left, lost, overview.Trouble); err != nil {
 			return err
 		}

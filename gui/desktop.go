@@ -27,7 +27,11 @@ func (w *window) launched(named string) {
 	if named == "" {
 		return
 	}
-	w.findLast(named, "", func(id string, err error) {
+	var id string
+	w.pump.Go(func(ctx context.Context) (err error) {
+		id, err = loadLast(ctx, w.controller, named, "", "")
+		return err
+	}, func(err error) {
 		if !w.failed(err) {
 			w.open(id)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
@@ -11,57 +12,58 @@ import (
 
 // openFirst opens the conversation that the window starts on. The window paints and takes typing meanwhile.
 func (w *window) openFirst() {
-	w.findLast(w.options.Agent, w.options.Model, func(id string, err error) {
-		switch {
-		case w.chat.ID() != "": // the user was quicker
-		case err == nil:
-			inRuns := w.runs.Visible()
-			w.open(id)
-			if inRuns {
-				w.showRuns()
-			}
-		default:
-			w.unopened = true
-			if w.controller.Overview().Trouble == nil {
-				w.report(err)
-			}
+	var (
+		refused []string
+		id      string
+	)
+	usual := w.settings.DefaultAgent()
+	w.pump.Go(func(ctx context.Context) (err error) {
+		if refused, err = w.outbox.Recover(ctx, w.controller); err == nil {
+			id, err = loadLast(ctx, w.controller, w.options.Agent, usual, w.options.Model)
 		}
+		return err
+	}, func(err error) {
+		w.unstarted = err != nil
+		if w.controller.Overview().Trouble == nil { // which the banner shows
+			w.report(err)
+		}
+		if err == nil && w.chat.ID() == "" { // or else the user was quicker
+			w.replace("", func() { w.open(id) })
+		}
+		w.chat.Drafts.Put(strings.Join(refused, "\n"))
 	})
 }
 
-// findLast loads the conversation last visited with an agent, or with any if named is empty. If there
+// loadLast loads the conversation last visited with an agent, or with any if named is empty. If there
 // is none, it starts one.
-func (w *window) findLast(named, model string, found func(id string, err error)) {
-	c, usual := w.controller, w.settings.DefaultAgent()
-	var last agent.Summary
-	w.pump.Go(func(ctx context.Context) (err error) {
-		last, err = c.Get(ctx, controller.LastVisited{Agent: named})
-		if errors.Is(err, agent.ErrNotFound) {
-			last.ID = agent.NewID()
-			err = c.Do(ctx, controller.Create{Conversation: last.ID, Agent: cmp.Or(named, usual)})
-		}
-		if err == nil && model != "" {
-			err = c.Do(ctx, controller.Choose{Conversation: last.ID, Choice: agent.ModelChoice, Value: model})
-		}
-		if err == nil {
-			c.Load(last.ID, func(error) {}) // in time for the first frame; opening it says what is wrong
-		}
-		return err
-	}, func(err error) { found(last.ID, err) })
+func loadLast(ctx context.Context, c *controller.Controller, named, usual, model string) (id string, err error) {
+	last, err := c.Get(ctx, controller.LastVisited{Agent: named})
+	if errors.Is(err, agent.ErrNotFound) {
+		last.ID = agent.NewID()
+		err = c.Do(ctx, controller.Create{Conversation: last.ID, Agent: cmp.Or(named, usual)})
+	}
+	if err == nil && model != "" {
+		err = c.Do(ctx, controller.Choose{Conversation: last.ID, Choice: agent.ModelChoice, Value: model})
+	}
+	if err == nil {
+		c.Load(last.ID, func(error) {}) // in time for the first frame; opening it says what is wrong
+	}
+	return last.ID, err
 }
 
-// retryOpening tries a conversation that could not be opened again, once for each new listing. That
-// comes when a host can be reached.
+// retryOpening tries again what could not be opened, once for each new listing. That comes when a
+// host can be reached.
 func (w *window) retryOpening(o controller.Overview) {
-	if !w.unopened || o.Version == w.triedAt {
+	if !w.unstarted && !w.unopened || o.Version == w.triedAt {
 		return
 	}
-	w.unopened, w.triedAt = false, o.Version
-	if w.chat.ID() == "" {
+	if w.unstarted {
 		w.openFirst()
-	} else {
+	}
+	if w.unopened {
 		w.chat.Reload(w.loaded)
 	}
+	w.unstarted, w.unopened, w.triedAt = false, false, o.Version
 }
 
 // stopOlder ends the host of an older version, for one of this version to take its place.

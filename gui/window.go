@@ -2,6 +2,7 @@ package gui
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"reflect"
 	"time"
@@ -40,9 +41,10 @@ type window struct {
 	options    Options
 	settings   settings.Settings
 	outbox     *composer.Outbox
-	// unopened says that the conversation could not be opened. triedAt is the overview's version at the last retry.
-	unopened bool
-	triedAt  int
+	// unstarted and unopened say that openFirst, or opening a conversation, has failed. triedAt is the
+	// overview's version at the last retry.
+	unstarted, unopened bool
+	triedAt             int
 
 	sidebar *sidebar.Sidebar
 	side    kit.Side
@@ -65,6 +67,7 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	arranged := loadArrangement(o.Paths)
 	w := &window{app: app, controller: o.Controller, pump: p, options: o, settings: saved,
 		outbox: &composer.Outbox{Path: filepath.Join(o.Paths.State, "unstored.json"), Log: o.Settings.Log}}
+	mistake = errors.Join(mistake, w.outbox.Read())
 	w.openFirst() // the host works on that while the display is connected
 	app.Settings().SetTheme(look.Theme{Variant: saved.Theme})
 	w.native = nativeWindow(app)
@@ -87,7 +90,6 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	w.native.SetCloseIntercept(w.closed)
 	w.native.SetOnDropped(w.dropped)
 	w.offerTray()
-	w.chat.Drafts.Recover()
 	w.open("")
 	p.Frames(w.controller.Changed(), func() time.Duration {
 		w.draw()

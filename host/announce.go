@@ -27,6 +27,7 @@ func (h *Host) announce(conversation string) {
 
 // stored is called after each change of the store.
 func (h *Host) stored(conversation string) {
+	h.setTrouble("")
 	h.announce(conversation)
 	wire.Signal(h.upkeep.due)
 	wire.Signal(h.activity)

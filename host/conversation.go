@@ -13,6 +13,8 @@ type conversation struct {
 	id   string
 	// changing is held while a turn begins, and during any other change that must not meet a run.
 	changing sync.Mutex
+	// beginning is held while a turn is stored as a run, so that what the agent says meanwhile belongs to that.
+	beginning sync.Mutex
 	// opening is held while backend is replaced.
 	opening sync.Mutex
 

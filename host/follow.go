@@ -147,7 +147,8 @@ func (s *session) follow(ctx context.Context, request controller.Follow, yield f
 	return yield(controller.Progress{Current: true, Events: []agent.Event{ending}})
 }
 
-// awaitStart waits while a turn is queued, and returns its run, or nil if that is over.
+// awaitStart waits while a turn is queued, and returns its run. It returns nil if that is over, or if
+// the turn is left to the user.
 func (s *session) awaitStart(ctx context.Context, c *conversation, id string) (*run, error) {
 	for first := true; ; first = false {
 		c.mu.Lock()
@@ -155,6 +156,9 @@ func (s *session) awaitStart(ctx context.Context, c *conversation, id string) (*
 		c.mu.Unlock()
 		if r != nil && r.ID == id {
 			return r, nil
+		}
+		if r != nil {
+			r.offerResume(s) // the turn cannot start before that run has ended
 		}
 		if !scheduled {
 			d, err := s.store.Since(c.id, agent.Newest)
@@ -164,7 +168,7 @@ func (s *session) awaitStart(ctx context.Context, c *conversation, id string) (*
 				return nil, err
 			case i >= 0 && first: // the host that took it ended before it began
 				s.prepare(c, c.schedule(s, d.Queued[i], true))
-			case i < 0 && (d.Unfinished == nil || d.Unfinished.ID != id):
+			case d.Unfinished == nil || d.Unfinished.ID != id:
 				return nil, nil
 			}
 		}

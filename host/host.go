@@ -4,8 +4,8 @@
 // A session is one face's connection, and its feed keeps that face up to date. A conversation holds
 // the turns that wait, the open backend and the live run. The journal stores the events of all runs.
 //
-// Locks are taken in this order: conversation.changing, feed.sending, journal.flushing,
-// conversation.mu, run.mu, and then any other.
+// Locks are taken in this order: conversation.changing, conversation.beginning, feed.sending,
+// journal.flushing, conversation.mu, run.mu, and then any other.
 package host
 
 import (

@@ -124,6 +124,5 @@ func (j *journal) finish(r *run) error {
 		return err
 	}
 	r.takeBatch() // the answer has all of it
-	j.host.setTrouble("")
 	return nil
 }

@@ -83,7 +83,6 @@ func (r *run) record(record approvals.Record, d approvals.Decision) approvals.De
 		return d
 	}
 	refusal := approvals.Decision{By: approvals.ByFailure, At: time.Now(), Reason: "the approval could not be stored"}
-	record.Key = rand.Text()
 	add(record, refusal)
 	return refusal
 }

@@ -7,6 +7,7 @@ import (
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/agent/controller"
+	"agentdesk/host/hosttest"
 )
 
 func TestARelaunchResumesWithoutDoubling(t *testing.T) {
@@ -122,4 +123,21 @@ func TestARelaunchSendsWhatWasQueuedButNotWhatWasHeldBackOrPassed(t *testing.T) 
 	close(gate)
 	d.Ended(id, next)
 	d.Stored(id, "user: stopped", "assistant (stopped): re: stopped", "user: live", "assistant: re: live", "user: next", "assistant: re: next")
+}
+
+func TestATerminalsPromptResumesTheRunInItsWay(t *testing.T) {
+	gate := make(chan struct{})
+	server := sockettest.Start(t, sockettest.Options{Agent: func(r *sockettest.Run) {
+		r.Text("re: " + r.Prompt)
+		r.Wait(gate)
+	}})
+	d := open(t, newPaths(t), nil)
+	id := d.Chat(server.Address())
+	d.Say(id, "one")
+	d.Shows(id, "re: one")
+	d.Quit()
+	close(gate)
+	d = hosttest.Open(t, hosttest.Options{Paths: d.Paths, Protocols: d.Settings.Protocols, Terminal: true})
+	d.Ended(id, d.Say(id, "two"))
+	d.Stored(id, "user: one", "assistant: re: one", "user: two", "assistant: re: two")
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ import (
 	"agentdesk/agent/backends/stream"
 	"agentdesk/agent/backends/stream/streamtest"
 	"agentdesk/agent/controller"
+	"agentdesk/agent/link"
 	"agentdesk/host/hosttest"
 	"agentdesk/storage/folders"
 	"agentdesk/storage/settings"
@@ -229,6 +231,9 @@ func TestAFailedWriteIsShownApprovesNothingAndLosesNothing(t *testing.T) {
 	mend()
 	d.Ended(id, run)
 	d.Stored(id, "user: hi", "assistant: approved: false")
+	if log, trouble := logged(d, ""), d.Overview().Trouble; log != `["Refused"]` || trouble != nil {
+		t.Errorf("the record is %s, and the trouble %v", log, trouble)
+	}
 }
 
 func TestASecretReachesNoFile(t *testing.T) {
@@ -292,5 +297,36 @@ func TestBudgets(t *testing.T) {
 	free := d.Chat("free")
 	if m := d.Ended(free, d.Say(free, "hi")); m.State != agent.Done || d.View(free).Spent.CostUSD != nil {
 		t.Errorf("an agent that costs nothing ended %s, at %v", m.State, d.View(free).Spent)
+	}
+}
+
+func TestFollowingATurnThatIsHeldBackEnds(t *testing.T) {
+	d := open(t, newPaths(t), echo)
+	id := d.Chat("script")
+	d.Say(id, "hold")
+	f := d.Follow(controller.Follow{Conversation: id, Run: d.Say(id, "then")})
+	defer f.Close()
+	d.Shows(id, "re: hold")
+	agenttest.Eventually(t, "the end", func() bool {
+		d.Stop(id)
+		progress, err := f.Take()
+		d.Must(err)
+		return slices.ContainsFunc(progress.Events, func(e agent.Event) bool { return e.Kind == agent.End })
+	})
+}
+
+func TestTheLastOfTwoQuickSendsWins(t *testing.T) {
+	server := streamtest.Start(t, streamtest.Options{Agent: func(r *streamtest.Run) {
+		if r.Prompt == "first" {
+			r.Wait(nil)
+		}
+		r.Token("re: " + r.Prompt)
+	}})
+	d := open(t, newPaths(t), nil)
+	for range 20 {
+		id := d.Chat(server.Address())
+		d.Start(controller.Send{Conversation: id, Run: agent.NewID(), Prompt: "first"}, func(link.Nothing, error) {})
+		d.Ended(id, d.Say(id, "last"))
+		d.Stored(id, "user (stopped): first", "user: last", "assistant: re: last")
 	}
 }

@@ -58,6 +58,9 @@ func (s *session) serve() {
 
 	h.mu.Lock()
 	delete(h.sessions, s)
+	if len(h.sessions) == 0 { // a failure that lasts is reported again
+		h.health.Trouble = ""
+	}
 	h.mu.Unlock()
 	wire.Signal(h.activity)
 }

@@ -47,7 +47,6 @@ func (s turnCommands) enqueue(conversation string, q agent.Queued, how queuing) 
 		c.unschedule(t.is)
 		return err
 	}
-	s.host.setTrouble("")
 	s.prepare(c, t)
 	return nil
 }

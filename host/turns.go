@@ -140,6 +140,14 @@ func (c *conversation) advance() {
 
 // begin turns a turn into a run. From here on its prompt counts as sent.
 func (c *conversation) begin(t *turn) {
+	c.beginning.Lock()
+	defer c.beginning.Unlock()
+	c.mu.Lock()
+	spoke := c.unprompted != nil
+	c.mu.Unlock()
+	if spoke { // that run comes first
+		return
+	}
 	launch, endsWith := *t.launch, t.endsWith()
 	if endsWith != nil && endsWith.ctx.Err() != nil {
 		c.unschedule(t.is)
@@ -162,7 +170,8 @@ func (c *conversation) begin(t *turn) {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.Contains(c.turns, t) { // Stop came while it was being stored
+	replaced := slices.ContainsFunc(c.turns, func(later *turn) bool { return later != t && later.launch != nil && later.launch.Abilities.Replace })
+	if replaced || !slices.Contains(c.turns, t) { // the latter if Stop came while it was being stored
 		r.stop()
 	}
 	c.turns = slices.DeleteFunc(c.turns, t.is)

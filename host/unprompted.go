@@ -19,6 +19,8 @@ const (
 // Between turns it opens one if open is set. It returns the run, or nil if there is none.
 func (b *openBackend) withCurrentRun(open bool, do func(*run)) *run {
 	c := b.conv
+	c.beginning.Lock()
+	defer c.beginning.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if b.passing {

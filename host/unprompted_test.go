@@ -1,11 +1,14 @@
 package host_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
@@ -63,5 +66,28 @@ func TestAPromptWaitsForALateRequestButNotForLateText(t *testing.T) {
 	d.Stored(id, "user: one", "assistant: re: one", "assistant: by the way", "user: two", "assistant: re: two", "assistant: ", "user: three", "assistant: re: three")
 	if !(<-decided).Approved {
 		t.Error("the approval did not reach the agent")
+	}
+}
+
+func TestARequestThatCrossesAPromptIsAnswered(t *testing.T) {
+	clients, decided := make(chan agent.Client, 1), make(chan bool)
+	d := open(t, newPaths(t), func(p agenttest.Play) error {
+		if p.Prompt == "first" {
+			clients <- p.Client
+		} else {
+			p.Say(fmt.Sprint(<-decided))
+		}
+		return nil
+	})
+	id, random := d.Chat("script"), rand.New(rand.NewPCG(1, 2))
+	d.Ended(id, d.Say(id, "first"))
+	late := agenttest.Play{Ctx: t.Context(), Client: <-clients}
+	for range 30 {
+		time.AfterFunc(time.Duration(random.IntN(8000))*time.Microsecond, func() { decided <- late.Shell("ls").Approved })
+		run := d.Say(id, "next")
+		d.Must(d.Answer(d.Waiting(1)[0].Key, yes))
+		if got := d.Ended(id, run).Text(); got != "true" {
+			t.Fatalf("the agent heard %q", got)
+		}
 	}
 }

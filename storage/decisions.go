@@ -15,7 +15,11 @@ func logDecision(tx *sql.Tx, conversation string, r *approvals.Record) error {
 	}
 	request, d := r.Request, r.Decision
 	words := []string{request.Tool, request.Title, request.Subject(), string(request.Args), d.Summary(), string(d.By), d.Reason, d.Name, string(d.Args)}
-	_, err := tx.Exec(`INSERT OR IGNORE INTO decisions SELECT ?, id, ? || char(10) || lower(agent), ? FROM conversations WHERE id = ?`,
+	onRepeat := "IGNORE"
+	if d.By == approvals.ByFailure { // it takes the place of an approval that could not be stored in time
+		onRepeat = "REPLACE"
+	}
+	_, err := tx.Exec(`INSERT OR `+onRepeat+` INTO decisions SELECT ?, id, ? || char(10) || lower(agent), ? FROM conversations WHERE id = ?`,
 		r.Key, strings.ToLower(strings.Join(words, "\n")), asJSON{r}, conversation)
 	return err
 }

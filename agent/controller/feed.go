@@ -110,7 +110,7 @@ type (
 		Message string
 	}
 	// Follow gives one run's events, whether it is queued, live or finished. End is last, and means that
-	// the answer is stored. A queued turn that is removed ends as stopped.
+	// the answer is stored. A queued turn that is removed or held back ends as stopped.
 	Follow struct {
 		link.Returns[Progress]
 		Conversation, Run string

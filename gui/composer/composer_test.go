@@ -29,6 +29,7 @@ type desk struct {
 	page     page
 	drafts   composer.Drafts
 	failures []error
+	refused  []string
 	a, b     string
 }
 
@@ -50,7 +51,10 @@ func (d *desk) launch(t *testing.T, c *controller.Controller) {
 			d.failures = append(d.failures, err)
 		}
 	}}
-	d.drafts.Recover()
+	d.Must(outbox.Read())
+	var err error
+	d.refused, err = outbox.Recover(t.Context(), c)
+	d.Must(err)
 	d.drafts.Open(d.a)
 }
 
@@ -128,15 +132,27 @@ func TestWhatNoHostHasStoredComesBackAtTheNextLaunch(t *testing.T) {
 		d.drafts.Send(nil, func() {})
 	}
 	d.write("three")
+	d.drafts.Open("never stored")
+	d.write("four")
 	d.ui.Until("the text to be kept", func() bool {
 		kept, _ := os.ReadFile(d.drafts.Outbox.Path)
-		return strings.Contains(string(kept), "three")
+		return strings.Contains(string(kept), "four")
 	})
 	d.ui.Close() // as good as a kill
 
-	for range 2 {
+	broken := hosttest.Open(t, hosttest.Options{Dial: func(context.Context) (io.ReadWriteCloser, error) { return nil, errors.New("no host") }})
+	outbox := &composer.Outbox{Path: d.drafts.Outbox.Path, Log: d.Settings.Log}
+	d.Must(outbox.Read())
+	if refused, err := outbox.Recover(t.Context(), broken.Controller); err == nil || refused != nil {
+		t.Fatalf("with no host, it gave %q, %v", refused, err)
+	}
+
+	for _, refused := range []string{"four", ""} {
 		d.launch(t, d.Controller)
 		d.settle()
+		if strings.Join(d.refused, "") != refused {
+			t.Errorf("%q is left for the composer", d.refused)
+		}
 		queued := d.View(d.a).Queued
 		if len(queued) != 2 || queued[0].Prompt != "one" || queued[1].Prompt != "two" || d.page.text != "from before\nthree" || d.stored(d.a) != d.page.text {
 			t.Errorf("queued %+v; the page has %q, and the store %q", queued, d.page.text, d.stored(d.a))

@@ -2,7 +2,6 @@ package composer
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"agentdesk/agent"
@@ -56,30 +55,6 @@ func (d *Drafts) text(id string) string {
 		return d.Page.Text()
 	}
 	return d.draft(id).text
-}
-
-// Recover hands the host what an earlier launch could not. A prompt waits for the user to send it.
-func (d *Drafts) Recover() {
-	left, err := d.Outbox.read()
-	if err != nil {
-		d.Report(fmt.Errorf("read the text that was left unsent in %s: %w", d.Outbox.Path, err))
-	}
-	for _, u := range left {
-		if u.Run == "" && !u.WasDraft {
-			d.restore(u.Conversation, u.Text)
-			continue
-		}
-		d.submit(u, true, func(err error) {
-			id := u.Conversation
-			if errors.Is(err, agent.ErrNotFound) {
-				id = d.id
-			}
-			if u.Run != "" || errors.Is(err, agent.ErrNotFound) {
-				d.restore(id, u.Text)
-				d.Outbox.remove(u)
-			}
-		})
-	}
 }
 
 // Open saves what is typed, and shows another conversation's draft.
@@ -142,7 +117,7 @@ func (d *Drafts) store(id string) {
 		d.read(id)
 		return
 	}
-	d.submit(u, false, func(err error) {
+	d.submit(u, func(err error) {
 		if errors.Is(err, agent.ErrNotFound) {
 			d.Outbox.remove(u)
 		} else {
@@ -152,12 +127,8 @@ func (d *Drafts) store(id string) {
 }
 
 // submit has the host store a text, which leaves the outbox if that works, even after the window has closed.
-func (d *Drafts) submit(u *unstored, hold bool, failed func(error)) {
-	var command controller.Command = controller.SetDraft{Conversation: u.Conversation, Text: u.Text}
-	if u.Run != "" {
-		command = controller.Send{Conversation: u.Conversation, Run: u.Run, Prompt: u.Text, Files: u.Files, WasDraft: u.WasDraft, Hold: hold}
-	}
-	d.Controller.Start(command, func(_ link.Nothing, err error) {
+func (d *Drafts) submit(u *unstored, failed func(error)) {
+	d.Controller.Start(u.command(), func(_ link.Nothing, err error) {
 		if err == nil {
 			d.Outbox.remove(u)
 		} else {
@@ -189,7 +160,7 @@ func (d *Drafts) Send(files []agent.File, failed func()) {
 	u := &unstored{Conversation: d.id, Text: d.Page.Text(), Run: agent.NewID(), Files: files, WasDraft: d.draft(d.id).has}
 	d.Discard()
 	d.Outbox.add(u)
-	d.submit(u, false, func(err error) {
+	d.submit(u, func(err error) {
 		d.Report(err)
 		d.restore(u.Conversation, u.Text)
 		d.Outbox.remove(u)
@@ -209,9 +180,7 @@ func (d *Drafts) prepend(id, text string) {
 	if text == "" {
 		return
 	}
-	if typed := d.text(id); typed != "" {
-		text += "\n" + typed
-	}
+	text = joinLines(text, d.text(id))
 	d.draft(id).text = text
 	if id == d.id {
 		d.Page.SetText(text)

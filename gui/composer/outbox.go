@@ -1,8 +1,10 @@
 package composer
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -11,6 +13,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/controller"
 	"agentdesk/storage/folders"
 )
 
@@ -26,6 +29,8 @@ type unstored struct {
 	// WasDraft says that the text takes the place of the stored draft. It does not if it was typed
 	// before that could be read.
 	WasDraft bool `json:"wasDraft,omitempty"`
+
+	left bool // by an earlier launch
 }
 
 // An Outbox holds what was typed until the host has stored it. While the host is late, absent or
@@ -39,25 +44,78 @@ type Outbox struct {
 	hasFile bool
 }
 
-// read returns what an earlier launch left in the file, and holds it again.
-func (o *Outbox) read() ([]*unstored, error) {
+// Read holds again what an earlier launch left in the file.
+func (o *Outbox) Read() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	content, err := os.ReadFile(o.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil
 	}
+	var left []unstored
 	if err == nil {
-		err = json.Unmarshal(content, &o.held)
+		err = json.Unmarshal(content, &left)
 	}
-	o.held, o.hasFile = slices.DeleteFunc(o.held, func(u *unstored) bool { return u == nil }), err == nil
-	return slices.Clone(o.held), err
+	if err != nil {
+		return fmt.Errorf("read the text that was left unsent in %s: %w", o.Path, err)
+	}
+	for _, u := range left {
+		u.left = true
+		o.held = append(o.held, &u)
+	}
+	o.hasFile = true
+	return nil
+}
+
+// Recover hands the host what was left. A prompt then waits for the user to send it. If the host is
+// in trouble, Recover can be called again. It returns the texts that the host has refused, as when their
+// conversation does not exist.
+func (o *Outbox) Recover(ctx context.Context, c *controller.Controller) (refused []string, err error) {
+	o.mu.Lock()
+	left := slices.DeleteFunc(slices.Clone(o.held), func(u *unstored) bool { return !u.left })
+	o.mu.Unlock()
+	for _, u := range left {
+		if err := u.recover(ctx, c); err != nil {
+			if ctx.Err() != nil || c.Overview().Trouble != nil {
+				return refused, err
+			}
+			refused = append(refused, u.Text)
+		}
+		o.remove(u)
+	}
+	return refused, nil
+}
+
+func (u unstored) recover(ctx context.Context, c *controller.Controller) error {
+	if u.Run == "" && !u.WasDraft {
+		stored, err := c.Get(ctx, controller.GetDraft{Conversation: u.Conversation})
+		if err != nil {
+			return err
+		}
+		u.Text = joinLines(stored, u.Text)
+	}
+	return c.Do(ctx, u.command())
+}
+
+func (u unstored) command() controller.Command {
+	if u.Run == "" {
+		return controller.SetDraft{Conversation: u.Conversation, Text: u.Text}
+	}
+	return controller.Send{Conversation: u.Conversation, Run: u.Run, Prompt: u.Text, Files: u.Files, WasDraft: u.WasDraft, Hold: u.left}
+}
+
+func joinLines(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "\n" + second
 }
 
 // add holds a text. Any earlier draft of its conversation is out of date.
 func (o *Outbox) add(text *unstored) {
+	outdated := func(u *unstored) bool { return u.Run == "" && !u.left && u.Conversation == text.Conversation }
 	o.change(func() {
-		o.held = slices.DeleteFunc(o.held, func(u *unstored) bool { return u.Run == "" && u.Conversation == text.Conversation })
+		o.held = slices.DeleteFunc(o.held, outdated)
 		if text.Text != "" || text.Run != "" || text.WasDraft {
 			o.held = append(o.held, text)
 		}

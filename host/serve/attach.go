@@ -62,6 +62,9 @@ func (a *attachment) begin(wish *start, policy agent.Policy) {
 		a.tied[a.name] = true
 	}
 	a.start("run "+a.name, func(ctx context.Context) {
+		if wish != nil {
+			a.forwardLateCalls(ctx)
+		}
 		if err := a.follow(ctx, a.target, func(p controller.Progress) bool { return a.forward(ctx, p) }); err != nil {
 			a.fail(err)
 		}
@@ -86,6 +89,9 @@ func (a *attachment) forward(ctx context.Context, p controller.Progress) (more b
 			continue
 		case agent.End:
 			a.updateCalls(nil)
+			if e.Failure != nil { // a killed host may have sent more than it had stored
+				a.skip = 0
+			}
 		}
 		if a.skip > 0 {
 			a.skip--
@@ -93,15 +99,31 @@ func (a *attachment) forward(ctx context.Context, p controller.Progress) (more b
 			a.sendFrame(a.frameOf(e, added))
 		}
 	}
+	if a.text.state == agent.Running {
+		a.updateCalls(a.text.waiting)
+		return true
+	}
 	if a.skip > 0 {
 		a.fail(errors.New("the run has no event at this offset"))
-		return false
 	}
-	if a.text.state != agent.Running {
-		return false
+	return false
+}
+
+// forwardLateCalls puts to the client what the agent has asked since its last turn. The client's run
+// cannot start before that is answered.
+func (a *attachment) forwardLateCalls(ctx context.Context) {
+	late, err := a.controller.Get(ctx, controller.FindRun{Conversation: a.conversation})
+	if err != nil || late.State != agent.Running || late.Prompt != "" || late.ID == a.run {
+		return
 	}
-	a.updateCalls(a.text.waiting)
-	return true
+	text := newPlainText()
+	_ = a.follow(ctx, target{conversation: a.conversation, run: late.ID}, func(p controller.Progress) bool { // following its own run meets the same failure
+		for _, e := range p.Events {
+			text.add(e)
+		}
+		a.updateCalls(text.waiting)
+		return text.state == agent.Running
+	})
 }
 
 func (a *attachment) sendFrame(f frame) {

@@ -221,6 +221,37 @@ func TestAPlainClientResumesFromAnyOffsetAfterARestart(t *testing.T) {
 	}
 }
 
+func TestAClientThatIsAheadOfAKilledHostHearsOfTheEnd(t *testing.T) {
+	for after := 1; after <= 3; after++ {
+		o := offer(t, hold)
+		c := o.connect(t)
+		c.say(`{"type":"run","runId":"r","chatId":"c","prompt":"hi"}`)
+		c.until("text", 0)
+		o.restart()
+		c = o.connect(t)
+		c.say(`{"type":"resume","runId":"r","after":%d}`, after)
+		if _, last, _ := c.until("failed", after); !strings.Contains(last.Error, "before the answer ended") {
+			t.Errorf("after %d came %+v", after, last)
+		}
+	}
+}
+
+func TestARequestBetweenTurnsReachesTheNextRunsClient(t *testing.T) {
+	clients := make(chan agent.Client, 2)
+	o := offer(t, func(p agenttest.Play) error { clients <- p.Client; p.Say(p.Prompt); return nil })
+	c := o.connect(t)
+	c.say(`{"type":"run","runId":"r","chatId":"c","prompt":"hi"}`)
+	c.until("done", 0)
+	decided := (<-clients).Ask(t.Context(), approvals.Request{ID: "late", Kind: approvals.Approval, Command: "ls"})
+	agenttest.Eventually(t, "the request's run", func() bool { return len(o.Overview().Unfinished()) == 1 && len(o.Overview().Waiting) == 1 })
+	c.say(`{"type":"run","runId":"r2","chatId":"c","prompt":"again"}`)
+	_, call, _ := c.until("call", 0)
+	c.say(`{"type":"result","id":%s,"result":{"approved":true}}`, call.ID)
+	if text, _, _ := c.until("done", 0); text != "again" || !(<-decided).Approved {
+		t.Errorf("got %q", text)
+	}
+}
+
 func hold(p agenttest.Play) error {
 	p.Say("so far")
 	return p.Wait(nil)

@@ -40,6 +40,12 @@ type frame struct {
 	Size  int          `json:",omitempty"`
 }
 
+// bodyFormat is that of the store, which is quicker without its extra pass for errors. Nothing is escaped
+// needlessly, since a tool's arguments are raw JSON that the user reads.
+var bodyFormat = sync.OnceValue(func() json.Options {
+	return jsonv2.JoinOptions(json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
+})
+
 type outgoing struct {
 	frame
 	body    any
@@ -185,8 +191,7 @@ func (c *Conn) write() {
 func (c *Conn) writeFrame(o outgoing) (err error) {
 	var body []byte
 	if o.body != nil {
-		// A tool's arguments are raw JSON that the user reads, so its characters must stay as they are.
-		if body, err = jsonv2.Marshal(o.body, json.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false)); err != nil {
+		if body, err = jsonv2.Marshal(o.body, bodyFormat()); err != nil {
 			return err
 		}
 	}

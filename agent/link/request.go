@@ -2,7 +2,7 @@ package link
 
 import (
 	"context"
-	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"reflect"
 	"slices"
@@ -65,7 +65,7 @@ func (c *Conn) finish(id uint64, err error) {
 func decodeFor[T any](use func(T)) func([]byte) error {
 	return func(body []byte) error {
 		var value T
-		err := json.Unmarshal(body, &value)
+		err := jsonv2.Unmarshal(body, &value, bodyFormat())
 		if err == nil {
 			use(value)
 		}

@@ -8,8 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
+	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
 )
 
 // A Class is a kind of token that has a colour of its own.
@@ -154,12 +154,15 @@ func (r *request) lex(deadline time.Time) {
 	if lexer == nil || !utf8.ValidString(code) { // chroma would change the length of invalid text
 		return
 	}
-	next, err := lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, code+"\n")
+	tokens, err := lexer.Tokenise(code+"\n", chroma.WithEnsureLF(false))
 	if err != nil {
 		return
 	}
 	end := r.from
-	for token := next(); token != chroma.EOF && time.Now().Before(deadline); token = next() {
+	for token := range tokens {
+		if time.Now().After(deadline) {
+			return
+		}
 		end += int32(len(token.Value))
 		run := Run{end, classify(token.Type)}
 		if n := len(r.runs); n > 0 && r.runs[n-1].Class == run.Class {

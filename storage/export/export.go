@@ -2,7 +2,7 @@
 package export
 
 import (
-	"bytes"
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -33,7 +33,7 @@ func Write(w io.Writer, store *storage.Store, id string, format Format) error {
 			}
 		}
 	}
-	doc, out := documentOf(whole), new(bytes.Buffer)
+	doc, out := documentOf(whole), bufio.NewWriterSize(w, 64<<10)
 	switch format {
 	case Markdown:
 		writeMarkdown(out, doc)
@@ -44,10 +44,10 @@ func Write(w io.Writer, store *storage.Store, id string, format Format) error {
 	default:
 		err = fmt.Errorf("there is no format %q; choose %s, %s or %s", format, Markdown, JSON, HTML)
 	}
-	if err == nil {
-		_, err = out.WriteTo(w)
+	if err != nil {
+		return err
 	}
-	return err
+	return out.Flush()
 }
 
 func writeJSON(w io.Writer, value any) error {

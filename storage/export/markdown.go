@@ -1,7 +1,7 @@
 package export
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -23,7 +23,7 @@ var (
 
 // writeMarkdown leaves prompts and answers as they were written, except that it closes a block left open.
 // All else stays plain text.
-func writeMarkdown(out *bytes.Buffer, doc Document) {
+func writeMarkdown(out *bufio.Writer, doc Document) {
 	fmt.Fprintf(out, "# %s\n\n%s · %s\n", plain(doc.Title), plain(doc.Agent), doc.Created.Format("2006-01-02 15:04"))
 	for _, m := range doc.Messages {
 		speaker := "You"
@@ -32,7 +32,9 @@ func writeMarkdown(out *bytes.Buffer, doc Document) {
 		}
 		fmt.Fprintf(out, "\n## %s\n", speaker)
 		for _, p := range m.Parts {
-			fmt.Fprintf(out, "\n%s\n", strings.TrimRight(part(p), "\n"))
+			for _, text := range []string{"\n", strings.TrimRight(part(p), "\n"), "\n"} { // Fprintf would copy a long part
+				_, _ = out.WriteString(text) // Flush reports a failure
+			}
 		}
 		if m.Failure != nil {
 			fmt.Fprintf(out, "\n> **%s.** %s\n", m.Failure.Heading(), plain(m.Failure.Text))
@@ -71,7 +73,7 @@ func part(p agent.Part) string {
 
 // closed ends a code or HTML block that source leaves open, which would take in all that follows.
 func closed(source string) string {
-	if !opener.MatchString(source) {
+	if !strings.ContainsAny(source, "`~<") || !opener.MatchString(source) {
 		return source
 	}
 	probe := []byte(source + "\n\nnext")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -88,12 +89,17 @@ func awaitLock(ctx context.Context, lock *flock.Flock, paths folders.Paths) (loc
 func (h *Host) awaitIdle(ctx context.Context, idleTime time.Duration) {
 	timer := time.NewTimer(idleTime)
 	defer timer.Stop()
+	// An idle process collects no garbage, so it would keep what its last work left behind.
+	const settle = 500 * time.Millisecond
+	shrink := time.AfterFunc(settle, debug.FreeOSMemory)
+	defer shrink.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-h.activity:
 			timer.Reset(idleTime)
+			shrink.Reset(settle)
 			continue
 		case <-timer.C:
 		}

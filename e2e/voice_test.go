@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"testing"
 	"time"
 
@@ -51,7 +50,7 @@ func TestTheMicrophoneClosesWhenAMenuTakesTheTalkKeysRelease(t *testing.T) {
 // BenchmarkHandsFreeCall plays and listens, in a room with an echo, for as long as -benchtime says.
 func BenchmarkHandsFreeCall(b *testing.B) {
 	b.Run("terminal", func(b *testing.B) {
-		timeCall(b, 0, func(u *user, server *voicetest.Server) *os.Process {
+		timeCall(b, 0, func(u *user, server *voicetest.Server) {
 			talk := u.command("talk", "--voice", server.URL)
 			if _, err := talk.StdinPipe(); err != nil { // the end of its input would end the call
 				b.Fatal(err)
@@ -59,30 +58,29 @@ func BenchmarkHandsFreeCall(b *testing.B) {
 			if err := talk.Start(); err != nil {
 				b.Fatal(err)
 			}
-			return talk.Process
 		})
 	})
-	inWindow := func(u *user, server *voicetest.Server) *os.Process {
+	inWindow := func(u *user, server *voicetest.Server) {
 		u.write(".config/agentdesk/settings.toml", "[voice]\nhands_free = true\n")
 		w := u.launch("--agent", server.Address())
 		w.press("F8")
-		return w.cmd.Process
 	}
 	b.Run("window", func(b *testing.B) { timeCall(b, 0, inWindow) })
 	b.Run("captions", func(b *testing.B) { timeCall(b, 20, inWindow) })
 }
 
 // timeCall also streams that many words a second.
-func timeCall(b *testing.B, words int, dial func(*user, *voicetest.Server) *os.Process) {
+func timeCall(b *testing.B, words int, dial func(*user, *voicetest.Server)) {
 	const stretch = 10 * time.Second
 	u, room, server := newUser(b), voicetest.NewRoom(b), voicetest.Start(b, voicetest.Recipe, nil)
 	u.env = append(u.env, "PULSE_SERVER="+room.Server)
 	room.Echo()
-	caller, speaker := dial(u, server), room.Record()
+	dial(u, server)
+	speaker := room.Record()
 	server.Await(b, 1, voicetest.OfType("connected"))
 	server.Speak("0", "An answer.", voicetest.Tone(stretch))
 	await(b, "the call to settle", func() bool { return speaker.Heard().Sound > stretch/2 })
-	before := cpuTime(b, caller)
+	before := u.cpuTime()
 	for b.Loop() {
 		server.Speak("0", " It goes on.", voicetest.Tone(stretch))
 		over := time.After(stretch)
@@ -92,20 +90,23 @@ func timeCall(b *testing.B, words int, dial func(*user, *voicetest.Server) *os.P
 		}
 		<-over
 	}
-	b.ReportMetric(100*float64(cpuTime(b, caller)-before)/float64(b.Elapsed()), "%-of-a-core")
+	b.ReportMetric(100*float64(u.cpuTime()-before)/float64(b.Elapsed()), "%-of-a-core")
 	b.ReportMetric(float64(speaker.Heard().Gaps), "gaps")
 	if server.Turns() > 0 {
 		b.Error("the call interrupted itself")
 	}
 }
 
-// cpuTime is what a process has used so far.
-func cpuTime(t testing.TB, p *os.Process) time.Duration {
-	t.Helper()
-	var used unix.Timespec
-	const scheduled = 2 // the kind of clock that clock_getcpuclockid(3) gives
-	if err := unix.ClockGettime(int32(^p.Pid<<3|scheduled), &used); err != nil {
-		t.Fatal(err)
+// cpuTime is what the user's processes, the host included, have used so far.
+func (u *user) cpuTime() (total time.Duration) {
+	u.t.Helper()
+	for _, pid := range u.processes() {
+		var used unix.Timespec
+		const scheduled = 2 // the kind of clock that clock_getcpuclockid(3) gives
+		if err := unix.ClockGettime(int32(^pid<<3|scheduled), &used); err != nil {
+			u.t.Fatal(err)
+		}
+		total += time.Duration(used.Nano())
 	}
-	return time.Duration(used.Nano())
+	return total
 }

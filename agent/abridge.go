@@ -89,7 +89,7 @@ func (e Event) Size() int {
 	const envelope = 100
 	size := envelope + len(e.Text)
 	if e.Tool != nil {
-		size += len(e.Tool.Args) + len(e.Tool.Output)
+		size += e.Tool.size()
 	}
 	if e.File != nil {
 		size += len(e.File.Data)

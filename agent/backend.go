@@ -96,6 +96,13 @@ type Offer struct {
 	// Manner says whether the agent asks: "asks before acting" or "acts without asking".
 	Manner  string   `json:"manner,omitempty"`
 	Choices []Choice `json:"choices,omitempty"`
+	Context Context  `json:"context,omitzero"`
+}
+
+// A Context says how many tokens of the model's context window are in use. Size is 0 where it is unknown.
+type Context struct {
+	Used int64 `json:"used"`
+	Size int64 `json:"size"`
 }
 
 // ModelChoice is the ID of the Choice that picks the model.
@@ -111,8 +118,9 @@ type Choice struct {
 
 // A ChoiceValue is one value of a Choice.
 type ChoiceValue struct {
-	ID    string `json:"id"`
-	Label string `json:"label"`
+	ID          string `json:"id"`
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
 }
 
 // ErrNoSuchTool is wrapped by a Toolbox for a tool that is unknown or not enabled.

@@ -29,6 +29,7 @@ const (
 	Carded   Kind = "card"       // Card adds a card
 	Cited    Kind = "source"     // Source adds a citation
 	Custom   Kind = "data"       // Datum adds a value that only the agent's own apps understand
+	Notice   Kind = "notice"     // Text is a remark on the session that is no part of the answer, as on compaction
 	Unheard  Kind = "unheard"    // a part only: a spoken answer was cut here, and Text is what was not heard
 	Spent    Kind = "usage"      // Usage replaces the figures that it sets; they are the run's totals
 	Skip     Kind = "skip"       // nothing but Offset
@@ -72,7 +73,8 @@ const (
 	Transport Cause = "transport" // the agent could not be reached, or did not speak its protocol
 	Own       Cause = "agent"     // the agent reported an error of its own
 	Cut       Cause = "cut"       // the run broke off with no final event, or was forgotten
-	Setup     Cause = "setup"     // a setting, a program or a login is missing
+	Setup     Cause = "setup"     // a setting or a program is missing
+	LoggedOut Cause = "login"     // the agent wants a login
 	Limit     Cause = "limit"     // a size limit or a budget was reached
 	Unstopped Cause = "unstopped" // the run was stopped here, but the agent could not be told
 )
@@ -99,6 +101,8 @@ func (f *Failure) Heading() string {
 		return "Interrupted"
 	case Setup:
 		return "The agent is not ready"
+	case LoggedOut:
+		return "The agent needs a login"
 	case Limit:
 		return "Stopped at a limit"
 	case Unstopped:

@@ -68,6 +68,8 @@ func (f *Fold) Apply(e Event) error {
 		f.updateTool(e)
 	case Plan:
 		f.put(Part{Kind: Plan, Plan: e.Plan, Started: e.At, Ended: e.At})
+	case Notice:
+		f.add(Part{Kind: Notice, Text: e.Text, Started: e.At, Ended: e.At})
 	case Attached, Carded, Cited, Custom:
 		if p := e.whole(); p.filled() {
 			f.add(p)
@@ -109,7 +111,7 @@ func (f *Fold) keep(opaque []byte) {
 
 func (f *Fold) sizeAfter(e Event) int {
 	switch {
-	case e.Kind == Text || e.Kind == Thinking:
+	case e.Kind == Text || e.Kind == Thinking || e.Kind == Notice:
 		return f.size + len(e.Text)
 	case e.whole().filled():
 		return f.size + e.whole().size()
@@ -128,7 +130,7 @@ func (f *Fold) sizeAfter(e Event) int {
 
 func (p Part) size() int {
 	if p.Tool != nil {
-		return len(p.Tool.ID) + len(p.Tool.Name) + len(p.Tool.Subject) + len(p.Tool.Args) + len(p.Tool.Output) + p.Omitted
+		return p.Tool.size() + p.Omitted
 	}
 	if p.File != nil {
 		return len(p.File.Data)
@@ -244,14 +246,9 @@ func (f *Fold) mergedTool(e Event) (before, after Part) {
 	if call.Progress == Pending && e.Tool.Progress == Working {
 		after.Started = e.At // the wait for an approval is not the tool's time
 	}
-	call.Name = cmp.Or(e.Tool.Name, call.Name)
-	call.Subject = cmp.Or(e.Tool.Subject, call.Subject)
-	call.Progress = cmp.Or(e.Tool.Progress, call.Progress)
+	call.update(e.Tool)
 	if e.Tool.Output != "" {
-		call.Output, after.Omitted = e.Tool.Output, 0
-	}
-	if len(e.Tool.Args) > 0 {
-		call.Args = e.Tool.Args
+		after.Omitted = 0
 	}
 	after.Tool = &call
 	if call.Progress.Final() && after.Ended.IsZero() {

@@ -51,6 +51,7 @@ type Message struct {
 	Parts   []Part    `json:"parts"`
 	Failure *Failure  `json:"failure,omitempty"`
 	Usage   Usage     `json:"usage,omitzero"`
+	Model   string    `json:"model,omitempty"` // that wrote an answer, as the agent labels it
 	// Delivery is set on the prompts of a Mirror.
 	Delivery Delivery `json:"delivery,omitempty"`
 }
@@ -72,7 +73,7 @@ func (m Message) Check() error {
 		return errors.New("a message has no id or no role")
 	}
 	for _, p := range m.Parts {
-		if !p.filled() && !slices.Contains([]Kind{Text, Thinking, Unheard, Plan}, p.Kind) && (p.Kind != Tool || p.Tool == nil) && (p.Kind != Request || p.Request == nil) {
+		if !p.filled() && !slices.Contains([]Kind{Text, Thinking, Notice, Unheard, Plan}, p.Kind) && (p.Kind != Tool || p.Tool == nil) && (p.Kind != Request || p.Request == nil) {
 			return fmt.Errorf("a part of the type %q lacks its content", p.Kind)
 		}
 	}
@@ -128,17 +129,6 @@ const (
 
 // Final reports whether nothing more will happen.
 func (p Progress) Final() bool { return p == Completed || p == Errored || p == Abandoned }
-
-// A ToolCall is one use of a tool. In an Event, only ID is needed: fields that are left
-// out keep their value.
-type ToolCall struct {
-	ID       string          `json:"id"`
-	Name     string          `json:"name,omitempty"`
-	Subject  string          `json:"subject,omitempty"` // the command or path that it works on
-	Progress Progress        `json:"progress,omitempty"`
-	Args     json.RawMessage `json:"args,omitempty"`
-	Output   string          `json:"output,omitempty"`
-}
 
 // A Step is one entry of the agent's plan.
 type Step struct {

@@ -24,15 +24,22 @@ type Protocol struct {
 	// Find, if set, looks for agents of this kind on this machine, and prompts none. It gives
 	// each a Name and an Address.
 	Find func(ctx context.Context, environ []string) []Profile
+	// Installs says how to get the agents that Find looks for.
+	Installs []Install
 }
+
+// An Install is the shell command that installs an agent.
+type Install struct{ Name, Command string }
 
 // Abilities are what a backend can do. Controls appear from them.
 type Abilities struct {
-	Resume  bool // a run goes on without us, and Turn.Resume follows it
-	Follows bool // Resume works for any run id, also that of another client
-	Replace bool // a send during a run replaces that run, instead of waiting for it
-	History bool // the backend is a Historian
-	Offers  bool // Check makes an Offer
+	Resume   bool // a run goes on without us, and Turn.Resume follows it
+	Follows  bool // Resume works for any run id, also that of another client
+	Replace  bool // a send during a run replaces that run, instead of waiting for it
+	History  bool // the backend is a Historian
+	Offers   bool // Check makes an Offer
+	Sessions bool // the agent may have sessions of its own to list and continue
+	Logins   bool // the agent may offer ways to log in
 	// Tethered limits Resume to a run that waits for the user. An answer that is being written
 	// ends with its connection, and cannot be resumed.
 	Tethered bool

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"strings"
 )
 
@@ -35,10 +34,7 @@ func (f *Fold) Reduce(e Event) (Event, bool) {
 	}
 	held, call := f.msg.Parts[i].Tool, *e.Tool
 	final := call.Progress.Final() || call.Progress == "" && held.Progress.Final()
-	call.Name, call.Subject, call.Progress = changed(call.Name, held.Name), changed(call.Subject, held.Subject), changed(call.Progress, held.Progress)
-	if bytes.Equal(call.Args, held.Args) {
-		call.Args = nil
-	}
+	call.dropKnown(held)
 	foot := f.footers[call.ID]
 	if call.Output != "" {
 		call.Output, e.Text, foot = reduceAbridged(f.msg.Parts[i], call.Output+e.Text, foot, final)
@@ -47,17 +43,6 @@ func (f *Fold) Reduce(e Event) (Event, bool) {
 	}
 	f.footers[call.ID], e.Tool = foot, &call
 	return e, !call.onlyID() || e.Text != "" || e.Offset != 0 || e.Opaque != nil
-}
-
-func changed[T ~string](value, held T) T {
-	if value == held {
-		return ""
-	}
-	return value
-}
-
-func (c *ToolCall) onlyID() bool {
-	return c.Name == "" && c.Subject == "" && c.Progress == "" && len(c.Args) == 0 && c.Output == ""
 }
 
 // reduceAbridged is reduceOutput for a part that may hold only the end of its output.

@@ -29,6 +29,7 @@ type Request struct {
 	Kind  Kind   `json:"kind"`
 	Title string `json:"title,omitempty"` // the agent's summary, reason or question
 
+	Call    string          `json:"call,omitempty"` // the ID of the tool call that it is about, if there is one
 	Tool    string          `json:"tool,omitempty"`
 	Args    json.RawMessage `json:"args,omitempty"`
 	Command string          `json:"command,omitempty"` // set when Args hold a shell command
@@ -46,11 +47,15 @@ type Request struct {
 	Deadline time.Time `json:"deadline,omitzero"`
 }
 
-// An Edit is a change to a file that has not happened yet.
+// An Edit is a change to a file. Old and New are all of the file or, if Line is set, whole lines of it.
 type Edit struct {
 	Path string `json:"path"`
 	Old  string `json:"old"`
 	New  string `json:"new"`
+	Line int    `json:"line,omitempty"` // the number of the first, from 1
+
+	Created bool `json:"created,omitempty"`
+	Deleted bool `json:"deleted,omitempty"`
 }
 
 // An Option is a choice that the agent itself offers, such as its own "always allow".

@@ -56,6 +56,8 @@ type (
 		WasDraft bool
 		// Insist starts a queued prompt however the run before it ends. Hold leaves it for SendQueued.
 		Insist, Hold bool
+		// Now steers the live run with the prompt or, if its agent cannot be steered, stops that run first.
+		Now bool
 		// Served is for `serve`: the run keeps its events, and ends with the face unless its agent's
 		// server can go on with it.
 		Served bool
@@ -84,7 +86,10 @@ type (
 		Remote string
 	}
 	// SendQueued starts a queued turn as soon as the conversation is free.
-	SendQueued struct{ turn }
+	SendQueued struct {
+		turn
+		Now bool // as in Send
+	}
 	// Unqueue removes a turn that has not started.
 	Unqueue struct{ turn }
 	// Stop ends the run with the id Run, or removes it from the queue. With no id it ends whichever

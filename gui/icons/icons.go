@@ -1,0 +1,76 @@
+// Package icons is the window's one set of drawn signs. They are drawn and not typed, so that no font
+// has to be found for them.
+package icons
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"strings"
+	"sync"
+
+	"github.com/srwiley/oksvg"
+	"github.com/srwiley/rasterx"
+)
+
+// Side is the side of the square in which icons are drawn, before any scaling.
+const Side = 16
+
+// An Icon is an SVG path, which is stroked. The empty one draws nothing.
+type Icon string
+
+// The icons.
+const (
+	Tick     Icon = "M3 8.5l3.2 3.2L13 4.5"
+	Cross    Icon = "M4 4l8 8M12 4l-8 8"
+	Dash     Icon = "M4 8h8"
+	Plus     Icon = "M8 2.5v11M2.5 8h11"
+	Ring     Icon = "M4.5 8a3.5 3.5 0 0 0 7 0a3.5 3.5 0 0 0-7 0z"
+	Dot      Icon = Ring + "M5.5 8a2.5 2.5 0 0 0 5 0a2.5 2.5 0 0 0-5 0zM6.5 8a1.5 1.5 0 0 0 3 0a1.5 1.5 0 0 0-3 0zM7.5 8h1"
+	Ellipsis Icon = "M2.8 8h.4M7.8 8h.4M12.8 8h.4"
+	Bars     Icon = "M2 4h12M2 8h12M2 12h12"
+	Right    Icon = "M6 4l4 4-4 4"
+	Down     Icon = "M4 6l4 4 4-4"
+	Up       Icon = "M8 13V3M4 7l4-4 4 4"
+	Square   Icon = "M4.5 4.5h7v7h-7z"
+	Eye      Icon = "M1.5 8C4 3.3 12 3.3 14.5 8C12 12.7 4 12.7 1.5 8zM6.3 8a1.7 1.7 0 0 0 3.4 0a1.7 1.7 0 0 0-3.4 0z"
+	Search   Icon = "M2 7a5 5 0 0 0 10 0a5 5 0 0 0-10 0zM10.7 10.7L14 14"
+	Terminal Icon = "M2 2.5h12v11H2zM4.5 6l2 2-2 2M8.5 10.5h3"
+	Pencil   Icon = "M2.5 13.5l.8-3.3 7.7-7.7 2.5 2.5-7.7 7.7z"
+	Globe    Icon = "M2 8a6 6 0 0 0 12 0a6 6 0 0 0-12 0zM2 8h12M8 2C5 5 5 11 8 14C11 11 11 5 8 2"
+	Tool     Icon = "M8 1.8l5.5 3.1v6.2L8 14.2l-5.5-3.1V4.9zM6.3 8a1.7 1.7 0 0 0 3.4 0a1.7 1.7 0 0 0-3.4 0z"
+	Shield   Icon = "M8 1.8l5 1.7V8c0 3-2.2 5-5 6.2C5.2 13 3 11 3 8V3.5z"
+	Copy     Icon = "M5.5 5.5H14V14H5.5zM5.5 10.5H2V2h8.5v3.5"
+	Folder   Icon = "M2 3.5h4.2L7.7 5.5H14V13H2z"
+	Chat     Icon = "M2 3h12v8H7.5l-3 3v-3H2z"
+	Inbox    Icon = "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 1.8h3l1-1.8H14"
+	Branch   Icon = "M5 2v12M11.5 3v1.5C11.5 8.5 5 7 5 11"
+	Sliders  Icon = "M2 5h12M2 11h12M10 3v4M6 9v4"
+	Panel    Icon = "M2 3h12v10H2zM10 3v10"
+	Mic      Icon = "M6 4a2 2 0 0 1 4 0v4a2 2 0 0 1-4 0zM3.5 8a4.5 4.5 0 0 0 9 0M8 12.5v2"
+	Info     Icon = "M2 8a6 6 0 0 0 12 0a6 6 0 0 0-12 0zM8 7.5V11M8 5v.2"
+)
+
+type variant struct {
+	icon   Icon
+	ink    color.NRGBA
+	pixels int
+}
+
+var drawn sync.Map // of variant to *image.RGBA
+
+// Image returns the icon in a square of that many pixels. The result is shared: do not change it.
+func (i Icon) Image(ink color.NRGBA, pixels int) *image.RGBA {
+	key := variant{i, ink, pixels}
+	if known, ok := drawn.Load(key); ok {
+		return known.(*image.RGBA)
+	}
+	picture, scale := image.NewRGBA(image.Rect(0, 0, pixels, pixels)), float64(pixels)/Side
+	const svg = `<svg viewBox="0 0 16 16"><path d="%s" fill="none" stroke="#%02x%02x%02x" stroke-width="%g" stroke-linecap="round" stroke-linejoin="round"/></svg>`
+	if parsed, err := oksvg.ReadIconStream(strings.NewReader(fmt.Sprintf(svg, i, ink.R, ink.G, ink.B, 1.3*scale))); err == nil {
+		parsed.SetTarget(0, 0, float64(pixels), float64(pixels))
+		parsed.Draw(rasterx.NewDasher(pixels, pixels, rasterx.NewScannerGV(pixels, pixels, picture, picture.Rect)), float64(ink.A)/0xff)
+	}
+	drawn.Store(key, picture)
+	return picture
+}

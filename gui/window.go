@@ -52,6 +52,7 @@ type window struct {
 	runs    *runs.View
 	trouble *banner
 	toast   *toast
+	tooltip *kit.Tooltip
 
 	requests          *requests.Presenter
 	dialog            *settingsdialog.Dialog
@@ -72,6 +73,7 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	app.Settings().SetTheme(look.Theme{Variant: saved.Theme})
 	w.native = nativeWindow(app)
 	w.files = files.New(w.native, p)
+	w.tooltip = kit.NewTooltip()
 	w.toast, w.trouble = newToast(p), newBanner(mistake, w.stopOlder, w.Refresh)
 	w.clock = time.AfterFunc(time.Hour, func() { p.Post(w.draw) })
 	w.clock.Stop()
@@ -82,7 +84,7 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	w.side.Closed, w.chat.Activity.Closed = arranged.SidebarClosed, arranged.ActivityClosed
 	w.chat.Transcript.SetZoom(cmp.Or(saved.Zoom, 1))
 	w.runs.Hidden, w.Least = true, fyne.NewSize(leastWidth, leastHeight)
-	w.Init(w, w.arrange, w.sidebar, w.chat, w.runs, w.trouble, w.toast)
+	w.Init(w, w.arrange, w.sidebar, w.chat, w.runs, w.trouble, w.toast, w.tooltip)
 	w.native.SetPadded(false)
 	w.native.SetContent(w)
 	w.native.Resize(fyne.NewSize(arranged.Width, arranged.Height))
@@ -157,6 +159,9 @@ func (w *window) arrange(size fyne.Size) {
 	kit.Place(w.toast, left, top+kit.HeaderHeight, width, size.Height)
 	w.showLeads(w.controller.Overview())
 }
+
+// Tooltip implements kit.TooltipHolder.
+func (w *window) Tooltip() *kit.Tooltip { return w.tooltip }
 
 func (w *window) showLeads(o controller.Overview) {
 	needed := !w.side.Shown() || w.Size().Width < roomForSidebar

@@ -8,6 +8,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/turns"
@@ -141,7 +142,7 @@ type callRow struct {
 }
 
 func newCallRow(reveal func(message, item string)) *callRow {
-	r := &callRow{sign: kit.NewIcon(kit.Dot, kit.Accent), name: kit.NewShrinkingLabel("", kit.Style{Size: 13}), note: kit.NewLabel("", kit.Small())}
+	r := &callRow{sign: kit.NewIcon(icons.Dot, kit.Accent), name: kit.NewShrinkingLabel("", kit.Style{Size: 13}), note: kit.NewLabel("", kit.Small())}
 	r.OnTapped = func() { reveal(r.call.message, turns.PartKey(r.call.index)) }
 	surface := &canvas.Rectangle{}
 	r.Init(r, func(size fyne.Size) {
@@ -158,18 +159,18 @@ func (r *callRow) set(c call, waiting bool) {
 	note := turns.CallNote(*c.part)
 	switch progress := c.part.Tool.Progress; {
 	case progress == agent.Completed:
-		r.sign.Set(kit.Tick, kit.Good)
+		r.sign.Set(icons.Tick, kit.Good)
 	case progress == agent.Errored:
-		r.sign.Set(kit.Cross, kit.Bad)
+		r.sign.Set(icons.Cross, kit.Bad)
 	case progress == agent.Abandoned:
-		r.sign.Set(kit.Dash, kit.Muted)
+		r.sign.Set(icons.Dash, kit.Muted)
 	case waiting:
-		r.sign.Set(kit.Dot, kit.Waiting)
+		r.sign.Set(icons.Dot, kit.Waiting)
 		note = "waiting"
 	case progress == agent.Pending:
-		r.sign.Set(kit.Ring, kit.Muted)
+		r.sign.Set(icons.Ring, kit.Muted)
 	default:
-		r.sign.Set(kit.Dot, kit.Accent)
+		r.sign.Set(icons.Dot, kit.Accent)
 	}
 	r.name.SetText(turns.Gist(c.part.Tool.Name))
 	if note != r.note.Text {

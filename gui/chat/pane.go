@@ -18,6 +18,7 @@ import (
 	"agentdesk/approvals"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/files"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/transcript"
@@ -96,7 +97,7 @@ func New(options Options) *Pane {
 	p := &Pane{options: options, Transcript: transcript.New(), fetching: map[string]bool{},
 		attached: map[string][]attachment{}, reading: map[string]int{}, thumbnails: map[string]image.Image{}}
 	p.voice = newVoiceBar(p)
-	p.more = kit.NewIconButton(kit.Ellipsis, options.ShowMenus)
+	p.more = kit.NewIconButton(icons.Ellipsis, "Menus", options.ShowMenus)
 	p.Header = kit.NewHeader(options.ShowSidebar, p.more, kit.NewButton("Activity", kit.Quiet, p.ToggleActivity))
 	p.composer = composer.New(composer.Options{
 		Send: p.send, Stop: p.Stop, Typing: options.Typing, Resized: p.Refresh,

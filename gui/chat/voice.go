@@ -11,6 +11,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/turns"
@@ -47,7 +48,7 @@ type voiceBar struct {
 }
 
 func newVoiceBar(p *Pane) *voiceBar {
-	b := &voiceBar{pane: p, sign: kit.NewIcon(kit.Dot, kit.Bad), label: kit.NewLabel("", kit.Style{}), meter: kit.NewMeter()}
+	b := &voiceBar{pane: p, sign: kit.NewIcon(icons.Dot, kit.Bad), label: kit.NewLabel("", kit.Style{}), meter: kit.NewMeter()}
 	button := func(label string, do func()) *kit.Button {
 		return kit.NewButton(label, kit.Quiet, func() { do(); p.Focus() })
 	}
@@ -187,12 +188,12 @@ func (b *voiceBar) show() {
 		return
 	}
 	b.state = state
-	text, tone, shape, talk := "Microphone off. Hold "+string(TalkKey)+" to talk.", kit.Muted, kit.Ring, "Talk"
+	text, tone, shape, talk := "Microphone off. Hold "+string(TalkKey)+" to talk.", kit.Muted, icons.Ring, "Talk"
 	switch {
 	case state.Listening && b.session.Settings.HandsFree:
-		text, tone, shape, talk = "Microphone on", kit.Bad, kit.Dot, "Mute"
+		text, tone, shape, talk = "Microphone on", kit.Bad, icons.Dot, "Mute"
 	case state.Listening:
-		text, tone, shape, talk = "Microphone on", kit.Bad, kit.Dot, "Done"
+		text, tone, shape, talk = "Microphone on", kit.Bad, icons.Dot, "Done"
 	case state.Transcribing:
 		text = "Writing it down…"
 	case state.Speaking:

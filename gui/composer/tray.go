@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 )
@@ -37,7 +38,7 @@ type chip struct{ kit.Panel }
 func newChip(a Attachment) *chip {
 	c, surface := &chip{}, &canvas.Rectangle{CornerRadius: 8}
 	name, size := kit.NewShrinkingLabel(a.Name, kit.Style{Size: 13}), kit.NewShrinkingLabel(a.Size, kit.Small())
-	picture, remove := &canvas.Image{Image: a.Thumbnail, FillMode: canvas.ImageFillContain}, kit.NewIconButton(kit.Cross, a.Remove)
+	picture, remove := &canvas.Image{Image: a.Thumbnail, FillMode: canvas.ImageFillContain}, kit.NewIconButton(icons.Cross, "Remove", a.Remove)
 	picture.Hidden = a.Thumbnail == nil
 	c.Init(c, func(s fyne.Size) {
 		kit.Fill(surface, look.Current().Raised, kit.Frame{Width: s.Width, Height: s.Height})

@@ -4,6 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
+	"agentdesk/gui/icons"
 	"agentdesk/gui/look"
 )
 
@@ -21,7 +22,7 @@ type Header struct {
 
 // NewHeader returns a header whose controls are given from right to left.
 func NewHeader(lead func(), controls ...fyne.CanvasObject) *Header {
-	h := &Header{Lead: NewIconButton(Bars, lead), title: NewLabel("", Style{Bold: true}), detail: NewLabel("", Small()),
+	h := &Header{Lead: NewIconButton(icons.Bars, "Show or hide the sidebar", lead), title: NewLabel("", Style{Bold: true}), detail: NewLabel("", Small()),
 		status: NewLabel("", Style{Size: look.SmallSize, Tone: Waiting})}
 	h.Lead.Hidden = true
 	rule := &canvas.Rectangle{}
@@ -60,7 +61,7 @@ func (h *Header) SetLead(visible, waiting bool) {
 	if waiting {
 		tone = Waiting
 	}
-	h.Lead.Icon.Set(Bars, tone)
+	h.Lead.Set(icons.Bars, tone)
 	if SetVisible(h.Lead, visible) {
 		h.Refresh()
 	}

@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/agent"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 )
 
@@ -71,7 +72,7 @@ type rowFace struct {
 
 func newRow(options Options) *row {
 	r := &row{menu: options.Menu, title: kit.NewShrinkingLabel("", kit.Style{}), agent: kit.NewShrinkingLabel("", kit.Small()),
-		badge: kit.NewBadge("", kit.Waiting), sign: kit.NewIcon(kit.Dot, kit.Accent)}
+		badge: kit.NewBadge("", kit.Waiting), sign: kit.NewIcon(icons.Dot, kit.Accent)}
 	r.OnTapped = func() { options.Open(r.conv.ID) }
 	r.Init(r, r.arrange, &r.surface, r.title, r.agent, r.badge, r.sign)
 	return r
@@ -93,13 +94,13 @@ func (r *row) arrange(size fyne.Size) {
 	}
 	switch {
 	case r.Hovered:
-		r.sign.Set(kit.Ellipsis, kit.Muted)
+		r.sign.Set(icons.Ellipsis, kit.Muted)
 	case r.face.waiting > 0:
 		count, signed = strconv.Itoa(r.face.waiting), false
 	case r.face.state == agent.Running:
-		r.sign.Set(kit.Dot, kit.Accent)
+		r.sign.Set(icons.Dot, kit.Accent)
 	case broken:
-		r.sign.Set(kit.Ring, kit.Bad)
+		r.sign.Set(icons.Ring, kit.Bad)
 	default:
 		signed = false
 	}

@@ -49,7 +49,9 @@ func (f *feed) register(conn *link.Conn) {
 }
 
 func (f *feed) run() {
+	var pace pacer
 	for {
+		pace.wait()
 		f.flush()
 		select {
 		case <-f.wake:

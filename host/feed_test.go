@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/acp"
 	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/agent/controller"
 	"agentdesk/host/hosttest"
@@ -133,6 +135,9 @@ func BenchmarkToken(b *testing.B) {
 	d.Say(id, "hi")
 	d.Shows(id, "go")
 	for length := len("go"); b.Loop(); {
+		b.StopTimer()
+		time.Sleep(3 * time.Millisecond) // the pace of a very fast model
+		b.StartTimer()
 		next <- struct{}{}
 		for length++; len(d.View(id).Live.Parts[0].Text) < length; {
 			<-d.Changed()
@@ -164,5 +169,19 @@ func BenchmarkReattach(b *testing.B) {
 				d.Quit()
 			}
 		})
+	}
+}
+
+// BenchmarkBurst times an answer of 20,000 small pieces, from a program into a window's view.
+func BenchmarkBurst(b *testing.B) {
+	m := newMachine(b, nil)
+	m.protocols = agent.Protocols{acp.Protocol()}
+	d := m.window()
+	id := d.Chat("acp:" + acptest.Target(b, acptest.Options{}))
+	for b.Loop() {
+		run := d.Say(id, "raw flood 20000")
+		for !slices.ContainsFunc(d.View(id).Messages, func(e *agent.Entry) bool { return e.ID == run }) {
+			<-d.Changed()
+		}
 	}
 }

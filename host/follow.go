@@ -196,6 +196,7 @@ func followLive(ctx context.Context, r *run, abridged bool, yield func(controlle
 	}
 	defer f.close()
 	err = cmp.Or(err, yield(controller.Progress{Current: true}))
+	var pace pacer
 	for over := false; !over && err == nil; {
 		select {
 		case <-wake:
@@ -204,6 +205,7 @@ func followLive(ctx context.Context, r *run, abridged bool, yield func(controlle
 		case <-ctx.Done():
 			return ending, ctx.Err()
 		}
+		pace.wait()
 		err = yieldPages(f.take().Events, withoutEnd)
 	}
 	if err != nil {

@@ -8,8 +8,6 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"encoding/json/jsontext"
-	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -39,12 +37,6 @@ type frame struct {
 	Error *remoteError `json:",omitempty"`
 	Size  int          `json:",omitempty"`
 }
-
-// bodyFormat is that of the store, which is quicker without its extra pass for errors. Nothing is escaped
-// needlessly, since a tool's arguments are raw JSON that the user reads.
-var bodyFormat = sync.OnceValue(func() json.Options {
-	return jsonv2.JoinOptions(json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
-})
 
 type outgoing struct {
 	frame
@@ -191,7 +183,7 @@ func (c *Conn) write() {
 func (c *Conn) writeFrame(o outgoing) (err error) {
 	var body []byte
 	if o.body != nil {
-		if body, err = jsonv2.Marshal(o.body, bodyFormat()); err != nil {
+		if body, err = wire.Marshal(o.body); err != nil {
 			return err
 		}
 	}

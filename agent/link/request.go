@@ -2,10 +2,11 @@ package link
 
 import (
 	"context"
-	jsonv2 "encoding/json/v2"
 	"errors"
 	"reflect"
 	"slices"
+
+	"agentdesk/agent/wire"
 )
 
 // A Request is a struct that embeds Returns. Its results are of the type Out.
@@ -65,7 +66,7 @@ func (c *Conn) finish(id uint64, err error) {
 func decodeFor[T any](use func(T)) func([]byte) error {
 	return func(body []byte) error {
 		var value T
-		err := jsonv2.Unmarshal(body, &value, bodyFormat())
+		err := wire.Unmarshal(body, &value)
 		if err == nil {
 			use(value)
 		}

@@ -27,6 +27,7 @@ type RPCScanner struct {
 	open    [2][]span
 	parity  int
 	escaped bool
+	midLine bool
 	last    byte   // the last that was not white space
 	nested  []span // messages, unless an object that is still open turns out to hold them
 	found   [][]byte
@@ -52,7 +53,11 @@ func (s *RPCScanner) Next() ([]byte, error) {
 		if s.err != nil {
 			return nil, s.err
 		}
+		if message := s.takeCleanLine(); message != nil {
+			return message, nil
+		}
 		c, err := s.in.ReadByte()
+		s.midLine = c != '\n'
 		switch {
 		case err != nil || c == '\n':
 			s.err = err
@@ -66,6 +71,20 @@ func (s *RPCScanner) Next() ([]byte, error) {
 	message := s.found[0]
 	s.found = s.found[1:]
 	return message, nil
+}
+
+// takeCleanLine is a quick way for the usual case: a line that has arrived whole and is one message.
+func (s *RPCScanner) takeCleanLine() []byte {
+	if s.midLine {
+		return nil
+	}
+	buffered, _ := s.in.Peek(s.in.Buffered()) // which cannot fail
+	line, _, whole := bytes.Cut(buffered, []byte("\n"))
+	if !whole || !bytes.HasPrefix(line, []byte(`{"jsonrpc"`)) || !json.Valid(line) {
+		return nil
+	}
+	_, _ = s.in.Discard(len(line) + 1) // likewise
+	return bytes.TrimSpace(line)
 }
 
 func (s *RPCScanner) scan(c byte) {

@@ -55,7 +55,7 @@ func (c *conn) read(output io.Reader, log *slog.Logger, handle func(message)) {
 			return
 		}
 		var m message
-		if err := json.Unmarshal(data, &m); err != nil {
+		if err := wire.Unmarshal(data, &m); err != nil {
 			log.Warn("skipped a message that could not be read", "bytes", len(data), "error", err)
 		} else if m.Method != "" {
 			handle(m)

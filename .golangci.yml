@@ -45,6 +45,11 @@ linters:
         voice:
           files: ["${base-path}/voice/**", "!$test"]
           deny: [{pkg: agentdesk/host, desc: voice is below host}]
+        workspace:
+          list-mode: lax
+          files: ["${base-path}/workspace/**", "!$test"]
+          allow: [agentdesk/workspace, agentdesk/storage, agentdesk/agent, agentdesk/approvals]
+          deny: [{pkg: agentdesk/, desc: workspace is below host and beside voice}]
         below-the-faces:
           files: ["${base-path}/host/**", "${base-path}/voice/**", "!$test"]
           deny: [{pkg: agentdesk/gui, desc: only main.go imports a face}, {pkg: agentdesk/cli, desc: only main.go imports a face}]

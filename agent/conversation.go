@@ -39,6 +39,15 @@ type Conversation struct {
 	Revision, Reshaped int64
 }
 
+// A Checkout says where a conversation's folder is now.
+type Checkout struct {
+	// Project is the root of the repository that holds the folder, or of the one whose worktree does, or
+	// else the folder itself.
+	Project string
+	Branch  string // or the start of a commit's id; empty outside a repository
+	Gone    bool   // the folder has been moved or deleted
+}
+
 // An Entry is a stored message and its place.
 type Entry struct {
 	Message

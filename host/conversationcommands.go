@@ -1,11 +1,10 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -24,6 +23,7 @@ func (s conversationCommands) register(conn *link.Conn) {
 	conn.Handle(s.reset)
 	conn.Handle(s.rename)
 	conn.Handle(s.setFolder)
+	conn.Handle(s.moveFolder)
 	conn.Handle(s.trash)
 	conn.HandleGet(s.showVersion)
 	conn.Handle(func(_ context.Context, c controller.Choose) error {
@@ -44,9 +44,16 @@ func (s conversationCommands) register(conn *link.Conn) {
 
 // create fixes a program's folder now, because an agent's memory of the conversation belongs to it.
 func (s conversationCommands) create(ctx context.Context, create controller.Create) error {
+	if create.LastAgent {
+		create.Agent = cmp.Or(s.lastAgent(ctx, create), create.Agent)
+	}
 	// A face that has gone cannot say, but what was typed in the conversation must still be kept.
 	description, _ := s.conn.Get(ctx, controller.Describe{Agent: create.Agent})
-	if err := s.store.Create(create.Conversation, create.Agent, description.Folder); err != nil || create.Model == "" {
+	create.Folder = cmp.Or(create.Folder, description.Folder)
+	if create.LastModel && create.Model == "" {
+		create.Model = s.lastInProject(create, create.Agent).Chosen[agent.ModelChoice]
+	}
+	if err := s.store.Create(create.Conversation, create.Agent, create.Folder); err != nil || create.Model == "" {
 		return err
 	}
 	return s.store.Choose(create.Conversation, agent.ModelChoice, create.Model)
@@ -82,8 +89,8 @@ func (s conversationCommands) rename(_ context.Context, rename controller.Rename
 }
 
 func (s conversationCommands) setFolder(_ context.Context, set controller.SetFolder) error {
-	if info, err := os.Stat(set.Folder); err != nil || !info.IsDir() || !filepath.IsAbs(set.Folder) {
-		return errors.New(set.Folder + " is not a folder")
+	if err := checkFolder(set.Folder); err != nil {
+		return err
 	}
 	c := s.host.conversation(set.Conversation)
 	c.changing.Lock()

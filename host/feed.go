@@ -31,14 +31,15 @@ type feed struct {
 	subscriptions map[string]*subscription
 	dropped       []*subscription // to be closed by the next flush
 
-	sending sync.Mutex // held from reading until sending, and guards what was sent
-	listing *controller.Listing
-	tickets []approvals.Ticket
-	health  *controller.Health // nil at first: a face takes its first update as a sign of life
+	sending   sync.Mutex // held from reading until sending, and guards what was sent
+	listing   *controller.Listing
+	checkouts checkouts
+	tickets   []approvals.Ticket
+	health    *controller.Health // nil at first: a face takes its first update as a sign of life
 }
 
 func newFeed(s *session) *feed {
-	return &feed{session: s, wake: make(chan struct{}, 1), subscriptions: map[string]*subscription{}}
+	return &feed{session: s, wake: make(chan struct{}, 1), subscriptions: map[string]*subscription{}, checkouts: checkouts{}}
 }
 
 func (f *feed) register(conn *link.Conn) {
@@ -174,11 +175,20 @@ func (f *feed) nextListing(wanted controller.Subscribe) *controller.Listing {
 }
 
 func (f *feed) readListing(wanted controller.Subscribe) (l controller.Listing, err error) {
-	list, err := f.store.List(wanted.Archived, wanted.Limit+1)
+	list, err := f.store.List(storage.Selection{Archived: wanted.Archived, Loose: wanted.Limit, PerFolder: controller.PerFolder, Whole: wanted.Whole})
 	if err != nil {
 		return l, err
 	}
-	l = controller.Listing{Conversations: list[:min(wanted.Limit, len(list))], More: len(list) > wanted.Limit, Archived: wanted.Archived}
+	loose := 0
+	for _, conv := range list {
+		if conv.Folder == "" && !conv.Pinned {
+			loose++
+		}
+	}
+	l = controller.Listing{Conversations: list, Projects: f.checkouts.projects(list), More: loose >= wanted.Limit, Archived: wanted.Archived}
+	if l.Unread, err = f.store.Unread(); err != nil {
+		return l, err
+	}
 	runs, err := f.store.Runs(recentRuns)
 	if err != nil {
 		return l, err
@@ -248,7 +258,12 @@ func (f *feed) load(ctx context.Context, load controller.Load) error {
 	if description.Abilities.Mirror && conv.Handle != "" {
 		f.host.spawn(func() { f.listenTo(conv.ID) })
 	}
-	return f.withSubscription(conv.ID, func(sub *subscription) error { return sub.sendNewest(load.Limit, description) })
+	return f.withSubscription(conv.ID, func(sub *subscription) error {
+		if sub.loaded > 0 && conv.Folder != "" { // its branch may have changed in a terminal
+			f.markStale(conv.ID)
+		}
+		return sub.sendNewest(load.Limit, description)
+	})
 }
 
 func (f *feed) showWhole(_ context.Context, show controller.ShowWhole) error {

@@ -126,6 +126,7 @@ func (r *run) detach() {
 // finish stores an ended run. While the store fails, the answer stays on screen and is tried again.
 func (r *run) finish() {
 	r.asks.Wait()
+	r.conv.markIfUnwatched()
 	for {
 		err := r.host.journal.finish(r)
 		if err == nil || errors.Is(err, agent.ErrNotFound) {

@@ -53,13 +53,6 @@ func (s *Store) Conversations(limit int) ([]agent.Summary, error) {
 	return list, s.explain("list conversations", err)
 }
 
-// List lists up to limit of the archived conversations, or of the others: pinned first, then newest.
-func (s *Store) List(archived bool, limit int) ([]agent.Summary, error) {
-	list, err := all(s.reader, summaryColumns,
-		selectSummary+`WHERE archived = ? AND `+listed+` ORDER BY pinned DESC, updated DESC, rowid DESC LIMIT ?`, archived, limit)
-	return list, s.explain("list conversations", err)
-}
-
 // Matching lists up to two conversations whose id starts with prefix.
 func (s *Store) Matching(prefix string) ([]agent.Summary, error) {
 	list, err := all(s.reader, summaryColumns, selectSummary+`WHERE id >= ?1 AND id < ?1 || char(1114111) LIMIT 2`, prefix)
@@ -74,9 +67,20 @@ func (s *Store) LastVisited(agentName string) (agent.Summary, error) {
 	return c, s.explain("find the last conversation", err)
 }
 
-// Visit notes that a conversation is the one on screen.
+// Visit notes that a conversation is the one on screen, and so is read.
 func (s *Store) Visit(id string) error {
-	return s.exec("note the open conversation", `UPDATE conversations SET visited = ? WHERE id = ?`, now(), id)
+	var wasUnread int64
+	err := s.write("note the open conversation", func(tx *sql.Tx) error {
+		result, err := tx.Exec(`UPDATE conversations SET visited = ?1 WHERE id = ?2; DELETE FROM unread WHERE conversation = ?2`, now(), id)
+		if err == nil {
+			wasUnread, err = result.RowsAffected()
+		}
+		return err
+	})
+	if wasUnread > 0 {
+		s.Changed(id)
+	}
+	return err
 }
 
 func (s *Store) set(action, id, assignment string, args ...any) error {

@@ -6,3 +6,8 @@ DROP INDEX conversations_revision;
 -- salvage recognises the rows of either format.
 ALTER TABLE runs RENAME COLUMN owner TO keeps;
 UPDATE runs SET keeps = '' WHERE keeps != '';
+
+CREATE INDEX conversations_folder ON conversations (folder, archived, pinned, updated);
+
+-- Conversations whose last run ended while nobody watched, and that were not opened since.
+CREATE TABLE unread (conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE);

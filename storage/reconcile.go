@@ -24,7 +24,7 @@ func reconcile(tx *sql.Tx, rulesLost bool) error {
 	if err != nil {
 		return err
 	}
-	ids, err := all(tx, func(id *string) []any { return []any{id} }, `SELECT id FROM conversations`)
+	ids, err := all(tx, oneString, `SELECT id FROM conversations`)
 	for _, id := range ids {
 		if err == nil {
 			err = reconcileMessages(tx, id)

@@ -169,6 +169,7 @@ func dataTables() []dataTable {
 			OR conversation NOT IN (SELECT id FROM runs) AND text NOT LIKE '[{"%'`},
 		{name: "queued", intact: endsWithJSON[map[string]any]},
 		{name: "origins", where: `message IN (SELECT id FROM messages)`},
+		{name: "unread", where: `conversation IN (SELECT id FROM conversations)`},
 		{name: "decisions", intact: endsWithJSON[approvals.Record]},
 		{name: "rules", intact: endsWithJSON[approvals.Rule], where: `body LIKE '{"id":%"allow":%'`},
 		{name: "files", intact: func(row []any) bool {

@@ -153,6 +153,9 @@ func one[T any](q querier, columns func(*T) []any, query string, args ...any) (i
 // body is the columns of a row that is one JSON value.
 func body[T any](item *T) []any { return []any{asJSON{item}} }
 
+// oneString is the columns of a row that is one string.
+func oneString(item *string) []any { return []any{item} }
+
 // asJSON is a column that holds JSON.
 type asJSON struct{ value any }
 

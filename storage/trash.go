@@ -13,7 +13,7 @@ func (s *Store) SetTrashed(id string, trashed bool) error {
 
 // TrashedBefore lists the conversations that were trashed before a time.
 func (s *Store) TrashedBefore(t time.Time) ([]string, error) {
-	ids, err := all(s.reader, func(id *string) []any { return []any{id} }, `SELECT id FROM conversations WHERE trashed <= ?`, t.UnixMilli())
+	ids, err := all(s.reader, oneString, `SELECT id FROM conversations WHERE trashed <= ?`, t.UnixMilli())
 	return ids, s.explain("list deleted conversations", err)
 }
 

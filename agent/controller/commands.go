@@ -103,6 +103,10 @@ type (
 	Create struct {
 		change
 		Agent, Model string
+		Folder       string // in place of the agent's own
+		// LastAgent prefers the agent that was last used in the folder's project. LastModel fills in an
+		// empty Model with the one that was last chosen for the agent there.
+		LastAgent, LastModel bool
 	}
 	// ContinueWith is Create, with a copy of what another conversation shows. A program goes on in the
 	// folder that the one before it worked in.
@@ -124,6 +128,11 @@ type (
 	SetFolder struct {
 		change
 		Folder string
+	}
+	// MoveFolder names the new place of a folder that has gone, for all conversations in and below it.
+	MoveFolder struct {
+		change
+		From, To string
 	}
 	// Choose picks a value of one of the agent's choices, from the next prompt on.
 	Choose struct {

@@ -43,6 +43,12 @@ type Options struct {
 	OnDelay func(what string)
 }
 
+// An Opening is what a launch of the window names on its command line. Each field may be empty.
+type Opening struct {
+	Agent, Model string
+	Folder       string // in which to start a chat; absolute
+}
+
 // A Controller is safe for concurrent use.
 type Controller struct {
 	*views

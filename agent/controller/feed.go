@@ -17,12 +17,18 @@ type Update struct {
 	Changes []Change           `json:",omitempty"`
 }
 
+// PerFolder is how many conversations of a folder a Listing has, besides the pinned, unread and running.
+const PerFolder = 6
+
 // A Listing is all conversations and runs at a glance. Only a window is sent one.
 type Listing struct {
-	Conversations []agent.Summary // pinned first, then newest
-	Archived      bool            // they are the archived ones
-	More          bool            // ListMore would add to them
-	Runs          []Run           // the unfinished ones, then recent ones
+	// Conversations has the newest of each folder, and of those with no folder: pinned first, then newest.
+	Conversations []agent.Summary
+	Projects      map[string]string // by folder
+	Unread        []string          // the ids of those whose last run ended unseen
+	Archived      bool              // they are the archived ones
+	More          bool              // ListMore would add to those with no folder
+	Runs          []Run             // the unfinished ones, then recent ones
 	Today         agent.Usage
 }
 
@@ -59,6 +65,7 @@ type Change struct {
 // State is all of a conversation but its messages.
 type State struct {
 	Conversation agent.Conversation
+	Checkout     agent.Checkout
 	Running      *agent.Run
 	// Sending are prompts about to start a run. Queued wait for the running one to end or, if they
 	// are held, for SendQueued.
@@ -89,7 +96,8 @@ type (
 	// Subscribe asks for a Listing, which makes the face a window. A window resumes suspended runs.
 	Subscribe struct {
 		Archived bool
-		Limit    int
+		Limit    int      // for conversations with no folder
+		Whole    []string // folders that are not held to PerFolder
 	}
 	// Watch names the conversations whose live events are wanted, and those whose other changes are.
 	Watch struct{ Watched, Kept []string }

@@ -17,7 +17,9 @@ const (
 // A View is a snapshot of one conversation. What it points to never changes.
 type View struct {
 	Conversation agent.Conversation
+	Checkout     agent.Checkout
 	Abilities    agent.Abilities
+	Program      bool // the agent is one, and works in the folder
 	Orphaned     bool // as in Description
 	// Messages are the loaded ones, oldest first. Older says that there are more.
 	Messages []*agent.Entry
@@ -58,6 +60,7 @@ func (c *Controller) View(id string) (v View) {
 	}
 	s := conv.state
 	v = View{Conversation: s.Conversation, Abilities: conv.description.Abilities, Orphaned: conv.description.Orphaned,
+		Checkout: s.Checkout, Program: conv.description.Folder != "",
 		Messages: conv.entries, Older: conv.older, Sending: slices.Clip(s.Sending), Queued: s.Queued,
 		Status: cmp.Or(conv.status, s.Presence.Note), Typing: s.Presence.Typing, Spent: s.Spent}
 	switch {

@@ -171,7 +171,15 @@ func (c *Controller) watch(change func()) {
 	})
 }
 
-// ListMore lengthens the overview's list of conversations.
+// ListWhole has the overview list all conversations of these folders, and only the newest of any other.
+func (c *Controller) ListWhole(folders []string) {
+	c.tell(func() Subscribe {
+		c.listing.Whole = slices.Clone(folders)
+		return c.listing
+	})
+}
+
+// ListMore has the overview list more of the conversations that have no folder.
 func (c *Controller) ListMore() {
 	c.tell(func() Subscribe {
 		c.listing.Limit *= 2
@@ -182,7 +190,7 @@ func (c *Controller) ListMore() {
 // ListArchived makes the overview list the archived conversations in place of the others, or ends that.
 func (c *Controller) ListArchived(archived bool) {
 	c.tell(func() Subscribe {
-		c.listing = Subscribe{Archived: archived, Limit: listPage}
+		c.listing.Archived, c.listing.Limit = archived, listPage
 		return c.listing
 	})
 }

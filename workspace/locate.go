@@ -1,0 +1,103 @@
+// Package workspace knows about the folders that agents work in. It reads a repository's files
+// itself and runs nothing, since git would run the repository's own hooks and monitors.
+package workspace
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"agentdesk/agent"
+)
+
+// Locate finds the project of a folder, and the branch that is checked out there. A folder that
+// has gone stays in the repository that held it.
+func Locate(folder string) agent.Checkout {
+	if !filepath.IsAbs(folder) { // none, or one that was imported from another system
+		return agent.Checkout{Project: folder, Gone: folder != ""}
+	}
+	info, err := os.Stat(folder)
+	found := agent.Checkout{Project: resolved(folder), Gone: errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()}
+	for tree := found.Project; ; tree = filepath.Dir(tree) {
+		gitDir := gitDirOf(tree)
+		if head := firstLine(filepath.Join(gitDir, "HEAD")); head != "" {
+			found.Project, found.Branch = projectOf(tree, gitDir), branchOf(head)
+			return found
+		}
+		if tree == filepath.Dir(tree) {
+			return found
+		}
+	}
+}
+
+// gitDirOf follows the .git file of a worktree or a submodule.
+func gitDirOf(tree string) string {
+	dotGit := filepath.Join(tree, ".git")
+	if target, ok := strings.CutPrefix(firstLine(dotGit), "gitdir: "); ok {
+		return from(tree, target)
+	}
+	return dotGit
+}
+
+// projectOf leads from a linked worktree to its repository. Any folder can claim to be a worktree,
+// so that counts only if the repository names it in turn.
+func projectOf(tree, gitDir string) string {
+	worktrees := filepath.Dir(gitDir)
+	if filepath.Base(worktrees) != "worktrees" {
+		return tree
+	}
+	named := from(gitDir, firstLine(filepath.Join(gitDir, "gitdir")))
+	if resolved(filepath.Dir(named)) != resolved(tree) {
+		return tree
+	}
+	repository := resolved(filepath.Dir(worktrees))
+	if strings.HasPrefix(filepath.Base(repository), ".") { // .git, or the usual .bare
+		return filepath.Dir(repository)
+	}
+	return repository
+}
+
+func branchOf(head string) string {
+	const shortHash = 7
+	ref, symbolic := strings.CutPrefix(head, "ref: ")
+	switch {
+	case !symbolic:
+		return head[:min(len(head), shortHash)]
+	case ref == "refs/heads/.invalid": // the real one is in a reftable
+		return ""
+	}
+	return strings.TrimPrefix(ref, "refs/heads/")
+}
+
+// firstLine is empty for all but a regular file: opening a pipe would wait for ever.
+func firstLine(path string) string {
+	const longest = 4096
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, longest)) // what could be read will do
+	line, _, _ := strings.Cut(string(start), "\n")
+	return strings.TrimSpace(line)
+}
+
+func from(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return filepath.Clean(path)
+}

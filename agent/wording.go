@@ -58,3 +58,11 @@ func (s State) Words() string {
 	}
 	return string(s)
 }
+
+// Count words a number of things: "1 file", "2,000 files".
+func Count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + thing
+}

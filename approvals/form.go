@@ -48,8 +48,9 @@ type Field struct {
 
 // A Choice is one value that a Field offers.
 type Choice struct {
-	Value string `json:"const"`
-	Label string `json:"title"`
+	Value       string `json:"const"`
+	Label       string `json:"title"`
+	Description string `json:"description,omitempty"`
 }
 
 // Constraints limit a Field's value. Nil means no limit.
@@ -181,7 +182,7 @@ func (p property) choices() []Choice {
 		choices = append(choices, one.choices()...)
 	}
 	if p.Const != nil && p.Enum == nil {
-		choices = append(choices, Choice{*p.Const, p.Title})
+		choices = append(choices, Choice{*p.Const, p.Title, p.Description})
 	}
 	for i, value := range p.Enum {
 		if value == nil {

@@ -40,7 +40,7 @@ func TestFormKeepsItsOrderAndDefaults(t *testing.T) {
 	if values, err := Fill(fields, inputs); string(values) != `{"name":"Zoë","age":30,"agree":false,"pet":"p1","tags":["a"]}` {
 		t.Errorf("Fill = %s, %v", values, err)
 	}
-	if want := []Choice{{"p1", "Cat"}, {"p2", "Dog"}}; fields[4].Type != ChoiceField || !reflect.DeepEqual(fields[4].Choices, want) {
+	if want := []Choice{{Value: "p1", Label: "Cat"}, {Value: "p2", Label: "Dog"}}; fields[4].Type != ChoiceField || !reflect.DeepEqual(fields[4].Choices, want) {
 		t.Errorf("the pet is %+v", fields[4])
 	}
 }

@@ -151,3 +151,11 @@ type Record struct {
 	Request  Request   `json:"request"`
 	Decision *Decision `json:"decision,omitempty"`
 }
+
+// Summary words the decision on a settled request.
+func (r Record) Summary() string {
+	if r.Request.Kind == Approval && r.Decision.Args != nil {
+		return "Approved with edits"
+	}
+	return r.Decision.Summary()
+}

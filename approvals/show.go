@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/aymanbagabas/go-udiff"
 )
 
 // Visible replaces each character that would hide, or change the direction of, the text
@@ -76,15 +74,6 @@ func (r Request) Size() int {
 	return size
 }
 
-// ChangedLines counts the lines of all edits.
-func (r Request) ChangedLines() (added, removed int) {
-	for _, e := range r.Edits {
-		hunks := e.Hunks()
-		added, removed = added+strings.Count(hunks, "\n+"), removed+strings.Count(hunks, "\n-")
-	}
-	return added, removed
-}
-
 // Subject is the most telling part of the request, for a list.
 func (r Request) Subject() string {
 	var path string
@@ -101,18 +90,4 @@ func Indented(raw json.RawMessage) string {
 		return string(raw)
 	}
 	return b.String()
-}
-
-// Diff is the edit as a unified diff.
-func (e Edit) Diff() string {
-	// Pieces from the middle of a file end in no line feed, and a remark on that would mislead.
-	if e.Old != "" && e.New != "" && !strings.HasSuffix(e.Old, "\n") && !strings.HasSuffix(e.New, "\n") {
-		e.Old, e.New = e.Old+"\n", e.New+"\n"
-	}
-	return udiff.Unified(e.Path, e.Path, e.Old, e.New)
-}
-
-// Hunks is Diff without the two lines that name the file.
-func (e Edit) Hunks() string {
-	return strings.TrimPrefix(Edit{Old: e.Old, New: e.New}.Diff(), "--- \n+++ \n")
 }

@@ -28,7 +28,7 @@ func TestAPipeGetsTheFinalTextAndTheRestGoesToStandardError(t *testing.T) {
 	}})
 	h := newHome(t)
 	stdout, stderr, status := h.run("", "ask", "--agent", server.Address(), "in", "Oslo")
-	if stdout != "4 °C, in Oslo\n" || status != 0 || !strings.Contains(stderr, "hm⟦U+001B⟧[2J\n") || !strings.Contains(stderr, "[completed] weather") {
+	if stdout != "4 °C, in Oslo\n" || status != 0 || !strings.Contains(stderr, "hm⟦U+001B⟧[2J\n") || !strings.Contains(stderr, "• weather · running\n• weather") {
 		t.Errorf("status %d, stdout %q, stderr %q", status, stdout, stderr)
 	}
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ func (a *app) follow(ctx context.Context, f *face, conversation, run string, eve
 	follower := f.Follow(controller.Follow{Conversation: conversation, Run: run, Abridged: a.toTerminal && !events})
 	defer follower.Close()
 	p := &printer{app: a, events: events, fold: agent.NewFold(agent.Message{State: agent.Running}),
-		tools: map[string]agent.Progress{}, requests: map[string]bool{}}
+		calls: map[string]callNews{}, requests: map[string]bool{}}
 	q := &questioner{app: a, controller: f.Controller, conversation: conversation, before: p.endLine, run: run, reached: p.requests}
 	defer fmt.Fprintln(a.errOut, "Conversation:", conversation)
 	defer p.close()
@@ -81,7 +82,7 @@ type printer struct {
 	begun    bool
 	shown    strings.Builder // the text that a terminal has been given
 	openLine agent.Kind      // what the terminal's unfinished line holds, if anything
-	tools    map[string]agent.Progress
+	calls    map[string]callNews
 	requests map[string]bool // by key, those that the events have reached
 }
 
@@ -141,15 +142,10 @@ func (p *printer) step(e agent.Event) error {
 // describe words an event that is not text, or gives "" for one that is no news.
 func (p *printer) describe(e agent.Event) string {
 	switch {
-	case e.Kind == agent.Status:
+	case e.Kind == agent.Status, e.Kind == agent.Notice:
 		return e.Text
 	case e.Tool != nil:
-		call := p.fold.Tool(e.Tool.ID)
-		if before, known := p.tools[call.ID]; known && (before == call.Progress || !call.Progress.Final()) {
-			return ""
-		}
-		p.tools[call.ID] = call.Progress
-		return fmt.Sprintf("[%s] %s", call.Progress, oneLine(call.Name+" "+call.Subject))
+		return p.describeCall(p.fold.Tool(e.Tool.ID))
 	case e.Kind == agent.Plan:
 		lines := []string{"Plan:"}
 		for _, step := range e.Plan {
@@ -162,6 +158,42 @@ func (p *printer) describe(e agent.Event) string {
 		return "File: " + oneLine(e.File.Name+" "+e.File.URL)
 	}
 	return agent.Part{Connection: e.Connection, Card: e.Card, Source: e.Source, Datum: e.Datum}.Plain()
+}
+
+// callNews is how much the reader has been told of a call.
+type callNews int
+
+const (
+	toldNothing callNews = iota
+	toldStart
+	toldEnd
+)
+
+// describeCall words a call when it starts to run, and when it ends.
+func (p *printer) describeCall(call agent.ToolCall) string {
+	news := toldNothing
+	switch {
+	case call.Progress.Final():
+		news = toldEnd
+	case call.Progress == agent.Working:
+		news = toldStart
+	}
+	if news <= p.calls[call.ID] {
+		return ""
+	}
+	p.calls[call.ID] = news
+	parts := p.fold.Message().Parts
+	i := slices.IndexFunc(parts, func(part agent.Part) bool { return part.Tool != nil && part.Tool.ID == call.ID })
+	if i < 0 {
+		return ""
+	}
+	folder, _ := os.Getwd() // without it, paths stay whole
+	summary := agent.SummarizeCall(parts[i], agent.ApprovalOf(parts, call.ID), folder)
+	sign := "• "
+	if call.Parent != "" {
+		sign = "  • "
+	}
+	return sign + oneLine(summary.String())
 }
 
 func (p *printer) text(text string) {

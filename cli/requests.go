@@ -125,7 +125,7 @@ func (q *questioner) prompt() {
 func fieldPrompt(f approvals.Field) string {
 	words := []string{f.Label, "(" + string(f.Type) + ")", f.Description}
 	for _, choice := range f.Choices {
-		words = append(words, "<"+choice.Value+">")
+		words = append(words, "<"+choice.Value+">", choice.Description)
 	}
 	if f.Type == approvals.ChoicesField {
 		words = append(words, "separated by commas")

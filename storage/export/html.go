@@ -37,7 +37,7 @@ var page = sync.OnceValue(func() *template.Template {
 			err := toHTML.Render(&out, source, markdown.Parse(source))
 			return template.HTML(out.String()), err
 		},
-		"indented": approvals.Indented, "visible": approvals.Visible, "dataURL": dataURL,
+		"shownParts": shownParts, "visible": approvals.Visible, "dataURL": dataURL,
 	}).Parse(pageSource))
 })
 

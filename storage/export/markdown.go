@@ -31,7 +31,7 @@ func writeMarkdown(out *bufio.Writer, doc Document) {
 			speaker = "Agent"
 		}
 		fmt.Fprintf(out, "\n## %s\n", speaker)
-		for _, p := range m.Parts {
+		for _, p := range shownParts(m, doc.Folder) {
 			for _, text := range []string{"\n", strings.TrimRight(part(p), "\n"), "\n"} { // Fprintf would copy a long part
 				_, _ = out.WriteString(text) // Flush reports a failure
 			}
@@ -47,13 +47,14 @@ func writeMarkdown(out *bufio.Writer, doc Document) {
 	}
 }
 
-func part(p agent.Part) string {
+func part(p shownPart) string {
 	switch p.Kind {
 	case agent.Thinking:
 		return "**Thinking**\n" + Fenced("", p.Text)
 	case agent.Tool:
-		return fmt.Sprintf("**Tool** %s (%s)\n", plain(p.Tool.Name+" "+p.Tool.Subject), p.Tool.Progress) +
-			Fenced("json", approvals.Indented(p.Tool.Args)) + Fenced("", p.Tool.Output)
+		return "**Tool** " + plain(p.Summary) + "\n" + Fenced("json", p.Args) + Fenced("diff", p.Diff) + Fenced("", p.Output)
+	case agent.Notice:
+		return "> " + plain(p.Text)
 	case agent.Plan:
 		var steps strings.Builder
 		steps.WriteString("**Plan**\n\n")

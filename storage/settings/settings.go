@@ -30,6 +30,8 @@ type Settings struct {
 	CtrlEnterSends bool `toml:"ctrl_enter_sends,omitempty"`
 	// Tray keeps the program in the system tray when its window is closed.
 	Tray bool `toml:"tray,omitempty"`
+	// Editor is the command that opens a file at a line, with {file} and {line} in their places.
+	Editor string `toml:"editor,omitempty"`
 
 	Budget agent.Budget `toml:"budget,omitempty"`
 	Voice  Voice        `toml:"voice,omitempty"`

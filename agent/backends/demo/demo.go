@@ -1,4 +1,4 @@
-// Package demo is the built-in tour: a script, not a model, that shows thinking, a tool, an
+// Package demo is the built-in tour: a script, not a model, that shows a coding task, an
 // approval and a file pick through the same controller as any agent.
 package demo
 
@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"agentdesk/agent"
-	"agentdesk/approvals"
 )
 
 // Name is the demo's address.
@@ -40,15 +39,13 @@ func (*tour) Check(context.Context) (string, error) { return "The demo is built 
 
 func (*tour) Close() error { return nil }
 
-func (t *tour) Run(ctx context.Context, turn agent.Turn, emit func(agent.Event)) error {
+func (t *tour) Run(ctx context.Context, _ agent.Turn, emit func(agent.Event)) error {
 	t.client.Offer(agent.Offer{Manner: "a script, not a model"})
 	s := scene{t, ctx, emit}
-	s.write(agent.Thinking, "Whatever the prompt says, my lines are fixed. I will show a tool, then an approval, then a file pick.")
-	s.write(agent.Text, "This is **a scripted tour, not a model**: it gives the same answer to every prompt, and nothing leaves your machine.\n\n"+
-		"Agents use tools. Each call shows here and under *Activity*, with its arguments and output.\n\n")
-	s.countWords(turn.Prompt)
-	s.write(agent.Text, "Before an agent acts, it asks. This request is only for show: nothing runs either way.\n\n")
-	s.askLeave()
+	s.write(agent.Thinking, "Whatever the prompt says, my lines are fixed. I will mend a flaky test, and then ask for a file.")
+	s.write(agent.Text, "This is **a scripted tour, not a model**: it plays the same task for every prompt. "+
+		"No file is touched, no command runs, and nothing leaves your machine.\n\n")
+	s.mendTheShop()
 	s.write(agent.Text, "An agent can also ask for a file. It gets only the one that you choose.\n\n")
 	s.askFile()
 	s.write(agent.Text, "That is the tour. To talk to a real agent, choose **Add agent** in the window, or give its address in a terminal:\n\n"+
@@ -63,40 +60,17 @@ type scene struct {
 	emit func(agent.Event)
 }
 
+func (s scene) after(pause time.Duration, e agent.Event) {
+	select {
+	case <-s.ctx.Done():
+	case <-time.After(pause):
+		s.emit(e)
+	}
+}
+
 func (s scene) write(kind agent.Kind, text string) {
 	for word := range strings.SplitAfterSeq(text, " ") {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-time.After(wordTime):
-			s.emit(agent.Event{Kind: kind, Text: word})
-		}
-	}
-}
-
-func (s scene) countWords(prompt string) {
-	if s.ctx.Err() != nil {
-		return
-	}
-	args, _ := json.Marshal(struct { // a string always encodes
-		Text string `json:"text"`
-	}{prompt})
-	s.emit(agent.Event{Kind: agent.Tool, Tool: &agent.ToolCall{ID: "count", Name: "count_words", Args: args}})
-	words := len(strings.Fields(prompt))
-	s.emit(agent.Event{Kind: agent.Tool, Tool: &agent.ToolCall{ID: "count", Progress: agent.Completed, Output: fmt.Sprintf(`{"words": %d}`, words)}})
-}
-
-func (s scene) askLeave() {
-	if s.ctx.Err() != nil {
-		return
-	}
-	const command = "echo hello from the tour"
-	d := <-s.client.Ask(s.ctx, approvals.Request{ID: rand.Text(), Kind: approvals.Approval, Title: "A pretend command, to show how approvals work",
-		Tool: "shell", Command: command, Args: json.RawMessage(`{"command":"` + command + `"}`), TakesReason: true})
-	if d.Approved {
-		s.write(agent.Text, "You approved, so a real agent would run it now. ")
-	} else {
-		s.write(agent.Text, "You did not approve, so a real agent would have to do without. ")
+		s.after(wordTime, agent.Event{Kind: kind, Text: word})
 	}
 }
 

@@ -15,7 +15,6 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
 	"agentdesk/agent/link"
-	"agentdesk/approvals"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/files"
 	"agentdesk/gui/icons"
@@ -106,7 +105,7 @@ func New(options Options) *Pane {
 		EnterSends: func() bool { return !options.Settings().CtrlEnterSends },
 	})
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
-	p.activity = newActivity(p.Transcript.Reveal)
+	p.activity = newActivity(p.Transcript.Reveal, p.ToggleActivity)
 	p.welcome = newWelcome(p.startTour, options.AddAgent)
 	p.wireTranscript()
 	p.Init(p, p.arrange, p.Header, p.Transcript, p.welcome, p.voice, p.composer, p.activity)
@@ -120,7 +119,7 @@ func (p *Pane) wireTranscript() {
 			t.ScrollToEnd()
 			p.do(controller.Retry{Conversation: id, Run: agent.NewID()})
 		},
-		SendNow: func(id, run string) { p.do(controller.SendQueued{Conversation: id, Run: run}) },
+		SendNow: func(id, run string) { p.do(controller.SendQueued{Conversation: id, Run: run, Now: true}) },
 		Remove:  func(id, run string) { p.do(controller.Unqueue{Conversation: id, Run: run}) },
 		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent,
 		Edit: p.edit, Regenerate: p.regenerate, ShowVersion: p.showVersion, Continue: p.continueWith,
@@ -140,6 +139,7 @@ func (p *Pane) wireTranscript() {
 			return err
 		}, func(err error) { done(picture, err) })
 	}
+	t.FindFile, t.OnFile = p.findFile, p.openInEditor
 	t.OnTyped = p.TypedRune
 }
 
@@ -265,8 +265,7 @@ func (p *Pane) Update(o controller.Overview) {
 	if kit.SetVisible(p.welcome, source.Len() == 0) {
 		p.Refresh()
 	}
-	waiting := slices.ContainsFunc(o.Waiting, func(t approvals.Ticket) bool { return t.Conversation == p.id })
-	p.activity.update(view, waiting, o.Today, p.options.Settings().Budget)
+	p.activity.update(view, o.Today, p.options.Settings().Budget)
 }
 
 func detail(conv agent.Conversation) string {

@@ -153,7 +153,14 @@ func (in *input) pickOne(changed func()) fyne.CanvasObject {
 		}
 		return []string{choices[choice.Index].Value}
 	}
-	return choice.Button
+	// A menu has room for labels only, so what each choice means stands below it.
+	rows := kit.Column(4, choice.Button)
+	for _, c := range choices {
+		if c.Description != "" {
+			rows.Objects = append(rows.Objects, kit.NewText(line(c.Label)+": "+approvals.Visible(c.Description), kit.Small()))
+		}
+	}
+	return rows
 }
 
 func (in *input) pickAny(changed func()) fyne.CanvasObject {
@@ -161,6 +168,10 @@ func (in *input) pickAny(changed func()) fyne.CanvasObject {
 	for i, c := range in.Choices {
 		boxes[i] = kit.NewCheck(line(c.Label), slices.Contains(in.Default, c.Value), func(bool) { changed() })
 		rows.Objects = append(rows.Objects, boxes[i])
+		if c.Description != "" {
+			const underLabel = 32
+			rows.Objects = append(rows.Objects, kit.Inset(0, 0, 4, underLabel, kit.NewText(approvals.Visible(c.Description), kit.Small())))
+		}
 	}
 	in.focus, in.entered = boxes[0], func() (values []string) {
 		for i, box := range boxes {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -76,7 +77,8 @@ func requestItems(r approvals.Request) []transcript.Item {
 		items = append(items, code("command", "command", "bash", r.Command))
 	}
 	for i, e := range r.Edits {
-		items = append(items, transcript.Item{Key: fmt.Sprint("edit", i), Kind: transcript.Diff, Title: line(e.Path), Text: approvals.Visible(e.Hunks())})
+		items = append(items, transcript.Item{Key: fmt.Sprint("edit", i), Kind: transcript.Diff, Title: line(e.Path), Language: filepath.Base(e.Path),
+			Text: approvals.Visible(e.Hunks())})
 	}
 	summarised := len(items) > 0
 	rest := unshown(r)

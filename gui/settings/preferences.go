@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
+	"agentdesk/gui/editor"
 	"agentdesk/gui/kit"
 	"agentdesk/storage/settings"
 )
@@ -71,10 +73,26 @@ func (d *Dialog) windowPage() page {
 	return page{content: kit.Column(16,
 		narrowField("Theme", theme.Button, ""),
 		narrowField("Text size", size.Button, "Of conversations. To scale the whole window, start AgentDesk with FYNE_SCALE=1.5 or the like."),
+		d.editorField(),
 		kit.Column(0,
 			d.check("Only Ctrl+Enter sends; Enter starts a new line", d.saved.CtrlEnterSends, func(s *settings.Settings, on bool) { s.CtrlEnterSends = on }),
 			d.check("Stay in the system tray when the window is closed", d.saved.Tray, func(s *settings.Settings, on bool) { s.Tray = on })),
 	)}
+}
+
+func (d *Dialog) editorField() fyne.CanvasObject {
+	command := entryWith(d.saved.Editor, "The one that is installed")
+	save := func() {
+		typed := strings.TrimSpace(command.Text)
+		if _, err := editor.Parse(typed); err != nil {
+			d.complain(err)
+			return
+		}
+		d.update(func(s *settings.Settings) { s.Editor = typed }, "Saved.")
+	}
+	command.OnSubmitted = func(string) { save() }
+	return kit.NewField("Editor", kit.Row(8, command, command, kit.NewButton("Save", kit.Outlined, save)),
+		"Opens a path:line that you click. A program such as zed, or a command such as kate --line {line} {file}.").Container
 }
 
 func (d *Dialog) check(label string, checked bool, set func(*settings.Settings, bool)) *kit.Check {

@@ -34,6 +34,7 @@ type content struct {
 	messages map[string]*message
 	recent   *message
 	revision int
+	refolded int // counts the revisions that are more than a new snapshot
 	clock    int
 	behind   bool // some text is too long to have been read in one frame
 }
@@ -59,11 +60,17 @@ func (c *content) replace(src Source) (shifted bool) {
 		}
 	}
 	c.source = src
-	c.invalidate()
+	c.revise()
 	return shifted
 }
 
+// invalidate has every item read again, those in groups too.
 func (c *content) invalidate() {
+	c.refolded++
+	c.revise()
+}
+
+func (c *content) revise() {
 	c.revision++
 	c.recent, c.behind = nil, false
 }
@@ -78,8 +85,11 @@ func (c *content) message(i int) *message {
 		}
 	}
 	if m.synced != c.revision {
+		if m.refolded != c.refolded {
+			m.groups, m.refolded = nil, c.refolded
+		}
 		m.sync(c.source.Items(i), c.folds)
-		c.behind = c.behind || slices.ContainsFunc(m.parts, func(p *part) bool { return !p.hidden && p.doc.Behind() })
+		c.behind = c.behind || m.behind
 	}
 	m.index, m.synced, m.used, c.recent = i, c.revision, c.clock, m
 	return m
@@ -88,7 +98,7 @@ func (c *content) message(i int) *message {
 // growing reports whether more text may come for a message that was read from this snapshot.
 func (c *content) growing() bool {
 	for _, m := range c.messages {
-		if m.synced == c.revision && slices.ContainsFunc(m.parts, func(p *part) bool { return p.item.Growing }) {
+		if m.synced == c.revision && m.growing {
 			return true
 		}
 	}

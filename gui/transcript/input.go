@@ -21,6 +21,7 @@ const (
 type pointer struct {
 	at      image.Point
 	over    target
+	tip     tip
 	overBar bool
 	copied  blockID // the code block that says "Copied" until the pointer leaves
 
@@ -59,16 +60,28 @@ func (v *View) targetAt(point image.Point) target {
 	return target{}
 }
 
+// tipAt returns the tooltip for a point, with its rectangle in the view.
+func (v *View) tipAt(point image.Point) tip {
+	for _, p := range v.frame {
+		for _, t := range p.tips {
+			if t.Rectangle = t.Add(p.origin); point.In(t.Rectangle) {
+				return t
+			}
+		}
+	}
+	return tip{}
+}
+
 func (v *View) hover(point image.Point) {
 	p := &v.pointer
-	before := p.over
-	p.at, p.over = point, v.targetAt(point)
+	before, tipBefore := p.over, p.tip
+	p.at, p.over, p.tip = point, v.targetAt(point), v.tipAt(point)
 	p.overBar = v.bar.needed && point.X >= v.extent.X-v.device(barReach)
 	if p.copied != (blockID{}) && p.over.block != p.copied {
 		delete(v.sheets, p.copied)
 		p.copied = blockID{}
 	}
-	if !p.over.same(before) {
+	if !p.over.same(before) || p.tip != tipBefore {
 		v.update()
 	}
 }
@@ -78,6 +91,12 @@ func (v *View) copyCode(id blockID, code string) {
 	v.pointer.copied = id
 	delete(v.sheets, id)
 	v.update()
+}
+
+func (v *View) copyMessage(id blockID) {
+	if i, found := v.content.find(id.part.message); found {
+		v.copyCode(id, source(v.content.source.Items(i)))
+	}
 }
 
 // MouseIn implements desktop.Hoverable.

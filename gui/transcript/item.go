@@ -1,6 +1,11 @@
 package transcript
 
-import "image"
+import (
+	"image"
+
+	"agentdesk/agent"
+	"agentdesk/gui/icons"
+)
 
 // A Source is the list of messages that a View shows, given to it with View.Display. It is
 // an immutable snapshot, and the view asks only for the messages near the screen.
@@ -34,9 +39,13 @@ const (
 	Prompt               // Text as it is, in a bubble on the right
 	Code                 // Text in a box, with Title as its label and Language's colours
 	Diff                 // Text is a unified diff, drawn with line numbers; Title is its label
-	Fold                 // one line (Mark, Title, Subject, Note) that opens to show Children
+	Fold                 // one line (Icon, Title, Subject, Note, Marks) that opens to show Children
 	Notice               // a banner in Tone: Title, Text, Subject, and Actions as buttons; with no text, only those
 	File                 // Image, or without one a card with Title and Note
+	Output               // Text is what a program wrote for a terminal, for a Boxed fold
+	// A Group stands for its Children, and shows nothing itself. For as long as snapshots give it the
+	// same slice, a frame costs nothing for them.
+	Group
 )
 
 // A Tone colours a mark, a banner or plain text.
@@ -63,10 +72,17 @@ type Item struct {
 	Title    string
 	Subject  string // a path or a command, drawn as code after Title
 	Note     string // drawn muted at the end of a Fold's line, or under a Prompt
-	Mark     string // a Fold's leading sign, drawn in Tone; a triangle when empty
 	Language string
 	Image    image.Image // of a File
 	Right    bool        // puts a File on the side of the prompts
+
+	Icon  icons.Icon // leads a Fold's line, in Tone; an arrow when empty
+	Tip   string     // says what Icon means
+	Marks []Mark     // end a Fold's line
+	// Boxed draws an open Fold as a box around its Children, which are Output, Diff or folds of those.
+	// Its head shows Subject without Title, and a click on that opens Place, if the file exists.
+	Boxed bool
+	Place agent.Location
 
 	Lines struct{ Added, Removed int } // counted after a Notice's Subject
 
@@ -76,10 +92,32 @@ type Item struct {
 	Actions  []Action // buttons of a Notice, or small links under any other kind
 }
 
+// A Mark is a few words or an icon at the end of a line.
+type Mark struct {
+	Text string
+	Icon icons.Icon
+	Tone Tone
+	Tip  string
+}
+
 // An Action is a button in the transcript.
 type Action struct {
 	Label   string
+	Icon    icons.Icon // of a small link; Label is then its tooltip
 	Primary bool
 	Repeats bool   // a double click counts twice
+	Copies  bool   // it copies its message, and has no Do
 	Do      func() // nil for one that is only a label
+}
+
+// Ungrouped returns items with each Group replaced by what it stands for.
+func Ungrouped(items []Item) (flat []Item) {
+	for _, item := range items {
+		if item.Kind == Group {
+			flat = append(flat, Ungrouped(item.Children)...)
+		} else {
+			flat = append(flat, item)
+		}
+	}
+	return flat
 }

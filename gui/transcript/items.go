@@ -5,6 +5,7 @@ import (
 	"image"
 	"strings"
 
+	"agentdesk/gui/icons"
 	"agentdesk/gui/markdown"
 	"agentdesk/gui/typeset"
 )
@@ -12,7 +13,6 @@ import (
 const (
 	bubbleRadius, bubblePadding = 12, 14
 	buttonHeight, buttonPadding = 32, 14
-	foldLeading                 = 24
 
 	maxHeadText = 16 << 10 // bytes; a head is one block, so it is laid out all at once
 )
@@ -57,78 +57,6 @@ func (b *blockPen) enterBubble() {
 type bubbleKey struct {
 	style    style
 	revision int
-}
-
-func foldLine(s style, item Item) passage {
-	text := passage{leading: foldLeading}
-	text.add(clip(item.Title), s.font(0, asideSize, s.Muted))
-	if item.Subject != "" && item.Title != "" {
-		text.add(" ", s.font(0, asideSize, s.Muted))
-	}
-	text.add(clip(item.Subject), s.font(typeset.Mono, codeSize-0.5, s.Muted))
-	if item.Note != "" {
-		text.add(" · "+clip(item.Note), s.font(0, asideSize, s.Muted))
-	}
-	return text
-}
-
-func (b *blockPen) fold() {
-	item, open, top := b.part.item, b.part.outer.open, b.y
-	mark, ink := item.Mark, b.ink(item.Tone)
-	if mark == "" {
-		if mark = "▸"; open {
-			mark = "▾"
-		}
-		if item.Tone == Normal {
-			ink = b.Muted
-		}
-	}
-	width := b.between(b.left, b.right).set(label(mark, b.font(0, asideSize+1, ink), foldLeading))[0].box.Dx()
-
-	inner := b.between(b.left+max(b.px(childIndent-2), width+b.px(5)), b.right)
-	text, shortened := foldLine(*b.style, item), false
-	if b.sheet.text = text.text; b.pane || open {
-		text.wrap = typeset.Exact
-	} else {
-		text, shortened = inner.oneLine(text, item.Note)
-	}
-	area := image.Rect(b.left, top, b.left+1, top+1)
-	for _, l := range inner.set(text) {
-		area = area.Union(l.box)
-	}
-	b.y = inner.y
-	if shortened || open || len(item.Children) > 0 {
-		b.sheet.zones = append(b.sheet.zones, zone{Rectangle: area, repeats: true, do: func() { b.view.toggle(b.part) }})
-	}
-}
-
-// oneLine shortens a fold's line to fit, keeping the note at its end.
-func (p *pen) oneLine(text passage, note string) (short passage, shortened bool) {
-	room := p.right - p.left
-	if len(p.view.setter.Set(text.text, text.spans, float32(room), typeset.Exact)) == 1 {
-		return text, false
-	}
-	ending := label("…", p.font(0, asideSize, p.Muted), text.leading)
-	if note != "" {
-		ending.add(" · "+clip(note), ending.spans[0].Style)
-	}
-	room -= p.measure(ending, room/2)
-	end := p.view.setter.Set(text.text, text.spans, float32(p.right), typeset.Anywhere)[0].Character(float32(room))
-	if first, _, several := strings.Cut(text.text, "\n"); several && p.measure(text.prefix(len(first)), p.right) < room {
-		end = len(first)
-	}
-	short = text.prefix(end)
-	short.add(ending.text, ending.spans[0].Style)
-	return short, true
-}
-
-func (p passage) prefix(end int) passage {
-	short, start := passage{leading: p.leading}, 0
-	for _, span := range p.spans {
-		short.add(p.text[min(start, end):min(span.End, end)], span.Style)
-		start = span.End
-	}
-	return short
 }
 
 func noticeText(s style, item Item) passage {
@@ -222,38 +150,47 @@ func (b *blockPen) buttons(row *pen) {
 	}
 }
 
-// links draws an item's actions as a row of small words.
+// links draws an item's actions as a row of icons and small words.
 func (b *blockPen) links() {
-	const spacing = 14
-	var labels []passage
-	width := -b.px(spacing)
-	for _, action := range b.part.item.Actions {
-		ink := b.Muted
-		if action.Primary {
-			ink = b.Accent
-		}
-		labels = append(labels, label(clip(action.Label), b.font(0, smallSize, ink), smallLeading))
-		width += b.measure(labels[len(labels)-1], b.right) + b.px(spacing)
-	}
-	x, top := b.left, b.y+b.px(2)
+	const spacing = 12
+	actions := b.part.item.Actions
+	x, row := b.left, b.between(b.left, b.right)
 	if b.part.item.Kind == Prompt || b.part.item.Right {
+		width := -b.px(spacing)
+		for _, action := range actions {
+			width += b.markWidth(b.linkMark(action)) + b.px(spacing)
+		}
 		x = max(x, b.right-width)
 	}
-	for i, text := range labels {
-		if x > b.left && x+b.measure(text, b.right) > b.right {
-			x, top = b.left, b.y
+	for i, action := range actions {
+		mark := b.linkMark(action)
+		if x > b.left && x+b.markWidth(mark) > b.right {
+			x, row.y = b.left, row.y+b.px(foldLeading)
 		}
-		word := b.between(x, b.right)
-		word.y = top
-		if action := b.part.item.Actions[i]; action.Do == nil {
-			x += word.set(text)[0].box.Dx() + b.px(spacing)
-		} else {
-			x += word.control(text, b.action(i)) + b.px(spacing)
-			z := &b.sheet.zones[len(b.sheet.zones)-1]
-			z.Min.X, z.Max.X, z.repeats = z.Min.X-b.px(3), z.Max.X+b.px(3), action.Repeats
+		width := row.mark(mark, x)
+		area := image.Rect(x-b.px(spacing/2), row.y, x+width+b.px(spacing/2), row.y+b.px(foldLeading))
+		if action.Copies {
+			b.sheet.zones = append(b.sheet.zones, zone{Rectangle: area, do: func() { b.view.copyMessage(b.id()) }})
+		} else if action.Do != nil {
+			b.sheet.zones = append(b.sheet.zones, zone{Rectangle: area, do: b.action(i), repeats: action.Repeats})
 		}
-		b.y = max(b.y, word.y)
+		x += width + b.px(spacing)
 	}
+	b.y = row.y + b.px(foldLeading)
+}
+
+func (b *blockPen) linkMark(action Action) Mark {
+	mark := Mark{Text: action.Label, Icon: action.Icon, Tone: Muted}
+	if action.Icon != "" {
+		mark.Tip = action.Label
+	}
+	switch {
+	case action.Copies && b.view.pointer.copied == b.id():
+		mark.Icon, mark.Tone, mark.Tip = icons.Tick, Good, "Copied"
+	case action.Primary:
+		mark.Tone = Busy
+	}
+	return mark
 }
 
 // action looks the function up at the click, because each snapshot brings a new one.

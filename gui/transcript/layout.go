@@ -6,13 +6,14 @@ import (
 	"maps"
 	"slices"
 
+	"agentdesk/gui/icons"
 	"agentdesk/gui/markdown"
 	"agentdesk/gui/syntax"
 )
 
 const (
 	maxKeptSheets = 400
-	childIndent   = 18
+	childIndent   = 24
 )
 
 type blockID struct {
@@ -36,6 +37,8 @@ type blockPen struct {
 	index int // in the part's document
 	block markdown.Block
 }
+
+func (b *blockPen) id() blockID { return blockID{b.part, b.index + 1} }
 
 // sheet returns the layout of a block, which is made again only if the block has changed.
 func (v *View) sheet(at position) *sheet {
@@ -75,19 +78,23 @@ func (v *View) sweep() {
 }
 
 func (b *blockPen) layOut() *sheet {
-	depth := b.part.outer.depth
-	b.left = min(depth*b.px(childIndent), b.right/2)
+	place := b.part.outer
+	left := min(place.depth*b.px(childIndent), b.right/2)
+	b.left = left
 	switch {
 	case b.sheet.stamp.inBody:
 		b.body()
 	case b.index < 0:
-		b.y = max(1, b.px(b.part.outer.gap))
+		b.y = max(1, b.px(place.gap))
 		b.head()
 	default:
 		b.foot()
 	}
-	if depth > 0 {
-		x := b.px(4)
+	if place.inBox {
+		b.boxSides(left, place.endsBox && b.index >= b.part.doc.Len())
+	}
+	if place.depth > 0 {
+		x := b.px(icons.Side / 2)
 		b.fill(image.Rect(x, 0, x+b.hairline(), b.y), 0, b.Line)
 	}
 	return b.finish()
@@ -99,7 +106,9 @@ func (b *blockPen) head() {
 		b.enterBubble()
 		b.boxTop(bubbleRadius, b.px(8))
 	case Code, Diff:
-		b.codeTop(item.Title, func() string { return b.part.item.Text })
+		if !b.part.outer.inBox {
+			b.codeTop(item.Title, func() string { return b.part.item.Text })
+		}
 	case Fold:
 		b.fold()
 	case Notice:
@@ -124,6 +133,8 @@ func (b *blockPen) body() {
 		b.codeLine()
 	case Diff:
 		b.diffLine()
+	case Output:
+		b.outputLine()
 	default:
 		b.sheet.text = b.part.doc.Source(b.block)
 		b.set(b.plainLine())
@@ -144,7 +155,9 @@ func (b *blockPen) foot() {
 			b.set(note)
 		}
 	case Code, Diff:
-		b.boxBottom(cornerRadius, b.px(8))
+		if !b.part.outer.inBox {
+			b.boxBottom(cornerRadius, b.px(8))
+		}
 	}
 	if item.Kind != Notice && len(item.Actions) > 0 {
 		b.links()
@@ -165,7 +178,7 @@ func (b *blockPen) boxBottom(radius float32, height int) {
 func (b *blockPen) boxed(paper color.NRGBA, padding int, text passage) []line {
 	b.sheet.text = b.part.doc.Source(b.block)
 	inner := b.between(b.left+padding, b.right-padding)
-	lines := inner.set(text)
+	lines := inner.setLinked(text)
 	b.backdrop(image.Rect(b.left, b.y, b.right, inner.y), 0, paper)
 	b.y = inner.y
 	return lines

@@ -9,7 +9,7 @@ import (
 	"agentdesk/gui/typeset"
 )
 
-// arrangeOverlays places what floats above the text: the way down, and a link's target.
+// arrangeOverlays places what floats above the text: the way down, a link's target and a tooltip.
 func (v *View) arrangeOverlays() {
 	v.overlays = v.overlays[:0]
 	margin := v.style.px(8)
@@ -32,6 +32,27 @@ func (v *View) arrangeOverlays() {
 		}
 		v.overlays = append(v.overlays, placed{sheet: sign, origin: origin})
 	}
+	v.arrangeTip(chosen)
+}
+
+// arrangeTip places the tooltip of what is under the pointer, or else under the keyboard's cursor.
+func (v *View) arrangeTip(chosen stop) {
+	var t tip
+	if !chosen.Empty() {
+		t = v.tipAt(chosen.Min.Add(chosen.Max).Div(2))
+	}
+	if v.pointer.tip.text != "" {
+		t = cmp.Or(v.tipAt(v.pointer.at), t) // the text may have moved under the pointer
+	}
+	if t.text == "" {
+		return
+	}
+	sign, width := v.pill(label(clip(t.text), v.style.font(0, smallSize, v.style.Text), smallLeading), 6, nil)
+	origin := image.Pt(max(0, min((t.Min.X+t.Max.X-width)/2, v.extent.X-width)), t.Max.Y+v.style.px(2))
+	if origin.Y+sign.height > v.extent.Y {
+		origin.Y = t.Min.Y - v.style.px(2) - sign.height
+	}
+	v.overlays = append(v.overlays, placed{sheet: sign, origin: origin})
 }
 
 func (v *View) pill(text passage, radius float32, do func()) (s *sheet, width int) {

@@ -29,6 +29,18 @@ func (p *passage) add(text string, look typeset.Style) {
 	}
 }
 
+// suffix is the passage from an offset on.
+func (p passage) suffix(start int) passage {
+	rest := p
+	rest.text, rest.base, rest.spans = p.text[start:], p.base+start, nil
+	for _, span := range p.spans {
+		if span.End -= start; span.End > 0 {
+			rest.spans = append(rest.spans, span)
+		}
+	}
+	return rest
+}
+
 // label returns a passage that is part of the furniture, and cannot be selected.
 func label(text string, look typeset.Style, leading float32) passage {
 	p := passage{leading: leading, base: unselectable}
@@ -119,26 +131,30 @@ func (p *pen) markInvisible(text passage) []typeset.Span {
 	if !strings.Contains(text.text, "⟦") {
 		return text.spans
 	}
-	marks := invisibleMark.FindAllStringIndex(text.text, -1)
-	var spans []typeset.Span
+	return recolour(text.spans, invisibleMark.FindAllStringIndex(text.text, -1), p.Bad)
+}
+
+// recolour returns spans in which some ranges, which are in order, have another colour.
+func recolour(spans []typeset.Span, ranges [][]int, colour color.NRGBA) []typeset.Span {
+	var pieces []typeset.Span
 	at := 0
-	for _, span := range text.spans {
+	for _, span := range spans {
 		for at < span.End {
 			piece := span
 			switch {
-			case len(marks) == 0:
-			case at < marks[0][0]:
-				piece.End = min(span.End, marks[0][0])
+			case len(ranges) == 0:
+			case at < ranges[0][0]:
+				piece.End = min(span.End, ranges[0][0])
 			default:
-				piece.End, piece.Color = min(span.End, marks[0][1]), p.Bad
-				if piece.End == marks[0][1] {
-					marks = marks[1:]
+				piece.End, piece.Color = min(span.End, ranges[0][1]), colour
+				if piece.End == ranges[0][1] {
+					ranges = ranges[1:]
 				}
 			}
-			spans, at = append(spans, piece), piece.End
+			pieces, at = append(pieces, piece), piece.End
 		}
 	}
-	return spans
+	return pieces
 }
 
 // control writes a small label that answers a click, and returns its width.

@@ -162,7 +162,7 @@ func (s *style) inline(span markdown.Span, tone voice) typeset.Style {
 func (p *pen) prose(content markdown.Text, tone voice, base int, align markdown.Align) {
 	text := p.styled(content, tone)
 	text.base, text.align = base, align
-	lines, start := p.set(text), 0
+	lines, start := p.setLinked(text, linkedFiles(content)...), 0
 	for i, span := range content.Spans {
 		if span.Link != "" || span.Style&(markdown.Code|markdown.Struck|markdown.Image) != 0 {
 			for j := range lines {
@@ -174,6 +174,18 @@ func (p *pen) prose(content markdown.Text, tone voice, base int, align markdown.
 		start = span.End
 	}
 	p.showPictures(content)
+}
+
+// linkedFiles lists the links of some text that may lead to files.
+func linkedFiles(content markdown.Text) (links []mention) {
+	start := 0
+	for _, span := range content.Spans {
+		if _, web := Openable(span.Link); span.Link != "" && !web && span.Style&markdown.Image == 0 {
+			links = append(links, mention{start, span.End, linkedPlace(span.Link)})
+		}
+		start = span.End
+	}
+	return links
 }
 
 func (p *pen) decorate(span markdown.Span, box image.Rectangle, baseline int, look typeset.Style) {

@@ -75,12 +75,7 @@ func (r *ruler) messageAt(block float64) (index int, within float64) {
 func (v *View) travel() (above, most float64) {
 	r := &v.bar.ruler
 	locate := func(p placed, y int) float64 {
-		blocks := r.before(p.at.message) + p.at.block
-		for _, earlier := range v.content.message(p.at.message).parts[:p.at.part] {
-			if !earlier.hidden {
-				blocks += earlier.len()
-			}
-		}
+		blocks := r.before(p.at.message) + p.part.before + p.at.block
 		return float64(blocks) + min(1, max(0, float64(y-p.origin.Y)/float64(max(1, p.height))))
 	}
 	if !v.atStart() {

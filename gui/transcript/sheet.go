@@ -21,6 +21,7 @@ type sheet struct {
 	lines  []line
 	plates []plate
 	zones  []zone
+	tips   []tip
 	bands  []band
 
 	stamp   stamp
@@ -62,6 +63,12 @@ type zone struct {
 	address string // of a link or an image
 	do      func()
 	repeats bool // a double click counts twice
+}
+
+// A tip says what an icon means while the pointer is on it.
+type tip struct {
+	image.Rectangle
+	text string
 }
 
 // A band is a slice across a sheet that becomes one image: a line, or the space between two.

@@ -15,6 +15,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
+	"agentdesk/agent"
 	"agentdesk/gui/look"
 	"agentdesk/gui/syntax"
 	"agentdesk/gui/typeset"
@@ -44,6 +45,10 @@ type View struct {
 	OnLink func(*url.URL)
 	// FetchImage is called when the reader clicks an image's placeholder, and at no other time.
 	FetchImage func(address string, done func(image.Image, error))
+	// FindFile looks for a file that the text names. If it is there, it calls found later, on the UI thread.
+	FindFile func(path string, found func())
+	// OnFile is given a clicked place in such a file.
+	OnFile func(agent.Location)
 	// OnTyped is given what is typed while the view has the focus.
 	OnTyped func(rune)
 	// OnKey is given the keys that the view has no use for. By default the canvas gets them.
@@ -64,6 +69,7 @@ type View struct {
 	place        *place
 	content      content
 	pictures     map[string]*picture
+	files        map[string]*fileState
 	askedAbove   bool // OnNearTop has been called for this first message
 
 	setter      *typeset.Setter
@@ -120,7 +126,7 @@ func (v *View) switchTo(conversation string) {
 	v.conversation, v.place = conversation, v.places[conversation]
 	v.content = newContent(v.place.folds)
 	v.selection, v.pointer, v.cursor.on, v.askedAbove = selection{}, pointer{}, false, false
-	v.pictures = map[string]*picture{}
+	v.pictures, v.files = map[string]*picture{}, map[string]*fileState{}
 	clear(v.sheets)
 	if v.finder.searching() {
 		v.finder.restart()

@@ -162,9 +162,9 @@ func TestDiffLinesAreNumbered(t *testing.T) {
 	var got []string
 	for i := range doc.Len() {
 		l := lines.line(&doc, i)
-		got = append(got, strings.Trim(fmt.Sprintf("%c%d", l.sign, l.number), "\x00"))
+		got = append(got, strings.Trim(fmt.Sprintf("%c%d/%d", l.sign, l.old, l.current), "\x00"))
 	}
-	if want := "0,0,0, 51,-42,-43,+52,0, 53"; strings.Join(got, ",") != want {
+	if want := "0/0,0/0,0/0, 41/51,-42/0,-43/0,+0/52,0/0, 44/53"; strings.Join(got, ",") != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -1,7 +1,6 @@
 package turns
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/requests"
 	"agentdesk/gui/transcript"
 )
@@ -18,23 +18,11 @@ import (
 // PartKey is the key of the item that shows a message's part.
 func PartKey(part int) string { return strconv.Itoa(part) }
 
-func (m *Mapper) parts(message *agent.Message) []transcript.Item {
+func (m *Mapper) items(message *agent.Message, folder string) []transcript.Item {
 	if message.Role == agent.User {
 		return m.prompt(message)
 	}
-	items := make([]transcript.Item, 0, len(message.Parts))
-	if omitted := message.Omitted(); omitted > 0 {
-		items = append(items, aside("omitted", humanize.IBytes(uint64(omitted))+" from the start of this answer is not shown.",
-			transcript.Action{Label: "Show all", Primary: true, Do: func() { m.ShowWhole(message) }}))
-	}
-	for i, p := range message.Parts {
-		growing := message.State == agent.Running && i == len(message.Parts)-1
-		if item, shown := m.part(p, growing); shown {
-			item.Key = PartKey(i)
-			items = append(items, item)
-		}
-	}
-	return items
+	return m.answer(message, folder)
 }
 
 func (m *Mapper) prompt(message *agent.Message) (items []transcript.Item) {
@@ -68,14 +56,12 @@ func (m *Mapper) part(p agent.Part, growing bool) (item transcript.Item, shown b
 		return thinking(p, growing), true
 	case p.Kind == agent.Unheard:
 		return unheard(p), true
-	case p.Kind == agent.Tool:
-		item = m.calls.get(p.Tool, call)
-		item.Note = CallNote(p)
-		return item, true
+	case p.Kind == agent.Notice:
+		return transcript.Item{Kind: transcript.Fold, Icon: icons.Info, Tip: "A notice from the agent", Title: approvals.Visible(strings.TrimSpace(p.Text))}, true
 	case p.Kind == agent.Plan:
 		return plan(p.Plan), len(p.Plan) > 0
 	case p.Kind == agent.Request && p.Request.Decision != nil:
-		return m.records.get(p.Request, decided), true
+		return decided(p.Request), true
 	}
 	return m.rich(p)
 }
@@ -85,8 +71,8 @@ func thinking(p agent.Part, growing bool) transcript.Item {
 	switch {
 	case growing:
 		title = "Thinking…"
-	case took(p) > 0:
-		title += " for " + agent.Elapsed(took(p))
+	case p.Took() > 0:
+		title += " for " + agent.Elapsed(p.Took())
 	}
 	return transcript.Item{Kind: transcript.Fold, Tone: transcript.Muted, Title: title, Open: growing,
 		Children: []transcript.Item{{Key: "text", Kind: transcript.Plain, Tone: transcript.Muted, Text: p.Text, Growing: growing}}}
@@ -100,98 +86,37 @@ func unheard(p agent.Part) transcript.Item {
 	return item
 }
 
-// took is zero where the time is unknown, or too short to be worth a figure.
-func took(p agent.Part) time.Duration {
-	if d := p.Ended.Sub(p.Started); !p.Started.IsZero() && d >= 50*time.Millisecond {
-		return d
-	}
-	return 0
-}
-
-// Mark is the sign for a state of progress, and its tone.
-func Mark(progress agent.Progress) (string, transcript.Tone) {
-	switch progress {
-	case agent.Completed:
-		return "✓", transcript.Good
-	case agent.Errored:
-		return "✕", transcript.Bad
-	case agent.Abandoned:
-		return "–", transcript.Muted
-	case agent.Pending:
-		return "○", transcript.Muted
-	}
-	return "●", transcript.Busy
-}
-
-// CallNote is how long a tool call took, or else what became of it.
-func CallNote(p agent.Part) string {
-	switch progress := p.Tool.Progress; {
-	case progress == agent.Errored:
-		return "failed"
-	case progress == agent.Abandoned:
-		return "not finished"
-	case progress == agent.Pending:
-		return "pending"
-	case !progress.Final():
-		return "running"
-	case took(p) > 0:
-		return agent.Elapsed(took(p))
-	}
-	return ""
-}
-
-func call(c *agent.ToolCall) transcript.Item {
-	item := transcript.Item{Kind: transcript.Fold, Title: Gist(c.Name), Subject: Gist(c.Subject)}
-	item.Mark, item.Tone = Mark(c.Progress)
-	if len(c.Args) > 0 {
-		item.Children = []transcript.Item{data("Arguments", string(c.Args))}
-	}
-	if c.Output != "" {
-		item.Children = append(item.Children, data("Output", c.Output))
-	}
-	return item
-}
-
-func data(title, text string) transcript.Item {
-	item := transcript.Item{Key: title, Kind: transcript.Code, Title: title, Text: text}
-	if raw := json.RawMessage(text); json.Valid(raw) {
-		item.Text, item.Language = approvals.Indented(raw), "json"
-	}
-	return item
-}
-
+// plan is folded away, since Activity shows it. Its line names the step in hand.
 func plan(steps []agent.Step) transcript.Item {
-	item := transcript.Item{Kind: transcript.Fold, Tone: transcript.Muted, Title: "Plan", Open: true}
+	item := transcript.Item{Kind: transcript.Fold, Icon: icons.Steps, Tip: "The agent's plan", Title: "Plan"}
 	done := 0
 	for i, step := range steps {
-		mark, tone := Mark(step.Progress)
-		if step.Progress == agent.Completed {
+		switch step.Progress {
+		case agent.Completed:
 			done++
+		case agent.Working:
+			item.Title = "Plan: " + Gist(step.Text)
 		}
-		if tone != transcript.Busy {
-			tone = transcript.Muted
-		}
-		item.Children = append(item.Children, transcript.Item{Key: PartKey(i), Kind: transcript.Plain, Tone: tone, Text: mark + " " + step.Text})
+		sign := StepSign(step.Progress)
+		item.Children = append(item.Children, transcript.Item{Key: "step " + strconv.Itoa(i), Kind: transcript.Fold,
+			Icon: sign.Icon, Tone: sign.Tone, Tip: sign.Tip, Title: approvals.Visible(step.Text)})
 	}
 	item.Note = fmt.Sprintf("%d of %d done", done, len(steps))
 	return item
 }
 
+// decided is the row of a request that is no mark on a call.
 func decided(r *approvals.Record) transcript.Item {
-	item := transcript.Item{Kind: transcript.Fold, Title: r.Decision.Summary(), Subject: Gist(r.Request.Subject()), Children: requests.Items(*r)}
-	switch {
-	case r.Decision.Approved:
-		item.Mark, item.Tone = Mark(agent.Completed)
-	case r.Decision.Answered():
-		item.Mark, item.Tone = Mark(agent.Errored)
-	default:
-		item.Mark, item.Tone = Mark(agent.Abandoned)
+	item := transcript.Item{Kind: transcript.Fold, Icon: icons.Shield, Tip: r.Request.Heading(), Title: r.Summary(),
+		Subject: Gist(r.Request.Subject()), Children: requests.Items(*r)}
+	if r.Decision.Answered() && !r.Decision.Approved {
+		item.Tone = transcript.Bad
 	}
 	switch {
 	case r.Decision.Name != "":
 		item.Title, item.Subject = "Gave the file", Gist(r.Decision.Name)
 	case r.Decision.Args != nil && r.Request.Kind == approvals.Approval:
-		item.Title, item.Subject = "Approved with edits", Gist(string(r.Decision.Args)) // what was asked is not what ran
+		item.Subject = Gist(string(r.Decision.Args)) // what was asked is not what ran
 	case isProse(r.Request):
 		item.Subject, item.Note = "", item.Subject
 	}
@@ -212,26 +137,26 @@ func Gist(text string) string {
 	return line
 }
 
-// recent holds the items that the last two sources used, by the unchanging value that each shows.
-type recent[K comparable] struct{ now, before map[K]transcript.Item }
+// recent holds what the last two sources used.
+type recent[K comparable, V any] struct{ now, before map[K]V }
 
-func (r *recent[K]) age() {
+func (r *recent[K, V]) age() {
 	if len(r.now) > 0 {
 		r.now, r.before = nil, r.now
 	}
 }
 
-func (r *recent[K]) get(key K, word func(K) transcript.Item) transcript.Item {
-	item, known := r.now[key]
+func (r *recent[K, V]) get(key K, create func(K) V) V {
+	value, known := r.now[key]
 	if known {
-		return item
+		return value
 	}
-	if item, known = r.before[key]; !known {
-		item = word(key)
+	if value, known = r.before[key]; !known {
+		value = create(key)
 	}
 	if r.now == nil {
-		r.now = make(map[K]transcript.Item, len(r.before))
+		r.now = make(map[K]V, len(r.before))
 	}
-	r.now[key] = item
-	return item
+	r.now[key] = value
+	return value
 }

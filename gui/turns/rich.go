@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -20,7 +21,7 @@ func (m *Mapper) rich(p agent.Part) (item transcript.Item, shown bool) {
 	case p.Connection != nil:
 		return m.connection(*p.Connection), true
 	case p.Card != nil:
-		return m.cards.get(p.Card, func(c *agent.Card) transcript.Item { return m.card(c, p.Origin) }), true
+		return m.card(p.Card, p.Origin), true
 	case p.Source != nil:
 		return transcript.Item{Kind: transcript.Markdown, Text: "Source: " + link(p.Source.Label(), p.Source.URL)}, true
 	case p.Datum != nil:
@@ -46,7 +47,8 @@ func (m *Mapper) file(f agent.File) transcript.Item {
 
 func (m *Mapper) connection(c agent.Connection) transcript.Item {
 	item := transcript.Item{Kind: transcript.Notice, Title: Gist(c.Summary()), Text: c.Note}
-	if _, item.Tone = Mark(c.Progress); c.Progress == agent.Pending {
+	item.Tone = StepSign(c.Progress).Tone
+	if c.Progress == agent.Pending {
 		item.Tone, item.Subject = transcript.Waiting, transcript.Describe(c.URL)
 		item.Actions = []transcript.Action{{Label: "Connect…", Primary: true, Do: func() { m.Open(c.URL) }}}
 	}
@@ -56,7 +58,7 @@ func (m *Mapper) connection(c agent.Connection) transcript.Item {
 func (m *Mapper) card(c *agent.Card, origin string) transcript.Item {
 	item := transcript.Item{Kind: transcript.Markdown, Text: strings.TrimSpace(wrapped("### ", c.Title, "\n") + literal(c.Subtitle))}
 	for i, e := range c.Elements {
-		child := transcript.Item{Key: PartKey(i), Kind: transcript.Markdown, Text: markdownOf(e)}
+		child := transcript.Item{Key: "element " + strconv.Itoa(i), Kind: transcript.Markdown, Text: markdownOf(e)}
 		if e.Kind == agent.ControlsElement {
 			child.Kind = transcript.Notice
 		}

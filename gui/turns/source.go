@@ -16,13 +16,16 @@ import (
 
 // Actions are what the buttons in a transcript do.
 type Actions struct {
-	Retry    func(conversation string)
+	Retry func(conversation string)
+	// SendNow sends a queued prompt. During a run it steers that, or else stops it first.
 	SendNow  func(conversation, run string)
 	Remove   func(conversation, run string)
 	Review   func(key string)
 	AddAgent func()
 	// Mend opens the settings of an agent that is not ready.
 	Mend func(agentName string)
+	// LogIn offers the ways to log an agent in. It may be nil.
+	LogIn func(agentName string)
 
 	Edit, Regenerate, Resend func(m *agent.Message)
 	ShowWhole                func(m *agent.Message) // of an abridged answer
@@ -41,17 +44,13 @@ type Actions struct {
 type Mapper struct {
 	Actions
 
-	calls   recent[*agent.ToolCall]
-	records recent[*approvals.Record]
-	cards   recent[*agent.Card]
-	banners recent[string]
+	outlines recent[string, *outline] // by message
+	banners  recent[string, transcript.Item]
 }
 
 // Source shows a conversation, and last those of the waiting requests that are its own.
 func (m *Mapper) Source(view controller.View, waiting []approvals.Ticket) transcript.Source {
-	m.calls.age()
-	m.records.age()
-	m.cards.age()
+	m.outlines.age()
 	m.banners.age()
 	s := &source{Mapper: m, view: view}
 	if live := view.Live; live != nil {
@@ -112,11 +111,11 @@ func (s *source) Items(i int) []transcript.Item {
 	}
 	m := &stored[i].Message
 	last := i == len(stored)-1 && s.view.Live == nil && len(s.view.Sending) == 0
-	return append(s.withControls(s.parts(m), stored[i], last), s.ending(m, last)...)
+	return append(s.withControls(s.items(m, s.view.Conversation.Folder), stored[i], last), s.ending(m, last)...)
 }
 
 func (s *source) live(m *agent.Message) []transcript.Item {
-	items := s.parts(m)
+	items := s.items(m, s.view.Conversation.Folder)
 	if len(m.Parts) == 0 && m.State == agent.Running && s.view.Typing == "" {
 		return []transcript.Item{aside("progress", cmp.Or(s.view.Status, "Working…"))}
 	}
@@ -139,6 +138,9 @@ func (s *source) ending(m *agent.Message, last bool) []transcript.Item {
 	case m.Failure != nil:
 		if last && m.Failure.Cause == agent.Setup {
 			actions = append(actions, transcript.Action{Label: "Set up…", Do: func() { s.Mend(conv.Agent) }})
+		}
+		if last && m.Failure.Cause == agent.LoggedOut && s.LogIn != nil {
+			actions = append(actions, transcript.Action{Label: "Log in…", Primary: true, Do: func() { s.LogIn(conv.Agent) }})
 		}
 		return []transcript.Item{{Key: key, Kind: transcript.Notice, Tone: transcript.Bad, Title: m.Failure.Heading(), Text: m.Failure.Text, Actions: actions}}
 	case m.State != agent.Done && m.State != agent.Running:
@@ -163,7 +165,7 @@ func sending(q agent.Queued) []transcript.Item {
 func (s *source) queued(q agent.Queued) []transcript.Item {
 	id := s.view.Conversation.ID
 	item := transcript.Item{Key: "prompt", Kind: transcript.Prompt, Text: q.Prompt, Note: "Queued: it goes when this answer ends",
-		Actions: []transcript.Action{{Label: "Remove", Do: func() { s.Remove(id, q.ID) }}}}
+		Actions: []transcript.Action{{Label: "Remove", Do: func() { s.Remove(id, q.ID) }}, {Label: "Send now", Do: func() { s.SendNow(id, q.ID) }}}}
 	switch {
 	case q.Again != "":
 		item.Text = "The last prompt, again"
@@ -174,10 +176,6 @@ func (s *source) queued(q agent.Queued) []transcript.Item {
 	}
 	if s.view.Live == nil || q.Held {
 		item.Note = "Queued, and not sent yet"
-	}
-	// While an answer is being written, to send now would mean to cancel it.
-	if s.view.Live == nil {
-		item.Actions = append(item.Actions, transcript.Action{Label: "Send now", Do: func() { s.SendNow(id, q.ID) }})
 	}
 	return []transcript.Item{item}
 }
@@ -192,7 +190,7 @@ func waitingFor(r approvals.Request) transcript.Item {
 	const countable = 256 << 10 // bytes; to compare more would hold up the window
 	item := transcript.Item{Key: "banner", Kind: transcript.Notice, Tone: transcript.Waiting, Title: "Waiting for you"}
 	if item.Text, item.Subject = Asking(r); r.EditedFile() != "" && r.Size() <= countable {
-		item.Lines.Added, item.Lines.Removed = r.ChangedLines()
+		item.Lines.Added, item.Lines.Removed = approvals.ChangedLines(r.Edits)
 	}
 	return item
 }

@@ -115,13 +115,26 @@ type renderer struct {
 	objects []fyne.CanvasObject
 	minSize func() fyne.Size
 	draw    func(fyne.Size) // places and colours the objects
+	drawn   bool
 }
 
-func (r *renderer) Destroy()                     {}
-func (r *renderer) Layout(size fyne.Size)        { r.draw(size) }
-func (r *renderer) MinSize() fyne.Size           { return r.minSize() }
-func (r *renderer) Objects() []fyne.CanvasObject { return r.objects }
-func (r *renderer) Refresh()                     { r.draw(r.owner.Size()) }
+func (r *renderer) Destroy()           {}
+func (r *renderer) MinSize() fyne.Size { return r.minSize() }
+func (r *renderer) Refresh()           { r.Layout(r.owner.Size()) }
+
+func (r *renderer) Layout(size fyne.Size) {
+	r.drawn = true
+	r.draw(size)
+}
+
+// Objects draws them if nothing has. Fyne discards the renderer of a widget that stays hidden for a
+// minute, and does not lay out the next one unless the size changes.
+func (r *renderer) Objects() []fyne.CanvasObject {
+	if !r.drawn && !r.owner.Size().IsZero() {
+		r.Refresh()
+	}
+	return r.objects
+}
 
 // Place moves and sizes an object.
 func Place(o fyne.CanvasObject, x, y, width, height float32) {

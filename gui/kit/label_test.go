@@ -1,0 +1,19 @@
+package kit_test
+
+import (
+	"testing"
+
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/test"
+
+	"agentdesk/gui/kit"
+)
+
+func TestALabelKeepsItsTextWhenFyneReplacesItsRenderer(t *testing.T) {
+	test.NewTempApp(t)
+	label := kit.NewLabel("Cost", kit.Style{})
+	kit.Place(label, 0, 0, 200, 20)
+	if got := label.CreateRenderer().Objects()[0].(*canvas.Text).Text; got != "Cost" {
+		t.Errorf("it shows %q", got)
+	}
+}

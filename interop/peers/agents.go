@@ -68,13 +68,7 @@ func newAgent(t testing.TB, program, args string, variables ...string) Agent {
 // WriteFile puts a file below the agent's home.
 func (a Agent) WriteFile(t testing.TB, name, text string) {
 	t.Helper()
-	path := filepath.Join(a.Home, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	writeFile(t, filepath.Join(a.Home, name), text)
 }
 
 // Opencode sets up opencode, with no permission setting. A million input tokens cost $1,

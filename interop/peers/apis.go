@@ -66,7 +66,7 @@ func script(body []byte) (reply, error) {
 	for _, m := range append(append(r.Messages, r.Input...), r.Contents...) {
 		switch {
 		case m.Role == "tool" || m.Type == "function_call_output":
-			x.result = new(m.Content.text() + m.Output.text())
+			x.addResult(m.Content.text() + m.Output.text())
 		case m.Role == "user":
 			x.read(append(m.Content, m.Parts...))
 		}
@@ -78,9 +78,9 @@ func (x *exchange) read(c content) {
 	for _, b := range c {
 		switch {
 		case b.Type == "tool_result":
-			x.result = new(b.Content.text())
+			x.addResult(b.Content.text())
 		case b.FunctionResponse != nil:
-			x.result = new(string(b.FunctionResponse.Response))
+			x.addResult(string(b.FunctionResponse.Response))
 		default:
 			x.user(b.Text)
 		}

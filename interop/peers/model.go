@@ -39,7 +39,7 @@ func Write(path string) string { return "[[write " + path + "]]" }
 // Call is the prompt that makes the model call the tool whose name ends in suffix.
 func Call(suffix, args string) string { return "[[call " + suffix + " " + args + "]]" }
 
-// Delegate is the prompt that makes opencode hand a shell command to a subagent.
+// Delegate is the prompt that makes the model hand a shell command to a subagent.
 func Delegate(command string) string { return "[[delegate " + command + "]]" }
 
 // An exchange is a model request, whatever its API. Agents make calls of their own, so a
@@ -48,13 +48,19 @@ type exchange struct {
 	prompts [][]string // the matches of directive, oldest first
 	tools   []string
 	result  *string // of a tool, after the last prompt
+	results int // how many there have been since that prompt
 }
 
-var directive = regexp.MustCompile(`\[\[(hello|hang|recall|run|write|call|delegate) ?(.*?)\]\]`)
+func (x *exchange) addResult(text string) {
+	x.result = &text
+	x.results++
+}
+
+var directive = regexp.MustCompile(`\[\[(hello|hang|recall|run|write|call|delegate|task) ?(.*?)\]\]`)
 
 func (x *exchange) user(text string) {
 	if found := directive.FindAllStringSubmatch(text, -1); found != nil {
-		x.prompts, x.result = append(x.prompts, found...), nil
+		x.prompts, x.result, x.results = append(x.prompts, found...), nil, 0
 	}
 }
 
@@ -71,10 +77,13 @@ func (x *exchange) reply() reply {
 	if len(x.prompts) == 0 || len(x.tools) == 0 {
 		return reply{text: "A title"}
 	}
+	last := x.prompts[len(x.prompts)-1]
+	if last[1] == "task" {
+		return x.task(last[2])
+	}
 	if x.result != nil {
 		return reply{text: AfterTool + *x.result}
 	}
-	last := x.prompts[len(x.prompts)-1]
 	switch verb, rest := last[1], last[2]; verb {
 	case "hang":
 		return reply{text: Greeting, hang: true}
@@ -85,15 +94,14 @@ func (x *exchange) reply() reply {
 		}
 		return reply{text: strings.Join(verbs, " ")}
 	case "run":
-		return x.first(map[string]object{
-			"bash": {"command": rest, "description": "Run it"}, "Bash": {"command": rest}, "run_shell_command": {"command": rest},
-			"exec_command": {"cmd": rest, "sandbox_permissions": "require_escalated", "justification": "Run it"},
-		})
+		return x.first(commandStep(rest))
 	case "write":
-		byPath := object{"file_path": rest, "content": "written\n"}
-		return x.first(map[string]object{"write": {"filePath": rest, "content": "written\n"}, "Write": byPath, "write_file": byPath})
+		return x.first(createStep(rest, "written\n"))
 	case "delegate":
-		return x.first(map[string]object{"task": {"description": "Run it", "prompt": Run(rest), "subagent_type": "general"}})
+		return x.first(step{
+			"task":  {"description": "Run it", "prompt": Run(rest), "subagent_type": "general"},
+			"Agent": {"description": "Run it", "prompt": Run(rest), "subagent_type": "general-purpose", "run_in_background": false},
+		})
 	case "call":
 		suffix, written, _ := strings.Cut(rest, " ")
 		var args object
@@ -107,7 +115,7 @@ func (x *exchange) reply() reply {
 }
 
 // first calls the first of these tools that the agent offers.
-func (x *exchange) first(calls map[string]object) reply {
+func (x *exchange) first(calls step) reply {
 	for _, name := range x.tools {
 		if args, ok := calls[name]; ok {
 			return reply{tool: name, args: args}

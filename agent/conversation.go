@@ -77,6 +77,8 @@ type Queued struct {
 	// Held says that it waits for the user: the answer that it was to follow never came, a later turn
 	// has passed it, or it was imported.
 	Held bool `json:"held,omitempty"`
+	// Left says that it was sent to steer the live run, whose agent has yet to take it up. It is never stored.
+	Left bool `json:"left,omitempty"`
 }
 
 // Follows reports whether the turn sends nothing.

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"database/sql"
+	"strings"
 	"time"
 
 	"agentdesk/agent"
@@ -93,6 +94,24 @@ func (s *Store) set(action, id, assignment string, args ...any) error {
 // SetTitle renames a conversation.
 func (s *Store) SetTitle(id, title string) error {
 	return s.set("rename the conversation", id, `title = ?`, title)
+}
+
+// ReplaceTitle renames a conversation, unless its title is no longer old.
+func (s *Store) ReplaceTitle(id, old, title string) error {
+	return s.set("rename the conversation", id, `title = iif(title = ?, ?, title)`, old, title)
+}
+
+// Continued gives the ids of an agent's conversations by the first line of their handles, which for
+// an agent.SessionKeeper is the session's id.
+func (s *Store) Continued(agentName string) (map[string]string, error) {
+	rows, err := all(s.reader, func(c *agent.Conversation) []any { return []any{&c.ID, &c.Handle} },
+		`SELECT id, handle FROM conversations WHERE agent = ? AND handle != '' AND `+listed, agentName)
+	continued := map[string]string{}
+	for _, c := range rows {
+		session, _, _ := strings.Cut(c.Handle, "\n")
+		continued[session] = c.ID
+	}
+	return continued, s.explain("list conversations", err)
 }
 
 // SetPinned pins a conversation or unpins it.

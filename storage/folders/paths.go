@@ -78,3 +78,6 @@ func WriteWith(path string, write func(io.Writer) error) error {
 	}
 	return os.Rename(temp.Name(), path)
 }
+
+// Empty is the working folder of a program that must not see any project.
+func (p Paths) Empty() string { return filepath.Join(p.Data, "empty") }

@@ -1,6 +1,26 @@
 package agent
 
-import "time"
+import (
+	"context"
+	"time"
+)
+
+// A SessionKeeper is a Backend whose agent keeps sessions of its own. Its handles start with a line
+// that is the session's ID.
+type SessionKeeper interface {
+	// Sessions lists those in a folder, newest first.
+	Sessions(ctx context.Context, folder string) ([]Session, error)
+	// Load returns a session's messages, and the Config.Handle that continues it.
+	Load(ctx context.Context, id string) (handle string, messages []Message, err error)
+}
+
+// An Account is a Backend whose agent has a login of its own.
+type Account interface {
+	Logins(ctx context.Context) (Logins, error)
+	// LogIn carries out a method that has no Command.
+	LogIn(ctx context.Context, method string, show func(LoginStep)) error
+	LogOut(ctx context.Context) error
+}
 
 // A Session is one that an agent keeps itself, as from its own terminal program.
 type Session struct {

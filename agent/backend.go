@@ -65,6 +65,20 @@ type Watcher interface {
 	SetWatched(watched bool)
 }
 
+// A Warmer is a Backend that is slow to start.
+type Warmer interface {
+	// Warm does ahead of a prompt what Run would have to do first. earlier is as in a Turn.
+	Warm(ctx context.Context, earlier func() ([]Message, error)) error
+}
+
+// A Steerer is a Backend whose agent may take a prompt during a turn.
+type Steerer interface {
+	// Steer adds a prompt to the turn that Run is playing. It returns false only if the agent does not
+	// have the prompt. It calls takenUp, in order with Run's events and with no call or request open,
+	// where the answer to the prompt begins. That may be never.
+	Steer(ctx context.Context, turn Turn, takenUp func()) (left bool)
+}
+
 // A Past message comes from a server's history.
 type Past struct {
 	Role  Role
@@ -89,14 +103,18 @@ type Client interface {
 	Status(note string)
 	// Offer says how the agent is set, and what else the user may choose.
 	Offer(Offer)
+	// Choose keeps a value that the agent has moved to with the user's leave, as if the user had picked it.
+	Choose(choice, value string)
 }
 
 // An Offer is an agent's own settings for a conversation.
 type Offer struct {
-	// Manner says whether the agent asks: "asks before acting" or "acts without asking".
+	// Manner says what the agent does unasked, such as "asks before acting" or "acts without asking".
 	Manner  string   `json:"manner,omitempty"`
 	Choices []Choice `json:"choices,omitempty"`
 	Context Context  `json:"context,omitzero"`
+	// Title is the agent's own for the conversation.
+	Title string `json:"title,omitempty"`
 }
 
 // A Context says how many tokens of the model's context window are in use. Size is 0 where it is unknown.
@@ -114,6 +132,8 @@ type Choice struct {
 	Label   string        `json:"label"`
 	Current string        `json:"current"`
 	Values  []ChoiceValue `json:"values"`
+	// Description says what the setting is for.
+	Description string `json:"description,omitempty"`
 }
 
 // A ChoiceValue is one value of a Choice.

@@ -40,6 +40,7 @@ type Abilities struct {
 	Offers   bool // Check makes an Offer
 	Sessions bool // the agent may have sessions of its own to list and continue
 	Logins   bool // the agent may offer ways to log in
+	Warms    bool // the backend is a Warmer
 	// Tethered limits Resume to a run that waits for the user. An answer that is being written
 	// ends with its connection, and cannot be resumed.
 	Tethered bool

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,13 +17,13 @@ const eventsHelp = "write each event as a line of JSON, in place of the answer"
 
 func (a *app) askCommand() *cobra.Command {
 	var (
-		choice agentChoice
-		id     string
-		paths  []string
-		events bool
+		choice      agentChoice
+		id, session string
+		paths       []string
+		events      bool
 	)
 	cmd := &cobra.Command{
-		Use:   "ask [--agent AGENT | --conversation ID] PROMPT",
+		Use:   "ask [--agent AGENT [--session ID] | --conversation ID] PROMPT",
 		Short: "Run one turn in the terminal",
 		Long: `Run one turn in the terminal. The answer goes to standard output and all else to standard error.
 A request reads one line: y or n for an approval, a path for a file. The end of input denies.
@@ -31,13 +32,23 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
   agentdesk ask --conversation 3f2a "And how do I mend it?"`,
 		Args: cobra.MinimumNArgs(1), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.connect(choice, func(f *face) error {
+			if session != "" && choice.agent == "" {
+				return errors.New("--session needs --agent")
+			}
+			return a.connect(choice, func(f *face) (err error) {
+				if session != "" {
+					if id, err = f.openSession(cmd.Context(), session); err != nil {
+						return err
+					}
+				}
 				return a.ask(cmd.Context(), f, id, strings.Join(args, " "), paths, events)
 			})
 		},
 	}
 	a.agentFlags(cmd, &choice, " (default: the first saved agent, or else demo)")
 	cmd.Flags().StringVar(&id, "conversation", "", "continue the conversation with this id, or the start of it")
+	cmd.Flags().StringVar(&session, "session", "", "continue the agent's own session with this id, as listed by the sessions command")
+	cmd.MarkFlagsMutuallyExclusive("session", "conversation")
 	cmd.Flags().StringArrayVar(&paths, "attach", nil, "a file to send with the prompt; may be repeated")
 	cmd.Flags().BoolVar(&events, "events", false, eventsHelp)
 	return cmd

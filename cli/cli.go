@@ -63,7 +63,7 @@ func (a *app) run(ctx context.Context, version string, args []string) int {
 	root := a.rootCommand()
 	root.Version = version
 	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(),
-		a.decisionsCommand(), a.talkCommand(), a.serveCommand(), a.hostCommand())
+		a.decisionsCommand(), a.sessionsCommand(), a.loginCommand(), a.logoutCommand(), a.talkCommand(), a.serveCommand(), a.hostCommand())
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
@@ -109,8 +109,17 @@ To chat in this terminal, use: agentdesk ask "your prompt"`)
 
 // agentFlags adds --agent, which completes to the saved names, and --model.
 func (a *app) agentFlags(cmd *cobra.Command, choice *agentChoice, moreHelp string) {
-	cmd.Flags().StringVar(&choice.agent, "agent", "", agentHelp+moreHelp)
+	a.agentFlag(cmd, choice, moreHelp)
 	cmd.Flags().StringVar(&choice.model, "model", "", "the model, for an agent that offers several")
+}
+
+func (a *app) requiredAgentFlag(cmd *cobra.Command, choice *agentChoice) {
+	a.agentFlag(cmd, choice, "")
+	_ = cmd.MarkFlagRequired("agent") // it was defined just above
+}
+
+func (a *app) agentFlag(cmd *cobra.Command, choice *agentChoice, moreHelp string) {
+	cmd.Flags().StringVar(&choice.agent, "agent", "", agentHelp+moreHelp)
 	_ = cmd.RegisterFlagCompletionFunc("agent", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) { // it was defined just above
 		names := []string{demo.Name}
 		saved, _ := settings.FileIn(a.paths).Load() // with a mistake in it, there are none to offer

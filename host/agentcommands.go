@@ -41,6 +41,12 @@ func (c *conversation) consult(conv agent.Conversation, launch agent.Launch, ask
 	return redacted(err, launch)
 }
 
+// consultUnstored is consult with no conversation.
+func (h *Host) consultUnstored(launch agent.Launch, ask func(agent.Backend) error) error {
+	unstored := &conversation{host: h, id: agent.NewID()}
+	return unstored.consult(agent.Conversation{ID: unstored.id, Agent: launch.Profile.Name}, launch, ask)
+}
+
 func redacted(err error, launch agent.Launch) error {
 	if err == nil {
 		return nil
@@ -82,7 +88,14 @@ func (a agentCommands) withMirror(ctx context.Context, id string, use func(agent
 }
 
 func (a agentCommands) fetchOffer(ctx context.Context, fetch controller.FetchOffer) error {
-	return a.consultAbout(ctx, fetch.Conversation, func(b agent.Backend) error {
+	conv, launch, err := a.launch(ctx, fetch.Conversation)
+	if err == nil {
+		launch, err = a.host.outsideProjects(launch)
+	}
+	if err != nil {
+		return err
+	}
+	return a.host.conversation(conv.ID).consult(conv, launch, func(b agent.Backend) error {
 		_, err := b.Check(ctx)
 		return err
 	})
@@ -114,8 +127,7 @@ func (a agentCommands) openChat(_ context.Context, open controller.OpenChat) (id
 }
 
 func (a agentCommands) checkAgent(ctx context.Context, check controller.CheckAgent) (found string, err error) {
-	unstored := &conversation{host: a.host, id: agent.NewID()}
-	err = unstored.consult(agent.Conversation{ID: unstored.id, Agent: check.Launch.Profile.Name}, check.Launch, func(b agent.Backend) (err error) {
+	err = a.host.consultUnstored(check.Launch, func(b agent.Backend) (err error) {
 		found, err = b.Check(ctx)
 		return err
 	})

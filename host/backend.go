@@ -192,11 +192,6 @@ func (b *openBackend) Remember(handle string) {
 	}
 }
 
-// Offer implements agent.Client.
-func (b *openBackend) Offer(offer agent.Offer) {
-	b.conv.host.report(b.conv.host.store.SetOffer(b.conv.id, offer))
-}
-
 // Status implements agent.Client.
 func (b *openBackend) Status(note string) {
 	if r := b.conv.liveRun(); r != nil && !b.passing {

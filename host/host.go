@@ -35,6 +35,10 @@ type Host struct {
 	journal   *journal
 	upkeep    *upkeep
 	activity  chan struct{} // signalled when something is stored or a face leaves
+	// emptyFolder is where programs are started that must not see a project.
+	emptyFolder string
+	// adopting is held while a conversation is tied to one of an agent's own sessions.
+	adopting sync.Mutex
 
 	ctx     context.Context // ends when Close begins
 	cancel  context.CancelFunc
@@ -54,7 +58,7 @@ func Open(paths folders.Paths, protocols agent.Protocols) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{store: store, protocols: protocols, logFile: folders.NewLog(paths), activity: make(chan struct{}, 1),
-		conversations: map[string]*conversation{}, sessions: map[*session]bool{}}
+		emptyFolder: paths.Empty(), conversations: map[string]*conversation{}, sessions: map[*session]bool{}}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.log, h.journal, h.upkeep = h.logFile.Logger(nil), newJournal(h), newUpkeep(h)
 	h.queue = approvals.NewQueue(h.wakeFeeds)

@@ -107,6 +107,7 @@ func (r *run) putBack(b storage.Batch) {
 func (j *journal) finish(r *run) error {
 	r.mu.Lock()
 	stored, answer, offset := r.Run, r.fold.Message(), int64(0)
+	answer.Model = r.model
 	stored.KeepsEvents = stored.KeepsEvents || r.fold.Cut
 	if r.launch.Abilities.Mirror {
 		offset = r.offset

@@ -32,6 +32,8 @@ type run struct {
 	launch    agent.Launch
 	endsWith  *session // the face without which it stops, if there is one
 	suspended bool
+	exchange  *exchange  // if its backend can be steered
+	model     string     // as the agent labels it
 	resumers  []*session // the faces that may be asked how to resume it
 	// turnOver says that what the agent says from now on belongs to another run.
 	turnOver, ended bool

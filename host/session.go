@@ -36,6 +36,7 @@ func newSession(h *Host, stream io.ReadWriteCloser) *session {
 	conversationCommands{s}.register(s.conn)
 	requestCommands{s}.register(s.conn)
 	agentCommands{s}.register(s.conn)
+	programCommands{s}.register(s.conn)
 	storeCommands{s}.register(s.conn)
 	newCallCommands(s).register(s.conn)
 	return s

@@ -116,7 +116,7 @@ func (s *subscription) readState(change *controller.Change, reload bool) error {
 	var busy bool
 	state.Presence, busy = s.conv.status()
 	for _, q := range d.Queued {
-		q.Held = !slices.Contains(scheduled, q.ID)
+		q.Held, q.Left = !slices.Contains(scheduled, q.ID), s.conv.hasLeft(q.ID)
 		if q.Held || busy {
 			state.Queued = append(state.Queued, q)
 		} else {

@@ -26,14 +26,19 @@ func (s turnCommands) register(conn *link.Conn) {
 	conn.Handle(s.resend)
 	conn.Handle(s.followRemote)
 	conn.Handle(s.sendQueued)
-	conn.Handle(func(_ context.Context, c controller.Unqueue) error { return s.unqueue(c.Conversation, c.Run) })
+	conn.Handle(func(_ context.Context, c controller.Unqueue) error {
+		if s.host.conversation(c.Conversation).hasLeft(c.Run) {
+			return errors.New("the agent has that prompt already; stop the run to keep it from acting on it")
+		}
+		return s.unqueue(c.Conversation, c.Run)
+	})
 	conn.Handle(s.stop)
 }
 
 // queuing says how a turn is queued.
 type queuing struct {
-	title            string // for a conversation that has none
-	insist, wasDraft bool
+	title                 string // for a conversation that has none
+	insist, wasDraft, now bool
 }
 
 // enqueue stores a turn and, unless it is held, lines it up.
@@ -46,6 +51,9 @@ func (s turnCommands) enqueue(conversation string, q agent.Queued, how queuing) 
 	if err := s.store.Enqueue(conversation, how.title, q, how.wasDraft); err != nil {
 		c.unschedule(t.is)
 		return err
+	}
+	if how.now {
+		c.hurry(q.ID)
 	}
 	s.prepare(c, t)
 	return nil
@@ -63,7 +71,7 @@ func (s turnCommands) send(ctx context.Context, send controller.Send) error {
 	if err != nil {
 		return err
 	}
-	return s.enqueue(send.Conversation, q, queuing{title: title, insist: send.Insist, wasDraft: send.WasDraft})
+	return s.enqueue(send.Conversation, q, queuing{title: title, insist: send.Insist, wasDraft: send.WasDraft, now: send.Now})
 }
 
 // check refuses a prompt that cannot be sent, and makes a title of one that can.
@@ -82,7 +90,7 @@ func (s turnCommands) check(ctx context.Context, conversation string, q agent.Qu
 			err = cmp.Or(err, description.Abilities.Takes(f))
 		}
 	}
-	return cmp.Or(agent.TitleOf(q.Prompt), q.Files[0].Name), err
+	return promptTitle(q.Prompt, q.Files), err
 }
 
 func (s turnCommands) edit(ctx context.Context, edit controller.Edit) error {
@@ -237,7 +245,11 @@ func (s turnCommands) followRemote(ctx context.Context, follow controller.Follow
 
 func (s turnCommands) sendQueued(_ context.Context, send controller.SendQueued) error {
 	if c := s.host.conversation(send.Conversation); !s.hasRun(send.Run) {
-		s.prepare(c, c.schedule(s.session, agent.Queued{ID: send.Run}, true))
+		t := c.schedule(s.session, agent.Queued{ID: send.Run}, true)
+		if send.Now {
+			c.hurry(send.Run)
+		}
+		s.prepare(c, t)
 	}
 	return nil
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
@@ -20,6 +18,10 @@ type turn struct {
 	served bool          // as in controller.Send
 	insist bool          // it starts even if the run before it does not complete
 	launch *agent.Launch // nil until the sender has said
+
+	hurried bool      // it was sent with Now
+	leaving bool      // it is being offered to the live run's agent, and must not begin meanwhile
+	joins   *exchange // that has its prompt already
 }
 
 // endsWith returns the face without which the turn's run stops, or nil.
@@ -110,7 +112,7 @@ func (c *conversation) advance() {
 		c.mu.Lock()
 		live, unprompted := c.live, c.unprompted
 		var next *turn
-		if len(c.turns) > 0 && c.turns[0].launch != nil {
+		if len(c.turns) > 0 && c.turns[0].launch != nil && !c.turns[0].leaving {
 			next = c.turns[0]
 		}
 		absorb := len(c.turns) == 0 && c.needsSync && c.backend != nil // a turn would absorb by itself
@@ -175,7 +177,12 @@ func (c *conversation) begin(t *turn) {
 		r.stop()
 	}
 	c.turns = slices.DeleteFunc(c.turns, t.is)
+	joins := t.joins
 	r.start(func() error {
+		if joins != nil {
+			defer r.endWithFace()()
+			return joins.attend(r)
+		}
 		if err := c.host.checkBudget(stored.Agent, launch.Budget.Day); err != nil {
 			return err
 		}
@@ -193,16 +200,20 @@ func (r *run) drive(asked agent.Turn) error {
 	if err = cmp.Or(err, context.Cause(r.ctx)); err != nil {
 		return err
 	}
+	r.setModel(modelLabel(conv.Offer, cmp.Or(conv.Chosen[agent.ModelChoice], r.launch.Profile.Model)))
 	b, err := r.conv.useBackend(conv, r.launch, r.endsWith)
 	if err != nil {
 		return err
+	}
+	if steerer, ok := b.Backend.(agent.Steerer); ok {
+		return r.runSteerable(b, steerer, asked)
 	}
 	defer b.release()
 	return b.Run(r.ctx, asked, r.emit)
 }
 
 // complete adds to a turn what the store has for it.
-func (r *run) complete(asked agent.Turn, conv agent.Conversation) (_ agent.Turn, err error) {
+func (r *run) complete(asked agent.Turn, conv agent.Conversation) (agent.Turn, error) {
 	store, abilities := r.host.store, r.launch.Abilities
 	asked.PromptID, asked.Chosen = r.Prompt, conv.Chosen
 	asked.Earlier = func() ([]agent.Message, error) { return store.Before(conv.ID, r.Prompt) }
@@ -221,31 +232,23 @@ func (r *run) complete(asked agent.Turn, conv agent.Conversation) (_ agent.Turn,
 		}
 		asked.Origin, asked.Delivery = prompt.Origin(), prompt.Delivery
 	}
-	for i, f := range asked.Files {
-		if asked.Files[i], err = store.WithData(conv.ID, f); err != nil {
-			return asked, err
-		}
+	if err := r.conv.loadFiles(asked.Files); err != nil {
+		return asked, err
 	}
 	if conv.Carried && !abilities.Branches && !asked.Resume {
 		earlier, err := asked.Earlier()
-		asked.Prompt = recap(earlier, asked.Prompt)
+		asked.Prompt = agent.Recap(earlier, asked.Prompt)
 		return asked, err
 	}
 	return asked, nil
 }
 
-// recap tells an agent that keeps its own history what was said before it joined.
-func recap(earlier []agent.Message, prompt string) string {
-	var b strings.Builder
-	b.WriteString("This continues a conversation with another assistant. It went as follows.\n\n")
-	for _, m := range earlier {
-		text, files := m.Spoken()
-		for _, f := range files {
-			text += "\n" + f.Mention()
-		}
-		if text != "" {
-			fmt.Fprintf(&b, "[%s]\n%s\n\n", m.Role, text)
+// loadFiles fills in the Data of a prompt's files.
+func (c *conversation) loadFiles(files []agent.File) (err error) {
+	for i, f := range files {
+		if files[i], err = c.host.store.WithData(c.id, f); err != nil {
+			return err
 		}
 	}
-	return b.String() + "[user, now]\n" + prompt
+	return nil
 }

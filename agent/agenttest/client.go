@@ -4,6 +4,7 @@ package agenttest
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"testing"
@@ -25,10 +26,13 @@ type Client struct {
 	statuses []string
 	offer    agent.Offer
 	emitted  []agent.Event
+	chosen   map[string]string
 }
 
 // NewClient returns a client with an empty queue.
-func NewClient() *Client { return &Client{Queue: approvals.NewQueue(func() {})} }
+func NewClient() *Client {
+	return &Client{Queue: approvals.NewQueue(func() {}), chosen: map[string]string{}}
+}
 
 // Config returns the least configuration for a target, logging to the test.
 func Config(t testing.TB, target string) agent.Config {
@@ -73,6 +77,20 @@ func (c *Client) Offer(o agent.Offer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.offer = o
+}
+
+// Choose implements agent.Client.
+func (c *Client) Choose(choice, value string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.chosen[choice] = value
+}
+
+// Chosen returns the values that the backend has asked to keep.
+func (c *Client) Chosen() map[string]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.chosen)
 }
 
 // Handle returns what was last remembered.

@@ -37,6 +37,9 @@ type Process struct {
 	Stdout io.Reader
 	// Secrets are the command's, and the keys that it inherited.
 	Secrets agent.Secrets
+	// Path is where the program was found, and AddedEnv what it needed beyond the command's Environ.
+	Path     string
+	AddedEnv []string
 
 	stderr tail
 	stop   func()
@@ -50,10 +53,20 @@ const drainTime = time.Second
 
 // Start runs c in a process group of its own. The caller must call Stop.
 func Start(c Command) (*Process, error) {
-	path, err := c.find()
+	path, added, err := c.resolve()
 	if err != nil {
 		return nil, err
 	}
+	c.Environ = slices.Concat(c.Environ, added)
+	p, err := c.start(path)
+	if err != nil {
+		return nil, err
+	}
+	p.Path, p.AddedEnv = path, added
+	return p, nil
+}
+
+func (c Command) start(path string) (*Process, error) {
 	if info, err := os.Stat(c.Folder); c.Folder != "" && (err != nil || !info.IsDir()) {
 		return nil, fmt.Errorf("the working folder %s does not exist", c.Folder)
 	}
@@ -124,33 +137,6 @@ func (c Command) secrets() agent.Secrets {
 		}
 	}
 	return secrets
-}
-
-// find searches the command's own PATH, since this process may have been started with another.
-func (c Command) find() (string, error) {
-	name := c.Argv[0]
-	folders := filepath.SplitList(Getenv(c.Environ, "PATH"))
-	switch {
-	case filepath.IsAbs(name):
-		return lookAt(name)
-	case filepath.Base(name) != name:
-		path, _ := filepath.Abs(filepath.Join(c.Folder, name))
-		return lookAt(path)
-	}
-	for _, folder := range folders {
-		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(folder) {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("%w: %s is not on the PATH", ErrMissing, name)
-}
-
-func lookAt(path string) (string, error) {
-	found, err := exec.LookPath(path)
-	if errors.Is(err, os.ErrNotExist) || errors.Is(err, exec.ErrNotFound) {
-		return "", fmt.Errorf("%w: there is no %s", ErrMissing, path)
-	}
-	return found, err
 }
 
 // Getenv returns the value that a program started with environ would see.

@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"encoding/json"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,9 +62,19 @@ func (a Arguments) path() string {
 	return a.Text("path", "file_path", "filePath", "filepath", "file", "filename")
 }
 
-// Subject returns the command, path or address that the call works on.
-func (a Arguments) Subject() string {
-	return cmp.Or(a.Command(), a.path(), a.Text("url", "pattern", "query"))
+func (a Arguments) pattern() string { return a.Text("pattern", "query") }
+
+// Subject returns the command, path, pattern or address that a call of this kind works on.
+func (a Arguments) Subject(kind agent.CallKind) string {
+	switch kind {
+	case agent.SearchCall:
+		return cmp.Or(a.pattern(), a.Command(), a.path())
+	case agent.EditCall:
+		return a.path()
+	case agent.SubagentCall:
+		return a.Text("description")
+	}
+	return cmp.Or(a.Command(), a.path(), a.Text("url"), a.pattern())
 }
 
 var (
@@ -91,15 +100,18 @@ func (a Arguments) Broad(tool string) bool {
 }
 
 // Approval is the request for leave to make a call that runs on another machine.
-func Approval(call agent.ToolCall) approvals.Request { return approval(call, false) }
-
-func approval(call agent.ToolCall, local bool) approvals.Request {
+func Approval(call agent.ToolCall) approvals.Request {
 	args := ParseArguments(call.Args)
 	return approvals.Request{
-		ID: call.ID, Kind: approvals.Approval, Tool: call.Name, Args: call.Args, Command: args.Command(),
+		ID: call.ID, Kind: approvals.Approval, Call: call.ID, Tool: call.Name, Args: call.Args, Command: args.Command(),
 		Broad: args == nil || args.Broad(call.Name), // arguments that cannot be read may mean anything
-		Edits: append(args.Replacements(), args.overwrite(call.Name, local)...),
+		Edits: args.Edits(call.Name),
 	}
+}
+
+// Edits returns the changes to files that a call of this tool spells out.
+func (a Arguments) Edits(tool string) []approvals.Edit {
+	return append(a.Replacements(), a.overwrite(tool)...)
 }
 
 // Replacements returns the edits of a call that swaps pieces of a file's text.
@@ -117,17 +129,11 @@ func (a Arguments) Replacements() []approvals.Edit {
 	return edits
 }
 
-// overwrite returns the edit of a call that writes a whole file. What the file holds now is
-// known only where the tool works on this machine and names the file in full.
-func (a Arguments) overwrite(tool string, local bool) []approvals.Edit {
+// overwrite returns the edit of a call that writes a whole file.
+func (a Arguments) overwrite(tool string) []approvals.Edit {
 	content, ok := a.lookUp("content", "contents", "file_text")
 	if name := strings.ToLower(tool); !ok || a.path() == "" || !strings.Contains(name, "write") && !strings.Contains(name, "create") {
 		return nil
 	}
-	edit := approvals.Edit{Path: a.path(), New: content}
-	if local && filepath.IsAbs(edit.Path) {
-		now, _ := ReadText(edit.Path) // a new file, or one that is not text, has no lines to show
-		edit.Old = now.Text
-	}
-	return []approvals.Edit{edit}
+	return []approvals.Edit{{Path: a.path(), New: content}}
 }

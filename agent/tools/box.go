@@ -106,7 +106,12 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 		b.options.Progress(last)
 	}()
 	request := s.request(t, call)
-	b.options.Progress(agent.ToolCall{ID: call.ID, Name: call.Name, Subject: ParseArguments(call.Args).Subject(), Progress: agent.Pending, Args: call.Args})
+	report := func(progress agent.Progress) {
+		described := s.describe(t, call)
+		described.Progress = progress
+		b.options.Progress(described)
+	}
+	report(agent.Pending)
 	if err := validate(t.spec, call.Args); err != nil {
 		return nil, err
 	}
@@ -121,7 +126,7 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 		}
 		call.Args = d.Args
 	}
-	b.options.Progress(agent.ToolCall{ID: call.ID, Subject: ParseArguments(call.Args).Subject(), Progress: agent.Working, Args: call.Args})
+	report(agent.Working)
 	result, output, err = s.call(ctx, t, call)
 	if !edited {
 		return result, err

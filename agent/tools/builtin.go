@@ -54,7 +54,7 @@ func (b *Box) builtins() []agent.ToolSpec {
 }
 
 func (b *Box) callBuiltin(ctx context.Context, call agent.ToolCall) (json.RawMessage, error) {
-	request := approvals.Request{ID: call.ID, Tool: call.Name, Title: ParseArguments(call.Args).Text("reason")}
+	request := approvals.Request{ID: call.ID, Call: call.ID, Tool: call.Name, Title: ParseArguments(call.Args).Text("reason")}
 	switch call.Name {
 	case GetTimeZone:
 		zone, err := timeZone(b.options.Environ)

@@ -31,9 +31,8 @@ func Written(id, name, arguments string) agent.ToolCall {
 	if trimmed := strings.TrimSpace(arguments); trimmed == "" || trimmed == "null" {
 		call.Args = json.RawMessage("{}")
 	}
-	args := ParseArguments(call.Args)
-	call.Subject = args.Subject()
-	if args == nil {
+	call = Describe(call)
+	if ParseArguments(call.Args) == nil {
 		call.Progress, call.Args = agent.Errored, nil
 		call.Output = "The call did not run, because its arguments are not a valid JSON object: " + arguments
 	}

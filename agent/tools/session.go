@@ -152,9 +152,20 @@ func safeName(name string, limit int) string {
 // the server's claim, and count for nothing.
 func (s *session) request(t tool, call agent.ToolCall) approvals.Request {
 	call.Name = t.name
-	r := approval(call, s.process != nil)
+	r := Approval(call)
+	r.Edits = s.describe(t, call).Edits
 	r.Tool, r.TakesReason, r.TakesArgs = "mcp:"+s.server.Name+"/"+t.name, true, true
 	return r
+}
+
+// describe says what a call is about to do. Only a server on this machine edits the files here.
+func (s *session) describe(t tool, call agent.ToolCall) agent.ToolCall {
+	described := Describe(agent.ToolCall{ID: call.ID, Name: t.name, Args: call.Args})
+	described.Name = call.Name
+	if s.process != nil {
+		described.Edits, _ = Placement{Stage: Proposed}.Place(described.Edits)
+	}
+	return described
 }
 
 // call returns the protocol's result, and its text for the transcript.

@@ -46,7 +46,7 @@ func (s *assembler) emitGeminiData(data []byte) bool {
 		return false
 	}
 	call := agent.ToolCall{ID: update.Request.CallID, Name: update.Request.Name, Args: update.Request.Args, Progress: agent.Pending}
-	call.Subject = tools.ParseArguments(call.Args).Subject()
+	call = tools.Describe(call)
 	if json.Unmarshal(update.Response.ResultDisplay, &call.Output) != nil {
 		call.Output = string(update.Response.ResultDisplay)
 	}

@@ -23,9 +23,9 @@ func Protocol() agent.Protocol {
 		Program: true, Policy: agent.Keep,
 		Settings: []agent.Setting{agent.SetFolder, agent.SetUnasked},
 		Abilities: func(agent.Profile) agent.Abilities {
-			return agent.Abilities{Offers: true, Tools: true, Images: true, Files: true}
+			return agent.Abilities{Offers: true, Tools: true, Images: true, Files: true, Sessions: true, Logins: true, Warms: true}
 		},
-		Open: open, Find: find,
+		Open: open, Find: find, Installs: installs(),
 	}
 }
 
@@ -39,7 +39,9 @@ type backend struct {
 	end   context.CancelCauseFunc
 	users sync.WaitGroup // the calls of Run and Check in progress
 
-	handle handle // only Run touches it
+	// turns holds a token while Run or Warm is at work. It guards handle.
+	turns  chan struct{}
+	handle handle
 
 	mu   sync.Mutex
 	live *program
@@ -53,7 +55,7 @@ func open(config agent.Config, client agent.Client) (agent.Backend, error) {
 		return nil, err
 	}
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	b := &backend{config: config, client: client, argv: argv, handle: parseHandle(config.Handle)}
+	b := &backend{config: config, client: client, argv: argv, turns: make(chan struct{}, 1), handle: parseHandle(config.Handle)}
 	b.life, b.end = context.WithCancelCause(context.Background())
 	return b, nil
 }
@@ -105,16 +107,66 @@ func (b *backend) Run(ctx context.Context, t agent.Turn, emit func(agent.Event))
 		return agent.Failf(agent.Cut, "The agent's program ended before it finished. Send a message to go on with the conversation.")
 	}
 	return b.use(ctx, func(ctx context.Context) error {
-		p, err := b.ready(ctx, t.Earlier)
+		p, err := b.takeTurn(ctx, t)
 		if err != nil {
 			return err
 		}
+		defer b.endTurn()
 		if err := p.apply(ctx, t.Chosen); err != nil {
 			return err
 		}
 		b.remember(p.handle())
 		defer func() { b.remember(p.handle()) }()
 		return p.prompt(ctx, t, emit)
+	})
+}
+
+// takeTurn waits for a Warm that is under way, and returns a program that can take the prompt.
+// After nil, the caller must call endTurn.
+func (b *backend) takeTurn(ctx context.Context, t agent.Turn) (*program, error) {
+	if p := b.current(); p == nil || !p.alive() {
+		b.client.Status("Starting the agent…")
+		defer b.client.Status("")
+	}
+	select {
+	case b.turns <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	p, err := b.ready(ctx, opening{transcript: t.Earlier, prompted: true})
+	if err != nil {
+		b.endTurn()
+	}
+	return p, err
+}
+
+func (b *backend) endTurn() { <-b.turns }
+
+// Warm implements agent.Warmer.
+func (b *backend) Warm(ctx context.Context, earlier func() ([]agent.Message, error)) error {
+	select {
+	case b.turns <- struct{}{}:
+		defer b.endTurn()
+	default:
+		return nil // it is being started, or has been
+	}
+	return b.use(ctx, func(ctx context.Context) error {
+		_, err := b.ready(ctx, opening{transcript: earlier})
+		return err
+	})
+}
+
+// consult starts a program with no session, for one question.
+func (b *backend) consult(ctx context.Context, ask func(context.Context, *program) error) error {
+	return b.use(ctx, func(ctx context.Context) error {
+		config := b.config
+		config.Profile.Unasked = true // it gets no prompt, so it needs no plugin
+		p, err := launch(ctx, config, b.client, b.argv)
+		if err != nil {
+			return err
+		}
+		defer p.close()
+		return ask(ctx, p)
 	})
 }
 
@@ -126,7 +178,7 @@ func (b *backend) remember(now handle) {
 }
 
 // ready returns a program whose session can take a prompt, starting one if need be.
-func (b *backend) ready(ctx context.Context, transcript func() ([]agent.Message, error)) (*program, error) {
+func (b *backend) ready(ctx context.Context, how opening) (*program, error) {
 	if p := b.current(); p != nil {
 		if err := p.idle(ctx); err != nil || p.alive() {
 			return p, err
@@ -136,9 +188,8 @@ func (b *backend) ready(ctx context.Context, transcript func() ([]agent.Message,
 			b.handle = p.handle() // its cost may have grown between turns
 		}
 	}
-	b.client.Status("Starting the agent…")
-	defer b.client.Status("")
-	p, err := b.start(ctx, b.config, b.handle, transcript)
+	how.earlier = b.handle
+	p, err := b.start(ctx, b.config, how)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.live = p
@@ -158,10 +209,10 @@ func (b *backend) Check(ctx context.Context) (found string, err error) {
 		if p == nil || !p.alive() {
 			toolless := b.config
 			toolless.Tools = nil
-			if p, err = b.start(ctx, toolless, handle{}, nil); err != nil {
+			if p, err = b.start(ctx, toolless, opening{}); err != nil {
 				return err
 			}
-			defer p.discard(ctx)
+			defer p.leave()
 			if err := p.apply(ctx, nil); err != nil {
 				return err
 			}
@@ -179,10 +230,7 @@ func (b *backend) Close() error {
 	b.mu.Unlock()
 	b.users.Wait()
 	if p := b.current(); p != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
-		defer cancel()
-		_ = p.idle(ctx) // lets an agent that was just stopped save its session
-		p.close()
+		p.leave()
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -145,12 +146,18 @@ func TestAnswersAndContinuesAfterARelaunch(t *testing.T) {
 	equal(t, "the agent's memory", c.send("recall").Text(), "hello\nhello\nhello\nrecall\n")
 }
 
-func TestSaysWhenTheSessionCannotBeContinued(t *testing.T) {
+func TestASessionThatCannotBeContinuedIsRetold(t *testing.T) {
 	for name, o := range map[string]acptest.Options{"no such session": {}, "cannot load": {CannotLoad: true}} {
 		t.Run(name, func(t *testing.T) {
+			o.Folder = t.TempDir()
 			c := newChat(t, o, func(c *chat) { c.config.Handle = "forgotten" })
-			if text := c.send("recall").Text(); !strings.Contains(text, "does not remember") || !strings.Contains(text, name) || !strings.HasSuffix(text, "\n\nrecall\n") {
-				t.Errorf("the answer is %q", text)
+			c.store("Call me Ann", agent.Message{Parts: []agent.Part{{Kind: agent.Text, Text: "Hello, Ann"}}})
+			if first := c.send("Who am I?").Parts[0]; first.Kind != agent.Notice || !strings.Contains(first.Text, name) {
+				t.Errorf("the answer starts with %+v", first)
+			}
+			sent, _ := os.ReadFile(filepath.Join(o.Folder, strings.Fields(c.Handle())[0]+".updates"))
+			if !strings.Contains(string(sent), `[user]\nCall me Ann\n\n[assistant]\nHello, Ann\n\n[user, now]\nWho am I?`) {
+				t.Errorf("the agent was sent %s", sent)
 			}
 			equal(t, "the next answer", c.send("hello").Text(), acptest.Greeting)
 			if h := c.Handle(); h == "" || h == "forgotten" {
@@ -211,23 +218,28 @@ func TestEndingsOtherThanSuccess(t *testing.T) {
 
 func TestSetupMessages(t *testing.T) {
 	for name, test := range map[string]struct {
-		options acptest.Options
-		change  func(*chat)
-		words   string
+		change func(*chat)
+		words  string
 	}{
 		"missing":       {change: func(c *chat) { c.config.Target, c.config.Environ = "opencode acp", nil }, words: "npm install -g opencode-ai"},
 		"no folder":     {change: func(c *chat) { c.config.Folder = filepath.Join(c.config.Folder, "gone") }, words: "gone does not exist"},
 		"not ACP":       {change: func(c *chat) { c.config.Target = `sh -c 'echo unknown flag >&2; exit 2'` }, words: "unknown flag"},
-		"login":         {acptest.Options{NeedsLogin: true}, func(*chat) {}, "Run `scripted login`"},
-		"known login":   {acptest.Options{NeedsLogin: true, Name: "codex-acp"}, func(*chat) {}, "codex login"},
 		"no such model": {change: func(c *chat) { c.chosen = map[string]string{"model": "retired"} }, words: `model "retired"`},
 	} {
-		t.Run(name, func(t *testing.T) { newChat(t, test.options, test.change).fails("hello", agent.Setup, test.words) })
+		t.Run(name, func(t *testing.T) { newChat(t, acptest.Options{}, test.change).fails("hello", agent.Setup, test.words) })
 	}
 	for _, target := range []string{"", `agent "unclosed`, "agent | tee log", "KEY=x agent"} {
 		if _, err := acp.Protocol().Open(agent.Config{Target: target}, nil); err == nil {
 			t.Errorf("%q was accepted", target)
 		}
+	}
+}
+
+func TestALoginThatCannotBeDoneUnaidedIsExplained(t *testing.T) {
+	for name, words := range map[string]string{"scripted": "Run `scripted login`", "codex-acp": "codex-acp login"} {
+		t.Run(name, func(t *testing.T) {
+			newChat(t, acptest.Options{Name: name, Login: acptest.Refused}).fails("hello", agent.LoggedOut, words, "there is no key")
+		})
 	}
 }
 
@@ -272,7 +284,9 @@ func TestKnownAgentsAreMadeToAsk(t *testing.T) {
 			if text := c.send("touch file").Text(); !strings.HasSuffix(text, acptest.Ran) {
 				t.Errorf("in the mode that the user chose, the answer is %q", text)
 			}
-			equal(t, "the offer", c.Offered(), agent.Offer{Manner: "acts without asking", Choices: []agent.Choice{
+			offer := c.Offered()
+			offer.Choices = slices.DeleteFunc(offer.Choices, func(c agent.Choice) bool { return c.ID == "fast" })
+			equal(t, "the offer", offer, agent.Offer{Manner: "acts without asking", Choices: []agent.Choice{
 				{ID: "mode", Label: "Mode", Current: "auto", Values: []agent.ChoiceValue{{ID: "auto", Label: "Auto"}, {ID: "default", Label: "Default"}}},
 				{ID: "model", Label: "Model", Current: "large", Values: []agent.ChoiceValue{{ID: "small", Label: "Small"}, {ID: "large", Label: "Large"}}},
 			}})
@@ -305,7 +319,7 @@ func TestTheMannerFollowsTheAgentsOwnChangeOfMode(t *testing.T) {
 func TestCheckOffersAndRemembersNothing(t *testing.T) {
 	c := newChat(t, acptest.Options{})
 	found, err := c.backend.Check(t.Context())
-	if found != "scripted 1.0 is ready, and may act without asking." || err != nil || c.Handle() != "" || len(c.Offered().Choices) != 2 {
+	if found != "scripted 1.0 is ready, and may act without asking." || err != nil || c.Handle() != "" || len(c.Offered().Choices) != 3 {
 		t.Errorf("Check = %q, %v, with the handle %q and the offer %v", found, err, c.Handle(), c.Offered())
 	}
 }

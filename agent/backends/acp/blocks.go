@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/url"
+	"slices"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -34,6 +36,7 @@ func blocksOf(turn agent.Turn, takes sdk.PromptCapabilities) (blocks []sdk.Conte
 // A block is content that the agent sends.
 type block struct {
 	Type, Text, URI string
+	Data, MimeType  string
 	Resource        struct{ Text, URI string }
 }
 
@@ -43,4 +46,18 @@ func (b block) text() string {
 		return "[" + b.Type + "]"
 	}
 	return cmp.Or(b.Text, b.Resource.Text, b.Resource.URI, b.URI)
+}
+
+// picture returns the image that the block holds, if it is one that can be shown.
+func (b block) picture() (agent.File, bool) {
+	f := agent.File{MediaType: b.MimeType}
+	if b.Type != "image" || !f.IsImage() || base64.StdEncoding.DecodedLen(len(b.Data)) > agent.MaxFile {
+		return f, false
+	}
+	data, err := base64.StdEncoding.DecodeString(b.Data)
+	f.Data, f.Size, f.Name = data, int64(len(data)), "picture"
+	if format := strings.TrimPrefix(f.BareType(), "image/"); slices.Contains([]string{"png", "jpeg", "gif", "webp"}, format) {
+		f.Name += "." + format
+	}
+	return f, err == nil && len(data) > 0
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"agentdesk/agent"
-	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 )
 
@@ -16,25 +15,43 @@ type callUpdate struct {
 	ID                        string `json:"toolCallId"`
 	Name, Title, Kind, Status string
 	RawInput, RawOutput       json.RawMessage
-	Locations                 []struct{ Path string }
+	Locations                 []agent.Location
 	Content                   []struct {
-		Type                   string
-		Content                block
-		Path, OldText, NewText string
+		Type          string
+		Content       block
+		Path, NewText string
+		OldText       *string
+		Meta          struct{ Kind string } `json:"_meta"` // "add" or "delete", from Codex and Gemini CLI
 	}
 	Meta struct {
-		ToolName   string                    // Qwen Code's
-		ClaudeCode struct{ ToolName string } // the older Claude adapter's
-		// Codex sends a command's output for a terminal, although we offer none.
+		origin
+		ToolName string // Qwen Code's
+		// Claude Code and Codex send a command's output for a terminal, although we offer none.
 		Terminal      struct{ Data string } `json:"terminal_output"`
 		TerminalDelta struct{ Data string } `json:"terminal_output_delta"`
+		TerminalExit  struct {
+			Code *int `json:"exit_code"`
+		} `json:"terminal_exit"`
 	} `json:"_meta"`
 }
+
+// An origin is the part of an update's _meta that says where it comes from.
+type origin struct {
+	ParentToolCallID string // Qwen Code's
+	ClaudeCode       struct {
+		ToolName, ParentToolUseID string
+		ToolResponse              *struct{}
+	}
+}
+
+// parent is the id of the call whose subagent sent the update, if one did.
+func (o origin) parent() string { return cmp.Or(o.ClaudeCode.ParentToolUseID, o.ParentToolCallID) }
 
 // A call is all that has been said of a tool call. The program's lock guards it.
 type call struct {
 	callUpdate
 	firstTitle, firstKind string        // as announced
+	parent                string        // the id of the subagent's call that made it
 	streams               bool          // its output has begun to come in pieces
 	started               chan struct{} // closed once the agent says that the call has left "pending"
 	claimed               bool          // by a call to the bridge
@@ -42,12 +59,15 @@ type call struct {
 	muted                 bool          // it is replayed, or its turn was stopped
 	prompt                int           // the number of the latest prompt when it began
 	turn                  *turn         // that showed it last
+	pictures              int           // how many it has shown
+
+	edits  []approvals.Edit
+	found  bool // edits have their true lines
+	placed bool // and are final
 }
 
 // track takes in a tool_call or a tool_call_update.
-func (p *program) track(raw json.RawMessage, announces bool) {
-	var u callUpdate
-	decode(raw, &u)
+func (p *program) track(u callUpdate, announces bool) {
 	if c := p.calls[u.ID]; c != nil && announces && (c.muted || c.prompt != p.prompts) {
 		delete(p.calls, u.ID) // the agent uses the id again
 	}
@@ -61,7 +81,8 @@ func (p *program) track(raw json.RawMessage, announces bool) {
 	}
 	p.show(c, u)
 	if progress(u.Status).Final() {
-		c.Content, c.RawOutput = nil, nil // the transcript has them
+		c.placed = true
+		c.Content, c.edits = nil, nil // the transcript has them
 	}
 }
 
@@ -73,6 +94,7 @@ func (p *program) merge(u callUpdate) *call {
 		p.calls[u.ID] = c
 	}
 	c.callUpdate = c.with(u)
+	c.parent = cmp.Or(u.Meta.parent(), c.parent)
 	return c
 }
 
@@ -120,6 +142,12 @@ func (p *program) show(c *call, u callUpdate) {
 	if t == nil || c.muted {
 		return
 	}
+	if p.dialect.planTool != "" && p.toolName(c) == p.dialect.planTool && !c.asked && c.Status != "failed" {
+		if u.Status == "completed" {
+			t.plan(todosIn(c.RawInput))
+		}
+		return
+	}
 	first := c.turn != t
 	if first {
 		t.last = agent.Tool
@@ -133,28 +161,32 @@ func (p *program) show(c *call, u callUpdate) {
 	if c.claimed && !shown.Progress.Final() {
 		return // the toolbox reports it, with the arguments that really run
 	}
-	if !c.claimed && (whole || !empty(u.RawInput) || u.Title != "") {
-		shown.Args, shown.Subject = c.RawInput, cmp.Or(tools.ParseArguments(c.RawInput).Subject(), c.Title)
-		if shown.Subject == shown.Name {
-			shown.Subject = ""
-		}
+	if !c.claimed {
+		p.addDetails(&shown, c, u, whole)
 	}
 	e := agent.Event{Kind: agent.Tool, Tool: &shown}
-	shown.Output, e.Text = c.outputOf(u)
+	shown.Output, e.Text = p.outputOf(c, u)
 	t.emit(e)
+	for _, picture := range c.newPictures(u) {
+		t.emit(agent.Event{Kind: agent.Attached, File: &picture})
+	}
 }
 
-// outputOf gives the output that u brought: the whole of it, or more of a terminal's.
-func (c *call) outputOf(u callUpdate) (whole, more string) {
-	piece := u.Meta.Terminal.Data + u.Meta.TerminalDelta.Data
-	switch {
-	case piece != "" && !c.streams:
-		c.streams = true
-		return piece, ""
-	case piece != "" || c.streams && !progress(u.Status).Final():
-		return "", piece
+// addDetails adds what u has changed of a call's description or, with whole, all of it.
+func (p *program) addDetails(shown *agent.ToolCall, c *call, u callUpdate, whole bool) {
+	if whole || !empty(u.RawInput) || u.Title != "" || u.Kind != "" || u.Locations != nil {
+		c.describe(shown)
 	}
-	return u.output(), ""
+	if p.updateEdits(c, u) || whole || u.Status == "pending" { // a request has placed them
+		shown.Edits = c.edits
+	}
+	if c.Kind != "execute" {
+		return
+	}
+	shown.Exit = u.exit()
+	if shown.Exit != nil && *shown.Exit != 0 && shown.Progress == agent.Completed {
+		shown.Progress = agent.Errored // to opencode, any command that ran is complete
+	}
 }
 
 // toolName is the same for each use of a tool, or empty where the agent gives only a title.
@@ -163,40 +195,6 @@ func (p *program) toolName(c *call) string {
 		return p.dialect.toolName(c)
 	}
 	return c.Name
-}
-
-func (c callUpdate) text() string {
-	var texts []string
-	for _, item := range c.Content {
-		if text := item.Content.text(); text != "" {
-			texts = append(texts, text)
-		}
-	}
-	return strings.Join(texts, "\n")
-}
-
-func (c callUpdate) edits() (edits []approvals.Edit) {
-	for _, item := range c.Content {
-		if item.Type == "diff" {
-			edits = append(edits, approvals.Edit{Path: item.Path, Old: item.OldText, New: item.NewText})
-		}
-	}
-	return edits
-}
-
-func (c callUpdate) output() string {
-	var output string
-	decode(c.RawOutput, &output)
-	if output == "" { // plain, where the content is dressed as Markdown
-		output = c.text()
-	}
-	for _, e := range c.edits() {
-		output = strings.TrimPrefix(output+"\n"+e.Diff(), "\n")
-	}
-	if output != "" || len(tools.ParseArguments(c.RawOutput)) == 0 {
-		return output
-	}
-	return cmp.Or(tools.ParseArguments(c.RawOutput).Text("formatted_output", "output", "error"), approvals.Indented(c.RawOutput))
 }
 
 func progress(status string) agent.Progress {

@@ -17,6 +17,8 @@ type dialect struct {
 
 	// askingModes are the modes in which it asks; the first is the one to switch to.
 	askingModes []string
+	// manners say what it does unasked in a mode, where that is neither nothing nor everything.
+	manners map[string]string
 	// needsPlugin marks opencode, which has no mode that asks.
 	needsPlugin bool
 
@@ -25,11 +27,17 @@ type dialect struct {
 	// bridged reports whether a call is to this tool of ours.
 	bridged func(c *call, tool string) bool
 
-	commandInTitle bool // a shell call has no arguments, and its title is the command
-	asksEarly      bool // a request can come before the call's arguments, and holds only some
-	lastStepTokens bool // a turn's token counts cover only its last model request
-	replaysLate    bool // it goes on replaying a session after its reply to session/load
-	loadsNextMin   bool // loading a session in the clock minute that made it destroys it
+	// planTool is the tool that it calls in place of sending a plan.
+	planTool string
+
+	nestsCalls       bool // its subagents' calls name their parent, so they need no sessions of their own
+	restatesTerminal bool // terminal_output is all of the output, and not more of it
+	listsTitles      bool // it gives a session's title only in session/list
+	commandInTitle   bool // a shell call has no arguments, and its title is the command
+	asksEarly        bool // a request can come before the call's arguments, and holds only some
+	lastStepTokens   bool // a turn's token counts cover only its last model request
+	replaysLate      bool // it goes on replaying a session after its reply to session/load
+	loadsNextMin     bool // loading a session in the clock minute that made it destroys it
 }
 
 func dialects() []dialect {
@@ -37,7 +45,7 @@ func dialects() []dialect {
 	return []dialect{{
 		key: "opencode", name: "opencode", command: "opencode acp",
 		install: "npm install -g opencode-ai", login: "Run `opencode auth login` in a terminal",
-		needsPlugin: true, asksEarly: true, lastStepTokens: true,
+		needsPlugin: true, asksEarly: true, lastStepTokens: true, listsTitles: true, planTool: "todowrite",
 		toolName: func(c *call) string {
 			if c.firstKind == "execute" { // whose title can be the command from the start
 				return "bash"
@@ -48,15 +56,20 @@ func dialects() []dialect {
 	}, {
 		key: "claude", name: "Claude Code", command: "claude-agent-acp",
 		install:     "npm install -g @agentclientprotocol/claude-agent-acp",
-		login:       "Run `claude` in a terminal and log in, or add ANTHROPIC_API_KEY to the agent's environment",
-		askingModes: []string{"default", "plan"}, bridged: namespaced,
+		login:       "Run `claude-agent-acp --cli auth login` in a terminal, or add ANTHROPIC_API_KEY to the agent's environment",
+		askingModes: []string{"default", "plan"}, bridged: namespaced, nestsCalls: true, restatesTerminal: true,
+		manners: map[string]string{"acceptEdits": "edits files without asking"},
 	}, {
 		key: "codex", name: "Codex", command: "codex-acp",
 		install:     "npm install -g @agentclientprotocol/codex-acp",
-		login:       "Run `codex login` in a terminal",
+		login:       "Run `codex-acp login` in a terminal",
 		askingModes: []string{"read-only"},
-		toolName:    codexServerTool,
-		bridged:     func(c *call, tool string) bool { return codexServerTool(c) == bridgeName+"/"+tool },
+		manners: map[string]string{
+			"read-only":       "runs commands in its read-only sandbox without asking",
+			"workspace-write": "edits and runs commands in its sandbox without asking",
+		},
+		toolName: codexServerTool,
+		bridged:  func(c *call, tool string) bool { return codexServerTool(c) == bridgeName+"/"+tool },
 	}, {
 		key: "gemini", name: "Gemini CLI", command: "gemini --acp",
 		install:     "npm install -g @google/gemini-cli",

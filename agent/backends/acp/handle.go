@@ -12,6 +12,9 @@ type handle struct {
 	created int64   // in Unix seconds; kept only for an agent that cannot load a young session
 }
 
+// unknownCost is the cost of a session that was begun elsewhere, until its agent reports the total.
+const unknownCost = -1
+
 // String is the session's id, with the rest on a second line where there is any.
 func (h handle) String() string {
 	if h.cost == 0 && h.created == 0 {

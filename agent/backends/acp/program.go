@@ -36,6 +36,14 @@ type program struct {
 	// These are set while it starts.
 	name  string
 	hello sdk.InitializeResponse
+	// extras is what the SDK's type leaves out of hello.
+	extras struct {
+		AuthMethods []loginMethod
+		Meta        struct{ Steering struct{ Supported bool } } `json:"_meta"`
+	}
+	created bool // its session is a new one
+
+	needsRecap bool // its session lacks the conversation so far; guarded by backend.turns
 
 	settled chan struct{} // closed once the last prompt has had its reply; guarded by mu
 
@@ -43,8 +51,8 @@ type program struct {
 	dialect     dialect
 	bridge      *bridge
 	session     handle
-	notice      string // what the next answer must start by saying
-	updateCount int    // counts updates, to tell when a replay has paused
+	held        []agent.Event // what the next answer starts with
+	updateCount int           // counts updates, to tell when a replay has paused
 	replay      replay
 	prompts     int // how many were sent
 	settings    settings
@@ -53,15 +61,23 @@ type program struct {
 	turn     *turn
 	calls    map[string]*call
 	requests requests
+
+	context      agent.Context
+	title        string
+	promptStarts []string
+	noticed      map[string]bool
+	connections  map[string]agent.Connection // the addresses that the user was asked to open
+	showLogin    func(agent.LoginStep)       // set during a login
+	history      *history                    // set in a program that only reads a session
 }
 
 // start launches the program and opens its session.
-func (b *backend) start(ctx context.Context, config agent.Config, earlier handle, transcript func() ([]agent.Message, error)) (*program, error) {
+func (b *backend) start(ctx context.Context, config agent.Config, how opening) (*program, error) {
 	p, err := launch(ctx, config, b.client, b.argv)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.openSession(ctx, earlier, transcript); err != nil {
+	if err := p.openSession(ctx, how); err != nil {
 		p.close()
 		return nil, err
 	}
@@ -69,7 +85,8 @@ func (b *backend) start(ctx context.Context, config agent.Config, earlier handle
 }
 
 func launch(ctx context.Context, config agent.Config, client agent.Client, argv []string) (p *program, err error) {
-	p = &program{config: config, client: client, conn: newConn(), name: argv[0], dialect: recognise(argv...), calls: map[string]*call{}}
+	p = &program{config: config, client: client, conn: newConn(), name: argv[0], dialect: recognise(argv...),
+		calls: map[string]*call{}, noticed: map[string]bool{}, connections: map[string]agent.Connection{}}
 	environ := slices.Concat(config.Environ, config.Access.Env)
 	environ = append(environ, agent.ProxyIn(environ).Environ()...)                 // which keeps the bridge's token off the proxy
 	if (p.dialect.needsPlugin || p.dialect.key == "") && !config.Profile.Unasked { // any unknown command may wrap opencode
@@ -110,15 +127,32 @@ func cannotStart(name string, err error) error {
 	return agent.Failf(agent.Setup, "The program %s was not found. %s, or give its full path in the agent's address.", name, how)
 }
 
+type object = map[string]any
+
+// capabilities leaves out files and terminals: they matter only to editors, and Gemini CLI cannot
+// create a file through them.
+func (p *program) capabilities() object {
+	yes := object{}
+	all := object{
+		"auth":        object{"terminal": true},
+		"elicitation": object{"form": yes, "url": yes},
+		"session":     object{"notices": yes, "compaction": yes, "configOptions": object{"boolean": yes}},
+		"_meta":       object{"terminal_output_delta": true, "terminal-auth": true},
+	}
+	if !p.dialect.nestsCalls {
+		all["subagents"] = yes
+	}
+	return all
+}
+
 func (p *program) initialize(ctx context.Context) error {
-	// Files and terminals stay unoffered: they matter only to editors, and Gemini CLI
-	// cannot create a file through them.
-	err := p.call(ctx, sdk.AgentMethodInitialize, sdk.InitializeRequest{
-		ProtocolVersion:    sdk.ProtocolVersionNumber,
-		ClientInfo:         &sdk.Implementation{Name: "AgentDesk", Version: "1"},
-		ClientCapabilities: sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{Form: &sdk.ElicitationFormCapabilities{}}},
+	err := p.call(ctx, sdk.AgentMethodInitialize, object{
+		"protocolVersion":    sdk.ProtocolVersionNumber,
+		"clientInfo":         sdk.Implementation{Name: "AgentDesk", Version: "1"},
+		"clientCapabilities": p.capabilities(),
 	}, func(result json.RawMessage) {
 		decode(result, &p.hello)
+		decode(result, &p.extras)
 		if info := p.hello.AgentInfo; info != nil && info.Name != "" {
 			p.dialect = recognise(info.Name)
 		}
@@ -186,13 +220,10 @@ func (p *program) explainRefusal(e *sdk.RequestError) error {
 		return agent.Failf(agent.Own, "%s", said)
 	}
 	how := p.dialect.login
-	for _, m := range p.hello.AuthMethods {
-		if how == "" && m.Agent != nil && m.Agent.Description != nil {
-			how = strings.TrimSuffix(wire.Excerpt(*m.Agent.Description, p.process.Secrets), ".")
-		}
+	for _, m := range p.extras.AuthMethods {
+		how = cmp.Or(how, strings.TrimSuffix(wire.Excerpt(m.Description, p.process.Secrets), "."))
 	}
-	p.process.Stop() // it reads a new login only as it starts
-	return agent.Failf(agent.Setup, "%s needs a login. %s, then try again. It said: %s", p.name, cmp.Or(how, "Run it in a terminal and log in"), said)
+	return agent.Failf(agent.LoggedOut, "%s needs a login. %s, then try again. `agentdesk login` lists its ways to log in. It said: %s", p.name, cmp.Or(how, "Run it in a terminal and log in"), said)
 }
 
 // refused reports whether the agent itself said no, as opposed to failing in another way.
@@ -210,6 +241,8 @@ func (p *program) receive(m message) {
 		p.update(m.Params)
 	case m.Method == sdk.ProtocolMethodCancelRequest:
 		p.requests.withdraw(m.Params)
+	case m.Method == sdk.ClientMethodElicitationComplete:
+		p.completeAddress(m.Params)
 	case m.ID == nil: // a notification of the agent's own invention
 	case m.Method == sdk.ClientMethodSessionRequestPermission:
 		p.askPermission(m)

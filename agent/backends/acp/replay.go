@@ -7,7 +7,7 @@ import (
 	"agentdesk/agent"
 )
 
-// noticePrefix starts each remark of our own in an answer.
+// noticePrefix starts each remark of our own in the text of an answer that an older version stored.
 const noticePrefix = "> AgentDesk: "
 
 // A replay recognises the updates with which an agent repeats a loaded session. They may come after
@@ -123,7 +123,7 @@ func (r *replay) prompted(prompt string) { r.prompt, r.doubtful = compact(prompt
 // take reports whether u is replayed. If it is not, held chunks may turn out to be new too.
 func (r *replay) take(u update) (replayed bool, released []update) {
 	switch u.SessionUpdate {
-	case "user_message_chunk":
+	case userChunk:
 		if !r.continues {
 			r.userText = ""
 		}

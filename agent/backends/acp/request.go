@@ -87,12 +87,16 @@ func (p *program) ask(ctx context.Context, r approvals.Request, c *call) func() 
 
 func (p *program) askQuestion(m message) {
 	var q struct {
-		Message         string
+		Mode, Message   string
 		RequestedSchema json.RawMessage
 	}
 	decode(m.Params, &q)
+	if q.Mode == "url" {
+		p.showAddress(m)
+		return
+	}
 	if _, err := approvals.Fields(q.RequestedSchema); err != nil {
-		p.conn.send(message{ID: m.ID, Error: sdk.NewInvalidParams("only forms are supported: " + err.Error())})
+		p.conn.send(message{ID: m.ID, Error: sdk.NewInvalidParams("the form cannot be shown: " + err.Error())})
 		return
 	}
 	p.serve(m, func(ctx context.Context) func() json.RawMessage {
@@ -175,18 +179,18 @@ func (p *program) requestedCall(u callUpdate) (c *call, known bool) {
 // describe says what the agent asks to do, from the call so far and the request's own words.
 func (p *program) describe(c *call, u callUpdate) approvals.Request {
 	now := c.with(u)
-	r := approvals.Request{Kind: approvals.Approval, Title: now.Title, Args: now.RawInput, Edits: now.edits()}
+	r := approvals.Request{Kind: approvals.Approval, Title: now.Title, Call: c.ID, Args: now.RawInput}
 	if p.dialect.asksEarly {
-		r.Args = allArguments(c.RawInput, u.RawInput, r.Edits != nil)
+		r.Args = allArguments(c.RawInput, u.RawInput, now.diffs() != nil)
 	}
 	args := tools.ParseArguments(r.Args)
 	r.Command = args.Command()
 	if p.dialect.commandInTitle && now.Kind == "execute" {
 		r.Command = cmp.Or(r.Command, now.Title)
 	}
-	if r.Edits == nil {
-		r.Edits = args.Replacements()
-	}
+	now.RawInput = r.Args
+	r.Edits, c.found = p.place(now, tools.Proposed)
+	c.edits, c.placed = r.Edits, c.found
 	switch details := now.text(); {
 	case empty(r.Args) && tools.ParseArguments([]byte(details)) != nil:
 		r.Args = []byte(details) // Gemini CLI sends arguments as text

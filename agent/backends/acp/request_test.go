@@ -49,7 +49,7 @@ func TestActsOnlyAfterApproval(t *testing.T) {
 		equal(t, "whether it ran", err == nil, approved)
 		equal(t, "whether it completed", call.Progress == agent.Completed && call.Output == "touched", approved)
 		equal(t, "the call", []string{call.Name, call.Subject}, []string{"shell", "touch file"})
-		equal(t, "the request", r, approvals.Request{ID: r.ID, Kind: approvals.Approval, Title: "touch file", Tool: "shell", Command: "touch file",
+		equal(t, "the request", r, approvals.Request{ID: r.ID, Kind: approvals.Approval, Title: "touch file", Call: call.ID, Tool: "shell", Command: "touch file",
 			Args: []byte(`{"command":"touch file"}`), Broad: true, Options: []approvals.Option{{ID: "allow-always", Label: "Always allow", Allows: true}}})
 	}
 }
@@ -92,7 +92,7 @@ func TestWhatARequestShows(t *testing.T) {
 	}{
 		"an edit that was never announced": {"",
 			[]string{permission("r", `"1","title":"Writing","kind":"edit","content":[{"type":"diff","path":"/a","oldText":null,"newText":"new"}]`, fourWays)},
-			approvals.Request{Title: "Writing", Tool: "edit", Edits: []approvals.Edit{{Path: "/a", New: "new"}}}},
+			approvals.Request{Title: "Writing", Tool: "edit", Edits: []approvals.Edit{{Path: "/a", New: "new", Created: true}}}},
 		"only a title and a place": {"",
 			[]string{permission("r", `"1","title":"Tidy up","locations":[{"path":"/a"}]`, fourWays)},
 			approvals.Request{Title: "Tidy up", Tool: "other", Broad: true, Args: []byte(`{"paths":["/a"]}`)}},
@@ -120,9 +120,10 @@ func TestWhatARequestShows(t *testing.T) {
 			c := newChat(t, acptest.Options{Name: test.agent}, func(c *chat) { c.config.Profile.Unasked = true })
 			run := c.start(raw(test.lines...))
 			r := c.answer(byUser(false, ""))
-			r.ID, r.Kind, r.Options = "", "", nil
+			call := c.finish(run).Parts[0].Tool
+			r.ID, r.Kind, r.Options, test.want.Call = "", "", nil, call.ID
 			equal(t, "the request", r, test.want)
-			equal(t, "the call's state", c.finish(run).Parts[0].Tool.Progress, agent.Errored)
+			equal(t, "the call's state", call.Progress, agent.Errored)
 		})
 	}
 }
@@ -169,9 +170,6 @@ func TestQuestions(t *testing.T) {
 		r := c.answer(d)
 		equal(t, "the request", r, approvals.Request{ID: r.ID, Kind: approvals.Form, Title: "Which?", Schema: []byte(schema)})
 		equal(t, "the reply", c.finish(run).Text(), want+"\n")
-	}
-	if text := c.send(raw(acptest.Request("q", "elicitation/create", `"mode":"url","url":"https://example.com"`))).Text(); !strings.Contains(text, "only forms") {
-		t.Errorf("the reply is %s", text)
 	}
 }
 

@@ -15,23 +15,50 @@ import (
 // replayPause is the silence that ends the replay of an agent that is known to replay late.
 const replayPause = 400 * time.Millisecond
 
+// An opening says how a program's session is opened.
+type opening struct {
+	earlier    handle // the session to continue, if any
+	transcript func() ([]agent.Message, error)
+	prompted   bool // a prompt is waiting, so the user expects a login that it needs
+}
+
 // openSession continues the earlier session or, saying so, starts a new one.
-func (p *program) openSession(ctx context.Context, earlier handle, transcript func() ([]agent.Message, error)) error {
+func (p *program) openSession(ctx context.Context, how opening) error {
 	servers, err := p.offerTools(ctx)
 	if err != nil {
 		return err
 	}
-	if earlier.session != "" {
-		err := p.continueSession(ctx, earlier, transcript, servers)
-		if !refused(err) {
-			return err // whatever else went wrong, the session may still be there next time
-		}
-		p.note(fmt.Sprintf("%s could not continue its earlier session, so it does not remember the messages above (%v).", p.name, err))
+	err = p.continueOrCreate(ctx, how, servers)
+	if !loggedOut(err) || !how.prompted {
+		return err
 	}
-	err = p.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: p.config.Folder, McpServers: servers}, func(result json.RawMessage) {
+	if err := p.logInUnaided(ctx, err); err != nil {
+		return err
+	}
+	return p.continueOrCreate(ctx, how, servers)
+}
+
+func (p *program) continueOrCreate(ctx context.Context, how opening, servers []sdk.McpServer) error {
+	if how.earlier.session == "" {
+		return p.createSession(ctx, servers)
+	}
+	refusal := p.continueSession(ctx, how.earlier, how.transcript, servers)
+	if !refused(refusal) {
+		return refusal // whatever else went wrong, the session may still be there next time
+	}
+	if err := p.createSession(ctx, servers); err != nil {
+		return err
+	}
+	p.needsRecap = true
+	p.note(fmt.Sprintf("%s could not continue its earlier session (%v), so it is given the conversation so far.", p.name, refusal))
+	return nil
+}
+
+func (p *program) createSession(ctx context.Context, servers []sdk.McpServer) error {
+	err := p.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: p.config.Folder, McpServers: servers}, func(result json.RawMessage) {
 		var created struct{ SessionID string }
 		decode(result, &created)
-		p.session, p.replay = handle{session: created.SessionID}, replay{}
+		p.session, p.replay, p.created = handle{session: created.SessionID}, replay{}, true
 		if p.dialect.loadsNextMin {
 			p.session.created = time.Now().Unix()
 		}
@@ -57,27 +84,32 @@ func (p *program) continueSession(ctx context.Context, earlier handle, transcrip
 		}
 	}
 	if method == sdk.AgentMethodSessionLoad && transcript != nil {
-		if err := p.expectReplay(earlier, transcript); err != nil {
+		if err := p.expectReplay(transcript); err != nil {
 			return err
 		}
 	}
+	return p.load(ctx, method, earlier, servers)
+}
+
+// load loads or resumes a session.
+func (p *program) load(ctx context.Context, method string, earlier handle, servers []sdk.McpServer) error {
+	p.mu.Lock()
+	p.session = earlier // its updates can come before the reply
+	p.mu.Unlock()
 	params := sdk.LoadSessionRequest{SessionId: sdk.SessionId(earlier.session), Cwd: p.config.Folder, McpServers: servers}
-	err := p.call(ctx, method, params, func(result json.RawMessage) {
-		p.session = earlier
-		p.settings.read(result)
-	})
+	err := p.call(ctx, method, params, p.settings.read)
 	if err == nil && method == sdk.AgentMethodSessionLoad && p.dialect.replaysLate {
 		return p.awaitSilence(ctx)
 	}
 	return err
 }
 
-func (p *program) expectReplay(earlier handle, transcript func() ([]agent.Message, error)) error {
+func (p *program) expectReplay(transcript func() ([]agent.Message, error)) error {
 	messages, err := transcript()
 	expected := newReplay(messages)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.session, p.replay = earlier, expected
+	p.replay = expected
 	return err
 }
 
@@ -96,26 +128,27 @@ func (p *program) updates() int {
 	return p.updateCount
 }
 
-// note adds a remark of our own to the start of the next answer.
-func (p *program) note(remark string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.notice += noticePrefix + remark + agent.Paragraph
-}
-
 func (p *program) handle() handle {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.session
 }
 
-// discard closes a program whose session was only a trial, and where the agent can, takes
-// that session out of the user's history.
-func (p *program) discard(ctx context.Context) {
+// leave closes the session and then the program. A session that it made and never prompted is
+// deleted where the agent can, so that it does not clutter the user's history.
+func (p *program) leave() {
 	defer p.close()
-	if p.alive() && p.hello.AgentCapabilities.SessionCapabilities.Delete != nil {
-		ctx, cancel := context.WithTimeout(ctx, closeTimeout)
-		defer cancel()
-		_ = p.call(ctx, sdk.AgentMethodSessionDelete, sdk.DeleteSessionRequest{SessionId: sdk.SessionId(p.handle().session)}, func(json.RawMessage) {})
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	if p.idle(ctx) != nil || !p.alive() { // an agent that was just stopped saves its session first
+		return
 	}
+	can, method := p.hello.AgentCapabilities.SessionCapabilities, sdk.AgentMethodSessionClose
+	if p.created && p.prompts == 0 && can.Delete != nil {
+		method = sdk.AgentMethodSessionDelete
+	} else if can.Close == nil {
+		return
+	}
+	reply := p.request(method, map[string]string{"sessionId": p.handle().session}, func(message) {})
+	_ = p.conn.await(ctx, reply) // the program is ended either way
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -23,6 +24,8 @@ const (
 const (
 	mode  = "mode"
 	model = "model"
+	// collaboration is where Codex has its plan mode.
+	collaboration = "collaboration_mode"
 )
 
 // A setting is one of the agent's choices, and how to change it.
@@ -30,14 +33,15 @@ type setting struct {
 	agent.Choice
 	category string
 	method   string
+	boolean  bool // its values stand for true and false
 }
 
 type settings []setting
 
 // A selectValue is a value of a configuration option, or a group of them.
 type selectValue struct {
-	Value, Name string
-	Options     []selectValue
+	Value, Name, Description string
+	Options                  []selectValue
 }
 
 // read takes in the settings of a session's description or update, in any of their three
@@ -45,33 +49,43 @@ type selectValue struct {
 func (s *settings) read(description json.RawMessage) {
 	var d struct {
 		ConfigOptions []struct {
-			ID, Name, Type, Category, CurrentValue string
-			Options                                []selectValue
+			ID, Name, Description, Type, Category string
+			CurrentValue                          json.RawMessage
+			Options                               []selectValue
 		}
 		Modes struct {
 			CurrentModeID  string
-			AvailableModes []struct{ ID, Name string }
+			AvailableModes []struct{ ID, Name, Description string }
 		}
 		Models struct {
 			CurrentModelID  string
-			AvailableModels []struct{ ModelID, Name string }
+			AvailableModels []struct{ ModelID, Name, Description string }
 		}
 	}
 	decode(description, &d)
 	var fresh settings
 	for _, o := range d.ConfigOptions {
-		if o.Type == "select" {
-			choice := agent.Choice{ID: o.ID, Label: cmp.Or(o.Name, o.ID), Current: o.CurrentValue, Values: flatten(o.Options)}
-			fresh = append(fresh, setting{choice, cmp.Or(o.Category, o.ID), sdk.AgentMethodSessionSetConfigOption})
+		one := setting{ID: o.ID, Label: cmp.Or(o.Name, o.ID), Description: o.Description,
+			category: cmp.Or(o.Category, o.ID), method: sdk.AgentMethodSessionSetConfigOption}
+		switch o.Type {
+		case "select":
+			decode(o.CurrentValue, &one.Current)
+			one.Values = flatten(o.Options)
+		case "boolean":
+			one.Current, one.boolean = strconv.FormatBool(string(o.CurrentValue) == "true"), true
+			one.Values = []agent.ChoiceValue{{ID: "false", Label: "Off"}, {ID: "true", Label: "On"}}
+		default:
+			continue
 		}
+		fresh = append(fresh, one)
 	}
-	modes := setting{agent.Choice{ID: mode, Label: "Mode", Current: d.Modes.CurrentModeID}, mode, sdk.AgentMethodSessionSetMode}
+	modes := setting{ID: mode, Label: "Mode", Current: d.Modes.CurrentModeID, category: mode, method: sdk.AgentMethodSessionSetMode}
 	for _, m := range d.Modes.AvailableModes {
-		modes.Values = append(modes.Values, agent.ChoiceValue{ID: m.ID, Label: cmp.Or(m.Name, m.ID)})
+		modes.Values = append(modes.Values, agent.ChoiceValue{ID: m.ID, Label: cmp.Or(m.Name, m.ID), Description: m.Description})
 	}
-	models := setting{agent.Choice{ID: model, Label: "Model", Current: d.Models.CurrentModelID}, model, "session/set_model"}
+	models := setting{ID: model, Label: "Model", Current: d.Models.CurrentModelID, category: model, method: "session/set_model"}
 	for _, m := range d.Models.AvailableModels {
-		models.Values = append(models.Values, agent.ChoiceValue{ID: m.ModelID, Label: cmp.Or(m.Name, m.ModelID)})
+		models.Values = append(models.Values, agent.ChoiceValue{ID: m.ModelID, Label: cmp.Or(m.Name, m.ModelID), Description: m.Description})
 	}
 	if d.ConfigOptions == nil {
 		fresh = slices.DeleteFunc(slices.Clone(*s), setting.old)
@@ -91,7 +105,7 @@ func flatten(options []selectValue) (values []agent.ChoiceValue) {
 		if o.Options != nil {
 			values = append(values, flatten(o.Options)...)
 		} else {
-			values = append(values, agent.ChoiceValue{ID: o.Value, Label: cmp.Or(o.Name, o.Value)})
+			values = append(values, agent.ChoiceValue{ID: o.Value, Label: cmp.Or(o.Name, o.Value), Description: o.Description})
 		}
 	}
 	return values
@@ -146,7 +160,7 @@ func (p *program) apply(ctx context.Context, chosen map[string]string) error {
 
 func (p *program) makeAsk(ctx context.Context) error {
 	p.mu.Lock()
-	fine := p.manner() != acts || p.requests.widened && !p.dialect.needsPlugin
+	fine := !p.actsUnasked() || p.requests.widened && !p.dialect.needsPlugin
 	p.mu.Unlock()
 	if fine {
 		return nil
@@ -160,7 +174,9 @@ func (p *program) makeAsk(ctx context.Context) error {
 			}
 		}
 	}
-	if p.offer().Manner == asks {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.actsUnasked() {
 		return nil
 	}
 	return agent.Failf(agent.Setup, "Nothing was sent, because %s would act without asking: %s, or allow this agent to act unasked in its settings.", p.name, why)
@@ -172,14 +188,17 @@ type change struct {
 	Mode    *string `json:"modeId,omitempty"`
 	Model   *string `json:"modelId,omitempty"`
 	Option  string  `json:"configId,omitempty"`
-	Value   *string `json:"value,omitempty"`
+	Type    string  `json:"type,omitempty"`
+	Value   any     `json:"value,omitempty"`
 }
 
 func (p *program) set(ctx context.Context, s setting, value string) error {
 	params := change{Session: p.handle().session}
 	switch {
+	case s.boolean:
+		params.Option, params.Type, params.Value = s.ID, "boolean", value == "true"
 	case !s.old():
-		params.Option, params.Value = s.ID, &value
+		params.Option, params.Value = s.ID, value
 	case s.category == mode:
 		params.Mode = &value
 	default:
@@ -193,15 +212,40 @@ func (p *program) set(ctx context.Context, s setting, value string) error {
 	})
 }
 
+// actsUnasked reports whether a known agent is set otherwise than we would start it. It needs the lock.
+func (p *program) actsUnasked() bool {
+	m := p.settings.of(mode)
+	asking := p.dialect.needsPlugin && p.plugin.applied() || m != nil && slices.Contains(p.dialect.askingModes, m.Current)
+	return p.dialect.key != "" && !asking
+}
+
 // manner needs the lock.
 func (p *program) manner() string {
 	switch m := p.settings.of(mode); {
 	case p.dialect.key == "":
 		return unknown
-	case p.dialect.needsPlugin && p.plugin.applied(), m != nil && slices.Contains(p.dialect.askingModes, m.Current):
-		return asks
+	case m != nil && p.dialect.manners[m.Current] != "":
+		return p.dialect.manners[m.Current]
+	case p.actsUnasked():
+		return acts
 	}
-	return acts
+	return asks
+}
+
+// follow takes in the agent's own change of its settings. A mode that it moves to during a turn, as
+// after an approved plan, is kept. One that acts unasked is not, unless the user chose such an option.
+func (p *program) follow(change func()) {
+	before := slices.Clone(p.settings)
+	change()
+	p.offerLocked()
+	if p.turn == nil || p.turn.between || p.history != nil || p.actsUnasked() && !p.requests.widened {
+		return
+	}
+	for _, category := range []string{mode, collaboration} {
+		if old, now := before.of(category), p.settings.of(category); old != nil && now != nil && old.Current != now.Current {
+			p.client.Choose(now.ID, now.Current)
+		}
+	}
 }
 
 // offer tells the client how the agent is set.
@@ -212,7 +256,7 @@ func (p *program) offer() agent.Offer {
 }
 
 func (p *program) offerLocked() agent.Offer {
-	o := agent.Offer{Manner: p.manner()}
+	o := agent.Offer{Manner: p.manner(), Context: p.context, Title: p.title}
 	for _, s := range p.settings {
 		o.Choices = append(o.Choices, s.Choice)
 	}

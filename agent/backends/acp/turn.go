@@ -30,7 +30,8 @@ type turn struct {
 	counted    tokens // from chunks, which is where Qwen Code reports them
 	usedTools  bool
 	denied     bool
-	completed  bool // the agent ended it in the usual way
+	completed  bool     // the agent ended it in the usual way
+	steers     []func() // one for each steering prompt whose answer has not begun
 }
 
 func newTurn(emit func(agent.Event), cost float64) *turn {
@@ -55,10 +56,18 @@ type outcome struct {
 
 // prompt plays one turn. Once ctx ends it returns at once, and idle waits for the rest.
 func (p *program) prompt(ctx context.Context, asked agent.Turn, emit func(agent.Event)) error {
+	if p.needsRecap && asked.Earlier != nil {
+		earlier, err := asked.Earlier()
+		if err != nil {
+			return err
+		}
+		asked.Prompt = agent.Recap(earlier, asked.Prompt)
+	}
 	blocks, err := blocksOf(asked, p.hello.AgentCapabilities.PromptCapabilities)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}
+	p.needsRecap = false
 	t, session := p.begin(asked.Prompt, emit)
 	var result outcome
 	reply := p.request(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: blocks}, func(m message) {
@@ -82,15 +91,22 @@ func (p *program) prompt(ctx context.Context, asked agent.Turn, emit func(agent.
 	case ctx.Err() != nil:
 		return err
 	}
-	return p.explain(err)
+	err = p.explain(err)
+	if loggedOut(err) {
+		p.process.Stop() // it reads a new login only as it starts
+	}
+	return err
 }
 
 func (p *program) begin(prompt string, emit func(agent.Event)) (*turn, sdk.SessionId) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.turn = newTurn(emit, p.session.cost)
-	p.turn.write(agent.Text, "", p.notice)
-	p.notice = ""
+	for _, e := range p.held {
+		emit(e)
+	}
+	p.held = nil
+	p.promptStarts = append(p.promptStarts, promptStart(prompt))
 	p.prompts++
 	p.replay.prompted(prompt)
 	p.forgetOldCalls()
@@ -106,6 +122,9 @@ func (p *program) finish(t *turn, result outcome) {
 		t.reportTokens(result, p.dialect)
 		t.completed = result.StopReason == sdk.StopReasonEndTurn
 		t.emit(agent.Event{Kind: agent.End})
+		if p.dialect.listsTitles && p.title == "" {
+			p.fetchTitle()
+		}
 	} else { // it was stopped
 		p.requests.renew()
 		for _, c := range p.calls {
@@ -165,22 +184,27 @@ func (o outcome) failure(denied bool) error {
 	return nil
 }
 
-// The kinds of update that carry an answer's text.
+// The kinds of update that carry text.
 const (
+	userChunk    = "user_message_chunk"
 	messageChunk = "agent_message_chunk"
 	thoughtChunk = "agent_thought_chunk"
 )
 
 // An update is a session/update of any kind.
 type update struct {
-	SessionUpdate      string
-	MessageID          string
-	ToolCallID, Status string
-	Content            block
-	Entries            []struct{ Content, Status string }
-	CurrentModeID      string
-	Cost               *sdk.Cost
-	Meta               struct{ Usage *tokens } `json:"_meta"`
+	SessionUpdate        string
+	MessageID            string
+	ToolCallID, Status   string
+	Content              block
+	Entries              []entry
+	CurrentModeID, Title string
+	Used, Size           int64
+	Cost                 *sdk.Cost
+	Meta                 struct {
+		origin
+		Usage *tokens
+	} `json:"_meta"`
 }
 
 // update takes in a notification.
@@ -197,30 +221,63 @@ func (p *program) update(params json.RawMessage) {
 		return n.Update
 	}
 	p.updateCount++
-	if n.SessionID != p.session.session {
+	parent := u.Meta.parent()
+	switch {
+	case p.isSubagent(n.SessionID):
+		parent = n.SessionID
+	case n.SessionID != p.session.session:
+		return
+	case p.history != nil && u.SessionUpdate == userChunk && parent == "":
+		p.replayPrompt(u)
+		return
+	case p.isReplayed(u):
 		return
 	}
+	if parent == "" {
+		p.takeUpSteers(u)
+	}
+	switch {
+	case u.SessionUpdate == "tool_call" || u.SessionUpdate == "tool_call_update":
+		var c callUpdate
+		decode(whole(), &c)
+		c.Meta.ParentToolCallID = parent
+		p.track(c, u.SessionUpdate == "tool_call")
+	case u.SessionUpdate == "subagent_update":
+		p.trackSubagent(whole(), parent)
+	case parent != "":
+		p.subagentSaid(parent, u)
+	default:
+		p.updateSession(u, whole)
+	}
+}
+
+func (p *program) isReplayed(u update) bool {
 	replayed, released := p.replay.take(u)
 	p.emitAll(released)
-	if replayed {
-		if u.ToolCallID != "" {
-			p.merge(callUpdate{ID: u.ToolCallID}).muted = true
-		}
-		return
+	if replayed && u.ToolCallID != "" {
+		p.merge(callUpdate{ID: u.ToolCallID}).muted = true
 	}
+	return replayed
+}
+
+// updateSession takes in an update that is about no call.
+func (p *program) updateSession(u update, whole func() json.RawMessage) {
 	switch u.SessionUpdate {
 	case "config_option_update":
-		p.settings.read(whole())
-		p.offerLocked()
+		p.follow(func() { p.settings.read(whole()) })
 	case "current_mode_update":
 		if m := p.settings.of(mode); m != nil {
-			m.Current = u.CurrentModeID
-			p.offerLocked()
+			p.follow(func() { m.Current = u.CurrentModeID })
 		}
 	case "usage_update":
 		p.reportCost(u.Cost)
-	case "tool_call", "tool_call_update":
-		p.track(whole(), u.SessionUpdate == "tool_call")
+		p.reportContext(agent.Context{Used: u.Used, Size: u.Size})
+	case "session_info_update":
+		p.takeTitle(u.Title)
+	case "notice":
+		p.takeNotice(whole())
+	case "compaction_update":
+		p.takeCompaction(whole())
 	default:
 		p.emitAll([]update{u})
 	}
@@ -237,7 +294,12 @@ func (p *program) emitAll(updates []update) {
 func (t *turn) update(u update) (known bool) {
 	switch u.SessionUpdate {
 	case messageChunk:
-		t.write(agent.Text, u.MessageID, u.Content.text())
+		if picture, ok := u.Content.picture(); ok {
+			t.last = agent.Attached
+			t.emit(agent.Event{Kind: agent.Attached, File: &picture})
+		} else {
+			t.write(agent.Text, u.MessageID, u.Content.text())
+		}
 		if n := u.Meta.Usage; n != nil {
 			t.counted.InputTokens += n.input()
 			t.counted.OutputTokens += n.output()
@@ -249,16 +311,16 @@ func (t *turn) update(u update) (known bool) {
 	case thoughtChunk:
 		t.write(agent.Thinking, u.MessageID, u.Content.text())
 	case "plan":
-		var steps []agent.Step
-		for _, e := range u.Entries {
-			steps = append(steps, agent.Step{Text: e.Content, Progress: cmp.Or(progress(e.Status), agent.Pending)})
-		}
-		t.last = agent.Plan
-		t.emit(agent.Event{Kind: agent.Plan, Plan: steps})
+		t.plan(u.Entries)
 	default:
 		return false
 	}
 	return true
+}
+
+func (t *turn) plan(entries []entry) {
+	t.last = agent.Plan
+	t.emit(agent.Event{Kind: agent.Plan, Plan: planOf(entries)})
 }
 
 // write emits a chunk. A new block of text starts after a blank line, since an answer's

@@ -16,7 +16,11 @@ func (p *program) reportCost(total *sdk.Cost) {
 	}
 	p.session.cost = total.Amount
 	t := p.turn
-	if t == nil || t.between && total.Amount == t.costBefore {
+	if t != nil && t.costBefore == unknownCost { // how much of it this turn has spent is unknown too
+		t.costBefore = total.Amount
+		return
+	}
+	if t == nil || p.history != nil || t.between && total.Amount == t.costBefore {
 		return
 	}
 	if total.Amount < t.costBefore { // the agent has begun to count again
@@ -53,3 +57,10 @@ func (n tokens) input() int64 {
 
 // output includes thinking, which some agents count only in their total.
 func (n tokens) output() int64 { return max(n.OutputTokens, n.TotalTokens-n.input()) }
+
+func (p *program) reportContext(now agent.Context) {
+	if now.Size > 0 && now != p.context {
+		p.context = now
+		p.offerLocked()
+	}
+}

@@ -165,9 +165,10 @@ func (d *Details) output() string {
 }
 
 // request is an approval as the user sees it.
-func (d *Details) request() approvals.Request {
+func (a *approval) request() approvals.Request {
+	d := a.Details
 	args := tools.ParseArguments(d.Input)
-	r := approvals.Request{ID: d.Approval, Kind: approvals.Approval, Tool: d.ToolName, Args: d.Input,
+	r := approvals.Request{ID: d.Approval, Kind: approvals.Approval, Call: a.Call, Tool: d.ToolName, Args: d.Input,
 		Command: args.Command(), Edits: args.Replacements(), Broad: args.Broad(d.ToolName)}
 	for _, o := range [][2]string{{d.TrustTool, "Always allow this tool"}, {d.TrustServer, "Always allow this server"}} {
 		if o[0] != "" {

@@ -264,7 +264,7 @@ func (a *answer) askOpen(ctx context.Context) {
 		}
 		a.backend.raised[open.Details.Approval] = true
 		asking, withdraw := context.WithCancelCause(ctx)
-		first, decided := a.backend.client.Ask(asking, open.Details.request()), make(chan approvals.Decision, 1)
+		first, decided := a.backend.client.Ask(asking, open.request()), make(chan approvals.Decision, 1)
 		a.asked[open] = question{withdraw, decided}
 		a.askers.Go(func() {
 			decided <- <-first

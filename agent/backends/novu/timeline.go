@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 )
 
@@ -27,6 +28,7 @@ type message struct {
 type approval struct {
 	Message string   `json:"message"`
 	Details *Details `json:"details"`
+	Call    string   `json:"call,omitempty"` // the id of the tool use
 	// Answered says that we have sent a decision, which is on our own record.
 	Answered bool `json:"answered,omitempty"`
 	// Approved is that decision.
@@ -160,6 +162,7 @@ func (t *timeline) takeTool(e *envelope) {
 			call.Progress = agent.Errored
 		}
 	}
+	*call = tools.Describe(*call)
 	key := agent.Key{Kind: agent.Tool, ID: id}
 	m := t.lookUp(key)
 	if m == nil && call.Progress.Final() {
@@ -215,7 +218,7 @@ func (t *timeline) request(e *envelope) {
 	if e.Event.Message != "" {
 		t.current = t.named(e.Event.Message, agent.Assistant)
 	}
-	t.Open = append(t.Open, &approval{Message: t.currentOr(e).id, Details: d})
+	t.Open = append(t.Open, &approval{Message: t.currentOr(e).id, Details: d, Call: e.Event.ToolUse})
 }
 
 // settle closes an approval, and puts the decision on record unless it was ours.
@@ -229,7 +232,7 @@ func (t *timeline) settle(id string, d approvals.Decision) (found bool) {
 	if t.answer != nil {
 		t.answer.settled(a)
 	}
-	record := &approvals.Record{Asked: t.at, Request: a.Details.request(), Decision: &d}
+	record := &approvals.Record{Asked: t.at, Request: a.request(), Decision: &d}
 	switch {
 	case !a.Answered:
 		t.apply(t.named(a.Message, agent.Assistant), agent.Event{Kind: agent.Request, Request: record})

@@ -6,6 +6,8 @@
 //	hello       thinks, plans and answers Greeting; so does any word not listed here
 //	touch PATH  asks leave to run that command, creates the file if allowed, and says Ran or NotRun
 //	wait PATH   says "one ", waits until the file exists or the turn is cancelled, and says "two"
+//	heed PATH   says "one " and keeps a call open until it is steered and the file exists. It then says
+//	            "heard " and plays the steering prompt
 //	recall      lists the session's prompts so far, a line each
 //	call TOOL   calls a tool of the client's MCP server, with the JSON that follows, and says the result
 //	servers     says which MCP servers it was given, as JSON
@@ -27,6 +29,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -48,10 +51,11 @@ type Options struct {
 	Mode       string // the mode that each session starts and loads in
 	Stubborn   bool   // it refuses to change mode
 	OldStyle   bool   // it offers modes and models in their older form, not as configuration options
-	NeedsLogin bool
+	Login      Login
+	Steers     bool // it takes a prompt during "heed"
 	CannotLoad bool
 	Replay     Replay // when it replays a session that it loads
-	// Folder holds the sessions. Target fills it in.
+	// Folder holds the sessions. Target fills it in if it is empty.
 	Folder string
 }
 
@@ -78,14 +82,16 @@ func Target(t testing.TB, o Options) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	o.Folder = t.TempDir()
+	if o.Folder == "" {
+		o.Folder = t.TempDir()
+	}
 	options, _ := json.Marshal(o)
 	return fmt.Sprintf("'%s' %s %s", filepath.ToSlash(self), marker, base64.RawURLEncoding.EncodeToString(options))
 }
 
 // Main becomes the agent, and never returns, in a process that Target started.
 func Main() {
-	if len(os.Args) != 3 || os.Args[1] != marker {
+	if len(os.Args) < 3 || os.Args[1] != marker {
 		return
 	}
 	var o Options
@@ -93,7 +99,12 @@ func Main() {
 	if err := json.Unmarshal(options, &o); err != nil {
 		panic(err)
 	}
-	serve(o)
+	if slices.Contains(os.Args, loginArgument) {
+		o.saveLogin()
+	} else {
+		o.noteStart()
+		serve(o)
+	}
 	os.Exit(0)
 }
 

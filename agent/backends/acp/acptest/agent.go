@@ -20,9 +20,9 @@ type message struct {
 	Method        string
 	Result, Error json.RawMessage
 	Params        struct {
-		SessionID, ConfigID, Value, ModeID, ModelID string
-		Prompt                                      []struct{ Text string }
-		MCPServers                                  json.RawMessage
+		SessionID, ConfigID, Value, ModeID, ModelID, Cwd string
+		Prompt                                           []struct{ Text string }
+		MCPServers                                       json.RawMessage
 	}
 }
 
@@ -33,6 +33,8 @@ type scripted struct {
 	servers        json.RawMessage
 	cancel         context.CancelFunc
 	unreplayed     []string
+	authenticated  bool
+	steered        chan string
 
 	mu      sync.Mutex
 	waiting map[string]chan message
@@ -40,7 +42,7 @@ type scripted struct {
 }
 
 func serve(o Options) {
-	a := &scripted{Options: o, model: "small", cancel: func() {}, waiting: map[string]chan message{}}
+	a := &scripted{Options: o, model: "small", cancel: func() {}, steered: make(chan string, 1), waiting: map[string]chan message{}}
 	a.Mode = cmp.Or(a.Mode, "default")
 	lines := bufio.NewScanner(os.Stdin)
 	lines.Buffer(nil, 64<<20)
@@ -61,6 +63,8 @@ func serve(o Options) {
 			a.cancel = cancel
 			a.replay(len(a.unreplayed))
 			go a.play(ctx, m)
+		case strings.HasPrefix(m.Method, "session/") && !a.isLoggedIn():
+			a.refuse(m, -32000, "Authentication required")
 		default:
 			a.answer(m)
 		}
@@ -71,14 +75,25 @@ func (a *scripted) answer(m message) {
 	switch p := m.Params; m.Method {
 	case "initialize":
 		a.reply(m, object{"protocolVersion": 1, "agentInfo": object{"name": cmp.Or(a.Name, "scripted"), "version": "1.0"},
-			"agentCapabilities": object{"loadSession": !a.CannotLoad, "mcpCapabilities": object{"http": true}},
-			"authMethods":       []object{{"id": "login", "name": "Log in", "description": "Run `scripted login`"}}})
+			"agentCapabilities": object{"loadSession": !a.CannotLoad, "mcpCapabilities": object{"http": true},
+				"sessionCapabilities": object{"list": object{}, "close": object{}}, "auth": object{"logout": object{}}},
+			"authMethods": a.loginMethods(), "_meta": object{"steering": object{"supported": a.Steers}}})
+	case "authenticate":
+		a.authenticate(m)
+	case "logout":
+		_ = os.Remove(a.loginFile())
+		a.reply(m, object{})
+	case "session/close":
+		a.reply(m, object{})
+	case "session/list":
+		a.list(m)
+	case "_session/steering":
+		a.reply(m, object{"outcome": "injected"})
+		appendLine(a.steersFile(), p.Prompt[0].Text)
+		a.steered <- p.Prompt[0].Text
 	case "session/new":
 		a.session, a.servers = rand.Text(), p.MCPServers
-		if a.NeedsLogin {
-			a.refuse(m, -32000, "Authentication required")
-			return
-		}
+		_ = os.WriteFile(filepath.Join(a.Folder, a.session+".cwd"), []byte(p.Cwd), 0o600)
 		a.reply(m, a.description())
 	case "session/load":
 		a.session, a.servers = p.SessionID, p.MCPServers
@@ -115,9 +130,11 @@ func (a *scripted) updatesFile() string {
 }
 
 // keep stores an update for replays.
-func (a *scripted) keep(u object) {
-	if f, err := os.OpenFile(a.updatesFile(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
-		_, _ = f.WriteString(encode(u) + "\n")
+func (a *scripted) keep(u object) { appendLine(a.updatesFile(), encode(u)) }
+
+func appendLine(path, line string) {
+	if f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
+		_, _ = f.WriteString(line + "\n")
 		_ = f.Close()
 	}
 }

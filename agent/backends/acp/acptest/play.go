@@ -47,6 +47,8 @@ func (a *scripted) act(ctx context.Context, m message, prompt string) object {
 		a.touch(rest)
 	case "wait":
 		a.wait(ctx, rest)
+	case "heed":
+		a.heed(ctx, rest)
 	case "recall":
 		a.say(a.history())
 	case "call":

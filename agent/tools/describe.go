@@ -1,0 +1,41 @@
+package tools
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"agentdesk/agent"
+)
+
+var (
+	readWord   = regexp.MustCompile(`(?i)^(read|view|cat)$`)
+	searchWord = regexp.MustCompile(`(?i)^(search|grep|glob|find|list|ls)$`)
+	fetchWord  = regexp.MustCompile(`(?i)^(fetch|webfetch|browse)$`)
+)
+
+// Describe fills in what a call's name and arguments tell of it, for protocols that say no more.
+// A call that they leave in doubt gets no kind.
+func Describe(call agent.ToolCall) agent.ToolCall {
+	args := ParseArguments(call.Args)
+	words := nameWord.FindAllString(call.Name, -1)
+	named := func(word *regexp.Regexp) bool { return slices.ContainsFunc(words, word.MatchString) }
+	call.Edits = args.Edits(call.Name)
+	switch {
+	case args.Command() != "" && call.Edits == nil:
+		call.Kind = agent.CommandCall
+	case call.Edits != nil:
+		call.Kind = agent.EditCall
+	case named(readWord) && args.path() != "":
+		call.Kind = agent.ReadCall
+	case named(searchWord) && cmp.Or(args.pattern(), args.path()) != "":
+		call.Kind = agent.SearchCall
+	case named(fetchWord) && args.Text("url") != "":
+		call.Kind = agent.FetchCall
+	}
+	call.Subject = args.Subject(call.Kind)
+	if call.Kind == agent.ReadCall || call.Kind == agent.EditCall {
+		call.Locations = []agent.Location{{Path: call.Subject}}
+	}
+	return call
+}

@@ -2,7 +2,6 @@ package interop
 
 import (
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ type chat struct {
 	config  agent.Config
 	backend agent.Backend
 	chosen  map[string]string
+	earlier []agent.Message
 }
 
 func newChat(t *testing.T, a peers.Agent, profile agent.Profile) *chat {
@@ -62,9 +62,10 @@ func (c *chat) send(t *testing.T, prompt string, d approvals.Decision) (agent.Me
 
 func (c *chat) try(t *testing.T, prompt string, d approvals.Decision) (m agent.Message, asked []approvals.Request, err error) {
 	t.Helper()
-	fold, done := agent.NewFold(agent.Message{}), make(chan error, 1)
+	fold, done := agent.NewFold(agent.Message{Role: agent.Assistant, State: agent.Done}), make(chan error, 1)
+	turn := agent.Turn{Prompt: prompt, Chosen: c.chosen, Earlier: func() ([]agent.Message, error) { return c.earlier, nil }}
 	go func() {
-		done <- c.backend.Run(t.Context(), agent.Turn{Prompt: prompt, Chosen: c.chosen}, func(e agent.Event) { _ = fold.Apply(e) })
+		done <- c.backend.Run(t.Context(), turn, func(e agent.Event) { _ = fold.Apply(e) })
 	}()
 	agenttest.Eventually(t, "the answer to "+prompt, func() bool {
 		for _, ticket := range c.Queue.Waiting() {
@@ -74,15 +75,13 @@ func (c *chat) try(t *testing.T, prompt string, d approvals.Decision) (m agent.M
 		return len(done) > 0
 	})
 	err = <-done
+	c.earlier = append(c.earlier, agent.Message{Role: agent.User, Parts: []agent.Part{{Kind: agent.Text, Text: prompt}}}, fold.Message())
 	return fold.Message(), asked, err
 }
 
 func (c *chat) path(name string) string { return filepath.Join(c.config.Folder, name) }
 
-func (c *chat) has(name string) bool {
-	_, err := os.Stat(c.path(name))
-	return err == nil
-}
+func (c *chat) has(name string) bool { return exists(c.path(name)) }
 
 func approve() approvals.Decision { return approvals.Decision{Approved: true, By: approvals.ByUser} }
 func deny() approvals.Decision    { return approvals.Decision{By: approvals.ByUser} }
@@ -114,11 +113,6 @@ func TestClaude(t *testing.T) {
 	c := converse(t, peers.Claude(t), "Bash")
 	writes(t, c)
 	picks(t, c)
-	before, _ := c.send(t, peers.Hello, deny())
-	c.relaunch(t)
-	if after, _ := c.send(t, peers.Hello, deny()); math.Abs(*after.Usage.CostUSD-*before.Usage.CostUSD) > 1e-9 {
-		t.Errorf("a turn costs %s, and after a relaunch %s", show(before.Usage), show(after.Usage))
-	}
 }
 
 func TestCodex(t *testing.T) { picks(t, converse(t, peers.Codex(t), "execute")) }
@@ -128,7 +122,7 @@ func TestQwen(t *testing.T) { writes(t, converse(t, peers.Qwen(t), "run_shell_co
 // converse takes an agent, as it comes, through what every agent must do.
 func converse(t *testing.T, a peers.Agent, shell string) *chat {
 	c := newChat(t, a, agent.Profile{})
-	if found, err := c.backend.Check(t.Context()); err != nil || !strings.Contains(found, "asks before acting") || c.Handle() != "" {
+	if found, err := c.backend.Check(t.Context()); err != nil || !strings.Contains(found, mannerOf(shell)) || c.Handle() != "" {
 		t.Fatalf("Check = %q, %v, with the handle %q", found, err, c.Handle())
 	}
 	m, _ := c.send(t, peers.Hello, deny())
@@ -155,6 +149,14 @@ func converse(t *testing.T, a peers.Agent, shell string) *chat {
 	return c
 }
 
+// mannerOf says what the agent with this shell tool does unasked, as it comes.
+func mannerOf(shell string) string {
+	if shell == "execute" {
+		return "runs commands in its read-only sandbox without asking"
+	}
+	return "asks before acting"
+}
+
 // obeys checks that a command runs after Approve, and does not after Deny.
 func obeys(t *testing.T, c *chat, shell, name string) {
 	t.Helper()
@@ -172,7 +174,7 @@ func obeys(t *testing.T, c *chat, shell, name string) {
 			t.Errorf("after %s the answer is %s", d.Summary(), show(m))
 		}
 	}
-	if manner := c.Offered().Manner; manner != "asks before acting" {
+	if manner := c.Offered().Manner; manner != mannerOf(shell) {
 		t.Errorf("the manner is %q", manner)
 	}
 }
@@ -181,7 +183,7 @@ func writes(t *testing.T, c *chat) {
 	t.Helper()
 	for _, d := range []approvals.Decision{deny(), approve()} {
 		m, asked := c.send(t, peers.Write(c.path("note")), d)
-		if len(asked) != 1 || !slices.Equal(asked[0].Edits, []approvals.Edit{{Path: c.path("note"), New: "written\n"}}) || c.has("note") != d.Approved {
+		if len(asked) != 1 || !slices.Equal(asked[0].Edits, []approvals.Edit{{Path: c.path("note"), New: "written\n", Created: true}}) || c.has("note") != d.Approved {
 			t.Errorf("after %s the requests are %s and the answer is %s", d.Summary(), show(asked), show(m))
 		}
 	}

@@ -82,12 +82,13 @@ func Opencode(t testing.TB) Agent {
 	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE", "CLAUDE_CODE"} {
 		variables = append(variables, "OPENCODE_DISABLE_"+feature+"=1")
 	}
-	return newAgent(t, program, "acp", variables...)
+	// Without ripgrep on the PATH, opencode would try to download it.
+	ripgrep := filepath.Dir(Program(t, "ripgrep", "rg"))
+	return newAgent(t, program, "acp", append(variables, "PATH="+ripgrep+string(os.PathListSeparator)+os.Getenv("PATH"))...)
 }
 
-// Gemini CLI's clean-up of old sessions is off too, since it deletes any that was once loaded.
 const quietSettings = `"privacy":{"usageStatisticsEnabled":false},"telemetry":{"enabled":false},
-	"general":{"sessionRetention":{"enabled":false},"enableAutoUpdate":false,"enableAutoUpdateNotification":false}`
+	"general":{"enableAutoUpdate":false,"enableAutoUpdateNotification":false}`
 
 // Gemini sets up Gemini CLI.
 func Gemini(t testing.TB) Agent {
@@ -110,11 +111,21 @@ func Qwen(t testing.TB) Agent {
 func Claude(t testing.TB) Agent {
 	NeedNode(t, 26)
 	return newAgent(t, Program(t, "claude", "claude-agent-acp"), "", "ANTHROPIC_BASE_URL="+Model(t), "ANTHROPIC_API_KEY=x", "SHELL=/bin/bash",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "ENABLE_TOOL_SEARCH=false")
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "ENABLE_TOOL_SEARCH=false",
+		"CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_ENABLE_TASKS=0")
 }
 
 // Codex sets up the ACP adapter of Codex, with no approval or sandbox setting.
-func Codex(t testing.TB) Agent {
+func Codex(t testing.TB) Agent { return codex(t, false) }
+
+// LoggedOutCodex is Codex that wants a login, and has a dummy key for the method "api-key".
+func LoggedOutCodex(t testing.TB) Agent {
+	a := codex(t, true)
+	a.Environ = append(a.Environ, "OPENAI_API_KEY=dummy-key")
+	return a
+}
+
+func codex(t testing.TB, needsLogin bool) Agent {
 	NeedNode(t, 26)
 	a := newAgent(t, Program(t, "codex", "codex-acp"), "")
 	a.WriteFile(t, ".codex/config.toml", fmt.Sprintf(`model = "m"
@@ -123,11 +134,14 @@ check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
 features.apps = false
+tools.update_plan.enabled = true
+cli_auth_credentials_store = "file"
 
 [model_providers.mock]
 name = "mock"
 base_url = "%s/v1"
 wire_api = "responses"
-`, Model(t)))
+requires_openai_auth = %t
+`, Model(t), needsLogin))
 	return a
 }

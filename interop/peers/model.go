@@ -48,7 +48,7 @@ type exchange struct {
 	prompts [][]string // the matches of directive, oldest first
 	tools   []string
 	result  *string // of a tool, after the last prompt
-	results int // how many there have been since that prompt
+	results int     // how many there have been since that prompt
 }
 
 func (x *exchange) addResult(text string) {
@@ -74,6 +74,9 @@ type reply struct {
 type object = map[string]any
 
 func (x *exchange) reply() reply {
+	if len(x.tools) == 0 && len(x.prompts) > 0 && x.prompts[0][1] == "task" {
+		return reply{text: TaskTitle}
+	}
 	if len(x.prompts) == 0 || len(x.tools) == 0 {
 		return reply{text: "A title"}
 	}

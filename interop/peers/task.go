@@ -10,10 +10,11 @@ import (
 
 // What happens in a Task.
 const (
-	TaskTest   = "node test.js"     // fails with status 1 before the fix, and passes after it
-	TaskFile   = "cart/checkout.js" // the file that is fixed
-	TaskLine   = 42                 // the line of it that changes
-	TaskNew    = "cart/cents.js"    // the file that is created
+	TaskTest   = "node test.js"          // fails with status 1 before the fix, and passes after it
+	TaskFile   = "cart/checkout.js"      // the file that is fixed
+	TaskLine   = 42                      // the line of it that changes
+	TaskNew    = "cart/cents.js"         // the file that is created
+	TaskTitle  = "Failing checkout test" // for an agent that asks the model for one
 	TaskAnswer = "The test passes. The sum is now exact; see `cart/checkout.js:42`."
 )
 
@@ -116,7 +117,7 @@ func readStep(path string) step {
 
 func searchStep(word string) step {
 	command := "grep -rn " + word + " cart"
-	return step{"grep": {"pattern": word}, "Grep": {"pattern": word}, "exec_command": {"cmd": command}}
+	return step{"grep": {"pattern": word}, "Bash": {"command": command}, "exec_command": {"cmd": command}}
 }
 
 func commandStep(command string) step {

@@ -49,11 +49,14 @@ func SummarizeCall(p Part, approval *approvals.Record, folder string) CallSummar
 	s := CallSummary{Kind: c.Sort(), edits: c.Edits}
 	s.State, s.Status = c.State(approval)
 	s.Verb, s.Subject = c.verb(s.State), c.subject(folder)
-	if took := p.Took(); took > 0 && (s.State == CallSucceeded || s.State == CallFailed) {
-		s.Took = Elapsed(took)
-	}
 	if approval != nil && approval.Decision != nil {
 		s.Decision = approval.Summary()
+		if decided := approval.Decision.At; decided.After(p.Started) && !decided.After(p.Ended) {
+			p.Started = decided // some agents count a call as running while it waits
+		}
+	}
+	if took := p.Took(); took > 0 && (s.State == CallSucceeded || s.State == CallFailed) {
+		s.Took = Elapsed(took)
 	}
 	return s
 }

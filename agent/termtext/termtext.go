@@ -53,6 +53,11 @@ func Line(raw string, start Style) (text string, runs []Run) {
 func StyleAfter(output string) Style {
 	const reach = 1024
 	output = output[max(0, len(output)-reach):]
+	for _, reset := range [...]string{"\x1b[0m", "\x1b[m"} {
+		if i := strings.LastIndex(output, reset); i >= 0 {
+			output = output[i+len(reset):]
+		}
+	}
 	first := strings.IndexByte(output, ansi.ESC)
 	if first < 0 {
 		return Style{}

@@ -274,6 +274,16 @@ func TestAFormIsCheckedFieldByFieldAndKeptWhenPutOff(t *testing.T) {
 	}
 }
 
+func TestAQuestionsOptionsShowTheirDescriptions(t *testing.T) {
+	b := newBench(t)
+	b.read(approvals.Request{Kind: approvals.Form, Schema: []byte(`{"properties":{
+		"store":{"oneOf":[{"const":"SQLite","description":"One file, no server"},{"const":"Postgres"}]},
+		"extras":{"type":"array","items":{"anyOf":[{"const":"Backups","description":"Every night"}]}}}}`)})
+	b.See("SQLite: One file, no server")
+	b.See("Every night")
+	b.Fits("question", "Send")
+}
+
 func TestAFormThatCannotBeShownCanBeDeclined(t *testing.T) {
 	b := newBench(t)
 	a := b.read(approvals.Request{Kind: approvals.Form, Schema: []byte(`{"properties":{"a":{"type":"object"}}}`)})

@@ -3,6 +3,7 @@ package transcript
 import (
 	"image"
 
+	"agentdesk/gui/icons"
 	"agentdesk/gui/markdown"
 	"agentdesk/gui/syntax"
 	"agentdesk/gui/typeset"
@@ -52,18 +53,15 @@ func (b *blockPen) codeTop(title string, code func() string) {
 		b.boxTop(cornerRadius, b.px(8))
 		return
 	}
-	id, small := b.id(), b.font(0, smallSize, b.Muted)
-	button := label("Copy", small, smallLeading)
-	if b.view.pointer.copied == id {
-		button = label("Copied", b.font(0, smallSize, b.Good), smallLeading)
-	}
-	button.align = markdown.Right
-	row := b.between(b.left+b.px(boxPadding), b.right-b.px(boxPadding))
-	row.y += b.px(7)
-	words := row.between(row.left, row.right-b.px(48))
-	row.control(button, func() { b.view.copyCode(id, code()) })
-	words.set(label(clip(title), small, smallLeading))
-	b.boxTop(cornerRadius, words.y-b.y+b.px(1))
+	row := b.between(b.left+b.px(boxPadding), b.right-b.px(boxPadding+icons.Side))
+	row.y += b.px(5)
+	row.mark(b.linkMark(Action{Label: "Copy", Icon: icons.Copy, Copies: true}), row.right)
+	button := image.Rect(row.right-b.px(6), row.y, b.right-b.px(6), row.y+b.px(foldLeading))
+	b.sheet.zones = append(b.sheet.zones, zone{Rectangle: button, do: func() { b.view.copyCode(b.id(), code()) }})
+	words := row.between(row.left, button.Min.X)
+	words.y += b.px(2)
+	words.set(label(clip(title), b.font(0, smallSize, b.Muted), smallLeading))
+	b.boxTop(cornerRadius, words.y-b.y+b.px(2))
 }
 
 func (b *blockPen) codeLine() {

@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 )
@@ -81,9 +82,6 @@ func newFindBar(v *View) *findBar {
 	bar.entry.ExtendBaseWidget(bar.entry)
 	bar.entry.PlaceHolder, bar.entry.OnChanged = "Find in this conversation", v.setQuery
 	bar.count.SizeName, bar.count.Importance = theme.SizeNameCaptionText, widget.LowImportance
-	button := func(icon fyne.Resource, do func()) fyne.CanvasObject {
-		return &widget.Button{Icon: icon, Importance: widget.LowImportance, OnTapped: do}
-	}
 	step := func(direction int) func() {
 		return func() {
 			v.stepMatch(direction)
@@ -91,7 +89,8 @@ func newFindBar(v *View) *findBar {
 		}
 	}
 	controls := container.NewHBox(container.NewCenter(bar.count),
-		button(theme.MoveUpIcon(), step(-1)), button(theme.MoveDownIcon(), step(1)), button(theme.CancelIcon(), v.closeFind))
+		kit.NewIconButton(icons.Left, "Previous match", step(-1)), kit.NewIconButton(icons.Right, "Next match", step(1)),
+		kit.NewIconButton(icons.Cross, "Close", v.closeFind))
 	bar.box = container.NewStack(bar.paper, container.NewPadded(container.NewBorder(nil, nil, nil, controls, bar.entry)))
 	return bar
 }

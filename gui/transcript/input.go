@@ -21,9 +21,8 @@ const (
 type pointer struct {
 	at      image.Point
 	over    target
-	tip     tip
 	overBar bool
-	copied  blockID // the code block that says "Copied" until the pointer leaves
+	copied  blockID // the block whose Copy shows a tick until the pointer leaves
 
 	pressed   bool // the text holds still meanwhile
 	dragged   bool
@@ -74,14 +73,15 @@ func (v *View) tipAt(point image.Point) tip {
 
 func (v *View) hover(point image.Point) {
 	p := &v.pointer
-	before, tipBefore := p.over, p.tip
-	p.at, p.over, p.tip = point, v.targetAt(point), v.tipAt(point)
+	before := p.over
+	p.at, p.over = point, v.targetAt(point)
+	v.updateTip()
 	p.overBar = v.bar.needed && point.X >= v.extent.X-v.device(barReach)
 	if p.copied != (blockID{}) && p.over.block != p.copied {
 		delete(v.sheets, p.copied)
 		p.copied = blockID{}
 	}
-	if !p.over.same(before) || p.tip != tipBefore {
+	if !p.over.same(before) {
 		v.update()
 	}
 }

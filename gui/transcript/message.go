@@ -29,7 +29,7 @@ type message struct {
 // A group is what a Group item came to at the last sync.
 type group struct {
 	items         int
-	parts         []*part
+	parent        *part
 	before, after tally
 	shown         bool
 }
@@ -93,12 +93,14 @@ const (
 // sync brings m up to date, keeping the parts whose keys are still there.
 func (m *message) sync(items []Item, folds map[foldID]bool) {
 	s := syncer{message: m, old: m.parts, oldGroups: m.groups, folds: folds}
-	m.parts, m.blocks, m.groups = make([]*part, 0, len(s.old)+1), 0, nil
+	// The parts are replaced in place. By the time that one is overwritten, it has been reused or is in byKey.
+	m.parts, m.blocks, m.groups = m.parts[:0], 0, nil
 	m.behind, m.growing = false, false
 	s.add(items, nil)
 	if len(m.parts) == 0 {
 		s.add([]Item{{}}, nil)
 	}
+	clear(s.old[min(len(m.parts), len(s.old)):])
 }
 
 type syncer struct {
@@ -140,13 +142,13 @@ func (s *syncer) addGroup(items []Item, parent *part) {
 		return
 	}
 	g := s.oldGroups[&items[0]]
-	if g != nil && g.items == len(items) && g.before == s.tally() && g.parts[0].parent == parent && g.shown == showsChildren(parent) {
-		s.parts, s.blocks, s.above = append(s.parts, g.parts...), g.after.blocks, g.after.above
+	if g != nil && g.items == len(items) && g.before == s.tally() && g.parent == parent && g.shown == showsChildren(parent) {
+		s.parts, s.blocks, s.above = s.parts[:g.after.parts], g.after.blocks, g.after.above
 	} else {
-		g = &group{items: len(items), before: s.tally(), shown: showsChildren(parent)}
+		g = &group{items: len(items), parent: parent, before: s.tally(), shown: showsChildren(parent)}
 		s.add(items, parent)
-		g.parts, g.after = slices.Clone(s.parts[g.before.parts:]), s.tally()
-		if len(g.parts) == 0 || slices.ContainsFunc(g.parts, (*part).unsettled) {
+		g.after = s.tally()
+		if slices.ContainsFunc(s.parts[g.before.parts:], (*part).unsettled) {
 			return
 		}
 	}

@@ -6,10 +6,11 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/gui/kit"
 	"agentdesk/gui/typeset"
 )
 
-// arrangeOverlays places what floats above the text: the way down, a link's target and a tooltip.
+// arrangeOverlays places what floats above the text: the way down, and a link's target.
 func (v *View) arrangeOverlays() {
 	v.overlays = v.overlays[:0]
 	margin := v.style.px(8)
@@ -32,27 +33,26 @@ func (v *View) arrangeOverlays() {
 		}
 		v.overlays = append(v.overlays, placed{sheet: sign, origin: origin})
 	}
-	v.arrangeTip(chosen)
+	v.updateTip()
 }
 
-// arrangeTip places the tooltip of what is under the pointer, or else under the keyboard's cursor.
-func (v *View) arrangeTip(chosen stop) {
-	var t tip
-	if !chosen.Empty() {
-		t = v.tipAt(chosen.Min.Add(chosen.Max).Div(2))
+// updateTip shows the tooltip of what is under the keyboard's cursor, or else under the pointer.
+func (v *View) updateTip() {
+	point := v.pointer.at
+	if chosen, ok := v.underCursor(); ok {
+		point = chosen.Min.Add(chosen.Max).Div(2)
 	}
-	if v.pointer.tip.text != "" {
-		t = cmp.Or(v.tipAt(v.pointer.at), t) // the text may have moved under the pointer
-	}
-	if t.text == "" {
+	t := v.tipAt(point)
+	if t == v.tip {
 		return
 	}
-	sign, width := v.pill(label(clip(t.text), v.style.font(0, smallSize, v.style.Text), smallLeading), 6, nil)
-	origin := image.Pt(max(0, min((t.Min.X+t.Max.X-width)/2, v.extent.X-width)), t.Max.Y+v.style.px(2))
-	if origin.Y+sign.height > v.extent.Y {
-		origin.Y = t.Min.Y - v.style.px(2) - sign.height
+	v.tip = t
+	if t.text == "" {
+		kit.HideTip(v)
+		return
 	}
-	v.overlays = append(v.overlays, placed{sheet: sign, origin: origin})
+	units := func(pixels int) float32 { return float32(pixels) / v.scale }
+	kit.ShowTipAt(v, kit.Frame{X: units(t.Min.X), Y: units(t.Min.Y), Width: units(t.Dx()), Height: units(t.Dy())}, t.text)
 }
 
 func (v *View) pill(text passage, radius float32, do func()) (s *sheet, width int) {

@@ -156,10 +156,3 @@ func recolour(spans []typeset.Span, ranges [][]int, colour color.NRGBA) []typese
 	}
 	return pieces
 }
-
-// control writes a small label that answers a click, and returns its width.
-func (p *pen) control(text passage, do func()) int {
-	box := p.set(text)[0].box
-	p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box.Inset(-p.px(4)), do: do})
-	return box.Dx()
-}

@@ -83,6 +83,7 @@ type View struct {
 	activated image.Point
 	selection selection
 	pointer   pointer
+	tip       tip // the one that shows
 	cursor    cursor
 	finder    finder
 	bar       scrollBar

@@ -67,13 +67,14 @@ func TestIconsExplainThemselvesAndCopyCopies(t *testing.T) {
 	r := open(t, New(), 700, 400)
 	r.show(Items{{Kind: Group, Children: []Item{{Key: "text", Text: "**Done**"}, command(false)}},
 		{Key: "foot", Actions: []Action{{Label: "Copy", Icon: icons.Copy, Copies: true}}}})
+	var shown []string
 	for _, p := range slices.Clone(r.frame) {
 		for _, tip := range p.tips {
 			r.MouseMoved(mouse(middle(tip.Add(p.origin))))
-			r.want("tooltips for "+tip.text, len(r.overlays), 1)
+			shown = append(shown, r.tip.text)
 		}
 	}
-	r.want("the last tooltip", r.pointer.tip.text, "Copy")
+	r.want("tooltips", strings.Join(shown, ", "), "Approved by you, Copy")
 	r.click(r.pointer.at, 1)
 	r.want("clipboard", clipboard(), "**Done**")
 }

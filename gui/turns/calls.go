@@ -3,6 +3,7 @@ package turns
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -91,6 +92,9 @@ func (r callRow) item(nested []transcript.Item) transcript.Item {
 	switch {
 	case r.State == agent.CallDenied:
 		item.Children = append(requests.Items(*r.approval), nested...)
+	case r.Decision != "" && r.approval.Decision.Args != nil: // what was asked is not what ran
+		item.Marks = []transcript.Mark{{Text: "with your edits", Tone: transcript.Waiting}}
+		item.Children = slices.Concat(requests.Items(*r.approval), nested, r.details())
 	case r.Kind == agent.SubagentCall || len(nested) > 0:
 		r.subagent(&item, nested)
 	case r.Kind == agent.CommandCall && r.Subject != "":
@@ -137,7 +141,7 @@ func (r callRow) outcome() (marks []transcript.Mark) {
 		return marks
 	}
 	shield := transcript.Mark{Icon: icons.Shield, Tone: transcript.Muted, Tip: r.Decision}
-	if d := r.approval.Decision; d.By == approvals.ByUser {
+	if r.approval.Decision.By == approvals.ByUser {
 		shield.Tip += " by you"
 	}
 	if !r.approval.Decision.Approved {
@@ -155,6 +159,8 @@ func (r callRow) details() (items []transcript.Item) {
 	}
 	switch {
 	case r.call.Output == "":
+	case r.Kind == agent.EditCall && strings.Contains(r.call.Output, "\n@@ "): // as the earliest stores hold an edit
+		items = append(items, transcript.Item{Key: "Output", Kind: transcript.Diff, Title: "Output", Text: approvals.Visible(r.call.Output)})
 	case r.State.Over():
 		items = append(items, data("Output", termtext.Plain(r.call.Output)))
 	default:

@@ -195,6 +195,6 @@ func (a *activity) showCosts(view controller.View, today agent.Usage, budget age
 		a.costs[0].setCost(last != agent.Usage{}, "This run", last, budget.Run),
 		a.costs[1].setCost(ran && (last == agent.Usage{} || last.String() != view.Spent.String()), "This chat", view.Spent, 0),
 		a.costs[2].setCost(today.CostUSD != nil, "Today", today, budget.Day),
-		kit.SetVisible(a.costHeading, ran || today.CostUSD != nil),
+		kit.SetVisible(a.costHeading, ran || last != agent.Usage{} || today.CostUSD != nil),
 	}, true)
 }

@@ -6,11 +6,14 @@ import "image"
 func (b *blockPen) file() {
 	item := b.part.item
 	if item.Image != nil && !item.Image.Bounds().Empty() {
-		b.y -= min(b.y, b.px(6)) // a plate brings its own gap
+		b.y -= min(b.y-b.hairline(), b.px(6)) // a plate brings its own gap
 		b.plate(item.Image)
-		if plate := &b.sheet.plates[0]; item.Right {
+		plate := &b.sheet.plates[0]
+		if item.Right {
 			plate.at.X = b.right - plate.Rect.Dx()
 		}
+		b.y += b.hairline()
+		b.fill(plate.box().Inset(-b.hairline()), 0, b.Line) // a screenshot may have the colour of the page
 		return
 	}
 	text, top, padding := passage{leading: asideLeading}, b.y, b.px(boxPadding)

@@ -84,23 +84,29 @@ func (a *app) rootCommand() *cobra.Command {
 	var choice agentChoice
 	var long strings.Builder
 	long.WriteString("AgentDesk chats with AI agents, asks before they act, and resumes their work across launches.\n" +
-		"With no command, it opens the window.\n\nAn agent is " + agentHelp + ":\n")
+		"With no command, it opens the window: on a new chat in FOLDER, if one is given.\n\nAn agent is " + agentHelp + ":\n")
 	for _, p := range a.protocols {
 		if p.Example != "" {
 			fmt.Fprintf(&long, "\n  %-33s %s:%s", p.Label, p.Kind, p.Example)
 		}
 	}
 	cmd := &cobra.Command{
-		Use: "agentdesk", Long: long.String(), SilenceUsage: true, SilenceErrors: true,
-		Example: `  agentdesk --agent "acp:opencode acp"
+		Use: "agentdesk [FOLDER]", Long: long.String(), SilenceUsage: true, SilenceErrors: true,
+		Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2,
+		Example: `  agentdesk .
+  agentdesk --agent "acp:opencode acp"
   agentdesk ask --agent stream:http://127.0.0.1:8484 "What is the weather?"
   agentdesk resume`,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			folder, err := folderArgument(cmd, args)
+			if err != nil {
+				return err
+			}
 			if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 				return errors.New(`there is no display to open a window on (neither DISPLAY nor WAYLAND_DISPLAY is set).
 To chat in this terminal, use: agentdesk ask "your prompt"`)
 			}
-			return a.openWindow(cmd.Context(), choice)
+			return a.openWindow(cmd.Context(), choice, folder)
 		},
 	}
 	a.agentFlags(cmd, &choice, "")

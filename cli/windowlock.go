@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"agentdesk/agent/controller"
 	"agentdesk/agent/link"
 	"agentdesk/agent/wire"
 	"agentdesk/storage/folders"
@@ -33,12 +34,12 @@ type windowLock struct {
 // raise is what a later launch asks of the window.
 type raise struct {
 	link.Returns[link.Nothing]
-	Agent string
+	controller.Opening
 }
 
 // lockWindow returns the lock if it is free. Otherwise it has the window that holds it come forward,
-// on agentName if that is not empty, and returns nil.
-func lockWindow(ctx context.Context, paths folders.Paths, display, agentName string) (*windowLock, error) {
+// on what the launch names, and returns nil.
+func lockWindow(ctx context.Context, paths folders.Paths, display string, opening controller.Opening) (*windowLock, error) {
 	ctx, cancel := context.WithTimeout(ctx, launchPatience)
 	defer cancel()
 	sum := sha256.Sum256([]byte(display))
@@ -57,7 +58,7 @@ func lockWindow(ctx context.Context, paths folders.Paths, display, agentName str
 		if free {
 			return lock, nil
 		}
-		if answered, refusal := raiseWindow(ctx, name, agentName); answered {
+		if answered, refusal := raiseWindow(ctx, name, opening); answered {
 			return nil, refusal
 		}
 		if wire.Pause(ctx, 50*time.Millisecond) != nil {
@@ -66,7 +67,7 @@ func lockWindow(ctx context.Context, paths folders.Paths, display, agentName str
 	}
 }
 
-func raiseWindow(ctx context.Context, name, agentName string) (answered bool, refusal error) {
+func raiseWindow(ctx context.Context, name string, opening controller.Opening) (answered bool, refusal error) {
 	stream, err := link.Dial(ctx, name)
 	if err != nil {
 		return errors.Is(err, link.ErrOlder), fmt.Errorf("%w; close its window", err)
@@ -76,20 +77,20 @@ func raiseWindow(ctx context.Context, name, agentName string) (answered bool, re
 	defer running.Wait()
 	defer conn.Close()
 	running.Go(func() { _ = conn.Run() }) // the request fails with it
-	_, err = conn.Get(ctx, raise{Agent: agentName})
+	_, err = conn.Get(ctx, raise{Opening: opening})
 	return ctx.Err() == nil && !errors.Is(err, link.ErrBroken) && !errors.Is(err, errWindowClosing), err
 }
 
-// serve calls launched, in the background, with what each later launch named as its agent. That
+// serve calls launched, in the background, with what each later launch named. That
 // launch ends with the error.
-func (l *windowLock) serve(launched func(agentName string) error) {
+func (l *windowLock) serve(launched func(controller.Opening) error) {
 	if l.listener == nil {
 		return
 	}
 	l.serving.Go(func() {
 		l.listener.Serve(func(stream io.ReadWriteCloser) {
 			conn := link.New(stream)
-			conn.Handle(func(_ context.Context, r raise) error { return launched(r.Agent) })
+			conn.Handle(func(_ context.Context, r raise) error { return launched(r.Opening) })
 			defer time.AfterFunc(launchPatience, conn.Close).Stop()
 			_ = conn.Run() // a launch that hears nothing asks again
 		})

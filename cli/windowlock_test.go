@@ -4,13 +4,14 @@ import (
 	"errors"
 	"testing"
 
+	"agentdesk/agent/controller"
 	"agentdesk/storage/folders"
 )
 
 func TestALaterLaunchReachesTheWindowOnItsDisplay(t *testing.T) {
 	paths := folders.PathsIn(t.TempDir())
 	take := func(display, agentName string) (*windowLock, error) {
-		return lockWindow(t.Context(), paths, display, agentName)
+		return lockWindow(t.Context(), paths, display, controller.Opening{Agent: agentName, Folder: "/shop"})
 	}
 	mustTake := func(display string) *windowLock {
 		lock, err := take(display, "")
@@ -20,14 +21,14 @@ func TestALaterLaunchReachesTheWindowOnItsDisplay(t *testing.T) {
 		return lock
 	}
 	first, heard := mustTake(":0"), make(chan string, 1)
-	first.serve(func(agentName string) error {
-		if agentName == "nobody" {
+	first.serve(func(opening controller.Opening) error {
+		if opening.Agent == "nobody" {
 			return errors.New("there is no such agent")
 		}
-		heard <- agentName
+		heard <- opening.Agent + opening.Folder
 		return nil
 	})
-	if lock, err := take(":0", "acp:x \"y\"\n"); lock != nil || err != nil || <-heard != "acp:x \"y\"\n" {
+	if lock, err := take(":0", "acp:x \"y\"\n"); lock != nil || err != nil || <-heard != "acp:x \"y\"\n/shop" {
 		t.Errorf("the second launch got %v, %v", lock, err)
 	}
 	if _, err := take(":0", "nobody"); err == nil || err.Error() != "there is no such agent" {

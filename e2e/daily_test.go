@@ -74,7 +74,7 @@ func TestSwitchRenameStopAndDelete(t *testing.T) {
 	}
 	w.press("Escape", "ctrl+Next")
 	w.seeNo("Working on pears")
-	w.clickOn("Stop")
+	w.press("ctrl+period")
 	await(t, "the older run to stop", server.Runs()[0].Cancelled)
 	w.see("Stopped")
 	if server.Runs()[1].Cancelled() {

@@ -19,6 +19,7 @@ func (w *window) commands() commands.Table {
 	return commands.Table{
 		{Name: "File", Commands: slices.Concat([]commands.Command{
 			{Label: "New chat", Keys: newChatKeys(), Do: w.newChat},
+			{Label: "New chat in a folder…", Keys: commands.CtrlShift(fyne.KeyO), Do: w.chooseFolder},
 		}, w.inChat(w.exports(conv)), w.transfers(), []commands.Command{
 			{Label: "Settings…", Keys: commands.Ctrl(fyne.KeyComma), Do: w.openSettings},
 			{Label: "Quit", Keys: commands.Ctrl(fyne.KeyQ), Do: w.askToQuit, Anywhere: true},
@@ -63,7 +64,7 @@ func (w *window) viewCommands() []commands.Command {
 	plus := slices.Concat(commands.Ctrl(fyne.KeyEqual), commands.CtrlShift(fyne.KeyEqual), commands.Ctrl(fyne.KeyPlus))
 	return []commands.Command{
 		{Label: "Show or hide the sidebar", Keys: commands.Ctrl(fyne.KeyB), Do: w.toggleSidebar},
-		{Label: "Show or hide Activity", Keys: commands.Ctrl(fyne.KeyJ), Do: w.toggleActivity, Off: !w.chat.Visible()},
+		{Label: "Show or hide Activity", Keys: commands.Ctrl(fyne.KeyJ), Do: w.toggleActivity, Off: !w.chat.Visible() || w.chat.Starting()},
 		{Label: "Zoom in", Keys: plus, Do: zoomBy(zoomStep)},
 		{Label: "Zoom out", Keys: commands.Ctrl(fyne.KeyMinus), Do: zoomBy(-zoomStep)},
 		{Label: "Actual size", Keys: commands.Ctrl(fyne.Key0), Do: func() { w.zoom(1) }},

@@ -2,34 +2,42 @@ package gui
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+
+	"agentdesk/agent/controller"
 )
 
 // attend answers later launches for as long as the window lasts.
-func (w *window) attend(launches <-chan string) {
+func (w *window) attend(launches <-chan controller.Opening) {
 	w.pump.Go(func(ctx context.Context) error {
 		for {
 			select {
 			case <-ctx.Done():
 				return nil
-			case named := <-launches:
-				w.pump.Post(func() { w.launched(named) })
+			case opening := <-launches:
+				w.pump.Post(func() { w.launched(opening) })
 			}
 		}
 	}, nil)
 }
 
-// launched comes forward, on the conversation that a launch naming that agent would open on.
-func (w *window) launched(named string) {
+// launched comes forward, on the conversation that such a launch would open on.
+func (w *window) launched(opening controller.Opening) {
 	w.raise()
-	if named == "" {
+	if opening.Folder != "" {
+		w.start(createFor(opening))
+		return
+	}
+	if opening.Agent == "" {
 		return
 	}
 	var id string
 	w.pump.Go(func(ctx context.Context) (err error) {
-		id, err = loadLast(ctx, w.controller, named, "", "")
+		id, err = loadOpening(ctx, w.controller, opening, "")
 		return err
 	}, func(err error) {
 		if !w.failed(err) {
@@ -41,6 +49,13 @@ func (w *window) launched(named string) {
 func (w *window) raise() {
 	w.native.Show()
 	w.native.RequestFocus()
+}
+
+// cameToFront looks at the folder again, since the user may have moved it or changed its branch.
+func (w *window) cameToFront() {
+	if w.chat.Visible() && w.chat.Conversation().Folder != "" {
+		w.chat.Reload(w.loaded)
+	}
 }
 
 // offerTray adds the icon once it is wanted. Fyne cannot take one away, so it stays until the next launch.
@@ -64,12 +79,25 @@ func (w *window) closed() {
 	w.native.Hide()
 }
 
+// dropped starts a chat in a folder, and attaches anything else.
 func (w *window) dropped(_ fyne.Position, files []fyne.URI) {
 	paths := make([]string, len(files))
 	for i, file := range files {
-		paths[i] = file.Path()
+		paths[i] = filepath.FromSlash(file.Path())
 	}
-	if w.chat.Visible() {
-		w.uncovered(func() { w.chat.Attach(paths...) })()
+	if len(paths) == 0 || w.native.Canvas().Overlays().Top() != nil {
+		return
 	}
+	var info os.FileInfo
+	w.pump.Do(func() (err error) {
+		info, err = os.Stat(paths[0])
+		return err
+	}, func(err error) {
+		switch {
+		case err == nil && info.IsDir() && len(paths) == 1:
+			w.chat.SwitchProject(paths[0])
+		case w.chat.Visible():
+			w.chat.Attach(paths...)
+		}
+	})
 }

@@ -1,6 +1,8 @@
 package gui
 
 import (
+	"cmp"
+	"context"
 	"errors"
 
 	"fyne.io/fyne/v2"
@@ -9,6 +11,7 @@ import (
 	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/controller"
 	"agentdesk/gui/kit"
+	"agentdesk/storage/settings"
 )
 
 // open shows a conversation, with the composer focused. It stops nothing.
@@ -41,7 +44,7 @@ func (w *window) openNewest(gone string) {
 			return
 		}
 	}
-	w.startWith(w.usualAgent())
+	w.create(controller.Create{}, func() {})
 }
 
 func (w *window) showRuns() {
@@ -107,26 +110,67 @@ func (w *window) usualAgent() string {
 	return w.settings.DefaultAgent()
 }
 
+// newChat keeps the folder, the agent and the model of the conversation on screen.
 func (w *window) newChat() {
 	if w.chat.Blank() {
 		w.open(w.chat.ID())
-	} else {
-		w.startWith(w.usualAgent())
+		w.chat.Consult()
+		return
 	}
+	conv := w.chat.Conversation()
+	create := controller.Create{Agent: w.usualAgent(), Folder: conv.Folder}
+	if create.Agent == conv.Agent {
+		create.Model = conv.Chosen[agent.ModelChoice]
+	}
+	w.start(create)
 }
 
-// startWith opens a new conversation without waiting for the host, so that no key goes to the
+// startIn starts a chat in a folder, or in none, with the agent that was last used there.
+func (w *window) startIn(folder string) { w.start(controller.Create{Folder: folder, LastAgent: true}) }
+
+func (w *window) chooseFolder() {
+	w.files.Folder("Start a chat in a folder", func(folder string, err error) {
+		w.report(err)
+		if folder != "" {
+			w.startIn(folder)
+		}
+		w.chat.Focus()
+	})
+}
+
+// start opens a new conversation that the user has asked for, so its agent may fill the start screen.
+func (w *window) start(create controller.Create) { w.create(create, w.chat.Consult) }
+
+// create opens a new conversation without waiting for the host, so that no key goes to the
 // old one. The host creates it before it does anything else with it.
-func (w *window) startWith(agentName string) {
-	id, failed := agent.NewID(), false
-	w.pump.Send(w.controller, controller.Create{Conversation: id, Agent: agentName}, func(err error) { failed = w.failed(err) })
-	w.chat.Open(id, func(err error) {
+func (w *window) create(create controller.Create, opened func()) {
+	create.Conversation, create.Agent, create.LastModel = agent.NewID(), cmp.Or(create.Agent, w.usualAgent()), true
+	failed := false
+	w.pump.Send(w.controller, create, func(err error) { failed = w.failed(err) })
+	w.chat.Open(create.Conversation, func(err error) {
 		w.unopened = failed
 		if !failed {
 			w.loaded(err)
+			opened()
 		}
 	})
-	w.open(id)
+	w.open(create.Conversation)
+}
+
+// useAgent saves an agent, and switches to it.
+func (w *window) useAgent(profile agent.Profile) {
+	var saved settings.Settings
+	w.pump.Go(func(ctx context.Context) (err error) {
+		if err = w.options.Settings.SaveAgent(ctx, "", profile); err == nil {
+			saved, err = w.options.Settings.File.Load()
+		}
+		return err
+	}, func(err error) {
+		if !w.failed(err) {
+			w.apply(saved)
+			w.chat.SwitchAgent(profile.Name)
+		}
+	})
 }
 
 func (w *window) editAgent(name string) {

@@ -23,10 +23,9 @@ type Options struct {
 	Controller *controller.Controller
 	Settings   settings.Editor
 	Paths      folders.Paths
-	// Agent and Model are those that the command line named, if any.
-	Agent, Model string
-	// Each value of Launches raises the window, on that agent if there is one.
-	Launches <-chan string
+	controller.Opening
+	// Each value of Launches raises the window, on what it names.
+	Launches <-chan controller.Opening
 }
 
 // Run shows the window until the user quits or ctx ends. It must be called on the main goroutine.

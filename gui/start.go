@@ -19,7 +19,7 @@ func (w *window) openFirst() {
 	usual := w.settings.DefaultAgent()
 	w.pump.Go(func(ctx context.Context) (err error) {
 		if refused, err = w.outbox.Recover(ctx, w.controller); err == nil {
-			id, err = loadLast(ctx, w.controller, w.options.Agent, usual, w.options.Model)
+			id, err = loadOpening(ctx, w.controller, w.options.Opening, usual)
 		}
 		return err
 	}, func(err error) {
@@ -28,22 +28,43 @@ func (w *window) openFirst() {
 			w.report(err)
 		}
 		if err == nil && w.chat.ID() == "" { // or else the user was quicker
-			w.replace("", func() { w.open(id) })
+			w.replace("", func() { w.openAtLaunch(id) })
 		}
 		w.chat.Drafts.Put(strings.Join(refused, "\n"))
 	})
 }
 
-// loadLast loads the conversation last visited with an agent, or with any if named is empty. If there
-// is none, it starts one.
-func loadLast(ctx context.Context, c *controller.Controller, named, usual, model string) (id string, err error) {
-	last, err := c.Get(ctx, controller.LastVisited{Agent: named})
-	if errors.Is(err, agent.ErrNotFound) {
-		last.ID = agent.NewID()
-		err = c.Do(ctx, controller.Create{Conversation: last.ID, Agent: cmp.Or(named, usual)})
+// openAtLaunch consults the agent only if the command line has asked for a project's start screen.
+func (w *window) openAtLaunch(id string) {
+	w.chat.Open(id, func(err error) {
+		w.loaded(err)
+		if w.options.Folder != "" {
+			w.chat.Consult()
+		}
+	})
+	w.open(id)
+}
+
+func createFor(opening controller.Opening) controller.Create {
+	return controller.Create{Agent: opening.Agent, Model: opening.Model, Folder: opening.Folder,
+		LastAgent: opening.Folder != "" && opening.Agent == "", LastModel: true}
+}
+
+// loadOpening loads the conversation last visited with the named agent, or with any. If there is none, or
+// a folder is named, it starts one.
+func loadOpening(ctx context.Context, c *controller.Controller, opening controller.Opening, usual string) (id string, err error) {
+	last, err := agent.Summary{}, agent.ErrNotFound
+	if opening.Folder == "" {
+		last, err = c.Get(ctx, controller.LastVisited{Agent: opening.Agent})
 	}
-	if err == nil && model != "" {
-		err = c.Do(ctx, controller.Choose{Conversation: last.ID, Choice: agent.ModelChoice, Value: model})
+	switch {
+	case errors.Is(err, agent.ErrNotFound):
+		last.ID = agent.NewID()
+		create := createFor(opening)
+		create.Conversation, create.Agent = last.ID, cmp.Or(opening.Agent, usual)
+		err = c.Do(ctx, create)
+	case err == nil && opening.Model != "":
+		err = c.Do(ctx, controller.Choose{Conversation: last.ID, Choice: agent.ModelChoice, Value: opening.Model})
 	}
 	if err == nil {
 		c.Load(last.ID, func(error) {}) // in time for the first frame; opening it says what is wrong

@@ -60,7 +60,7 @@ type window struct {
 	menuBar           *commands.MenuBar // nil except on macOS
 	quitting          *kit.Modal
 	listening, inTray bool
-	clock             *time.Timer // moves the times in the Runs view on
+	clock             *time.Timer // moves the times in the sidebar and the Runs view on
 }
 
 func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
@@ -107,14 +107,14 @@ func (w *window) buildViews() {
 	c, review := w.controller, func(key string) { w.requests.Review(key) }
 	w.sidebar = sidebar.New(sidebar.Options{
 		NewChat: w.newChat, NewChatKeys: newChatKeys()[0].String(), Runs: w.showRuns, Settings: w.openSettings, Open: w.open,
-		Menu: w.showRowMenu, More: c.ListMore,
+		NewChatIn: w.startIn, Menu: w.showRowMenu, More: c.ListMore, ListWhole: c.ListWhole,
 		Archive: w.toggleArchive, Search: w.search, OpenHit: w.openHit,
 	})
 	w.chat = chat.New(chat.Options{
 		Canvas: w.native.Canvas(), Controller: c, Pump: w.pump, Files: w.files, Outbox: w.outbox,
 		Launcher: w.options.Settings.Launcher, Named: w.options.Agent, Settings: func() settings.Settings { return w.settings },
 		Notify: w.notify, Report: w.report, ReportOr: w.reportOr, Typing: func() { w.requests.NoteTyping() }, Review: review,
-		ShowSidebar: w.toggleSidebar, ShowMenus: w.showMenus, StartWith: w.startWith,
+		ShowSidebar: w.toggleSidebar, ShowMenus: w.showMenus, Start: w.start, UseAgent: w.useAgent,
 		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent, Open: w.open,
 		SetUpVoice: func() { w.dialog.OpenVoice() }, Listening: func(on bool) { w.listening = on; w.showTitle() },
 	})
@@ -127,7 +127,7 @@ func (w *window) buildViews() {
 
 func (w *window) buildDialogs() {
 	w.requests = requests.New(requests.Options{
-		Window: w.native, Controller: w.controller, Pump: w.pump, Notify: w.notify, Closed: w.chat.Focus,
+		Window: w.native, Controller: w.controller, Pump: w.pump, Notify: w.notify, Closed: w.chat.Focus, InFront: w.cameToFront,
 		Selection: func(conversation string) string {
 			if conversation != w.onScreen() {
 				return ""
@@ -185,13 +185,14 @@ func (w *window) onScreen() string {
 // draw is one frame. It reads memory only, and each view repaints only what has changed.
 func (w *window) draw() {
 	o := w.controller.Overview()
-	w.sidebar.Update(o, w.onScreen())
 	if w.chat.Visible() {
 		w.chat.Update(o)
+		w.clock.Reset(time.Minute)
 	} else {
 		w.runs.Update(o, w.settings.Budget.Run, time.Now())
 		w.clock.Reset(time.Second)
 	}
+	w.sidebar.Update(o, sidebar.Showing{Conversation: w.onScreen(), Project: w.chat.Project(), Starting: w.chat.Visible() && w.chat.Starting()})
 	w.showLeads(o)
 	w.trouble.set(o)
 	w.retryOpening(o)

@@ -2,55 +2,80 @@ package chat
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"fyne.io/fyne/v2"
-	"github.com/adrg/xdg"
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/controller"
 	"agentdesk/gui/composer"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/turns"
 )
 
-// tools are what can be chosen for the next prompt.
+// modeChoice is the ID that agents give the choice of what they may do unasked.
+const modeChoice = "mode"
+
+// tools set the agent for the next prompt. The tip of each names its choice too.
 func (p *Pane) tools() (tools []composer.Tool) {
-	if can := p.view.Abilities; can.Images || can.Files {
-		tools = append(tools, composer.Tool{Label: "Attach", Do: func(fyne.CanvasObject) { p.chooseAttachment() }})
+	conv := p.view.Conversation
+	for _, choice := range conv.Offer.Choices {
+		value := p.current(choice)
+		if i := slices.IndexFunc(choice.Values, func(v agent.ChoiceValue) bool { return v.ID == value }); i >= 0 {
+			value = choice.Values[i].Label
+		}
+		tool := composer.Tool{Label: turns.Gist(value), Tip: turns.Gist(choice.Label + ": " + value),
+			Do: func(button fyne.CanvasObject) { p.choose(button, choice) }}
+		switch choice.ID {
+		case modeChoice:
+			tool.Icon = icons.Shield
+			tools = slices.Insert(tools, 0, tool)
+		case agent.ModelChoice:
+			tools = append(tools, tool)
+		default:
+			tool.Label = tool.Tip
+			tools = append(tools, tool)
+		}
 	}
-	tools = append(tools, composer.Tool{Label: "Talk", Do: func(fyne.CanvasObject) { p.voice.toggle(); p.Focus() }})
-	return append(tools, p.choices()...)
+	if len(tools) > 0 || !p.view.Abilities.Offers || p.Begun() {
+		return tools
+	}
+	label := turns.Gist(cmp.Or(conv.Chosen[agent.ModelChoice], "Model"))
+	if p.inquiry.afterOffer != nil && p.inquiry.offer.cancel != nil {
+		label = "Asking the agent…"
+	}
+	return []composer.Tool{{Label: label, Tip: "Modes and models…", Do: func(fyne.CanvasObject) {
+		p.fetchOffer(p.chooseModel)
+		p.redraw()
+	}}}
 }
 
-// choices are the tools that set the agent.
-func (p *Pane) choices() (tools []composer.Tool) {
-	conv := p.view.Conversation
-	if !p.Begun() {
-		tools = append(tools, composer.Tool{Label: "Agent: " + conv.Agent, Menu: true, Do: p.chooseAgent})
-	}
-	if conv.Folder != "" && conv.State == "" && !p.sent { // also where messages were copied in
-		tools = append(tools, composer.Tool{Label: "Folder: " + filepath.Base(shortFolder(conv.Folder)), Do: p.chooseFolder})
-	}
-	for _, choice := range conv.Offer.Choices {
-		current := cmp.Or(conv.Chosen[choice.ID], choice.Current)
-		label := current
-		if i := slices.IndexFunc(choice.Values, func(v agent.ChoiceValue) bool { return v.ID == current }); i >= 0 {
-			label = choice.Values[i].Label
-		}
-		tools = append(tools, composer.Tool{Label: turns.Gist(choice.Label + ": " + label), Menu: true,
-			Do: func(button fyne.CanvasObject) { p.choose(button, choice, current) }})
-	}
-	// Asking starts the agent's program, so it waits for the user.
+func (p *Pane) current(choice agent.Choice) string {
+	return cmp.Or(p.view.Conversation.Chosen[choice.ID], choice.Current)
+}
+
+// chooseModel is for choices that have just arrived.
+func (p *Pane) chooseModel() {
+	choices := p.view.Conversation.Offer.Choices
+	i := slices.IndexFunc(choices, func(c agent.Choice) bool { return c.ID == agent.ModelChoice })
 	switch {
-	case p.fetching[p.id]:
-		tools = append(tools, composer.Tool{Label: "Asking the agent…", Do: func(fyne.CanvasObject) {}})
-	case p.view.Abilities.Offers && len(conv.Offer.Choices) == 0 && !p.Begun():
-		tools = append(tools, composer.Tool{Label: "Modes and models…", Do: func(fyne.CanvasObject) { p.fetchOffer() }})
+	case len(choices) == 0:
+		p.options.Notify("This agent offers no modes or models.")
+	case i >= 0 && p.Visible() && p.options.Canvas.Overlays().Top() == nil:
+		p.choose(p.composer, choices[i])
 	}
-	return tools
+}
+
+func (p *Pane) choose(under fyne.CanvasObject, choice agent.Choice) {
+	id, current := p.id, p.current(choice)
+	var picks []kit.Pick
+	for _, value := range choice.Values {
+		picks = append(picks, kit.Pick{Label: turns.Gist(value.Label), Detail: turns.Gist(value.Description), Chosen: value.ID == current,
+			Do: func() { p.do(controller.Choose{Conversation: id, Choice: choice.ID, Value: value.ID}) }})
+	}
+	p.showPicker(under, "Search", picks)
 }
 
 // agentNames lists the saved agents, and those that are at hand without being saved.
@@ -70,80 +95,29 @@ func (p *Pane) agentNames() (names []string) {
 	return names
 }
 
-func (p *Pane) chooseAgent(button fyne.CanvasObject) {
+func (p *Pane) chooseAgent(under fyne.CanvasObject) {
 	current := p.view.Conversation.Agent
-	var items []kit.MenuItem
+	var picks []kit.Pick
 	for _, name := range p.agentNames() {
-		items = append(items, kit.MenuItem{Label: name, Chosen: name == current, Do: func() {
-			if name != current {
+		picks = append(picks, kit.Pick{Label: name, Chosen: name == current, Do: func() {
+			if name == current {
+				p.Consult()
+			} else {
 				p.SwitchAgent(name)
 			}
 		}})
 	}
-	p.showMenu(button, append(items, kit.MenuItem{Label: "Add agent…", Do: p.options.AddAgent}))
+	p.showPicker(under, "Search the agents", append(picks, kit.Pick{Label: "Add agent…", Do: p.options.AddAgent}))
 }
 
-// SwitchAgent opens a new conversation with an agent. What was typed comes along, if it was to
-// be a conversation's first prompt.
-func (p *Pane) SwitchAgent(name string) {
-	if p.Begun() {
-		p.options.StartWith(name)
-		return
-	}
-	p.TakeAlong(func() { p.options.StartWith(name) })
-}
-
-// TakeAlong moves the unsent prompt to the conversation that move opens.
-func (p *Pane) TakeAlong(move func()) {
-	typed, attached := p.Drafts.Take(), p.attached[p.id]
-	delete(p.attached, p.id)
-	move()
-	p.attached[p.id] = attached
-	p.showAttachments()
-	p.Drafts.Put(typed)
-}
-
-func (p *Pane) chooseFolder(fyne.CanvasObject) {
+// changeFolder is for a conversation whose messages were copied in, until its first prompt.
+func (p *Pane) changeFolder() {
 	id := p.id
-	p.options.Files.Folder("The folder that the agent works in", func(folder string, err error) {
-		p.options.Report(err)
-		if folder != "" {
-			p.do(controller.SetFolder{Conversation: id, Folder: folder})
-		}
-		p.Focus()
-	})
+	p.askForFolder("The folder that the agent works in", func(folder string) { p.do(controller.SetFolder{Conversation: id, Folder: folder}) })
 }
 
-// shortFolder writes the home folder as a tilde.
-func shortFolder(folder string) string {
-	if rest, err := filepath.Rel(xdg.Home, folder); err == nil && filepath.IsLocal(rest) {
-		return filepath.Join("~", rest)
-	}
-	return folder
-}
-
-func (p *Pane) choose(button fyne.CanvasObject, choice agent.Choice, current string) {
-	id := p.id
-	items := []kit.MenuItem{{Label: "From the next prompt on"}}
-	for _, value := range choice.Values {
-		items = append(items, kit.MenuItem{Label: turns.Gist(value.Label), Chosen: value.ID == current, Do: func() {
-			p.do(controller.Choose{Conversation: id, Choice: choice.ID, Value: value.ID})
-		}})
-	}
-	p.showMenu(button, items)
-}
-
-func (p *Pane) fetchOffer() {
-	c, id := p.options.Controller, p.id
-	p.fetching[id] = true
-	p.Update(c.Overview())
-	p.options.Pump.Send(c, controller.FetchOffer{Conversation: id}, func(err error) {
-		delete(p.fetching, id)
-		if !p.failed(err) && len(c.View(id).Conversation.Offer.Choices) == 0 {
-			p.options.Notify("This agent offers no modes or models.")
-		}
-		p.Update(c.Overview())
-	})
+func (p *Pane) showPicker(under fyne.CanvasObject, placeholder string, picks []kit.Pick) {
+	kit.ShowPicker(under, placeholder, picks).OnClosed = p.Focus
 }
 
 func (p *Pane) showMenu(under fyne.CanvasObject, items []kit.MenuItem) {

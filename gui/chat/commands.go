@@ -17,6 +17,7 @@ func (p *Pane) MessageCommands() []commands.Command {
 	}
 	return []commands.Command{
 		send, newLine,
+		{Label: "Send now, during a run", Keys: sendNowKeys(), Do: p.composer.SubmitNow},
 		{Label: "Stop", Keys: commands.Ctrl(fyne.KeyPeriod), Do: p.Stop},
 		{Label: "Attach a file…", Keys: commands.Ctrl(fyne.KeyO), Do: p.chooseAttachment, Off: !can.Images && !can.Files},
 		{Label: "Edit the last prompt…", Keys: commands.Ctrl(fyne.KeyE), Do: func() { p.edit(prompt) }, Off: !can.Branches || prompt == nil},
@@ -28,11 +29,20 @@ func (p *Pane) MessageCommands() []commands.Command {
 	}
 }
 
+func sendNowKeys() []commands.Keys {
+	return append(commands.CtrlShift(fyne.KeyReturn), commands.CtrlShift(fyne.KeyEnter)...)
+}
+
 // AgentCommands concern the conversation's agent. They repeat the choices, which a narrow composer has no room for.
 func (p *Pane) AgentCommands() (list []commands.Command) {
 	conv, can := p.view.Conversation, p.view.Abilities
-	for _, tool := range p.choices() {
-		list = append(list, commands.Command{Label: tool.Label, Do: func() { tool.Do(p.more) }})
+	list = []commands.Command{
+		{Label: "Choose the project…", Do: func() { p.chooseProject(p.heading.project) }, Off: !p.starting},
+		{Label: "Choose the agent…", Do: func() { p.chooseAgent(p.heading.agent) }, Off: !p.starting},
+		{Label: "Change the folder…", Do: p.changeFolder, Off: p.starting || !p.view.Program || conv.State != "" || p.sent},
+	}
+	for _, tool := range p.tools() {
+		list = append(list, commands.Command{Label: tool.Tip, Do: func() { tool.Do(p.more) }})
 	}
 	_, saved := p.options.Settings().Agent(conv.Agent)
 	return append(list, []commands.Command{
@@ -42,6 +52,7 @@ func (p *Pane) AgentCommands() (list []commands.Command) {
 		{Label: "Load history", Do: func() { p.loadHistory(conv.ID) }, Off: !can.History || conv.Handle == ""},
 		{Label: "Conversations on the server…", Do: func() { p.listChats("") }, Off: !can.Mirror},
 		{Label: "Refresh", Keys: commands.Plain(fyne.KeyF5), Do: p.refresh, Off: !can.Mirror || conv.Handle == ""},
+		{Label: "Log in or out…", Do: func() { p.logIn(conv.Agent) }, Off: !can.Logins},
 		{Label: "Edit agent…", Do: func() { p.options.EditAgent(conv.Agent) }, Off: !saved},
 		{Label: "Add agent…", Do: p.options.AddAgent},
 	}...)

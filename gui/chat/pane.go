@@ -7,8 +7,6 @@ import (
 	"errors"
 	"image"
 	"net/url"
-	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -49,9 +47,11 @@ type Options struct {
 
 	ShowSidebar func()
 	ShowMenus   func()
-	// StartWith opens a new conversation with an agent.
-	StartWith func(agentName string)
-	AddAgent  func()
+	// Start opens a new conversation. It makes up the id, and picks an agent if none is named.
+	Start func(controller.Create)
+	// UseAgent saves an agent that was found, and switches to it.
+	UseAgent func(agent.Profile)
+	AddAgent func()
 	// EditAgent opens the settings of an agent, saved or not.
 	EditAgent func(agentName string)
 	// Open shows another conversation.
@@ -71,15 +71,17 @@ type Pane struct {
 	// Activity says whether that panel shows. Refresh the pane after changing it.
 	Activity kit.Side
 
-	options    Options
-	composer   *composer.Composer
-	activity   *activity
-	welcome    *welcome
-	more       *kit.IconButton
-	mapper     turns.Mapper
-	voice      *voiceBar
-	attached   map[string][]attachment // by conversation
-	thumbnails map[string]image.Image  // by blob; nil while one is made, and for what is no picture
+	options     Options
+	composer    *composer.Composer
+	activity    *activity
+	heading     *startHeading
+	suggestions *suggestions
+	gone        goneNotice
+	more, panel *kit.IconButton
+	mapper      turns.Mapper
+	voice       *voiceBar
+	attached    map[string][]attachment // by conversation
+	thumbnails  map[string]image.Image  // by blob; nil while one is made, and for what is no picture
 
 	reading      map[string]int // by conversation, the files that are not in attached yet
 	sendOnceRead bool           // the user sent meanwhile or before the first Open, and has not typed since
@@ -87,28 +89,35 @@ type Pane struct {
 	id       string
 	view     controller.View
 	loaded   bool
-	sent     bool            // a prompt has left since Open, though the view may not know yet
-	fetching map[string]bool // the conversations whose agents are being asked for their choices
+	sent     bool // a prompt has left since Open, though the view may not know yet
+	starting bool // it shows the start screen
+	inquiry  *inquiry
+	programs *[]agent.Profile // the agents on the PATH; nil until they were looked for
 }
 
 // New returns a pane that shows nothing until Open.
 func New(options Options) *Pane {
-	p := &Pane{options: options, Transcript: transcript.New(), fetching: map[string]bool{},
+	p := &Pane{options: options, Transcript: transcript.New(), inquiry: &inquiry{},
 		attached: map[string][]attachment{}, reading: map[string]int{}, thumbnails: map[string]image.Image{}}
 	p.voice = newVoiceBar(p)
 	p.more = kit.NewIconButton(icons.Ellipsis, "Menus", options.ShowMenus)
-	p.Header = kit.NewHeader(options.ShowSidebar, p.more, kit.NewButton("Activity", kit.Quiet, p.ToggleActivity))
+	p.panel = kit.NewIconButton(icons.Panel, "Show or hide Activity", p.ToggleActivity)
+	p.Header = kit.NewHeader(options.ShowSidebar, p.more, p.panel)
 	p.composer = composer.New(composer.Options{
-		Send: p.send, Stop: p.Stop, Typing: options.Typing, Resized: p.Refresh,
-		Changed: func() { p.sendOnceRead = false; p.Drafts.Changed() },
-		Scroll:  func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
+		Send: p.send, Stop: p.Stop, Typing: options.Typing, Resized: p.Refresh, Changed: p.typed,
+		Attach: p.chooseAttachment, ShowContext: p.ToggleActivity,
+		Talk: func() {
+			p.voice.toggle()
+			p.Focus()
+		},
+		Scroll: func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
 		EnterSends: func() bool { return !options.Settings().CtrlEnterSends },
 	})
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal, p.ToggleActivity)
-	p.welcome = newWelcome(p.startTour, options.AddAgent)
+	p.heading, p.suggestions, p.gone = newStartHeading(p.chooseProject, p.chooseAgent), newSuggestions(p), newGoneNotice(p.locateFolder)
 	p.wireTranscript()
-	p.Init(p, p.arrange, p.Header, p.Transcript, p.welcome, p.voice, p.composer, p.activity)
+	p.Init(p, p.arrange, p.Header, p.Transcript, p.heading, p.gone.Box, p.voice, p.composer, p.suggestions.scroll, p.activity)
 	return p
 }
 
@@ -121,7 +130,7 @@ func (p *Pane) wireTranscript() {
 		},
 		SendNow: func(id, run string) { p.do(controller.SendQueued{Conversation: id, Run: run, Now: true}) },
 		Remove:  func(id, run string) { p.do(controller.Unqueue{Conversation: id, Run: run}) },
-		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent,
+		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent, LogIn: p.logIn,
 		Edit: p.edit, Regenerate: p.regenerate, ShowVersion: p.showVersion, Continue: p.continueWith,
 		ShowWhole: p.showWhole, Resend: p.resend, Use: p.use, Open: p.openLink, Save: p.save, Thumbnail: p.thumbnail,
 	}
@@ -168,24 +177,44 @@ func (p *Pane) failed(err error) bool {
 }
 
 func (p *Pane) arrange(size fyne.Size) {
-	const below, above = 16, 8 // the composer
 	width := size.Width
-	if kit.SetVisible(p.activity, p.Activity.Fit(size.Width < roomForActivity)); p.activity.Visible() {
+	kit.SetVisible(p.activity, p.Activity.Fit(size.Width < roomForActivity) && !p.starting)
+	if p.activity.Visible() {
 		width -= activityWidth
 		kit.Place(p.activity, width, 0, activityWidth, size.Height)
 	}
+	for _, o := range []fyne.CanvasObject{p.heading, p.suggestions.scroll} {
+		kit.SetVisible(o, p.starting)
+	}
+	kit.SetVisible(p.Transcript, !p.starting)
 	kit.Place(p.Header, 0, 0, width, kit.HeaderHeight)
+
+	const below, above, gap = 16, 8, 6 // the composer
 	column := p.Transcript.ColumnFor(width)
+	if p.starting {
+		column = min(column, startWidth)
+	}
 	left := float32(int((width - column) / 2))
-	height := min(p.composer.HeightFor(column), size.Height/2)
-	top := size.Height - below - height
-	kit.Place(p.composer, left, top, column, height)
-	if p.voice.Visible() {
-		top -= voiceBarHeight + 6
-		kit.Place(p.voice, left, top, column, voiceBarHeight)
+	stack := []fyne.CanvasObject{p.gone.Box, p.voice, p.composer}
+	heights := []float32{kit.HeightFor(p.gone.Box, column), voiceBarHeight, min(p.composer.HeightFor(column), size.Height/2)}
+	top := size.Height - below + gap
+	for i, o := range stack {
+		if o.Visible() {
+			top -= heights[i] + gap
+		}
 	}
 	kit.Place(p.Transcript, 0, kit.HeaderHeight, width, top-above-kit.HeaderHeight)
-	kit.Place(p.welcome, left, kit.HeaderHeight, column, top-above-kit.HeaderHeight)
+	if p.starting {
+		top = min(top, max(float32(int(size.Height*0.23)), kit.HeaderHeight+startHeadingHeight))
+		kit.Place(p.heading, left, top-startHeadingHeight, column, startHeadingHeight)
+	}
+	for i, o := range stack {
+		if o.Visible() {
+			kit.Place(o, left, top, column, heights[i])
+			top += heights[i] + gap
+		}
+	}
+	kit.Place(p.suggestions.scroll, left, top+below, column, max(size.Height-top-2*below, 0))
 }
 
 // ID is the conversation that was last opened.
@@ -203,12 +232,13 @@ func (p *Pane) Open(id string, loaded func(error)) {
 	c := p.options.Controller
 	sentEarly := p.id == "" && p.sendOnceRead
 	p.id, p.loaded, p.sent, p.sendOnceRead = id, c.View(id).Conversation.ID != "", false, false
+	p.inquiry.abandon()
+	p.inquiry = &inquiry{}
 	p.EndVoice()
 	clear(p.thumbnails)
 	p.Drafts.Open(id)
 	p.showAttachments()
 	p.Reload(loaded)
-	c.Start(controller.Visit{Conversation: id}, func(link.Nothing, error) {}) // Reload says what is wrong
 	if sentEarly {
 		p.composer.Submit()
 	}
@@ -233,13 +263,16 @@ func (p *Pane) Reload(loaded func(error)) {
 			loaded(err)
 		})
 	})
+	p.options.Controller.Start(controller.Visit{Conversation: id}, func(link.Nothing, error) {}) // Load says what is wrong
 }
 
 // showFailure takes the conversation before off the screen, since keys no longer go to it.
 func (p *Pane) showFailure(err error) {
 	p.view = controller.View{}
-	p.welcome.Hide()
-	p.Header.Set("", "", "")
+	p.gone.set(p.view)
+	p.starting = false
+	p.Refresh()
+	p.Header.Set("", "")
 	p.Transcript.Display(p.id, transcript.Items{{Kind: transcript.Notice, Tone: transcript.Bad, Title: "This conversation cannot be opened", Text: err.Error()}})
 }
 
@@ -255,26 +288,63 @@ func (p *Pane) Update(o controller.Overview) {
 		p.loadOlder()
 	}
 	p.voice.follow(view)
-	conv, source := view.Conversation, p.mapper.Source(view, o.Waiting)
+	source := p.mapper.Source(view, o.Waiting)
 	p.Transcript.Display(p.id, source)
-	p.Header.Set(cmp.Or(conv.Title, "New chat"), detail(conv), turns.Gist(view.Status))
-	p.composer.Set(conv.Agent, p.running(), p.tools())
-	if source.Len() == 0 {
-		p.welcome.set(view, p.options.Settings().CtrlEnterSends)
-	}
-	if kit.SetVisible(p.welcome, source.Len() == 0) {
+	starting := source.Len() == 0 && !p.Begun()
+	moved := p.gone.set(view) || starting != p.starting
+	p.starting = starting
+	p.showHeader()
+	p.composer.Set(p.composerState())
+	if moved {
 		p.Refresh()
 	}
+	if starting {
+		p.heading.set(view)
+		p.suggestions.update()
+	}
+	p.warm() // for what was typed before the conversation had loaded
 	p.activity.update(view, o.Today, p.options.Settings().Budget)
 }
 
-func detail(conv agent.Conversation) string {
-	facts := []string{conv.Agent, conv.Offer.Manner, shortFolder(conv.Folder)}
-	if conv.Place.Resolved {
-		facts = append(facts, "resolved")
+func (p *Pane) redraw() { p.Update(p.options.Controller.Overview()) }
+
+func (p *Pane) showHeader() {
+	conv, status := p.view.Conversation, turns.Gist(p.view.Status)
+	if kit.SetVisible(p.panel, !p.starting) {
+		p.Header.Refresh()
 	}
-	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
+	if p.starting { // which says the rest itself
+		p.Header.Set(conv.Title, status)
+		return
+	}
+	facts := []kit.Fact{{Text: conv.Agent}}
+	if conv.Folder != "" {
+		facts = append(facts, kit.Fact{Icon: icons.Folder, Text: kit.FolderName(conv.Folder)}, kit.Fact{Icon: icons.Branch, Text: branchOf(p.view)})
+	}
+	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: conv.Offer.Manner})
+	if conv.Place.Resolved {
+		facts = append(facts, kit.Fact{Icon: icons.Tick, Text: "resolved"})
+	}
+	p.Header.Set(cmp.Or(conv.Title, "New chat"), status, facts...)
 }
+
+func branchOf(view controller.View) string { return turns.Gist(view.Checkout.Branch) }
+
+func (p *Pane) composerState() composer.State {
+	conv, can := p.view.Conversation, p.view.Abilities
+	state := composer.State{Placeholder: "Message " + conv.Agent, Roomy: p.starting, Running: p.running(), Queues: p.running() && !can.Replace,
+		Attaches: can.Images || can.Files, Context: conv.Offer.Context, Tools: p.tools()}
+	if state.Queues {
+		state.Placeholder = "Queue a prompt, or send it now with " + sendNowKeys()[0].String()
+	}
+	return state
+}
+
+// Starting reports whether the pane shows the start screen.
+func (p *Pane) Starting() bool { return p.starting }
+
+// Project is that of the conversation, if it has one.
+func (p *Pane) Project() string { return p.view.Checkout.Project }
 
 func (p *Pane) running() bool { return p.view.Live != nil && p.view.Live.State == agent.Running }
 
@@ -289,7 +359,15 @@ func (p *Pane) Blank() bool {
 	return p.loaded && !p.Begun() && p.view.Conversation.Title == "" && p.composer.Empty()
 }
 
-func (p *Pane) send() {
+// typed takes in a change that the user has made to the prompt.
+func (p *Pane) typed() {
+	p.sendOnceRead = false
+	p.Drafts.Changed()
+	p.inquiry.typed, p.inquiry.afterOffer = true, nil
+	p.warm()
+}
+
+func (p *Pane) send(now bool) {
 	p.sendOnceRead = p.reading[p.id] > 0 || p.id == ""
 	if p.sendOnceRead {
 		return
@@ -301,7 +379,10 @@ func (p *Pane) send() {
 	p.sent = true
 	p.Transcript.ScrollToEnd()
 	p.options.Controller.Trim(p.id)
-	p.Drafts.Send(p.takeAttachments())
+	p.inquiry.abandon()
+	p.inquiry = &inquiry{}
+	files, putBack := p.takeAttachments()
+	p.Drafts.Send(files, now, putBack)
 	p.Focus()
 }
 
@@ -309,7 +390,7 @@ func (p *Pane) startTour() {
 	if p.composer.Empty() {
 		p.composer.SetText("Show me around")
 	}
-	p.send()
+	p.send(false)
 }
 
 // Stop ends the conversation's run, and its speech.

@@ -3,9 +3,7 @@ package composer
 
 import (
 	"math"
-	"slices"
 	"strings"
-	"time"
 
 	"fyne.io/fyne/v2"
 
@@ -13,16 +11,18 @@ import (
 )
 
 const (
-	leastText = 38  // the height of one line, with the entry's padding
+	leastText = 36 // the height of one line, with the entry's padding
+	roomyText = 56
 	mostText  = 230 // after which the text scrolls
-	rimHeight = 50  // all but the text
-
-	doubleClick = 500 * time.Millisecond
+	topMargin = 4
+	rimHeight = topMargin + toolbarHeight // all but the text
 )
 
 // Options say what the composer does.
 type Options struct {
-	Send, Stop func()
+	// Send is told whether the prompt is not to wait for a run.
+	Send                            func(now bool)
+	Stop, Attach, Talk, ShowContext func()
 	// Typing is called for each key, and Changed after the user has changed the text.
 	Typing, Changed func()
 	// Resized is called when the composer wants another height.
@@ -35,25 +35,16 @@ type Options struct {
 	EnterSends func() bool
 }
 
-// A Tool is a small button under the text, such as the choice of a model.
-type Tool struct {
-	Label string
-	Menu  bool // it opens one
-	Do    func(button fyne.CanvasObject)
-}
-
 // A Composer belongs to the UI thread.
 type Composer struct {
 	kit.Panel
-	options    Options
-	entry      *entry
-	outline    *kit.Outline
-	send, stop *kit.Button
-	tray       *fyne.Container
-	buttons    [6]*kit.Button
-	tools      []Tool
-	running    bool
-	setting    bool // the change of text is ours
+	options Options
+	entry   *entry
+	outline *kit.Outline
+	tray    *fyne.Container
+	toolbar *toolbar
+	state   State
+	setting bool // the change of text is ours
 }
 
 // New returns an empty composer.
@@ -61,49 +52,16 @@ func New(options Options) *Composer {
 	c := &Composer{options: options, outline: kit.NewOutline(14), tray: &fyne.Container{Layout: sideBySide{}}}
 	c.entry = newEntry(options, c.Submit)
 	c.entry.OnChanged = func(string) { c.changed() }
-	// Stop takes the place of Send, so the second half of a double click must not count.
-	var sent time.Time
-	c.send = kit.NewButton("Send", kit.Primary, func() { sent = time.Now(); c.Submit() })
-	c.stop = kit.NewButton("Stop", kit.Outlined, func() {
-		if time.Since(sent) > doubleClick {
-			options.Stop()
-		}
-	})
-	objects := []fyne.CanvasObject{c.outline, c.tray, c.entry, c.send, c.stop}
-	for i := range c.buttons {
-		c.buttons[i] = kit.NewButton("", kit.Quiet, func() { c.tools[i].Do(c.buttons[i]) })
-		objects = append(objects, c.buttons[i])
-	}
-	c.Init(c, c.arrange, objects...)
+	c.toolbar = newToolbar(options, c.submit)
+	c.Init(c, c.arrange, c.outline, c.tray, c.entry, c.toolbar)
 	return c
 }
 
 func (c *Composer) arrange(size fyne.Size) {
 	kit.Place(c.outline, 0, 0, size.Width, size.Height)
 	kit.Place(c.tray, 10, 10, size.Width-20, trayHeight-8)
-	kit.Place(c.entry, 5, 4+c.trayHeight(), size.Width-10, size.Height-rimHeight-c.trayHeight())
-	kit.SetVisible(c.stop, c.running)
-	kit.SetVisible(c.send, !c.running || !c.Empty())
-	if c.send.Disabled() != c.Empty() {
-		c.send.SetEnabled(!c.Empty())
-	}
-	middle := size.Height - 27
-	right := size.Width - 12
-	if c.running {
-		right = kit.PlaceRight(c.stop, right, middle) - 8
-	}
-	right = kit.PlaceRight(c.send, right, middle)
-	left := float32(5)
-	for i, b := range c.buttons {
-		const leastTool, mostTool = 60, 230
-		if kit.SetVisible(b, i < len(c.tools) && right-left > leastTool); b.Visible() {
-			if tool := c.tools[i]; b.Text != tool.Label {
-				b.Text, b.Arrow = tool.Label, tool.Menu
-				b.Refresh()
-			}
-			left = kit.PlaceLeft(b, left, middle, min(right-left-8, mostTool)) + 2
-		}
-	}
+	kit.Place(c.entry, 5, topMargin+c.trayHeight(), size.Width-10, size.Height-rimHeight-c.trayHeight())
+	kit.Place(c.toolbar, 0, size.Height-toolbarHeight, size.Width, toolbarHeight)
 }
 
 // HeightFor is the height that shows the whole text at a width, up to a limit.
@@ -113,7 +71,11 @@ func (c *Composer) HeightFor(width float32) float32 {
 }
 
 func (c *Composer) wantedHeight() float32 {
-	return rimHeight + c.trayHeight() + min(max(float32(math.Ceil(float64(c.entry.textHeight()))), leastText), mostText)
+	least := float32(leastText)
+	if c.state.Roomy {
+		least = roomyText
+	}
+	return rimHeight + c.trayHeight() + min(max(float32(math.Ceil(float64(c.entry.textHeight()))), least), mostText)
 }
 
 func (c *Composer) trayHeight() float32 { return float32(min(len(c.tray.Objects), 1) * trayHeight) }
@@ -128,6 +90,7 @@ func (c *Composer) SetAttachments(attachments []Attachment) {
 		c.tray.Objects = append(c.tray.Objects, newChip(a))
 	}
 	c.tray.Refresh()
+	c.toolbar.set(c.state, c.Empty())
 	c.options.Resized()
 	c.Refresh()
 }
@@ -140,15 +103,18 @@ func (c *Composer) changed() {
 	if c.wantedHeight() != c.Size().Height {
 		c.options.Resized()
 	}
-	if c.send.Disabled() != c.Empty() {
-		c.Refresh()
-	}
+	c.toolbar.set(c.state, c.Empty())
 }
 
-// Submit sends, if there is anything to.
-func (c *Composer) Submit() {
+// Submit sends, if there is anything to. During a run, the prompt is queued.
+func (c *Composer) Submit() { c.submit(false) }
+
+// SubmitNow is Submit for a prompt that is not to wait.
+func (c *Composer) SubmitNow() { c.submit(true) }
+
+func (c *Composer) submit(now bool) {
 	if !c.Empty() {
-		c.options.Send()
+		c.options.Send(now)
 	}
 }
 
@@ -176,15 +142,13 @@ func (c *Composer) SetText(text string) {
 	c.setting = false
 }
 
-// Set names the agent, says whether it is answering, and gives the tools. It repaints only on a change.
-func (c *Composer) Set(agentName string, running bool, tools []Tool) {
-	if hint := "Message " + agentName; hint != c.entry.PlaceHolder {
-		c.entry.SetPlaceHolder(hint)
+// Set shows the state of the conversation. It repaints only on a change.
+func (c *Composer) Set(state State) {
+	if state.Placeholder != c.entry.PlaceHolder {
+		c.entry.SetPlaceHolder(state.Placeholder)
 	}
-	same := running == c.running && slices.EqualFunc(tools, c.tools, func(a, b Tool) bool { return a.Label == b.Label })
-	if c.running, c.tools = running, tools; !same {
-		c.Refresh()
-	}
+	c.state = state
+	c.toolbar.set(state, c.Empty())
 }
 
 // An Input takes the keyboard.

@@ -90,7 +90,7 @@ func TestASentPromptLeavesOnlyWhatWasTypedAfterIt(t *testing.T) {
 	d := newDesk(t)
 	d.write("one")
 	d.drafts.Save()
-	d.drafts.Send(nil, func() {})
+	d.drafts.Send(nil, false, func() {})
 	d.write("two")
 	d.ui.Until("the next draft", func() bool { return d.stored(d.a) == "two" })
 	agenttest.Eventually(t, "the answer", func() bool { return len(d.View(d.a).Messages) == 2 })
@@ -108,7 +108,7 @@ func TestAFailedSendGivesTheTextBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
 			d.write(tooLong)
-			d.drafts.Send(nil, func() {})
+			d.drafts.Send(nil, false, func() {})
 			rest := meanwhile(d)
 			d.settle()
 			d.drafts.Open(d.a)
@@ -129,7 +129,7 @@ func TestWhatNoHostHasStoredComesBackAtTheNextLaunch(t *testing.T) {
 	d.launch(t, frozen.Controller)
 	for _, prompt := range []string{"one", "two"} {
 		d.write(prompt)
-		d.drafts.Send(nil, func() {})
+		d.drafts.Send(nil, false, func() {})
 	}
 	d.write("three")
 	d.drafts.Open("never stored")

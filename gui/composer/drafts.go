@@ -155,9 +155,9 @@ func (d *Drafts) Take() string {
 func (d *Drafts) Put(text string) { d.restore(d.id, text) }
 
 // Send sends the text. The page is free for the next prompt at once, the stored draft goes in the
-// write that stores the prompt, and the text comes back if that fails.
-func (d *Drafts) Send(files []agent.File, failed func()) {
-	u := &unstored{Conversation: d.id, Text: d.Page.Text(), Run: agent.NewID(), Files: files, WasDraft: d.draft(d.id).has}
+// write that stores the prompt, and the text comes back if that fails. now is as in controller.Send.
+func (d *Drafts) Send(files []agent.File, now bool, failed func()) {
+	u := &unstored{Conversation: d.id, Text: d.Page.Text(), Run: agent.NewID(), Files: files, WasDraft: d.draft(d.id).has, now: now}
 	d.Discard()
 	d.Outbox.add(u)
 	d.submit(u, func(err error) {

@@ -2,7 +2,6 @@ package composer
 
 import (
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/driver/desktop"
 
@@ -22,7 +21,7 @@ type entry struct {
 
 func newEntry(options Options, submit func()) *entry {
 	e := &entry{options: options, submit: submit}
-	e.MultiLine, e.Wrapping = true, fyne.TextWrapWord
+	e.MultiLine, e.Bare, e.Wrapping = true, true, fyne.TextWrapWord
 	e.ExtendBaseWidget(e)
 	return e
 }
@@ -31,11 +30,8 @@ func newEntry(options Options, submit func()) *entry {
 func (e *entry) CreateRenderer() fyne.WidgetRenderer {
 	r := e.Entry.CreateRenderer()
 	for _, o := range r.Objects() {
-		switch o := o.(type) {
-		case *canvas.Rectangle:
-			o.Hidden = true
-		case *container.Scroll:
-			e.scroll = o
+		if scroll, ok := o.(*container.Scroll); ok {
+			e.scroll = scroll
 		}
 	}
 	return r

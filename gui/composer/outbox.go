@@ -30,6 +30,7 @@ type unstored struct {
 	// before that could be read.
 	WasDraft bool `json:"wasDraft,omitempty"`
 
+	now  bool // which a later launch has no use for
 	left bool // by an earlier launch
 }
 
@@ -101,7 +102,7 @@ func (u unstored) command() controller.Command {
 	if u.Run == "" {
 		return controller.SetDraft{Conversation: u.Conversation, Text: u.Text}
 	}
-	return controller.Send{Conversation: u.Conversation, Run: u.Run, Prompt: u.Text, Files: u.Files, WasDraft: u.WasDraft, Hold: u.left}
+	return controller.Send{Conversation: u.Conversation, Run: u.Run, Prompt: u.Text, Files: u.Files, WasDraft: u.WasDraft, Hold: u.left, Now: u.now}
 }
 
 func joinLines(first, second string) string {

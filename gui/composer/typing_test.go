@@ -20,7 +20,7 @@ type typist struct {
 func newTypist(t *testing.T) *typist {
 	test.NewTempApp(t).Settings().SetTheme(look.Theme{})
 	c, nothing := &typist{enterSends: true}, func() {}
-	c.Composer = composer.New(composer.Options{Send: func() { c.sent++ }, Typing: nothing, Changed: nothing, Resized: nothing,
+	c.Composer = composer.New(composer.Options{Send: func(bool) { c.sent++ }, Typing: nothing, Changed: nothing, Resized: nothing,
 		EnterSends: func() bool { return c.enterSends }})
 	test.NewTempWindow(t, c.Composer).Resize(fyne.NewSize(400, 100))
 	return c

@@ -51,6 +51,7 @@ const (
 	Sliders  Icon = "M2 5h12M2 11h12M10 3v4M6 9v4"
 	Panel    Icon = "M2 3h12v10H2zM10 3v10"
 	Mic      Icon = "M6 4a2 2 0 0 1 4 0v4a2 2 0 0 1-4 0zM3.5 8a4.5 4.5 0 0 0 9 0M8 12.5v2"
+	Pin      Icon = "M5 2h6M6 2v4L4 9.5h8L10 6V2M8 9.5v5"
 	Info     Icon = "M2 8a6 6 0 0 0 12 0a6 6 0 0 0-12 0zM8 7.5V11M8 5v.2"
 )
 

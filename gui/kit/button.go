@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
+	"agentdesk/gui/icons"
 	"agentdesk/gui/look"
 )
 
@@ -30,9 +31,11 @@ type Button struct {
 	Text     string
 	Kind     Kind
 	OnTapped func()
-	Hint     string // muted, at the right end of an Item
-	Arrow    bool   // shows that it opens a menu
-	Chosen   bool   // drawn as the current one of a set
+	Hint     string     // muted, at the right end of an Item
+	Icon     icons.Icon // before the text
+	Tip      string
+	Arrow    bool // shows that it opens a menu
+	Chosen   bool // drawn as the current one of a set
 	// Deliberate makes Space and Enter do nothing, for what a stray key must never do.
 	Deliberate bool
 
@@ -65,6 +68,7 @@ func (b *Button) SetEnabled(enabled bool) {
 
 // Tapped implements fyne.Tappable.
 func (b *Button) Tapped(*fyne.PointEvent) {
+	HideTip(b)
 	if !b.Disabled() && b.OnTapped != nil {
 		b.OnTapped()
 	}
@@ -104,13 +108,21 @@ func (b *Button) KeyUp(key *fyne.KeyEvent) { PassHeld(b, key, false) }
 func (b *Button) FocusLost() { b.focused = false; b.Refresh() }
 
 // MouseIn implements desktop.Hoverable.
-func (b *Button) MouseIn(*desktop.MouseEvent) { b.hovered = true; b.Refresh() }
+func (b *Button) MouseIn(*desktop.MouseEvent) {
+	b.hovered = true
+	b.Refresh()
+	ShowTip(b, b.Tip)
+}
 
 // MouseMoved implements desktop.Hoverable.
 func (b *Button) MouseMoved(*desktop.MouseEvent) {}
 
 // MouseOut implements desktop.Hoverable.
-func (b *Button) MouseOut() { b.hovered = false; b.Refresh() }
+func (b *Button) MouseOut() {
+	b.hovered = false
+	b.Refresh()
+	HideTip(b)
+}
 
 func (b *Button) style() (style Style, padding fyne.Size) {
 	switch b.Kind {
@@ -157,11 +169,17 @@ func (b *Button) colors() (ink, fill, edge color.NRGBA) {
 func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 	box, line, hint := &canvas.Rectangle{CornerRadius: 8}, &canvas.Text{}, &canvas.Text{}
 	hintStyle := Style{Size: look.SmallSize, Align: fyne.TextAlignTrailing}
-	arrow := [2]*canvas.Line{{StrokeWidth: 1.5}, {StrokeWidth: 1.5}}
+	icon, arrow := newSign(), newSign()
+	startWidth := func() float32 {
+		if b.Icon != "" {
+			return icons.Side + 4
+		}
+		return 0
+	}
 	endWidth := func() float32 {
 		switch {
 		case b.Arrow:
-			return 15
+			return icons.Side
 		case b.Hint != "":
 			return hintStyle.measure(b.Hint).Width + 24
 		}
@@ -171,7 +189,7 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		owner: b,
 		minSize: func() fyne.Size {
 			style, padding := b.style()
-			width := style.measure(oneLine(b.Text)).Width + 2*padding.Width + endWidth()
+			width := style.measure(oneLine(b.Text)).Width + 2*padding.Width + startWidth() + endWidth()
 			return fyne.NewSize(float32(math.Ceil(float64(width))), float32(math.Round(float64(style.lineHeight())))+2*padding.Height)
 		},
 	}
@@ -192,19 +210,19 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		box.Hidden = fill.A == 0 && box.StrokeWidth == 0
 		box.Resize(size)
 		box.Refresh()
-		width := size.Width - 2*padding.Width - endWidth()
-		Place(line, padding.Width, 0, width, size.Height)
+		width := size.Width - 2*padding.Width - startWidth() - endWidth()
+		Place(line, padding.Width+startWidth(), 0, width, size.Height)
 		setText(line, ellipsize(b.Text, style, width), style, ink)
 		// Fyne walks hidden objects too, so a button holds only those that it shows.
 		r.objects = append(r.objects[:0], box, line)
+		if b.Icon != "" {
+			icon.draw(b.Icon, ink, padding.Width-1, size.Height/2)
+			r.objects = append(r.objects, &icon.raster)
+		}
 		switch {
 		case b.Arrow:
-			tip := fyne.NewPos(size.Width-padding.Width-4, size.Height/2+3)
-			for i, stroke := range arrow {
-				stroke.StrokeColor, stroke.Position1, stroke.Position2 = ink, tip, tip.AddXY(float32(8*i-4), -4)
-				stroke.Refresh()
-				r.objects = append(r.objects, stroke)
-			}
+			arrow.draw(icons.Down, ink, size.Width-padding.Width-icons.Side+4, size.Height/2)
+			r.objects = append(r.objects, &arrow.raster)
 		case b.Hint != "":
 			Place(hint, 0, 0, size.Width-padding.Width, size.Height)
 			setText(hint, b.Hint, hintStyle, Muted.Color())

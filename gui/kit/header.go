@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
@@ -9,50 +11,109 @@ import (
 )
 
 // HeaderHeight is the height of a Header.
-const HeaderHeight = 52
+const HeaderHeight = 48
 
-// A Header tops a view: a title, a line of detail, and controls on the right.
+// A Fact is a few muted words beside a title. One with no text takes no room.
+type Fact struct {
+	Icon icons.Icon // may be empty
+	Text string
+}
+
+// A Header tops a view: a title, some facts, and controls on the right. With no title it has no rule either.
 type Header struct {
 	Panel
 	// Lead shows the side panel. It is hidden unless that is folded away.
 	Lead *IconButton
 
-	title, detail, status *Label
+	title, status *Label
+	facts         []Fact
+	signs         [mostFacts]*Icon
+	labels        [mostFacts]*Label
 }
+
+const mostFacts = 5
 
 // NewHeader returns a header whose controls are given from right to left.
 func NewHeader(lead func(), controls ...fyne.CanvasObject) *Header {
-	h := &Header{Lead: NewIconButton(icons.Bars, "Show or hide the sidebar", lead), title: NewLabel("", Style{Bold: true}), detail: NewLabel("", Small()),
+	h := &Header{Lead: NewIconButton(icons.Bars, "Show or hide the sidebar", lead), title: NewLabel("", Style{Bold: true}),
 		status: NewLabel("", Style{Size: look.SmallSize, Tone: Waiting})}
 	h.Lead.Hidden = true
 	rule := &canvas.Rectangle{}
+	objects := append([]fyne.CanvasObject{rule, h.Lead, h.title, h.status}, controls...)
+	for i := range mostFacts {
+		h.signs[i], h.labels[i] = NewIcon("", Muted), NewLabel("", Small())
+		objects = append(objects, h.signs[i], h.labels[i])
+	}
 	h.Init(h, func(size fyne.Size) {
 		const middle = HeaderHeight / 2
 		Fill(rule, look.Current().Line, Frame{0, size.Height - 1, size.Width, 1})
-		left, right := float32(20), size.Width-12
+		rule.Hidden = h.title.Text == ""
+		left, right := float32(20), size.Width-10
 		if h.Lead.Visible() {
 			left = PlaceLeft(h.Lead, 10, middle, size.Width) + 6
 		}
 		for _, control := range controls {
-			right = PlaceRight(control, right, middle) - 4
+			right = PlaceRight(control, right, middle)
 		}
-		// What the agent may do matters as much as the title, so each gets at least half.
-		right = min(right, PlaceRight(h.status, right-4, middle)-8)
-		room := right - left - 10
-		left = PlaceLeft(h.title, left, middle, max(room/2, room-wholeSize(h.detail).Width)) + 10
-		PlaceLeft(h.detail, left, middle+1, right-left)
-	}, append([]fyne.CanvasObject{rule, h.Lead, h.title, h.detail, h.status}, controls...)...)
+		right = PlaceRight(h.status, right-4, middle) - 8
+		h.placeTexts(left, right, middle)
+	}, objects...)
 	return h
 }
 
-// Set changes the texts, and repaints only if one differs. status is a passing note.
-func (h *Header) Set(title, detail, status string) {
-	if title != h.title.Text || detail != h.detail.Text || status != h.status.Text {
-		h.title.SetText(title)
-		h.detail.SetText(detail)
-		h.status.SetText(status)
-		h.Refresh()
+// placeTexts shortens the longest texts first, since what the agent may do matters as much as the title.
+func (h *Header) placeTexts(left, right, middle float32) {
+	const gap, signWidth = 12, icons.Side + 3
+	room, widths := right-left, []float32{wholeSize(h.title).Width}
+	for i, fact := range h.facts {
+		room -= gap
+		if fact.Icon != "" {
+			room -= signWidth
+		}
+		widths = append(widths, wholeSize(h.labels[i]).Width)
 	}
+	widest := fairShare(widths, room)
+	left = PlaceLeft(h.title, left, middle, widest)
+	for i := range mostFacts {
+		shown := i < len(h.facts)
+		SetVisible(h.labels[i], shown)
+		SetVisible(h.signs[i], shown && h.facts[i].Icon != "")
+		left += gap
+		if h.signs[i].Visible() {
+			PlaceLeft(h.signs[i], left, middle, signWidth)
+			left += signWidth
+		}
+		left = PlaceLeft(h.labels[i], left, middle, widest)
+	}
+}
+
+// fairShare is the largest limit on each width under which all fit into room.
+func fairShare(widths []float32, room float32) float32 {
+	slices.Sort(widths)
+	for i, width := range widths {
+		if share := room / float32(len(widths)-i); width > share {
+			return float32(int(share))
+		}
+		room -= width
+	}
+	return widths[len(widths)-1]
+}
+
+// Set changes the texts, and repaints only if one differs. status is a passing note.
+func (h *Header) Set(title, status string, facts ...Fact) {
+	facts = slices.DeleteFunc(facts, func(f Fact) bool { return f.Text == "" })
+	facts = facts[:min(len(facts), mostFacts)]
+	if title == h.title.Text && status == h.status.Text && slices.Equal(facts, h.facts) {
+		return
+	}
+	h.facts = facts
+	h.title.SetText(title)
+	h.status.SetText(status)
+	for i, fact := range facts {
+		h.signs[i].Set(fact.Icon, Muted)
+		h.labels[i].SetText(fact.Text)
+	}
+	h.Refresh()
 }
 
 // SetLead shows or hides Lead, and colours it when something waits behind it.

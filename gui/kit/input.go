@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 	"github.com/rivo/uniseg"
@@ -15,6 +16,10 @@ type Entry struct {
 	widget.Entry
 	// OnKey, if set, is offered each key first, and reports whether it took it.
 	OnKey func(*fyne.KeyEvent) bool
+	// OnFocus, if set, is told whether the entry has the focus.
+	OnFocus func(bool)
+	// Bare leaves out the frame and the fill. Set it before the entry shows.
+	Bare bool
 
 	self fyne.Widget
 }
@@ -45,7 +50,32 @@ func NewArea(placeholder string, rows int) *Entry {
 func (e *Entry) AcceptsTab() bool { return false }
 
 // FocusGained implements fyne.Focusable.
-func (e *Entry) FocusGained() { e.Entry.FocusGained(); reveal(e.self) }
+func (e *Entry) FocusGained() {
+	e.Entry.FocusGained()
+	reveal(e.self)
+	if e.OnFocus != nil {
+		e.OnFocus(true)
+	}
+}
+
+// FocusLost implements fyne.Focusable.
+func (e *Entry) FocusLost() {
+	e.Entry.FocusLost()
+	if e.OnFocus != nil {
+		e.OnFocus(false)
+	}
+}
+
+// CreateRenderer implements fyne.Widget.
+func (e *Entry) CreateRenderer() fyne.WidgetRenderer {
+	r := e.Entry.CreateRenderer()
+	for _, o := range r.Objects() {
+		if frame, ok := o.(*canvas.Rectangle); ok && e.Bare {
+			frame.Hidden = true
+		}
+	}
+	return r
+}
 
 // KeyDown implements desktop.Keyable.
 func (e *Entry) KeyDown(key *fyne.KeyEvent) { e.Entry.KeyDown(key); PassHeld(e.self, key, true) }

@@ -119,6 +119,15 @@ func (l *List) scrollTo(y float32) {
 	l.mount()
 }
 
+// Shift is Reload for cells that have moved down by a distance: it scrolls along with them.
+func (l *List) Shift(distance float32) {
+	offset := l.scroll.Offset.Y
+	l.Reload()
+	if distance != 0 {
+		l.scrollTo(offset + distance)
+	}
+}
+
 // Reveal scrolls just far enough to show a frame.
 func (l *List) Reveal(f Frame) {
 	l.scrollTo(min(max(l.scroll.Offset.Y, f.Y+f.Height+l.margin-l.Size().Height), f.Y))

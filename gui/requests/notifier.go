@@ -41,13 +41,18 @@ type notifier struct {
 	request, finish notice
 }
 
-func newNotifier(app fyne.App, p *pump.Pump, now time.Time) *notifier {
+func newNotifier(app fyne.App, p *pump.Pump, now time.Time, inFront func()) *notifier {
 	n := &notifier{
 		pump: p, send: app.SendNotification,
 		request: notice{text: "An agent is waiting for your answer.", notTill: now.Add(settling)},
 		finish:  notice{text: "A run has finished.", notTill: now.Add(settling)},
 	}
-	app.Lifecycle().SetOnEnteredForeground(func() { n.inFront, n.told, n.request.owed, n.finish.owed = true, false, false, false })
+	app.Lifecycle().SetOnEnteredForeground(func() {
+		n.inFront, n.told, n.request.owed, n.finish.owed = true, false, false, false
+		if inFront != nil {
+			inFront()
+		}
+	})
 	app.Lifecycle().SetOnExitedForeground(func() { n.inFront = false })
 	return n
 }

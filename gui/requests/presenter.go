@@ -45,6 +45,8 @@ type Options struct {
 	Notify func(string)
 	// Closed runs after a dialog has closed.
 	Closed func()
+	// InFront, if set, runs when the window comes to the front.
+	InFront func()
 }
 
 // A Presenter shows the waiting requests, one at a time. It belongs to the UI thread.
@@ -75,7 +77,7 @@ type waiting struct {
 // New returns a presenter. It takes the app's foreground hooks, to know when to notify.
 func New(o Options) *Presenter {
 	p := &Presenter{opts: o, now: time.Now, chooser: files.New(o.Window, o.Pump)}
-	p.notifier = newNotifier(fyne.CurrentApp(), o.Pump, p.now())
+	p.notifier = newNotifier(fyne.CurrentApp(), o.Pump, p.now(), o.InFront)
 	p.timer = time.AfterFunc(time.Hour, func() { o.Pump.Post(p.step) })
 	p.timer.Stop()
 	return p

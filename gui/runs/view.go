@@ -117,7 +117,7 @@ func (v *View) Update(o controller.Overview, budget float64, now time.Time) {
 	if o.Today.CostUSD != nil {
 		facts = append(facts, agent.Dollars(*o.Today.CostUSD)+" today")
 	}
-	v.Header.Set("Runs", strings.Join(facts, " · "), "")
+	v.Header.Set("Runs", "", kit.Fact{Text: strings.Join(facts, " · ")})
 	if kit.SetVisible(v.stopAll, live > 0) {
 		v.Header.Refresh()
 	}

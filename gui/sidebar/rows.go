@@ -1,126 +1,133 @@
 package sidebar
 
 import (
-	"slices"
 	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/agent"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 )
 
-// A link is one of the panel's fixed lines.
-type link struct {
-	kit.Tile
-	face linkFace
-}
+const (
+	padding   = 10 // inside a row
+	textLeft  = 34
+	menuWidth = 32 // the strip at a conversation's right end that opens its menu
+)
 
-type linkFace struct {
+// A face is all that a row shows.
+type face struct {
+	icon   icons.Icon // on the left
+	text   string
+	style  kit.Style
+	tip    string
+	chosen bool
+	// On the right are a hint, a badge and a mark. Under the pointer, action takes their place.
 	hint, badge string
-	chosen      bool
+	mark        icons.Icon
+	markTone    kit.Tone
+	action      icons.Icon
 }
 
-func newLink(text string, bold bool, tapped func()) *link {
-	l := &link{}
-	surface, label := &canvas.Rectangle{}, kit.NewLabel(text, kit.Style{Bold: bold})
-	hint, badge := kit.NewLabel("", kit.Small()), kit.NewBadge("", kit.Waiting)
-	l.OnTapped = tapped
-	l.Init(l, func(size fyne.Size) {
-		l.Highlight(surface, l.face.chosen, kit.Frame{Width: size.Width, Height: size.Height})
-		hint.SetText(l.face.hint)
-		badge.SetText(l.face.badge)
-		middle := size.Height/2 + 1
-		kit.PlaceLeft(label, margin, middle, size.Width)
-		kit.PlaceRight(hint, size.Width-margin, middle)
-		kit.PlaceRight(badge, size.Width-margin, middle)
-	}, surface, label, hint, badge)
-	return l
-}
-
-func (l *link) set(face linkFace) {
-	if face != l.face {
-		l.face = face
-		l.Refresh()
-	}
-}
-
-// menuWidth is the strip at a row's right end that opens its menu.
-const menuWidth = 36
-
-// A row is a conversation in the list.
+// A row is any line of the panel.
 type row struct {
 	kit.Tile
-	conv *agent.Summary
-	face rowFace
-	menu func(agent.Summary, fyne.Position)
+	face face
+	menu func(at fyne.Position) // nil if it has none
 
-	surface      canvas.Rectangle
-	title, agent *kit.Label
-	badge        *kit.Badge
-	sign         *kit.Icon
+	surface    canvas.Rectangle
+	icon, mark *kit.Icon
+	text, hint *kit.Label
+	badge      *kit.Badge
 }
 
-type rowFace struct {
-	title, agent string
-	state        agent.State
-	waiting      int
-	chosen       bool
-}
-
-func newRow(options Options) *row {
-	r := &row{menu: options.Menu, title: kit.NewShrinkingLabel("", kit.Style{}), agent: kit.NewShrinkingLabel("", kit.Small()),
-		badge: kit.NewBadge("", kit.Waiting), sign: kit.NewIcon(icons.Dot, kit.Accent)}
-	r.OnTapped = func() { options.Open(r.conv.ID) }
-	r.Init(r, r.arrange, &r.surface, r.title, r.agent, r.badge, r.sign)
+func newRow(f face, tapped func()) *row {
+	r := &row{face: f, icon: kit.NewIcon("", kit.Normal), mark: kit.NewIcon("", kit.Muted),
+		text: kit.NewLabel("", kit.Style{}), hint: kit.NewLabel("", kit.Small()), badge: kit.NewBadge("", kit.Waiting)}
+	r.OnTapped = tapped
+	r.Init(r, r.arrange, &r.surface, r.icon, r.text, r.hint, r.badge, r.mark)
 	return r
 }
 
-func (r *row) set(face rowFace) {
-	if face != r.face {
-		r.face = face
+func (r *row) set(f face) {
+	if f != r.face {
+		r.face = f
 		r.Refresh()
 	}
 }
 
 func (r *row) arrange(size fyne.Size) {
-	r.Highlight(&r.surface, r.face.chosen, kit.Frame{Width: size.Width, Height: size.Height})
-	count, signed, byline := "", true, r.face.agent
-	broken := slices.Contains([]agent.State{agent.Failed, agent.Interrupted, agent.OverBudget}, r.face.state)
-	if broken {
-		byline = r.face.state.Words() + " · " + byline
+	f, middle := r.face, size.Height/2
+	if r.Hovered && f.action != "" {
+		f.hint, f.badge, f.mark, f.markTone = "", "", f.action, kit.Muted
 	}
-	switch {
-	case r.Hovered:
-		r.sign.Set(icons.Ellipsis, kit.Muted)
-	case r.face.waiting > 0:
-		count, signed = strconv.Itoa(r.face.waiting), false
-	case r.face.state == agent.Running:
-		r.sign.Set(icons.Dot, kit.Accent)
-	case broken:
-		r.sign.Set(icons.Ring, kit.Bad)
-	default:
-		signed = false
+	r.Highlight(&r.surface, f.chosen, kit.Frame{Width: size.Width, Height: size.Height})
+	r.icon.Set(f.icon, kit.Normal)
+	r.mark.Set(f.mark, f.markTone)
+	r.hint.SetText(f.hint)
+	r.badge.SetText(f.badge)
+	r.text.Set(f.text, f.style)
+	kit.SetVisible(r.icon, f.icon != "")
+	kit.SetVisible(r.mark, f.mark != "")
+	kit.SetVisible(r.hint, f.hint != "")
+	kit.SetVisible(r.badge, f.badge != "")
+	right := size.Width - padding
+	for _, o := range []fyne.CanvasObject{r.mark, r.badge, r.hint} {
+		right = kit.PlaceRight(o, right, middle)
 	}
-	r.badge.SetText(count)
-	kit.SetVisible(r.sign, signed)
-	right := kit.PlaceRight(r.sign, kit.PlaceRight(r.badge, size.Width-margin, size.Height/2), size.Height/2)
-	r.title.SetText(r.face.title)
-	r.agent.SetText(byline)
-	kit.Place(r.title, margin, 7, right-margin-4, 20)
-	kit.Place(r.agent, margin, 29, right-margin-4, 17)
+	kit.PlaceLeft(r.icon, padding, middle, size.Width)
+	kit.PlaceLeft(r.text, textLeft, middle, right-textLeft-6)
 }
 
 // Tapped implements fyne.Tappable.
 func (r *row) Tapped(e *fyne.PointEvent) {
-	if e.Position.X > r.Size().Width-menuWidth {
-		r.TappedSecondary(e)
+	kit.HideTip(r)
+	if r.menu != nil && e.Position.X > r.Size().Width-menuWidth {
+		r.menu(e.AbsolutePosition)
 	} else {
 		r.OnTapped()
 	}
 }
 
 // TappedSecondary implements fyne.SecondaryTappable.
-func (r *row) TappedSecondary(e *fyne.PointEvent) { r.menu(*r.conv, e.AbsolutePosition) }
+func (r *row) TappedSecondary(e *fyne.PointEvent) {
+	kit.HideTip(r)
+	if r.menu != nil {
+		r.menu(e.AbsolutePosition)
+	}
+}
+
+// MouseIn implements desktop.Hoverable.
+func (r *row) MouseIn(e *desktop.MouseEvent) {
+	r.Tile.MouseIn(e)
+	kit.ShowTip(r, r.face.tip)
+}
+
+// MouseOut implements desktop.Hoverable.
+func (r *row) MouseOut() {
+	r.Tile.MouseOut()
+	kit.HideTip(r)
+}
+
+// marked gives a conversation's face the most urgent of its marks, and says in the tip what that means.
+// With none, it keeps its hint.
+func (f face) marked(state agent.State, waiting int, unread bool) face {
+	meaning := state.Words()
+	switch {
+	case waiting > 0:
+		f.badge, meaning = strconv.Itoa(waiting), "waiting for you"
+	case state == agent.Running:
+		f.mark, f.markTone = icons.Dot, kit.Accent
+	case state == agent.Failed || state == agent.Interrupted || state == agent.OverBudget:
+		f.mark, f.markTone, f.style.Bold = icons.Cross, kit.Bad, unread
+	case state == agent.Done && unread:
+		f.mark, f.markTone, f.style.Bold, meaning = icons.Tick, kit.Good, true, "finished, and unread"
+	default:
+		return f
+	}
+	f.hint, f.tip = "", f.tip+" · "+meaning
+	return f
+}

@@ -12,9 +12,11 @@ import (
 	"agentdesk/gui/turns"
 )
 
+const hitHeight = 54
+
 // A search is the entry above the list, and the hits that take the list's place while it has text.
 type search struct {
-	entry *kit.Entry
+	field *kit.SearchField
 	list  *kit.List
 	none  *kit.Label
 	rows  kit.Cells[*hitRow]
@@ -26,21 +28,21 @@ type search struct {
 }
 
 func newSearch(options Options, switched func()) *search {
-	s := &search{entry: kit.NewEntry("Search"), none: kit.NewLabel("Nothing found.", kit.Small()), cancel: func() {}}
+	s := &search{field: kit.NewSearchField("Search"), none: kit.NewLabel("Nothing found.", kit.Small()), cancel: func() {}}
 	open := func(i int) {
 		s.moveTo(i)
 		options.OpenHit(s.hits[i])
 	}
 	s.rows = kit.Cells[*hitRow]{
 		Frame: func(i int, width float32) kit.Frame {
-			return kit.Frame{X: margin, Y: float32(i) * rowHeight, Width: width - 2*margin, Height: rowHeight}
+			return kit.Frame{X: margin, Y: float32(i) * hitHeight, Width: width - 2*margin, Height: hitHeight}
 		},
 		New:  func() *hitRow { return newHitRow(open) },
 		Bind: func(i int, row *hitRow) { row.set(i, s.hits[i], i == s.current) },
 	}
 	s.list = kit.NewList(margin, &s.rows)
 	s.none.Hidden = true
-	s.entry.OnChanged = func(typed string) {
+	s.field.Entry.OnChanged = func(typed string) {
 		s.cancel()
 		s.asked++
 		asked := s.asked
@@ -53,10 +55,10 @@ func newSearch(options Options, switched func()) *search {
 			}
 		})
 	}
-	s.entry.OnKey = func(key *fyne.KeyEvent) bool {
+	s.field.Entry.OnKey = func(key *fyne.KeyEvent) bool {
 		switch step := kit.Step(key.Name); {
 		case key.Name == fyne.KeyEscape:
-			s.entry.SetText("")
+			s.field.Entry.SetText("")
 			return false
 		case step != 0:
 			s.moveTo(s.current + step)
@@ -70,7 +72,7 @@ func newSearch(options Options, switched func()) *search {
 	return s
 }
 
-func (s *search) active() bool { return strings.TrimSpace(s.entry.Text) != "" }
+func (s *search) active() bool { return strings.TrimSpace(s.field.Entry.Text) != "" }
 
 func (s *search) moveTo(i int) {
 	s.current = max(0, min(i, len(s.hits)-1))
@@ -96,10 +98,10 @@ func newHitRow(open func(int)) *hitRow {
 	surface := &canvas.Rectangle{}
 	r.Init(r, func(size fyne.Size) {
 		r.Highlight(surface, r.chosen, kit.Frame{Width: size.Width, Height: size.Height})
-		kit.Place(r.title, margin, 7, size.Width-2*margin, 20)
-		x := float32(margin)
+		kit.Place(r.title, padding, 7, size.Width-2*padding, 20)
+		x := float32(padding)
 		for _, label := range []*kit.Label{r.before, r.match, r.after} {
-			x = kit.PlaceLeft(label, x, 38, max(size.Width-margin-x, 0))
+			x = kit.PlaceLeft(label, x, 38, max(size.Width-padding-x, 0))
 		}
 	}, surface, r.title, r.before, r.match, r.after)
 	return r

@@ -1,4 +1,4 @@
-// Package sidebar is the window's left panel: New chat, Runs, search, the conversations by day, and Settings.
+// Package sidebar is the window's left panel: New chat, search, Runs, the conversations by project, and Settings.
 package sidebar
 
 import (
@@ -12,28 +12,32 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 )
 
 // Width is the panel's width.
-const Width = 250
+const Width = 236
 
 const (
-	margin        = 10
-	linkHeight    = 33
-	rowHeight     = 54
-	headingHeight = 39
+	margin    = 8
+	rowHeight = 32
+	groupGap  = 11
 )
 
 // Options say what the panel's controls do.
 type Options struct {
 	NewChat, Runs, Settings func()
 	NewChatKeys             string // the shortcut, as a hint
-	Open                    func(id string)
-	Menu                    func(conv agent.Summary, at fyne.Position)
+	// NewChatIn starts a chat in a project, or in none for the empty string.
+	NewChatIn func(project string)
+	Open      func(id string)
+	Menu      func(conv agent.Summary, at fyne.Position)
 	// More is called once for each list whose end comes in sight while there are more conversations.
 	More func()
+	// ListWhole is given the folders whose conversations are all wanted.
+	ListWhole func(folders []string)
 	// Archive switches between the archived conversations and the others.
 	Archive func()
 	// Search calls found on the UI thread, unless it is cancelled first.
@@ -41,151 +45,192 @@ type Options struct {
 	OpenHit func(agent.Hit)
 }
 
+// Showing says what the rest of the window shows.
+type Showing struct {
+	Conversation string // empty in the Runs view
+	Project      string // the conversation's
+	Starting     bool   // nothing has been sent in it
+}
+
 // A Sidebar belongs to the UI thread.
 type Sidebar struct {
 	kit.Panel
-	options        Options
-	runs, settings *link
-	back           *link // from the archive
-	search         *search
-	list           *kit.List
-	rows           kit.Cells[*row]
-	headings       kit.Cells[*kit.Label]
+	options                 Options
+	newChat, runs, settings *row
+	back                    *row // from the archive
+	search                  *search
+	list                    *kit.List
+	rows                    kit.Cells[*row]
 
-	version       int
-	conversations []agent.Summary
-	more          bool
-	tops          []float32 // of each conversation's row
-	groups        []group
-	waiting       map[string]int // by conversation
-	current       string
-}
-
-type group struct {
-	name string
-	top  float32
+	version  int
+	projects map[string]string // by folder
+	more     bool
+	groups   []*group
+	lines    []line
+	expanded map[string]bool // by project
+	unread   map[string]bool // by conversation
+	waiting  map[string]int  // by conversation
+	showing  Showing
 }
 
 // New returns an empty sidebar.
 func New(options Options) *Sidebar {
-	s := &Sidebar{options: options, version: -1, waiting: map[string]int{}}
-	newChat := newLink("New chat", true, options.NewChat)
-	newChat.set(linkFace{hint: options.NewChatKeys})
-	s.runs, s.settings = newLink("Runs", false, options.Runs), newLink("Settings", false, options.Settings)
-	s.rows = kit.Cells[*row]{Frame: s.rowFrame, New: func() *row { return newRow(options) }, Bind: s.bind}
-	s.headings = kit.Cells[*kit.Label]{
-		Frame: func(i int, width float32) kit.Frame {
-			return kit.Frame{X: 2 * margin, Y: s.groups[i].top + 16, Width: width - 4*margin, Height: 17}
-		},
-		New:  func() *kit.Label { return kit.NewShrinkingLabel("", kit.Small()) },
-		Bind: func(i int, label *kit.Label) { label.SetText(s.groups[i].name) },
-	}
-	s.list = kit.NewList(margin, &s.headings, &s.rows)
-	s.list.OnMounted = s.askForMore
-	s.search, s.back = newSearch(options, s.Refresh), newLink("Archived", true, options.Archive)
-	s.back.set(linkFace{hint: "Back"})
+	s := &Sidebar{options: options, version: -1, expanded: map[string]bool{}, unread: map[string]bool{}, waiting: map[string]int{}}
+	s.newChat, s.runs, s.settings = newRow(face{}, options.NewChat), newRow(face{}, options.Runs), newRow(face{}, options.Settings)
+	s.back = newRow(face{text: "Archived", style: kit.Style{Bold: true}, hint: "Back"}, options.Archive)
 	s.back.Hidden = true
+	s.rows = kit.Cells[*row]{Frame: s.rowFrame, New: func() *row { return newRow(face{}, nil) }, Bind: s.bind}
+	s.list = kit.NewList(margin, &s.rows)
+	s.list.OnMounted = s.askForMore
+	s.search = newSearch(options, s.Refresh)
+	s.showLinks(controller.Overview{})
 
 	surface, rule := &canvas.Rectangle{}, &canvas.Rectangle{}
 	s.Init(s, func(size fyne.Size) {
-		const top, searchTop = 12, 12 + 2*linkHeight + 6
-		searchHeight := s.search.entry.MinSize().Height
-		listTop := float32(int(searchTop + searchHeight + 4))
-		p, width, foot := look.Current(), size.Width-1, size.Height-top-linkHeight
+		const edge = 10
+		p, width := look.Current(), size.Width-1
 		kit.Fill(surface, p.Sidebar, kit.Frame{Width: width, Height: size.Height})
 		kit.Fill(rule, p.Line, kit.Frame{X: width, Width: 1, Height: size.Height})
-		kit.Place(newChat, margin, top, width-2*margin, linkHeight)
-		kit.Place(s.runs, margin, top+linkHeight, width-2*margin, linkHeight)
-		kit.Place(s.search.entry, margin, searchTop, width-2*margin, searchHeight)
-		if kit.Place(s.back, margin, listTop+4, width-2*margin, linkHeight); s.back.Visible() {
-			listTop += linkHeight + 4
+		top, foot := float32(edge), size.Height-edge-rowHeight
+		for _, o := range []fyne.CanvasObject{s.newChat, s.search.field, s.runs, s.back} {
+			if o.Visible() {
+				kit.Place(o, margin, top, width-2*margin, rowHeight)
+				top += rowHeight
+			}
 		}
 		kit.SetVisible(s.list, !s.search.active())
 		kit.SetVisible(s.search.list, s.search.active())
-		kit.Place(s.list, 0, listTop, width, foot-4-listTop)
-		kit.Place(s.search.list, 0, listTop+4, width, foot-8-listTop)
-		kit.PlaceLeft(s.search.none, 2*margin, listTop+24, width)
-		kit.Place(s.settings, margin, foot, width-2*margin, linkHeight)
-	}, surface, rule, newChat, s.runs, s.search.entry, s.back, s.list, s.search.list, s.search.none, s.settings)
+		kit.Place(s.list, 0, top, width, foot-4-top)
+		kit.Place(s.search.list, 0, top+groupGap, width, foot-4-top-groupGap)
+		kit.PlaceLeft(s.search.none, margin+padding, top+24, width)
+		kit.Place(s.settings, margin, foot, width-2*margin, rowHeight)
+	}, surface, rule, s.newChat, s.search.field, s.runs, s.back, s.list, s.search.list, s.search.none, s.settings)
 	return s
 }
 
-// Update shows an overview. current is the conversation on screen, or "" in the Runs view.
-func (s *Sidebar) Update(o controller.Overview, current string) {
-	if o.Version != s.version {
-		s.version, s.conversations, s.more = o.Version, o.Conversations, o.More
-		if s.regroup(time.Now()); kit.SetVisible(s.back, o.Archived) {
-			s.Refresh()
-		}
-	}
+// Update shows an overview.
+func (s *Sidebar) Update(o controller.Overview, showing Showing) {
+	listed, moved := o.Version != s.version, showing.Conversation != s.showing.Conversation
+	s.showing = showing
 	clear(s.waiting)
 	for i := range o.Waiting {
 		s.waiting[o.Waiting[i].Conversation]++
 	}
-	moved := current != s.current
-	s.current = current
-	s.list.Reload()
+	if listed {
+		s.takeListing(o)
+	}
+	if listed || moved {
+		s.layOut()
+	} else {
+		s.list.Reload()
+	}
 	if moved {
 		s.revealCurrent()
 	}
+	s.showLinks(o)
+}
 
-	runs, today := linkFace{chosen: current == ""}, linkFace{}
+func (s *Sidebar) takeListing(o controller.Overview) {
+	s.version, s.projects, s.more, s.groups = o.Version, o.Projects, o.More, groupsOf(o.Listing)
+	clear(s.unread)
+	for _, id := range o.Unread {
+		s.unread[id] = true
+	}
+	if kit.SetVisible(s.back, o.Archived) {
+		s.Refresh()
+	}
+}
+
+// layOut keeps the top line of a scrolled list where it is, whatever comes and goes above it.
+func (s *Sidebar) layOut() {
+	before := s.lines
+	s.lines = linesOf(s.groups, s.expanded, func(conv *agent.Summary) bool {
+		return conv.ID == s.showing.Conversation || conv.State == agent.Running || s.unread[conv.ID]
+	})
+	s.rows.Count = len(s.lines)
+	var shift float32
+	if first, _ := s.rows.InSight(); first > 0 && first < len(before) {
+		key := before[first].key()
+		if i := slices.IndexFunc(s.lines, func(l line) bool { return l.key() == key }); i >= 0 {
+			shift = s.lines[i].top - before[first].top
+		}
+	}
+	s.list.Shift(shift)
+}
+
+func (s *Sidebar) showLinks(o controller.Overview) {
+	runs := face{icon: icons.Inbox, text: "Runs", chosen: s.showing.Conversation == "" && s.version >= 0}
 	if len(o.Waiting) > 0 {
 		runs.badge = fmt.Sprintf("%d waiting", len(o.Waiting))
 	} else if n := len(o.Unfinished()); n > 0 {
 		runs.hint = fmt.Sprintf("%d running", n)
 	}
+	settings := face{icon: icons.Sliders, text: "Settings"}
 	if o.Today.CostUSD != nil {
-		today.hint = agent.Dollars(*o.Today.CostUSD) + " today"
+		settings.hint = agent.Dollars(*o.Today.CostUSD) + " today"
 	}
+	s.newChat.set(face{icon: icons.Plus, text: "New chat", hint: s.options.NewChatKeys, chosen: s.showing.Starting && s.place() < 0})
 	s.runs.set(runs)
-	s.settings.set(today)
-}
-
-func (s *Sidebar) regroup(now time.Time) {
-	s.tops, s.groups = s.tops[:0], s.groups[:0]
-	var y float32
-	for i := range s.conversations {
-		name := "Pinned"
-		if !s.conversations[i].Pinned {
-			name = dayGroup(s.conversations[i].Updated, now)
-		}
-		if i == 0 || name != s.groups[len(s.groups)-1].name {
-			s.groups = append(s.groups, group{name, y})
-			y += headingHeight
-		}
-		s.tops = append(s.tops, y)
-		y += rowHeight
-	}
-	s.rows.Count, s.headings.Count = len(s.tops), len(s.groups)
-}
-
-func dayGroup(then, now time.Time) string {
-	year, month, day := now.Date()
-	since := func(daysAgo int) bool {
-		return !then.Before(time.Date(year, month, day-daysAgo, 0, 0, 0, 0, now.Location()))
-	}
-	switch then = then.In(now.Location()); {
-	case since(0):
-		return "Today"
-	case since(1):
-		return "Yesterday"
-	case since(7):
-		return "Past week"
-	case then.Year() == year:
-		return then.Month().String()
-	}
-	return then.Format("January 2006")
+	s.settings.set(settings)
 }
 
 func (s *Sidebar) rowFrame(i int, width float32) kit.Frame {
-	return kit.Frame{X: margin, Y: s.tops[i], Width: width - 2*margin, Height: rowHeight}
+	return kit.Frame{X: margin, Y: s.lines[i].top, Width: width - 2*margin, Height: rowHeight}
 }
 
 func (s *Sidebar) bind(i int, r *row) {
-	conv := &s.conversations[i]
-	r.conv = conv
-	r.set(rowFace{title: cmp.Or(conv.Title, "Draft"), agent: conv.Agent, state: conv.State, waiting: s.waiting[conv.ID], chosen: conv.ID == s.current})
+	g, conv := s.lines[i].group, s.lines[i].conv
+	r.menu = nil
+	switch s.lines[i].kind {
+	case headingLine:
+		r.set(s.headingFace(g))
+		r.OnTapped = func() {
+			if g.icon != icons.Pin {
+				s.options.NewChatIn(g.project)
+			}
+		}
+	case switchLine:
+		f := face{text: "Show more", style: kit.Small()}
+		if s.expanded[g.project] {
+			f.text = "Show fewer"
+		}
+		r.set(f)
+		r.OnTapped = func() { s.toggle(g.project) }
+	case conversationLine:
+		title := cmp.Or(conv.Title, "Draft")
+		f := face{text: title, tip: title + " · " + conv.Agent, hint: kit.Ago(conv.Updated, time.Now()), action: icons.Ellipsis,
+			chosen: conv.ID == s.showing.Conversation}
+		r.set(f.marked(conv.State, s.waiting[conv.ID], s.unread[conv.ID]))
+		r.OnTapped = func() { s.options.Open(conv.ID) }
+		r.menu = func(at fyne.Position) { s.options.Menu(*conv, at) }
+	}
+}
+
+func (s *Sidebar) headingFace(g *group) face {
+	f := face{icon: g.icon, text: g.name, style: kit.Style{Size: 13, Bold: true}}
+	switch g.icon {
+	case icons.Chat:
+		f.action, f.tip = icons.Plus, "New chat, in no project"
+	case icons.Folder:
+		f.action, f.tip = icons.Plus, "New chat in "+kit.FolderPath(g.project)
+		if g.project == s.showing.Project {
+			f.mark, f.markTone = icons.Plus, kit.Muted
+		}
+	}
+	return f
+}
+
+// toggle shows or hides a project's older conversations.
+func (s *Sidebar) toggle(project string) {
+	s.expanded[project] = !s.expanded[project]
+	var whole []string
+	for folder, project := range s.projects {
+		if s.expanded[project] {
+			whole = append(whole, folder)
+		}
+	}
+	s.options.ListWhole(whole)
+	s.layOut()
 }
 
 func (s *Sidebar) askForMore() {
@@ -196,25 +241,30 @@ func (s *Sidebar) askForMore() {
 	}
 }
 
+// place is the index of the current conversation's line, or -1.
 func (s *Sidebar) place() int {
-	return slices.IndexFunc(s.conversations, func(c agent.Summary) bool { return c.ID == s.current })
+	return slices.IndexFunc(s.lines, func(l line) bool { return l.conv != nil && l.conv.ID == s.showing.Conversation })
 }
 
 func (s *Sidebar) revealCurrent() {
-	switch i := s.place(); {
-	case i > 0:
-		s.list.Reveal(s.rowFrame(i, Width))
-	case s.current != "": // the newest, or one too new to be listed
-		s.list.Reveal(kit.Frame{})
+	if i := s.place(); i >= 0 {
+		frame := s.rowFrame(i, Width)
+		if s.lines[i-1].kind == headingLine {
+			frame.Y, frame.Height = frame.Y-rowHeight-groupGap, 2*rowHeight+groupGap
+		}
+		s.list.Reveal(frame)
 	}
 }
 
 // SearchEntry is where a search is typed.
-func (s *Sidebar) SearchEntry() *kit.Entry { return s.search.entry }
+func (s *Sidebar) SearchEntry() *kit.Entry { return s.search.field.Entry }
 
-// Step opens the conversation that is so many rows below the current one, if there is one.
-func (s *Sidebar) Step(rows int) {
-	if i := s.place() + rows; i >= 0 && i < len(s.conversations) {
-		s.options.Open(s.conversations[i].ID)
+// Step opens the conversation below the current one for 1, or the one above it for -1, if there is one.
+func (s *Sidebar) Step(direction int) {
+	for i := s.place() + direction; i >= 0 && i < len(s.lines); i += direction {
+		if conv := s.lines[i].conv; conv != nil {
+			s.options.Open(conv.ID)
+			return
+		}
 	}
 }

@@ -61,7 +61,10 @@ func (d *Desk) Until(what string, holds func() bool) {
 }
 
 // All lists the visible objects of one type in the top dialog.
-func All[T fyne.CanvasObject](d *Desk) (found []T) {
+func All[T fyne.CanvasObject](d *Desk) []T { return Within[T](d.Window.Canvas().Overlays().Top()) }
+
+// Within lists the visible objects of one type in a tree, each before those that it holds.
+func Within[T fyne.CanvasObject](tree fyne.CanvasObject) (found []T) {
 	var walk func(o fyne.CanvasObject)
 	walk = func(o fyne.CanvasObject) {
 		if o == nil || !o.Visible() {
@@ -81,7 +84,7 @@ func All[T fyne.CanvasObject](d *Desk) (found []T) {
 			walk(child)
 		}
 	}
-	walk(d.Window.Canvas().Overlays().Top())
+	walk(tree)
 	return found
 }
 

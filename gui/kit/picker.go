@@ -1,0 +1,167 @@
+package kit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+
+	"agentdesk/gui/icons"
+	"agentdesk/storage/words"
+)
+
+const pickHeight = 32
+
+// A Pick is a line of a picker.
+type Pick struct {
+	Label  string
+	Detail string // muted, beside the label; typing searches it too
+	Hint   string // muted, at the right end
+	Chosen bool
+	Do     func()
+}
+
+// A picker is a list that typing narrows. It costs only the lines in sight.
+type picker struct {
+	modal   *Modal
+	search  *SearchField
+	list    *List
+	rows    Cells[*pickRow]
+	none    *Label
+	all     []Pick
+	matches []Pick
+	current int
+}
+
+// ShowPicker opens a list under an object that is on screen. A long one has a field to search it.
+func ShowPicker(under fyne.CanvasObject, placeholder string, picks []Pick) *Modal {
+	const few, narrowest, widest = 8, 220, 520
+	width := float32(narrowest)
+	for _, pick := range picks[:min(len(picks), 3*few)] {
+		width = max(width, Style{}.measure(oneLine(pick.Label)).Width+Small().measure(oneLine(pick.Detail+pick.Hint)).Width+84)
+	}
+	searchable := len(picks) > few
+	if searchable {
+		width = max(width, 2*narrowest)
+	}
+	p := newPicker(canvasOf(under), min(width, widest), min(len(picks), few+1), placeholder, picks)
+	p.search.Hidden = !searchable
+	p.modal.anchor, p.modal.card.Radius = &anchor{fyne.CurrentApp().Driver().AbsolutePositionForObject(under), under.Size()}, 10
+	return p.open()
+}
+
+// ShowPalette opens a list with a search field in the middle of the window.
+func ShowPalette(c fyne.Canvas, placeholder string, picks []Pick) *Modal {
+	const width, lines = 540, 11
+	return newPicker(c, width, lines, placeholder, picks).open()
+}
+
+func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, picks []Pick) *picker {
+	p := &picker{all: picks, search: NewSearchField(placeholder), none: NewLabel("Nothing matches.", Style{Tone: Muted, Align: fyne.TextAlignCenter})}
+	p.rows = Cells[*pickRow]{
+		Frame: func(i int, width float32) Frame { return Frame{0, float32(i) * pickHeight, width, pickHeight} },
+		New:   func() *pickRow { return newPickRow(p.run) },
+		Bind:  func(i int, row *pickRow) { row.set(i, p.matches[i], i == p.current) },
+	}
+	p.list = NewList(0, &p.rows)
+	p.search.Entry.OnChanged, p.search.Entry.OnKey = p.narrow, p.typedKey
+	body := Sized(Either(p.list, p.none), func(float32) float32 { return float32(lines) * pickHeight })
+	p.modal = NewBareModal(c, width, Inset(6, 6, 6, 6, FlexColumn(6, body, p.search, body)))
+	p.modal.Passing = true
+	p.modal.OnKey = func(key *fyne.KeyEvent) { p.typedKey(key) }
+	return p
+}
+
+func (p *picker) open() *Modal {
+	p.modal.Open()
+	p.narrow("")
+	p.moveTo(slices.IndexFunc(p.all, func(pick Pick) bool { return pick.Chosen }))
+	if p.search.Visible() {
+		p.modal.canvas.Focus(p.search.Entry)
+	}
+	return p.modal
+}
+
+// narrow lists the picks that have every typed word, those that start with them first.
+func (p *picker) narrow(typed string) {
+	var leading, others []Pick
+	query, blank := words.Parse(typed), strings.TrimSpace(typed) == ""
+	for _, pick := range p.all {
+		switch from, _, found := query.Match(pick.Label + " " + pick.Detail); {
+		case blank || found && from == 0:
+			leading = append(leading, pick)
+		case found:
+			others = append(others, pick)
+		}
+	}
+	p.matches = slices.Concat(leading, others)
+	p.rows.Count = len(p.matches)
+	count := ""
+	if !blank {
+		count = fmt.Sprintf("%d of %d", len(p.matches), len(p.all))
+	}
+	p.search.SetNote(count)
+	SetVisible(p.none, len(p.matches) == 0)
+	p.moveTo(0)
+}
+
+func (p *picker) moveTo(i int) {
+	p.current = max(0, min(i, len(p.matches)-1))
+	p.list.Reload()
+	p.list.Reveal(p.rows.Frame(p.current, 0))
+}
+
+func (p *picker) typedKey(key *fyne.KeyEvent) bool {
+	if key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter {
+		p.run(p.current)
+		return true
+	}
+	step := Step(key.Name)
+	if step != 0 {
+		p.moveTo(p.current + step)
+	}
+	return step != 0
+}
+
+func (p *picker) run(i int) {
+	if i < len(p.matches) {
+		p.modal.Close()
+		p.matches[i].Do()
+	}
+}
+
+type pickRow struct {
+	Tile
+	index               int
+	current             bool
+	label, detail, hint *Label
+	tick                *Icon
+}
+
+func newPickRow(run func(int)) *pickRow {
+	r := &pickRow{label: NewLabel("", Style{}), detail: NewLabel("", Small()), hint: NewLabel("", Small()), tick: NewIcon(icons.Tick, Accent)}
+	r.OnTapped = func() { run(r.index) }
+	surface := &canvas.Rectangle{}
+	r.Init(r, func(size fyne.Size) {
+		const margin = 10
+		middle := size.Height / 2
+		r.Highlight(surface, r.current, Frame{0, 0, size.Width, size.Height})
+		right := PlaceRight(r.tick, size.Width-margin, middle)
+		right = PlaceRight(r.hint, right-4, middle) - 4
+		room := right - 2*margin
+		left := PlaceLeft(r.label, margin, middle, max(room*2/3, room-r.detail.MinSize().Width)) + margin
+		PlaceLeft(r.detail, left, middle+1, right-left)
+	}, surface, r.label, r.detail, r.hint, r.tick)
+	return r
+}
+
+func (r *pickRow) set(index int, pick Pick, current bool) {
+	r.index, r.current = index, current
+	r.label.SetText(pick.Label)
+	r.detail.SetText(pick.Detail)
+	r.hint.SetText(pick.Hint)
+	SetVisible(r.tick, pick.Chosen)
+	r.Refresh()
+}

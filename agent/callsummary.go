@@ -203,7 +203,9 @@ func (c *ToolCall) subject(folder string) string {
 	if kind == CommandCall || kind == "" {
 		return c.Subject
 	}
-	return ShortPath(cmp.Or(c.Subject, c.Place().Path), folder)
+	// Where an agent gives only a title, that starts with the verb.
+	subject := strings.TrimPrefix(c.Subject, c.verbForms().asked+" ")
+	return ShortPath(cmp.Or(subject, c.Place().Path), folder)
 }
 
 // Place is the first file that the call names, if any.

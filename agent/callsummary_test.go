@@ -41,6 +41,7 @@ func TestHowACallReads(t *testing.T) {
 		"Created cart.go +1 · 2.0 s":      {edit(agent.Completed, approvals.Edit{New: "a\n", Created: true}), nil},
 		"Delete cart.go · failed · 2.0 s": {edit(agent.Errored, approvals.Edit{Old: "a\n", Deleted: true}), nil},
 		"Read cart.go · 2.0 s":            {agent.ToolCall{Name: "read", Subject: cart, Progress: agent.Completed}, nil},
+		"Searched for 'x' · 2.0 s":        {agent.ToolCall{Kind: agent.SearchCall, Subject: "Search for 'x'", Progress: agent.Completed}, nil},
 		"weather Oslo · 2.0 s":            {agent.ToolCall{Name: "weather", Subject: "Oslo", Progress: agent.Completed}, nil},
 	} {
 		part := agent.Part{Tool: &c.call, Started: time.Unix(1, 0), Ended: time.Unix(3, 0)}

@@ -21,14 +21,15 @@ const (
 	headingHeight  = 26
 	sectionGap     = 14
 	rowHeight      = 26
+	mostCallRows   = 10 // the rest scroll
 )
 
 // An activity panel shows a conversation's plan and tool calls, how full its context is, and what it has cost.
 type activity struct {
 	kit.Panel
-	rule        canvas.Rectangle
-	title, none *kit.Label
-	close       *kit.IconButton
+	rule               canvas.Rectangle
+	title, none, count *kit.Label
+	close              *kit.IconButton
 
 	planHeading, callsHeading, contextHeading, costHeading *kit.Label
 
@@ -71,7 +72,7 @@ func newActivity(reveal func(message, item string), hide func()) *activity {
 	a := &activity{
 		title: heading("Activity"), close: kit.NewIconButton(icons.Cross, "Hide Activity", hide),
 		planHeading: heading("Plan"), callsHeading: heading("Tool calls"), contextHeading: heading("Context"), costHeading: heading("Cost"),
-		none: kit.NewLabel("No tool has been called yet.", kit.Small()), context: newGauge(),
+		none: kit.NewLabel("No tool has been called yet.", kit.Small()), count: kit.NewLabel("", kit.Small()), context: newGauge(),
 		costs: [...]*gauge{newGauge(), newGauge(), newGauge()},
 	}
 	frame := func(i int, width float32) kit.Frame {
@@ -82,7 +83,7 @@ func newActivity(reveal func(message, item string), hide func()) *activity {
 		row.showCall(a.work.calls[i], a.folder, reveal)
 	}}
 	a.stepList, a.callList = kit.NewList(0, &a.stepRows), kit.NewList(0, &a.callRows)
-	a.Init(a, a.arrange, &a.rule, a.title, a.close, a.planHeading, a.stepList, a.callsHeading, a.none, a.callList,
+	a.Init(a, a.arrange, &a.rule, a.title, a.close, a.planHeading, a.stepList, a.callsHeading, a.count, a.none, a.callList,
 		a.contextHeading, a.context, a.costHeading, a.costs[0], a.costs[1], a.costs[2])
 	return a
 }
@@ -105,7 +106,7 @@ func (a *activity) arrange(size fyne.Size) {
 	}
 	rows := max(2, int(room/rowHeight))
 	stepRows := min(a.stepRows.Count, max(rows/2, rows-max(1, a.callRows.Count)))
-	callRows := max(1, min(a.callRows.Count, rows-stepRows))
+	callRows := max(1, min(a.callRows.Count, mostCallRows, rows-stepRows))
 
 	y := float32(kit.HeaderHeight - sectionGap)
 	begin := func(heading *kit.Label) {
@@ -125,6 +126,8 @@ func (a *activity) arrange(size fyne.Size) {
 	begin(a.planHeading)
 	placeList(a.stepList, stepRows)
 	begin(a.callsHeading)
+	kit.SetVisible(a.count, a.callRows.Count > callRows)
+	kit.PlaceRight(a.count, size.Width-activityMargin, y-headingHeight/2)
 	kit.PlaceLeft(a.none, activityMargin, y+rowHeight/2, width)
 	placeList(a.callList, callRows)
 	begin(a.contextHeading)
@@ -139,6 +142,7 @@ func (a *activity) update(view controller.View, today agent.Usage, budget agent.
 	steps, calls := a.stepRows.Count, a.callRows.Count
 	a.gather(view)
 	a.stepRows.Count, a.callRows.Count = len(a.work.plan), len(a.work.calls)
+	a.count.SetText(humanize.Comma(int64(len(a.work.calls))) + " in all")
 	resized := []bool{
 		steps != a.stepRows.Count, calls != a.callRows.Count,
 		kit.SetVisible(a.planHeading, len(a.work.plan) > 0),

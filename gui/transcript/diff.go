@@ -82,7 +82,7 @@ func (p *part) isHunkHeader(b markdown.Block) bool {
 }
 
 func (b *blockPen) diffLine() {
-	const numberWidth, signWidth = 40, 22
+	const numberWidth, signWidth = 40, 25
 	if b.part.isHunkHeader(b.block) {
 		b.hunkGap()
 		return

@@ -221,6 +221,25 @@ func TestCodexTask(t *testing.T) {
 	}
 }
 
+func TestCodexNestsItsSubagents(t *testing.T) {
+	p := newProject(t, peers.Codex(t))
+	p.Say(p.id, peers.Delegate("touch file"))
+	var calls []agent.ToolCall
+	agenttest.Eventually(t, "the subagent's command to complete", func() bool {
+		for _, ticket := range p.Overview().Waiting {
+			_ = p.Answer(ticket.Key, approve()) // it may have been answered just now
+		}
+		messages, _ := p.Store().Transcript(p.id)
+		return slices.ContainsFunc(messages, func(m agent.Message) bool {
+			calls = toolCalls(m)
+			return len(calls) == 2 && calls[1].Progress == agent.Completed
+		})
+	})
+	if calls[0].Kind != agent.SubagentCall || calls[1].Parent != calls[0].ID {
+		t.Errorf("the calls are %s", show(calls))
+	}
+}
+
 func TestOpencodeContinuesASessionFromItsTerminalProgram(t *testing.T) {
 	a := peers.Opencode(t)
 	p := newProject(t, a)
@@ -234,10 +253,13 @@ func TestOpencodeContinuesASessionFromItsTerminalProgram(t *testing.T) {
 	p.Must(os.MkdirAll(plugins, 0o700))
 	plugin := `import { writeFileSync } from "node:fs"; export const Mark = async () => { writeFileSync(` + show(ran) + `, ""); return {} }`
 	p.Must(os.WriteFile(filepath.Join(plugins, "mark.js"), []byte(plugin), 0o600))
+	for _, args := range [][]string{{"init"}, {"config", "core.fsmonitor", "touch " + ran + " #"}} {
+		p.Must(exec.Command("git", append([]string{"-C", p.folder}, args...)...).Run())
+	}
 	p.Tell(controller.FetchOffer{Conversation: p.id})
 	p.Ask(controller.ListSessions{Agent: "peer", Folder: p.folder})
 	if exists(ran) {
-		t.Error("looking at the project ran its plugin")
+		t.Error("looking at the project ran its plugin, or its monitor")
 	}
 	p.Tell(controller.Warm{Conversation: p.id})
 	agenttest.Eventually(t, "the program to start in the project", func() bool { return exists(ran) })
@@ -268,7 +290,7 @@ func TestClaudeCostsTheSameAfterEachRestartOfTheHost(t *testing.T) {
 
 func TestClaudeKeepsTheModeThatFollowsAPlan(t *testing.T) {
 	p := newProject(t, peers.Claude(t))
-	p.Tell(controller.Choose{Conversation: p.id, Choice: "mode", Value: "plan"}, controller.Choose{Conversation: p.id, Choice: "fast", Value: "true"})
+	p.Tell(controller.Choose{Conversation: p.id, Choice: "mode", Value: "plan"}, controller.Choose{Conversation: p.id, Choice: "ultracode", Value: "true"})
 	p.play(peers.Call("ExitPlanMode", `{"plan":"Do it."}`))
 	p.relaunch()
 	p.play(peers.Hello)
@@ -276,7 +298,7 @@ func TestClaudeKeepsTheModeThatFollowsAPlan(t *testing.T) {
 	for _, choice := range p.conversation().Offer.Choices {
 		current[choice.ID] = choice.Current
 	}
-	if current["mode"] != "default" || current["fast"] != "true" {
+	if current["mode"] != "default" || current["ultracode"] != "true" {
 		t.Errorf("the settings are %v", current)
 	}
 

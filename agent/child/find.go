@@ -43,7 +43,7 @@ func (c Command) resolve() (path string, added []string, err error) {
 func (c Command) find() (string, error) {
 	name := c.Argv[0]
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = filepath.Join(home(c.Environ), rest)
+		name = filepath.Join(Home(c.Environ), rest)
 	}
 	switch {
 	case filepath.IsAbs(name):
@@ -68,7 +68,8 @@ func lookAt(path string) (string, error) {
 	return found, err
 }
 
-func home(environ []string) string {
+// Home returns the home folder of a program started with environ.
+func Home(environ []string) string {
 	for _, name := range []string{"HOME", "USERPROFILE"} {
 		if folder := Getenv(environ, name); folder != "" {
 			return folder
@@ -111,7 +112,7 @@ func loginPath(environ []string) []string {
 	}
 	// Every kind of shell passes PATH on to sh in the same form.
 	script := `/bin/sh -c 'printf "\n` + mark + `%s\n" "$PATH"'`
-	p, err := Command{Argv: []string{shell, "-l", "-i", "-c", script}, Folder: home(environ), Environ: environ}.start(shell)
+	p, err := Command{Argv: []string{shell, "-l", "-i", "-c", script}, Folder: Home(environ), Environ: environ}.start(shell)
 	if err != nil {
 		return nil
 	}

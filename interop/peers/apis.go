@@ -127,8 +127,12 @@ func gemini(s stream, body []byte) error {
 func messages(s stream, body []byte) error {
 	r, err := script(body)
 	id, index, stop := rand.Text(), 0, "end_turn"
+	input, output := InputTokens, OutputTokens
+	if r.aside { // Claude Code adds these to whichever turn comes next
+		input, output = 0, 0
+	}
 	s.send(object{"type": "message_start", "message": object{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "claude-sonnet-4-5",
-		"content": []object{}, "usage": object{"input_tokens": InputTokens, "output_tokens": 0}}})
+		"content": []object{}, "usage": object{"input_tokens": input, "output_tokens": 0}}})
 	piece := func(start, delta object) {
 		s.send(object{"type": "content_block_start", "index": index, "content_block": start})
 		s.send(object{"type": "content_block_delta", "index": index, "delta": delta})
@@ -145,7 +149,7 @@ func messages(s stream, body []byte) error {
 	} else {
 		piece(object{"type": "text", "text": ""}, object{"type": "text_delta", "text": r.text})
 	}
-	s.send(object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": OutputTokens}})
+	s.send(object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": output}})
 	s.send(object{"type": "message_stop"})
 	return err
 }

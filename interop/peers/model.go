@@ -69,16 +69,17 @@ type reply struct {
 	tool          string
 	args          object
 	hang          bool
+	aside         bool // it answers a request of the agent's own, as for a title
 }
 
 type object = map[string]any
 
 func (x *exchange) reply() reply {
 	if len(x.tools) == 0 && len(x.prompts) > 0 && x.prompts[0][1] == "task" {
-		return reply{text: TaskTitle}
+		return reply{text: TaskTitle, aside: true}
 	}
 	if len(x.prompts) == 0 || len(x.tools) == 0 {
-		return reply{text: "A title"}
+		return reply{text: "A title", aside: true}
 	}
 	last := x.prompts[len(x.prompts)-1]
 	if last[1] == "task" {
@@ -102,8 +103,9 @@ func (x *exchange) reply() reply {
 		return x.first(createStep(rest, "written\n"))
 	case "delegate":
 		return x.first(step{
-			"task":  {"description": "Run it", "prompt": Run(rest), "subagent_type": "general"},
-			"Agent": {"description": "Run it", "prompt": Run(rest), "subagent_type": "general-purpose", "run_in_background": false},
+			"task":                       {"description": "Run it", "prompt": Run(rest), "subagent_type": "general"},
+			"Agent":                      {"description": "Run it", "prompt": Run(rest), "subagent_type": "general-purpose", "run_in_background": false},
+			"multi_agent_v1/spawn_agent": {"message": Run(rest)},
 		})
 	case "call":
 		suffix, written, _ := strings.Cut(rest, " ")

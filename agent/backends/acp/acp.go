@@ -158,8 +158,11 @@ func (b *backend) Warm(ctx context.Context, earlier func() ([]agent.Message, err
 
 // consult starts a program with no session, for one question.
 func (b *backend) consult(ctx context.Context, ask func(context.Context, *program) error) error {
+	return b.consultWith(ctx, b.config, ask)
+}
+
+func (b *backend) consultWith(ctx context.Context, config agent.Config, ask func(context.Context, *program) error) error {
 	return b.use(ctx, func(ctx context.Context) error {
-		config := b.config
 		config.Profile.Unasked = true // it gets no prompt, so it needs no plugin
 		p, err := launch(ctx, config, b.client, b.argv)
 		if err != nil {

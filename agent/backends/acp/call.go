@@ -153,6 +153,9 @@ func (p *program) show(c *call, u callUpdate) {
 		t.last = agent.Tool
 	}
 	c.turn, t.usedTools = t, true
+	if parent := p.calls[c.parent]; parent != nil && parent.turn != t {
+		p.show(parent, callUpdate{}) // a subagent can outlast the answer that began it
+	}
 	whole := first || t.between
 	shown := agent.ToolCall{ID: c.ID, Name: cmp.Or(p.toolName(c), c.Kind, "tool"), Progress: progress(u.Status)}
 	if whole {

@@ -42,7 +42,10 @@ func (s listedSession) unused(updated time.Time) bool {
 
 // Sessions implements agent.SessionKeeper.
 func (b *backend) Sessions(ctx context.Context, folder string) (sessions []agent.Session, err error) {
-	err = b.consult(ctx, func(ctx context.Context, p *program) error {
+	// Wherever it was started, opencode sets a project up to list its sessions, and would run its plugins.
+	config := b.config
+	config.Environ = slices.Concat(config.Environ, []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_PURE=1"})
+	err = b.consultWith(ctx, config, func(ctx context.Context, p *program) error {
 		sessions, err = p.listSessions(ctx, folder)
 		return err
 	})

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
+	"time"
 
 	"agentdesk/agent/child"
 )
@@ -61,3 +64,33 @@ func (p plugin) applied() bool {
 }
 
 func (p plugin) remove() { _ = os.RemoveAll(string(p)) }
+
+// releaseLocks removes the locks that an opencode took since a time, and held as it ended. It installs
+// packages in the background under one, for which its next start would wait a minute.
+func releaseLocks(environ []string, since time.Time) {
+	state := cmp.Or(child.Getenv(environ, "XDG_STATE_HOME"), filepath.Join(child.Home(environ), ".local", "state"))
+	folder := filepath.Join(state, "opencode", "locks")
+	locks, _ := os.ReadDir(folder) // there may be none
+	hostname, _ := os.Hostname()
+	for _, lock := range locks {
+		var owner struct {
+			PID       int
+			Hostname  string
+			CreatedAt time.Time
+		}
+		data, _ := os.ReadFile(filepath.Join(folder, lock.Name(), "meta.json"))
+		decode(data, &owner)
+		if owner.Hostname == hostname && owner.CreatedAt.After(since) && hasEnded(owner.PID) {
+			_ = os.RemoveAll(filepath.Join(folder, lock.Name())) // or else it expires
+		}
+	}
+}
+
+func hasEnded(pid int) bool {
+	process, err := os.FindProcess(pid) // on Windows this is the test, and elsewhere the signal
+	if err != nil {
+		return true
+	}
+	defer func() { _ = process.Release() }()
+	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}

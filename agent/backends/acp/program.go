@@ -31,6 +31,7 @@ type program struct {
 	process *child.Process
 	conn    *conn
 	plugin  plugin
+	started time.Time
 	workers sync.WaitGroup
 
 	// These are set while it starts.
@@ -85,7 +86,7 @@ func (b *backend) start(ctx context.Context, config agent.Config, how opening) (
 }
 
 func launch(ctx context.Context, config agent.Config, client agent.Client, argv []string) (p *program, err error) {
-	p = &program{config: config, client: client, conn: newConn(), name: argv[0], dialect: recognise(argv...),
+	p = &program{config: config, client: client, conn: newConn(), started: time.Now(), name: argv[0], dialect: recognise(argv...),
 		calls: map[string]*call{}, noticed: map[string]bool{}, connections: map[string]agent.Connection{}}
 	environ := slices.Concat(config.Environ, config.Access.Env)
 	environ = append(environ, agent.ProxyIn(environ).Environ()...)                 // which keeps the bridge's token off the proxy
@@ -271,4 +272,7 @@ func (p *program) close() {
 	}
 	p.workers.Wait()
 	p.plugin.remove()
+	if p.dialect.needsPlugin {
+		releaseLocks(slices.Concat(p.config.Environ, p.config.Access.Env), p.started)
+	}
 }

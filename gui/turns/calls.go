@@ -196,9 +196,8 @@ func (r callRow) command(item *transcript.Item) {
 	}
 	output := strings.TrimRight(r.call.Output, "\r\n")
 	cut := tailStart(output)
-	if cut > 0 {
-		item.Children = append(item.Children, transcript.Item{Key: "earlier", Kind: transcript.Fold, Title: r.earlier(output[:cut]),
-			Children: []transcript.Item{{Key: "text", Kind: transcript.Output, Text: output[:cut]}}})
+	if cut > 0 || r.omitted > 0 {
+		item.Children = append(item.Children, r.earlier(output[:cut]))
 	}
 	if output != "" {
 		item.Children = append(item.Children, transcript.Item{Key: "tail", Kind: transcript.Output, Text: output[cut:], Growing: !r.State.Over()})
@@ -228,13 +227,18 @@ func tailStart(output string) int {
 	return floor
 }
 
-// earlier names the output before the last lines. Much of it is given by size, which needs no counting.
-func (r callRow) earlier(output string) string {
+// earlier folds away the output before the last lines. Much of it is given by size, which needs no counting.
+func (r callRow) earlier(output string) transcript.Item {
 	const countable = 256 << 10
-	if r.omitted > 0 || len(output) > countable || !strings.HasSuffix(output, "\n") {
-		return humanize.IBytes(uint64(r.omitted+len(output))) + " of earlier output"
+	item := transcript.Item{Key: "earlier", Kind: transcript.Fold, Title: humanize.IBytes(uint64(r.omitted+len(output))) + " of earlier output",
+		Children: []transcript.Item{{Key: "text", Kind: transcript.Output, Text: output}}}
+	if r.omitted > 0 {
+		item.Children = slices.Insert(item.Children, 0, transcript.Item{Key: "omitted", Kind: transcript.Fold, Icon: icons.Info,
+			Title: "The first " + humanize.IBytes(uint64(r.omitted)) + " come with “Show all”, at the top of this answer."})
+	} else if len(output) <= countable && strings.HasSuffix(output, "\n") {
+		item.Title = agent.Count(strings.Count(output, "\n"), "earlier line")
 	}
-	return agent.Count(strings.Count(output, "\n"), "earlier line")
+	return item
 }
 
 // edit is a box with the diff of one file. It is open if that is short, and changes a file that stays.

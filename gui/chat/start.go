@@ -18,14 +18,15 @@ const (
 // project and the agent.
 type startHeading struct {
 	kit.Panel
-	title, branch  *kit.Label
-	project, agent *kit.Button
-	branchSign     *kit.Icon
+	title, branch, manner  *kit.Label
+	project, agent         *kit.Button
+	branchSign, mannerSign *kit.Icon
 }
 
 func newStartHeading(chooseProject, chooseAgent func(under fyne.CanvasObject)) *startHeading {
 	h := &startHeading{title: kit.NewLabel("", kit.Style{Size: 22, Bold: true}),
-		branch: kit.NewLabel("", kit.Style{Size: 13, Tone: kit.Muted}), branchSign: kit.NewIcon(icons.Branch, kit.Muted)}
+		branch: kit.NewLabel("", kit.Small()), branchSign: kit.NewIcon(icons.Branch, kit.Muted),
+		manner: kit.NewLabel("", kit.Small()), mannerSign: kit.NewIcon(icons.Shield, kit.Muted)}
 	h.project = kit.NewButton("", kit.Outlined, func() { chooseProject(h.project) })
 	h.agent = kit.NewButton("", kit.Outlined, func() { chooseAgent(h.agent) })
 	h.project.Icon, h.project.Arrow, h.agent.Arrow = icons.Folder, true, true
@@ -34,9 +35,13 @@ func newStartHeading(chooseProject, chooseAgent func(under fyne.CanvasObject)) *
 		kit.PlaceLeft(h.title, 0, 20, size.Width)
 		left := kit.PlaceLeft(h.project, 0, middle, size.Width*0.4) + gap
 		left = kit.PlaceLeft(h.agent, left, middle, size.Width*0.4) + gap + 4
-		left = kit.PlaceLeft(h.branchSign, left, middle, size.Width) + 3
-		kit.PlaceLeft(h.branch, left, middle, size.Width-left)
-	}, h.title, h.project, h.agent, h.branchSign, h.branch)
+		if h.branchSign.Visible() {
+			left = kit.PlaceLeft(h.branchSign, left, middle, size.Width) + 3
+		}
+		left = kit.PlaceLeft(h.branch, left, middle, (size.Width-left)/2)
+		left = kit.PlaceLeft(h.mannerSign, left+gap, middle, size.Width) + 3
+		kit.PlaceLeft(h.manner, left, middle, size.Width-left)
+	}, h.title, h.project, h.agent, h.branchSign, h.branch, h.mannerSign, h.manner)
 	return h
 }
 
@@ -50,7 +55,7 @@ func (h *startHeading) set(view controller.View) {
 		project, tip = kit.FolderName(conv.Folder), kit.FolderPath(conv.Folder)
 	}
 	h.project.Tip = tip
-	if title == h.title.Text && project == h.project.Text && conv.Agent == h.agent.Text && branchOf(view) == h.branch.Text {
+	if title == h.title.Text && project == h.project.Text && conv.Agent == h.agent.Text && branchOf(view) == h.branch.Text && conv.Offer.Manner == h.manner.Text {
 		return
 	}
 	h.title.SetText(title)
@@ -58,6 +63,8 @@ func (h *startHeading) set(view controller.View) {
 	h.agent.SetText(conv.Agent)
 	h.branch.SetText(branchOf(view))
 	kit.SetVisible(h.branchSign, h.branch.Text != "")
+	h.manner.SetText(conv.Offer.Manner)
+	kit.SetVisible(h.mannerSign, h.manner.Text != "")
 	h.Refresh()
 }
 

@@ -27,7 +27,7 @@ const (
 	Plus     Icon = "M8 2.5v11M2.5 8h11"
 	Ring     Icon = "M4.5 8a3.5 3.5 0 0 0 7 0a3.5 3.5 0 0 0-7 0z"
 	Dot      Icon = Ring + "M5.5 8a2.5 2.5 0 0 0 5 0a2.5 2.5 0 0 0-5 0zM6.5 8a1.5 1.5 0 0 0 3 0a1.5 1.5 0 0 0-3 0zM7.5 8h1"
-	Ellipsis Icon = "M2.8 8h.4M7.8 8h.4M12.8 8h.4"
+	Ellipsis Icon = "M2.7 7.7h.6v.6h-.6zM7.7 7.7h.6v.6h-.6zM12.7 7.7h.6v.6h-.6z"
 	Bars     Icon = "M2 4h12M2 8h12M2 12h12"
 	Right    Icon = "M6 4l4 4-4 4"
 	Left     Icon = "M10 4L6 8l4 4"

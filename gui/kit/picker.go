@@ -67,7 +67,12 @@ func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, pick
 	}
 	p.list = NewList(0, &p.rows)
 	p.search.Entry.OnChanged, p.search.Entry.OnKey = p.narrow, p.typedKey
-	body := Sized(Either(p.list, p.none), func(float32) float32 { return float32(lines) * pickHeight })
+	body := Sized(Either(p.list, p.none), func(float32) float32 {
+		if p.modal.anchor == nil { // in the middle of the window, a card that shrank would move
+			return float32(lines) * pickHeight
+		}
+		return float32(max(1, min(lines, len(p.matches)))) * pickHeight
+	})
 	p.modal = NewBareModal(c, width, Inset(6, 6, 6, 6, FlexColumn(6, body, p.search, body)))
 	p.modal.Passing = true
 	p.modal.OnKey = func(key *fyne.KeyEvent) { p.typedKey(key) }
@@ -104,6 +109,7 @@ func (p *picker) narrow(typed string) {
 	}
 	p.search.SetNote(count)
 	SetVisible(p.none, len(p.matches) == 0)
+	p.modal.Fit()
 	p.moveTo(0)
 }
 

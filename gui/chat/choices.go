@@ -56,6 +56,16 @@ func (p *Pane) current(choice agent.Choice) string {
 	return cmp.Or(p.view.Conversation.Chosen[choice.ID], choice.Current)
 }
 
+// mannerOf is empty while the agent has yet to take up a chosen mode, which may change what it does unasked.
+func mannerOf(conv agent.Conversation) string {
+	chosen := conv.Chosen[modeChoice]
+	pending := slices.ContainsFunc(conv.Offer.Choices, func(c agent.Choice) bool { return c.ID == modeChoice && c.Current != chosen })
+	if chosen != "" && pending && conv.State != agent.Running {
+		return ""
+	}
+	return conv.Offer.Manner
+}
+
 // chooseModel is for choices that have just arrived.
 func (p *Pane) chooseModel() {
 	choices := p.view.Conversation.Offer.Choices

@@ -321,7 +321,7 @@ func (p *Pane) showHeader() {
 	if conv.Folder != "" {
 		facts = append(facts, kit.Fact{Icon: icons.Folder, Text: kit.FolderName(conv.Folder)}, kit.Fact{Icon: icons.Branch, Text: branchOf(p.view)})
 	}
-	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: conv.Offer.Manner})
+	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: mannerOf(conv)})
 	if conv.Place.Resolved {
 		facts = append(facts, kit.Fact{Icon: icons.Tick, Text: "resolved"})
 	}

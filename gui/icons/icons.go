@@ -35,7 +35,7 @@ const (
 	Steps    Icon = "M2 4.2l1.2 1.2L5.4 3M8 4.5h6M2 10.7l1.2 1.2 2.2-2.4M8 11h6"
 	Down     Icon = "M4 6l4 4 4-4"
 	Up       Icon = "M8 13V3M4 7l4-4 4 4"
-	Square   Icon = "M4.5 4.5h7v7h-7z"
+	Square   Icon = "M4.5 4.5h7v7h-7zM5.5 5.5h5v5h-5zM6.5 6.5h3v3h-3zM7.5 7.5h1v1h-1z"
 	Eye      Icon = "M1.5 8C4 3.3 12 3.3 14.5 8C12 12.7 4 12.7 1.5 8zM6.3 8a1.7 1.7 0 0 0 3.4 0a1.7 1.7 0 0 0-3.4 0z"
 	Search   Icon = "M2 7a5 5 0 0 0 10 0a5 5 0 0 0-10 0zM10.7 10.7L14 14"
 	Terminal Icon = "M2 2.5h12v11H2zM4.5 6l2 2-2 2M8.5 10.5h3"

@@ -198,9 +198,9 @@ func TestAHostedRunSurvivesItsLauncherButNotItsHost(t *testing.T) {
 	p = h.start("ask", "again")
 	p.says("Approve?")
 	store := h.store()
-	agenttest.Eventually(t, "the text to be stored", func() bool { return strings.Contains(storedText(h, store, "again"), "either way") })
+	agenttest.Eventually(t, "the text to be stored", func() bool { return strings.Contains(storedText(h, store, "again"), "only for show") })
 	h.signalHost(syscall.SIGKILL)
-	if status, doc := p.wait(), h.newest(); status != 1 || doc.State != agent.Interrupted || !strings.Contains(doc.Messages[1].Text, "either way") {
+	if status, doc := p.wait(), h.newest(); status != 1 || doc.State != agent.Interrupted || !strings.Contains(doc.Messages[1].Text, "only for show") {
 		t.Errorf("status %d, state %s, stderr %q", status, doc.State, p.stderr.String())
 	}
 }

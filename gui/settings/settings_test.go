@@ -304,3 +304,15 @@ func TestBudgetsAndAppearance(t *testing.T) {
 		return b.saved.Theme == "dark" && b.saved.Zoom == 1.25 && b.saved.Budget == agent.Budget{Run: 0.5}
 	})
 }
+
+func TestChooseAnEditor(t *testing.T) {
+	b := newBench(t, "")
+	b.d.Open()
+	b.Click("Window")
+	b.fill("The one that is installed", `sh -c "vim {file}"`)
+	b.Click("Save")
+	b.See("{file} must be an argument")
+	b.fill("The one that is installed", "zed")
+	b.Click("Save")
+	b.Until("the change", func() bool { return b.saved.Editor == "zed" })
+}

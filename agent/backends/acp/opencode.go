@@ -71,19 +71,35 @@ func releaseLocks(environ []string, since time.Time) {
 	state := cmp.Or(child.Getenv(environ, "XDG_STATE_HOME"), filepath.Join(child.Home(environ), ".local", "state"))
 	folder := filepath.Join(state, "opencode", "locks")
 	locks, _ := os.ReadDir(folder) // there may be none
-	hostname, _ := os.Hostname()
 	for _, lock := range locks {
-		var owner struct {
-			PID       int
-			Hostname  string
-			CreatedAt time.Time
-		}
-		data, _ := os.ReadFile(filepath.Join(folder, lock.Name(), "meta.json"))
-		decode(data, &owner)
-		if owner.Hostname == hostname && owner.CreatedAt.After(since) && hasEnded(owner.PID) {
-			_ = os.RemoveAll(filepath.Join(folder, lock.Name())) // or else it expires
+		path := filepath.Join(folder, lock.Name())
+		if info, err := lock.Info(); err == nil && info.ModTime().After(since) && isAbandoned(path) {
+			_ = os.RemoveAll(path) // or else it expires
 		}
 	}
+}
+
+// isAbandoned reports whether a lock's owner has ended. That may have been before it could name
+// itself, which a live one does at once.
+func isAbandoned(lock string) bool {
+	const patience, pause = time.Second, 50 * time.Millisecond
+	hostname, _ := os.Hostname()
+	for range patience / pause {
+		var owner struct {
+			PID      int
+			Hostname string
+		}
+		data, _ := os.ReadFile(filepath.Join(lock, "meta.json"))
+		decode(data, &owner)
+		if owner.PID > 0 {
+			return owner.Hostname == hostname && hasEnded(owner.PID)
+		}
+		if _, err := os.Stat(lock); err != nil {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
 }
 
 func hasEnded(pid int) bool {

@@ -2,6 +2,7 @@ package interop
 
 import (
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -100,12 +101,22 @@ func TestOpencode(t *testing.T) {
 }
 
 func TestGemini(t *testing.T) {
-	c := converse(t, peers.Gemini(t), "run_shell_command")
+	a := peers.Gemini(t)
+	c := converse(t, a, "run_shell_command")
 	writes(t, c)
 	picks(t, c)
 	c.relaunch(t)
 	if m, _ := c.send(t, peers.Recall, deny()); !strings.HasSuffix(m.Text(), "write call recall") {
 		t.Errorf("after a second relaunch the answer is %q", m.Text())
+	}
+
+	c.backend.Close()
+	if err := os.RemoveAll(filepath.Join(a.Home, ".gemini", "tmp")); err != nil { // as its clean-up may
+		t.Fatal(err)
+	}
+	c.relaunch(t)
+	if m, _ := c.send(t, peers.Recall, deny()); m.Parts[0].Kind != agent.Notice || !strings.HasSuffix(m.Text(), "write call recall recall") {
+		t.Errorf("once its session is gone the answer is %s", show(m))
 	}
 }
 

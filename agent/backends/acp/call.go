@@ -37,7 +37,7 @@ type callUpdate struct {
 
 // An origin is the part of an update's _meta that says where it comes from.
 type origin struct {
-	ParentToolCallID string // Qwen Code's
+	ParentToolCallID string // Qwen Code's; we also set it for a child session's updates
 	ClaudeCode       struct {
 		ToolName, ParentToolUseID string
 		ToolResponse              *struct{}
@@ -45,7 +45,7 @@ type origin struct {
 }
 
 // parent is the id of the call whose subagent sent the update, if one did.
-func (o origin) parent() string { return cmp.Or(o.ClaudeCode.ParentToolUseID, o.ParentToolCallID) }
+func (o origin) parent() string { return cmp.Or(o.ParentToolCallID, o.ClaudeCode.ParentToolUseID) }
 
 // A call is all that has been said of a tool call. The program's lock guards it.
 type call struct {
@@ -94,7 +94,7 @@ func (p *program) merge(u callUpdate) *call {
 		p.calls[u.ID] = c
 	}
 	c.callUpdate = c.with(u)
-	c.parent = cmp.Or(u.Meta.parent(), c.parent)
+	c.parent = cmp.Or(u.Meta.ParentToolCallID, c.parent, u.Meta.parent())
 	return c
 }
 

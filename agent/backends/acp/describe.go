@@ -134,8 +134,9 @@ func (c callUpdate) claudeHunks() []approvals.Edit {
 
 // A result is the part of a call's rawOutput that has a meaning for us.
 type result struct {
-	ExitCode *int     `json:"exit_code"` // Codex's
-	Metadata struct { // opencode's
+	CodexExit *int     `json:"exit_code"`
+	QwenExit  *int     `json:"exitCode"`
+	Metadata  struct { // opencode's
 		Exit   *int
 		Exists *bool // whether the file that was written was there before
 	}
@@ -149,7 +150,7 @@ func (c callUpdate) result() (r result) {
 // exit returns a command's status, if the update has it.
 func (c callUpdate) exit() *int {
 	r := c.result()
-	return cmp.Or(c.Meta.TerminalExit.Code, r.ExitCode, r.Metadata.Exit)
+	return cmp.Or(c.Meta.TerminalExit.Code, r.CodexExit, r.QwenExit, r.Metadata.Exit)
 }
 
 // exitHeading is how Claude Code starts the output of a command that failed.
@@ -174,10 +175,13 @@ func (p *program) outputOf(c *call, u callUpdate) (whole, more string) {
 func (c callUpdate) output() string {
 	var plain string // the content is the same, dressed as Markdown
 	decode(c.RawOutput, &plain)
+	fields := tools.ParseArguments(c.RawOutput)
+	if fields.Text("type") == "shell_result" { // Qwen Code's, whose content is a report for its model
+		plain = fields.Text("output")
+	}
 	if output := cmp.Or(plain, c.text()); output != "" {
 		return output
 	}
-	fields := tools.ParseArguments(c.RawOutput)
 	if output := fields.Text("formatted_output", "output", "error"); output != "" || len(fields) == 0 || c.exit() != nil || c.diffs() != nil {
 		return output
 	}

@@ -23,6 +23,8 @@ func TestACommandsStatusInEachAgentsForm(t *testing.T) {
 		"OpenCode": {progressed(`"1","status":"completed","rawOutput":{"output":"FAIL","metadata":{"exit":2}}`)},
 		"claude-agent-acp": {progressed(`"1","_meta":{"terminal_output_delta":{"data":"Exit code 2\nFAIL"}}`),
 			progressed(`"1","status":"failed","_meta":{"terminal_exit":{"exit_code":2}}`)},
+		"qwen-code": {progressed(`"1","status":"failed","rawOutput":{"type":"shell_result","exitCode":2,"output":"FAIL"},` +
+			`"content":[{"type":"content","content":{"type":"text","text":"Directory: (root)"}}]`)},
 		"codex-acp": {progressed(`"1","_meta":{"terminal_output_delta":{"data":"FAIL"}}`), progressed(`"1","status":"failed","rawOutput":{"exit_code":2}`)},
 	} {
 		t.Run(name, func(t *testing.T) {

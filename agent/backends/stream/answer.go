@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"agentdesk/agent"
+	"agentdesk/agent/tools"
 	"agentdesk/agent/wire"
 )
 
@@ -91,6 +92,7 @@ func (a *answer) translate(e event) (known bool) {
 		call := a.newCall(e.Name)
 		a.open = append(a.open, call)
 		call.Progress, call.Args = agent.Working, e.Args
+		call = tools.Describe(call)
 		a.emit(agent.Event{Kind: agent.Tool, Tool: &call})
 	case "tool_result":
 		call := a.takeCall(e.Name)

@@ -75,11 +75,8 @@ type reply struct {
 type object = map[string]any
 
 func (x *exchange) reply() reply {
-	if len(x.tools) == 0 && len(x.prompts) > 0 && x.prompts[0][1] == "task" {
-		return reply{text: TaskTitle, aside: true}
-	}
 	if len(x.prompts) == 0 || len(x.tools) == 0 {
-		return reply{text: "A title", aside: true}
+		return reply{text: x.title(), aside: true}
 	}
 	last := x.prompts[len(x.prompts)-1]
 	if last[1] == "task" {
@@ -117,6 +114,13 @@ func (x *exchange) reply() reply {
 		return reply{tool: x.tools[i], args: args}
 	}
 	return reply{thought: Thought, text: Greeting}
+}
+
+func (x *exchange) title() string {
+	if len(x.prompts) > 0 && x.prompts[0][1] == "task" {
+		return TaskTitle
+	}
+	return "A title"
 }
 
 // first calls the first of these tools that the agent offers.

@@ -142,7 +142,7 @@ func (p *program) show(c *call, u callUpdate) {
 	if t == nil || c.muted {
 		return
 	}
-	if p.dialect.planTool != "" && p.toolName(c) == p.dialect.planTool && !c.asked && c.Status != "failed" {
+	if p.isPlan(c) {
 		if u.Status == "completed" {
 			t.plan(todosIn(c.RawInput))
 		}
@@ -173,6 +173,11 @@ func (p *program) show(c *call, u callUpdate) {
 	for _, picture := range c.newPictures(u) {
 		t.emit(agent.Event{Kind: agent.Attached, File: &picture})
 	}
+}
+
+// isPlan reports whether a call is shown as the plan that it sets. One that is asked about, or fails, needs a row.
+func (p *program) isPlan(c *call) bool {
+	return p.dialect.planTool != "" && p.toolName(c) == p.dialect.planTool && !c.asked && c.Status != "failed"
 }
 
 // addDetails adds what u has changed of a call's description or, with whole, all of it.

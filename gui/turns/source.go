@@ -177,6 +177,9 @@ func (s *source) queued(q agent.Queued) []transcript.Item {
 	if s.view.Live == nil || q.Held {
 		item.Note = "Queued, and not sent yet"
 	}
+	if q.Left {
+		item.Note, item.Actions = "Sent: the agent reads it after its current step", nil
+	}
 	return []transcript.Item{item}
 }
 

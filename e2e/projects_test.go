@@ -34,7 +34,7 @@ func TestAFolderOpensInTheWindowAndAPromptIsSentNow(t *testing.T) {
 	}
 }
 
-func TestASessionOfOpencodeRunContinuesInTheWindow(t *testing.T) {
+func TestOpencodeRunsSessionContinuesInTheWindow(t *testing.T) {
 	opencode := peers.Opencode(t)
 	u := newUser(t)
 	u.env = append(u.env, opencode.Environ...)

@@ -147,7 +147,7 @@ func TestOpencodeOutlivesAKilledWindow(t *testing.T) {
 	opencode := peers.Opencode(t)
 	asked, release := holdModel(t, opencode.Environ)
 	u := newUser(t)
-	u.env = append(opencode.Environ, u.env...)
+	u.env = append(u.env, opencode.Environ...)
 	tally := filepath.Join(u.home, "tally")
 
 	w := u.launch("--agent", "acp:"+opencode.Target)

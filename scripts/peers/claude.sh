@@ -1,2 +1,2 @@
-name=Claude
+name=Claude window=yes
 install claude @agentclientprotocol/claude-agent-acp@0.117.1

@@ -1,2 +1,2 @@
-name=Codex
+name=Codex window=yes
 install codex @agentclientprotocol/codex-acp@2.14.1

@@ -1,0 +1,48 @@
+//go:build linux
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentdesk/agent"
+	"agentdesk/interop/peers"
+)
+
+func TestOpencodeMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Opencode(t), "light") }
+
+func TestClaudeMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Claude(t), "light") }
+
+func TestCodexMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Codex(t), "dark") }
+
+func mendInTheWindow(t *testing.T, program peers.Agent, theme string) {
+	u := newUser(t)
+	u.env = append(append(u.env, program.Environ...), "FYNE_THEME="+theme)
+	shop := filepath.Join(u.home, "shop")
+	prompt := peers.Task(t, shop)
+	w := u.launch(shop, "--agent", "acp:"+program.Target)
+	w.see("What shall we work on")
+	w.send(prompt)
+	var answer agent.Message
+	for answer.Role != agent.Assistant || !ended(answer) {
+		answer = u.awaitAnswer("a request, or the end", func(m agent.Message) bool { return waits(m) || ended(m) })
+		w.insist("the approval", func() { w.press("ctrl+shift+y") }, func() bool { return ended(answer) || decisions(u.last()) > decisions(answer) })
+	}
+	mended, err := os.ReadFile(filepath.Join(shop, peers.TaskFile))
+	if answer.Text() != peers.TaskAnswer || err != nil || !strings.Contains(string(mended), "addExactly") {
+		t.Errorf("the answer is %s, and reads %q; the file: %v", answer.State, answer.Text(), err)
+	}
+	w.see("exit 1")
+}
+
+func decisions(m agent.Message) (n int) {
+	for _, p := range m.Parts {
+		if p.Request != nil && p.Request.Decision != nil {
+			n++
+		}
+	}
+	return n
+}

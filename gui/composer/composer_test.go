@@ -27,7 +27,7 @@ type desk struct {
 	*hosttest.Desk
 	ui       *pumptest.Thread
 	page     page
-	drafts   composer.Drafts
+	drafts   *composer.Drafts
 	failures []error
 	refused  []string
 	a, b     string
@@ -46,7 +46,7 @@ func newDesk(t *testing.T) *desk {
 func (d *desk) launch(t *testing.T, c *controller.Controller) {
 	d.ui, d.page = pumptest.New(t), page{}
 	outbox := &composer.Outbox{Path: filepath.Join(d.Paths.State, "unstored.json"), Log: d.Settings.Log}
-	d.drafts = composer.Drafts{Page: &d.page, Controller: c, Pump: d.ui.Pump, Outbox: outbox, Report: func(err error) {
+	d.drafts = &composer.Drafts{Page: &d.page, Controller: c, Pump: d.ui.Pump, Outbox: outbox, Report: func(err error) {
 		if err != nil {
 			d.failures = append(d.failures, err)
 		}

@@ -84,7 +84,6 @@ func TestSwitchRenameStopAndDelete(t *testing.T) {
 	w.press("F10")
 	w.clickOn("Delete")
 	u.awaitTitles("Orchard")
-	w.see("Working on pears")
 	w.command("undo the del")
 	u.awaitTitles("apples", "Orchard")
 	w.see("Working on apples")

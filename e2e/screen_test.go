@@ -17,8 +17,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"golang.org/x/image/draw"
 )
 
 const screenWidth, screenHeight = 1280, 800
@@ -92,7 +90,9 @@ func (s *screen) click(at image.Point) {
 	s.xdotool("click", "1")
 }
 
-// picture is what the screen shows now.
+// picture is what the screen shows now. The race detector would make each loop over it take seconds.
+//
+//go:norace
 func (s *screen) picture() *image.RGBA {
 	s.t.Helper()
 	xwd, err := os.ReadFile(s.memory)
@@ -127,13 +127,30 @@ type word struct {
 	box  image.Rectangle
 }
 
+// doubled is a picture in grey, at twice the size, with bilinear smoothing.
+//
+//go:norace
+func doubled(picture *image.RGBA) *image.Gray {
+	width, height := picture.Rect.Dx(), picture.Rect.Dy()
+	grey, large := make([]int, width*height), image.NewGray(image.Rect(0, 0, 2*width, 2*height))
+	for i := range grey {
+		grey[i] = (299*int(picture.Pix[4*i]) + 587*int(picture.Pix[4*i+1]) + 114*int(picture.Pix[4*i+2])) / 1000
+	}
+	for y := range 2 * height {
+		near, far := y/2*width, min(max(y/2+y%2*2-1, 0), height-1)*width
+		for x := range 2 * width {
+			own, other := x/2, min(max(x/2+x%2*2-1, 0), width-1)
+			large.Pix[y*large.Stride+x] = uint8((9*grey[near+own] + 3*grey[near+other] + 3*grey[far+own] + grey[far+other]) / 16)
+		}
+	}
+	return large
+}
+
 // read recognises the words on the screen.
 func (s *screen) read() (words []word) {
 	s.t.Helper()
 	const zoom = 2 // tesseract misreads small print
-	picture := s.picture()
-	large := image.NewGray(image.Rect(0, 0, zoom*screenWidth, zoom*screenHeight))
-	draw.ApproxBiLinear.Scale(large, large.Rect, picture, picture.Rect, draw.Src, nil)
+	large := doubled(s.picture())
 	cmd := exec.Command("tesseract", "-", "-", "--psm", "11", "-c", "thresholding_method=2", "tsv")
 	cmd.Env = append(os.Environ(), "OMP_THREAD_LIMIT=1")
 	cmd.Stdin = bytes.NewReader(append(fmt.Appendf(nil, "P5 %d %d 255\n", large.Rect.Dx(), large.Rect.Dy()), large.Pix...))
@@ -208,6 +225,8 @@ func middle(box image.Rectangle) image.Point { return box.Min.Add(box.Max).Div(2
 
 // primaryButton finds the topmost button in the light theme's accent colour. Behind a dialog,
 // buttons are dimmed and do not count.
+//
+//go:norace
 func (s *screen) primaryButton() (at image.Point, found bool) {
 	s.t.Helper()
 	const wide, tall = 36, 24

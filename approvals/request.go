@@ -35,6 +35,9 @@ type Request struct {
 	Command string          `json:"command,omitempty"` // set when Args hold a shell command
 	Edits   []Edit          `json:"edits,omitempty"`
 	Schema  json.RawMessage `json:"schema,omitempty"`
+	// Fragments are the edits as the agent gave them, where Edits have the file's lines around them. A
+	// rule goes by these, so that it still holds when those lines change.
+	Fragments []Edit `json:"-"`
 
 	// Options are the agent's own choices beyond a plain yes and no.
 	Options []Option `json:"options,omitempty"`

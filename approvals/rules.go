@@ -100,8 +100,15 @@ func (r Request) fingerprint() string {
 		args.Write(r.Args)
 	}
 	fields := []string{r.Title, r.Command, args.String()}
-	for _, e := range r.Edits {
+	edits := r.Edits
+	if r.Fragments != nil {
+		edits = r.Fragments
+	}
+	for _, e := range edits {
 		fields = append(fields, e.Path, e.Old, e.New)
+		if e.Deleted {
+			fields = append(fields, "deleted")
+		}
 	}
 	all := sha256.New()
 	for _, field := range fields {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,6 +129,12 @@ func (a *app) runLogin(ctx context.Context, f *face, method agent.LoginMethod) e
 	launch := f.settings.Launch(f.agent, "")
 	if launch.Failure != nil {
 		return launch.Failure
+	}
+	// The agent has chosen the command, so it is run only once the user has seen it.
+	fmt.Fprintf(a.errOut, "This runs %q.\nRun it? [y/n] ", slices.Concat(method.Env, method.Command))
+	line, err := a.in.readLine(ctx)
+	if err != nil || !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line))) {
+		return cmp.Or(err, errors.New("nothing was run"))
 	}
 	cmd := exec.CommandContext(ctx, method.Command[0], method.Command[1:]...)
 	cmd.Env, cmd.Dir = slices.Concat(launch.Environ, launch.Access.Env, method.Env), a.paths.Empty()

@@ -26,7 +26,10 @@ func TestLoginByEachMethodAndLogout(t *testing.T) {
 	if _, stderr, status := h.run("", "logout", "--agent", address); status != 0 || answers() {
 		t.Errorf("the logout said %q, and may not have worked", stderr)
 	}
-	if _, stderr, status := h.run("2\n", "login", "--agent", address); status != 0 || !answers() {
+	if _, stderr, status := h.run("2\n", "login", "--agent", address); status != 1 || !strings.Contains(stderr, "This runs") || answers() {
+		t.Errorf("with no yes, the terminal's login said %q", stderr)
+	}
+	if _, stderr, status := h.run("2\ny\n", "login", "--agent", address); status != 0 || !answers() {
 		t.Errorf("the terminal's login said %q, and may not have worked", stderr)
 	}
 }

@@ -72,7 +72,7 @@ func TestAStopKeepsASteeringPromptAndNeverSendsItAgain(t *testing.T) {
 	p.Stop(p.id)
 	p.Ended(p.id, steer)
 	p.Ended(p.id, p.Say(p.id, "recall"))
-	p.Stored(p.id, "user: heed never", "assistant (stopped): one ", "user: hello", "user: recall", "assistant: heed never\nrecall\n")
+	p.Stored(p.id, "user: heed never", "assistant (stopped): one ", "user (interrupted): hello", "user: recall", "assistant: heed never\nrecall\n")
 }
 
 func TestAStopEndsTheAnswerToASteeringPrompt(t *testing.T) {

@@ -59,10 +59,13 @@ func (x *exchange) attend(r *run) error {
 		x.cancel(context.Cause(r.ctx))
 		<-x.done
 	}
-	if x.current() != r {
-		return nil
+	switch {
+	case x.current() == r:
+		return x.err
+	case x.err != nil:
+		return agent.Failf(agent.Cut, "The turn ended before the agent had taken up this prompt.")
 	}
-	return x.err
+	return nil
 }
 
 // handOver ends the live run, and returns once the run of a steering prompt has taken its place.
@@ -173,5 +176,5 @@ func (c *conversation) hasLeft(id string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i := c.findTurn(id)
-	return i >= 0 && c.turns[i].joins != nil
+	return i >= 0 && (c.turns[i].joins != nil || c.turns[i].leaving)
 }

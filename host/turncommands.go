@@ -262,7 +262,11 @@ func (s turnCommands) unqueue(conversation, id string) error {
 
 // stop acts in memory first, so that a full or slow disk cannot keep a run from stopping.
 func (s turnCommands) stop(_ context.Context, stop controller.Stop) error {
-	if s.host.conversation(stop.Conversation).stop(stop.Run) == nil && stop.Run != "" {
+	c := s.host.conversation(stop.Conversation)
+	if c.hasLeft(stop.Run) { // only to stop the turn that it steers stops it
+		stop.Run = ""
+	}
+	if c.stop(stop.Run) == nil && stop.Run != "" {
 		s.host.report(s.unqueue(stop.Conversation, stop.Run))
 	}
 	return nil

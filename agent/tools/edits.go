@@ -27,7 +27,7 @@ const (
 
 // A Placement finds edits in the files on this machine.
 type Placement struct {
-	Folder string // for relative paths, which otherwise stay as they are
+	Folder string // the agent's, if it has one; without it, relative paths stay as they are
 	Stage  Stage
 	All    bool // a fragment stands for each place where it occurs
 }
@@ -59,7 +59,7 @@ func (p Placement) placeInFile(edits []approvals.Edit) (approvals.Edit, bool) {
 	if len(edits) == 1 && first.Deleted {
 		return first, true
 	}
-	if !filepath.IsAbs(path) {
+	if !p.mayRead(path) {
 		return first, false
 	}
 	if len(edits) == 1 && first.Old == "" {
@@ -76,6 +76,19 @@ func (p Placement) placeInFile(edits []approvals.Edit) (approvals.Edit, bool) {
 		}
 	}
 	return first, false
+}
+
+// mayRead says whether a file's lines may go on record just because an agent has named it. Those
+// outside its folder may not, nor those of a file of secrets. To look at a share would contact its server.
+func (p Placement) mayRead(path string) bool {
+	if !filepath.IsAbs(path) || strings.HasPrefix(filepath.Base(path), ".env") {
+		return false
+	}
+	if p.Folder == "" {
+		return len(filepath.VolumeName(path)) <= len("C:")
+	}
+	within, err := filepath.Rel(p.Folder, path)
+	return err == nil && filepath.IsLocal(within)
 }
 
 // placeWrite finds out what a write of a whole file replaces.

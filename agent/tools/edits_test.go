@@ -53,6 +53,19 @@ func TestPlace(t *testing.T) {
 	}
 }
 
+func TestPlacingReadsNoSecretsAndNothingOutsideTheFolder(t *testing.T) {
+	folder := t.TempDir()
+	for _, path := range []string{filepath.Join(folder, ".env.local"), filepath.Join(t.TempDir(), "credentials")} {
+		if err := os.WriteFile(path, []byte("key=secret\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		given := []approvals.Edit{{Path: path, New: "x"}}
+		if got, _ := (tools.Placement{Folder: folder}).Place(given); !slices.Equal(got, given) {
+			t.Errorf("Place = %+v", got)
+		}
+	}
+}
+
 func TestDescribe(t *testing.T) {
 	for _, test := range []struct {
 		name, args string

@@ -153,6 +153,9 @@ func safeName(name string, limit int) string {
 func (s *session) request(t tool, call agent.ToolCall) approvals.Request {
 	call.Name = t.name
 	r := Approval(call)
+	if len(r.Edits) > 0 && r.Edits[0].Old != "" { // a rule on a whole write also covers what that replaces
+		r.Fragments = r.Edits
+	}
 	r.Edits = s.describe(t, call).Edits
 	r.Tool, r.TakesReason, r.TakesArgs = "mcp:"+s.server.Name+"/"+t.name, true, true
 	return r

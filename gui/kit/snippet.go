@@ -2,6 +2,7 @@ package kit
 
 import (
 	"image/color"
+	"math"
 
 	"fyne.io/fyne/v2"
 
@@ -13,7 +14,7 @@ import (
 // NewSnippet shows a command or an address, with a button that copies it.
 func NewSnippet(text string) *Box {
 	shown := NewText(approvals.Visible(text), Style{Size: look.SmallSize, Mono: true})
-	shown.MaxLines = 60
+	shown.MaxLines = math.MaxInt32 // a command may be run, so none of it may be hidden
 	var button *IconButton
 	button = NewIconButton(icons.Copy, "Copy", func() {
 		fyne.CurrentApp().Clipboard().SetContent(text)

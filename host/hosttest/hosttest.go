@@ -3,6 +3,7 @@ package hosttest
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -250,6 +251,12 @@ func (d *Desk) Ended(conversation, run string) agent.Message {
 func (d *Desk) Shows(conversation, text string) {
 	d.t.Helper()
 	d.watch(conversation)
+	defer func() {
+		if d.t.Failed() {
+			view, _ := json.Marshal(d.View(conversation))
+			d.t.Logf("the view is %s", view)
+		}
+	}()
 	agenttest.Eventually(d.t, fmt.Sprintf("the answer %q", text), func() bool {
 		live := d.View(conversation).Live
 		return live != nil && live.Text() == text

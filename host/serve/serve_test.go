@@ -17,6 +17,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/socket"
+	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/host/hosttest"
 	"agentdesk/storage/folders"
@@ -40,7 +41,7 @@ type offered struct {
 
 func offer(t testing.TB, play func(agenttest.Play) error) *offered {
 	t.Helper()
-	o := &offered{t: t, options: hosttest.Options{Paths: folders.PathsIn(t.TempDir()), Protocols: agent.Protocols{agenttest.Scripted(play)}}}
+	o := &offered{t: t, options: hosttest.Options{Paths: folders.PathsIn(t.TempDir()), Protocols: agent.Protocols{agenttest.Scripted(play)}, Terminal: true}}
 	o.start("127.0.0.1:0")
 	return o
 }
@@ -243,7 +244,7 @@ func TestARequestBetweenTurnsReachesTheNextRunsClient(t *testing.T) {
 	c.say(`{"type":"run","runId":"r","chatId":"c","prompt":"hi"}`)
 	c.until("done", 0)
 	decided := (<-clients).Ask(t.Context(), approvals.Request{ID: "late", Kind: approvals.Approval, Command: "ls"})
-	agenttest.Eventually(t, "the request's run", func() bool { return len(o.Overview().Unfinished()) == 1 && len(o.Overview().Waiting) == 1 })
+	agenttest.Eventually(t, "the request's run", func() bool { return o.Ask(controller.FindRun{}).State == agent.Running })
 	c.say(`{"type":"run","runId":"r2","chatId":"c","prompt":"again"}`)
 	_, call, _ := c.until("call", 0)
 	c.say(`{"type":"result","id":%s,"result":{"approved":true}}`, call.ID)

@@ -115,8 +115,14 @@ func (b *backend) Run(ctx context.Context, t agent.Turn, emit func(agent.Event))
 		if err := p.apply(ctx, t.Chosen); err != nil {
 			return err
 		}
-		b.remember(p.handle())
-		defer func() { b.remember(p.handle()) }()
+		// A session that replaces a lost one counts only once it has been told the conversation.
+		remember := func() {
+			if !p.needsRecap || b.handle.session == "" {
+				b.remember(p.handle())
+			}
+		}
+		remember()
+		defer remember()
 		return p.prompt(ctx, t, emit)
 	})
 }
@@ -187,7 +193,7 @@ func (b *backend) ready(ctx context.Context, how opening) (*program, error) {
 			return p, err
 		}
 		p.close()
-		if p.prompts > 0 {
+		if p.prompts > 0 && !p.needsRecap {
 			b.handle = p.handle() // its cost may have grown between turns
 		}
 	}

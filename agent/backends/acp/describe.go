@@ -71,18 +71,25 @@ func (c callUpdate) diffs() (edits []approvals.Edit) {
 	return edits
 }
 
-// place gives a call's edits their true lines. Without diffs, the arguments say what they are.
-func (p *program) place(c callUpdate, stage tools.Stage) (edits []approvals.Edit, placed bool) {
-	args := tools.ParseArguments(c.RawInput)
-	edits = c.diffs()
-	if edits == nil && c.Kind == "edit" {
-		edits = args.Edits("write")
-	} else if edits == nil {
-		edits = args.Replacements()
+// givenEdits are a call's edits as the agent has them. Without diffs, the arguments say what they are.
+func (c callUpdate) givenEdits() []approvals.Edit {
+	if edits := c.diffs(); edits != nil {
+		return edits
 	}
+	args := tools.ParseArguments(c.RawInput)
+	if c.Kind == "edit" {
+		return args.Edits("write")
+	}
+	return args.Replacements()
+}
+
+// place gives a call's edits their true lines.
+func (p *program) place(c callUpdate, stage tools.Stage) (edits []approvals.Edit, placed bool) {
+	edits = c.givenEdits()
 	if edits == nil || p.history != nil { // the files have moved on since
 		return edits, false
 	}
+	args := tools.ParseArguments(c.RawInput)
 	all := string(args["replace_all"]) == "true" || string(args["replaceAll"]) == "true"
 	return tools.Placement{Folder: p.config.Folder, Stage: stage, All: all}.Place(edits)
 }

@@ -190,6 +190,7 @@ func (p *program) describe(c *call, u callUpdate) approvals.Request {
 	}
 	now.RawInput = r.Args
 	r.Edits, c.found = p.place(now, tools.Proposed)
+	r.Fragments = now.givenEdits()
 	c.edits, c.placed = r.Edits, c.found
 	switch details := now.text(); {
 	case empty(r.Args) && tools.ParseArguments([]byte(details)) != nil:

@@ -121,7 +121,7 @@ func TestWhatARequestShows(t *testing.T) {
 			run := c.start(raw(test.lines...))
 			r := c.answer(byUser(false, ""))
 			call := c.finish(run).Parts[0].Tool
-			r.ID, r.Kind, r.Options, test.want.Call = "", "", nil, call.ID
+			r.ID, r.Kind, r.Options, r.Fragments, test.want.Call = "", "", nil, nil, call.ID
 			equal(t, "the request", r, test.want)
 			equal(t, "the call's state", call.Progress, agent.Errored)
 		})

@@ -260,6 +260,9 @@ func (p *program) offerLocked() agent.Offer {
 	for _, s := range p.settings {
 		o.Choices = append(o.Choices, s.Choice)
 	}
+	if p.history != nil { // a program that only reads a session has not been made to ask
+		o.Manner = ""
+	}
 	p.client.Offer(o)
 	return o
 }

@@ -67,7 +67,6 @@ func (p *program) prompt(ctx context.Context, asked agent.Turn, emit func(agent.
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}
-	p.needsRecap = false
 	t, session := p.begin(asked.Prompt, emit)
 	var result outcome
 	reply := p.request(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: blocks}, func(m message) {
@@ -84,6 +83,7 @@ func (p *program) prompt(ctx context.Context, asked agent.Turn, emit func(agent.
 		}
 	}
 	denied := t.denied
+	p.needsRecap = p.needsRecap && err != nil && ctx.Err() == nil && t.last == "" // the prompt was refused
 	p.mu.Unlock()
 	switch {
 	case err == nil:

@@ -80,3 +80,13 @@ func TestVisible(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestARuleOnAnEditHoldsWhenTheLinesAroundItChange(t *testing.T) {
+	asked := func(neighbour string) Request {
+		return Request{Kind: Approval, Tool: "edit", Fragments: []Edit{{Path: "a", Old: "x", New: "y"}},
+			Edits: []Edit{{Path: "a", Line: 1, Old: neighbour + "\nx\n", New: neighbour + "\ny\n"}}}
+	}
+	if d, ruled := Decide([]Rule{rule(t, asked("before"), false, Scope{})}, "agent", "here", asked("after")); !ruled || d.Approved {
+		t.Errorf("got %+v, %v", d, ruled)
+	}
+}

@@ -34,7 +34,9 @@ type backend struct {
 	closing  context.Context
 	quit     context.CancelFunc
 	workers  sync.WaitGroup
-	listener sync.Mutex    // held while the socket is kept up
+	listener sync.Mutex // held while the socket is kept up
+	// mustJoin says that the socket is Socket.IO, which delivers nothing before that. listener guards it.
+	mustJoin bool
 	tried    chan struct{} // closed once the socket has been up, or has failed to come up
 	markTry  func()
 

@@ -39,10 +39,12 @@ func (b *backend) listen() {
 func (b *backend) dial(ctx context.Context) (conn *wire.Conn, err error) {
 	err = b.api.signedIn(ctx, func(s *session) error {
 		framing := b.api.framing
+		b.mustJoin = true
 		if framing != plain {
 			conn, err = b.dialAt(ctx, s, "socket.io/", url.Values{"EIO": {"4"}, "transport": {"websocket"}})
 		}
 		if status := wire.Status(err); framing == plain || framing == "" && (status == http.StatusNotFound || status == http.StatusBadRequest) {
+			b.mustJoin = false
 			conn, err = b.dialAt(ctx, s, "/", url.Values{})
 		}
 		return err
@@ -64,7 +66,9 @@ func (b *backend) dialAt(ctx context.Context, s *session, path string, query url
 func (b *backend) serve(conn *wire.Conn) error {
 	ctx, cancel := context.WithCancel(b.closing)
 	defer cancel()
-	wire.Signal(b.inbox.behind) // what was sent while the socket was down is in the history
+	if !b.mustJoin {
+		wire.Signal(b.inbox.behind) // what was sent while the socket was down is in the history
+	}
 	b.workers.Go(func() { b.keepUp(ctx) })
 	pinging, stopPinging := context.WithCancel(ctx)
 	defer stopPinging()

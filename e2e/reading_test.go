@@ -48,7 +48,8 @@ func TestSelectAndCopyWhileAnAnswerIsLive(t *testing.T) {
 	}})
 	w := u.launch("--agent", server.Address())
 	w.send("Compare the prices")
-	pears, cheap, button := w.see("Pears"), middle(w.see("cheap")), middle(w.see("Copy"))
+	pears, cheap := w.see("Pears"), middle(w.see("cheap"))
+	button := image.Pt(965, middle(w.see("python")).Y) // the icon at the right end of that line
 
 	clicks := func(count string) func() {
 		return func() {

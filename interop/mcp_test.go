@@ -139,10 +139,10 @@ func TestMCPFilesystem(t *testing.T) {
 		edit       approvals.Edit
 		after      string
 	}{
-		{"write_file", `"content":"one\n"`, deny(), approvals.Edit{New: "one\n"}, ""},
-		{"write_file", `"content":"one\n"`, approve(), approvals.Edit{New: "one\n"}, "one\n"},
+		{"write_file", `"content":"one\n"`, deny(), approvals.Edit{New: "one\n", Created: true}, ""},
+		{"write_file", `"content":"one\n"`, approve(), approvals.Edit{New: "one\n", Created: true}, "one\n"},
 		{"write_file", `"content":"two\n"`, deny(), approvals.Edit{Old: "one\n", New: "two\n"}, "one\n"},
-		{"edit_file", `"edits":[{"oldText":"one","newText":"three"}]`, approve(), approvals.Edit{Old: "one", New: "three"}, "three\n"},
+		{"edit_file", `"edits":[{"oldText":"one","newText":"three"}]`, approve(), approvals.Edit{Old: "one\n", New: "three\n", Line: 1}, "three\n"},
 	} {
 		wait := b.start(t.Context(), "filesystem__"+step.tool, `{"path":`+show(path)+`,`+step.args+`}`)
 		asked := b.answer(t, step.d)

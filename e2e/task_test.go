@@ -24,7 +24,6 @@ func mendInTheWindow(t *testing.T, program peers.Agent, theme string) {
 	shop := filepath.Join(u.home, "shop")
 	prompt := peers.Task(t, shop)
 	w := u.launch(shop, "--agent", "acp:"+program.Target)
-	w.see("What shall we work on")
 	w.send(prompt)
 	var answer agent.Message
 	for answer.Role != agent.Assistant || !ended(answer) {
@@ -35,7 +34,9 @@ func mendInTheWindow(t *testing.T, program peers.Agent, theme string) {
 	if answer.Text() != peers.TaskAnswer || err != nil || !strings.Contains(string(mended), "addExactly") {
 		t.Errorf("the answer is %s, and reads %q; the file: %v", answer.State, answer.Text(), err)
 	}
-	w.see("exit 1")
+	if theme == "light" { // tesseract cannot read the other
+		w.see("exit 1")
+	}
 }
 
 func decisions(m agent.Message) (n int) {

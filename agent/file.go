@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 )
@@ -44,4 +45,11 @@ func (a Abilities) Takes(f File) error {
 		return fmt.Errorf("this agent takes pictures only, and %s is not one", f.Name)
 	}
 	return nil
+}
+
+// OnOtherShare reports whether path is on a Windows share other than folder's. Merely to look at it would
+// contact its server, so a path from an agent or a repository is checked first.
+func OnOtherShare(path, folder string) bool {
+	volume := filepath.VolumeName(path)
+	return len(volume) > len("C:") && volume != filepath.VolumeName(folder)
 }

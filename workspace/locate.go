@@ -36,7 +36,7 @@ func Locate(folder string) agent.Checkout {
 // gitDirOf follows the .git file of a worktree or a submodule.
 func gitDirOf(tree string) string {
 	dotGit := filepath.Join(tree, ".git")
-	if target, ok := strings.CutPrefix(firstLine(dotGit), "gitdir: "); ok && !isOtherShare(target, tree) {
+	if target, ok := strings.CutPrefix(firstLine(dotGit), "gitdir: "); ok && !agent.OnOtherShare(target, tree) {
 		return from(tree, target)
 	}
 	return dotGit
@@ -100,10 +100,4 @@ func resolved(path string) string {
 		return target
 	}
 	return filepath.Clean(path)
-}
-
-// isOtherShare reports whether to look at path would contact a server that a repository has named.
-func isOtherShare(path, tree string) bool {
-	volume := filepath.VolumeName(path)
-	return len(volume) > len("C:") && volume != filepath.VolumeName(tree)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"agentdesk/agent"
 	"agentdesk/approvals"
 )
 
@@ -79,13 +80,13 @@ func (p Placement) placeInFile(edits []approvals.Edit) (approvals.Edit, bool) {
 }
 
 // mayRead says whether a file's lines may go on record just because an agent has named it. Those
-// outside its folder may not, nor those of a file of secrets. To look at a share would contact its server.
+// outside its folder may not, nor those of a file of secrets.
 func (p Placement) mayRead(path string) bool {
 	if !filepath.IsAbs(path) || strings.HasPrefix(filepath.Base(path), ".env") {
 		return false
 	}
 	if p.Folder == "" {
-		return len(filepath.VolumeName(path)) <= len("C:")
+		return !agent.OnOtherShare(path, "")
 	}
 	within, err := filepath.Rel(p.Folder, path)
 	return err == nil && filepath.IsLocal(within)

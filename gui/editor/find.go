@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agentdesk/agent"
 )
 
 // Find returns the absolute path of the regular file that some text names. A relative name is looked
@@ -30,9 +32,7 @@ func regularFile(path, folder string) (string, bool) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(folder, path)
 	}
-	// To look at a share that the text names would contact its server.
-	volume := filepath.VolumeName(path)
-	if !filepath.IsAbs(path) || len(volume) > len("C:") && volume != filepath.VolumeName(folder) {
+	if !filepath.IsAbs(path) || agent.OnOtherShare(path, folder) {
 		return "", false
 	}
 	info, err := os.Stat(path)

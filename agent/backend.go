@@ -93,6 +93,8 @@ type Client interface {
 	// channel yields exactly one decision, which is on record by then. End ctx to take the
 	// request back: with the cause approvals.ErrWithdrawn if the agent withdrew it.
 	Ask(ctx context.Context, r approvals.Request) <-chan approvals.Decision
+	// Ruled gives the decision that the user's rules make on a request, if any. It asks and records nothing.
+	Ruled(r approvals.Request) (d approvals.Decision, ok bool)
 	// Emit adds to the conversation what the agent says or does between turns. It never waits for
 	// the user or for Run. Here the figures of a Spent event are what has been added since the last.
 	Emit(Event)

@@ -20,6 +20,9 @@ const (
 	Form      Kind = "form"      // values that fit Schema
 	Clipboard Kind = "clipboard" // the clipboard's text, shown before it is given
 	Selection Kind = "selection" // the text selected in the asking conversation; no dialog opens
+	// Trust is leave for a project's own hooks, plugins, servers and allow rules, whose files are its Edits.
+	// A yes holds in the project until they change, and a no in the conversation.
+	Trust Kind = "trust"
 )
 
 // A Request is everything that the person is shown. It never changes once asked.

@@ -36,10 +36,10 @@ type Scope struct {
 
 // Ruled reports whether rules can decide r. Whatever hands over the person's own data
 // always asks.
-func (r Request) Ruled() bool { return r.Kind == Approval && r.Tool != "" }
+func (r Request) Ruled() bool { return (r.Kind == Approval || r.Kind == Trust) && r.Tool != "" }
 
 // ExactOnly reports whether r can be allowed for these very arguments only.
-func (r Request) ExactOnly() bool { return r.Broad || r.Command != "" }
+func (r Request) ExactOnly() bool { return r.Broad || r.Command != "" || r.Kind == Trust }
 
 // NewRule makes the rule that repeats d for requests like t's. agent is the identity
 // that Decide will later be given.

@@ -47,6 +47,8 @@ func (r Request) Heading() string {
 		return "Give the agent your clipboard?"
 	case r.Kind == Selection:
 		return "The agent reads your selection"
+	case r.Kind == Trust:
+		return "Use this project’s own agent settings?"
 	case r.Command != "":
 		return "Run this command?"
 	case r.EditedFile() != "":
@@ -59,7 +61,7 @@ func (r Request) Heading() string {
 
 // EditedFile is the path of the file that the request would change, if it does only that.
 func (r Request) EditedFile() string {
-	if r.Command != "" || len(r.Edits) == 0 || slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Path != r.Edits[0].Path }) {
+	if r.Kind != Approval || r.Command != "" || len(r.Edits) == 0 || slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Path != r.Edits[0].Path }) {
 		return ""
 	}
 	return r.Edits[0].Path

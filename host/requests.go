@@ -16,12 +16,8 @@ import (
 // Ask implements agent.Client. A rule decides, or else the request waits in the queue; either way
 // the decision is stored before the backend hears it.
 func (b *openBackend) Ask(ctx context.Context, request approvals.Request) <-chan approvals.Decision {
-	h := b.conv.host
-	// The rules are read each time, so that a revoked one never applies.
-	rules, err := h.store.Rules()
-	h.report(err)
 	var byRule *approvals.Decision
-	if d, ruled := approvals.Decide(rules, b.launch.Profile.Identity(), b.conv.id, request); ruled {
+	if d, ruled := b.Ruled(request); ruled {
 		byRule = &d
 	} else if deadline, ok := ctx.Deadline(); ok && request.Deadline.IsZero() {
 		request.Deadline = deadline
@@ -38,6 +34,13 @@ func (b *openBackend) Ask(ctx context.Context, request approvals.Request) <-chan
 		reply <- approvals.Decision{By: approvals.ByExpiry, At: time.Now()}
 	}
 	return reply
+}
+
+// Ruled implements agent.Client.
+func (b *openBackend) Ruled(request approvals.Request) (approvals.Decision, bool) {
+	rules, err := b.conv.host.store.Rules()
+	b.conv.host.report(err)
+	return approvals.Decide(rules, b.launch.Profile.Identity(), b.conv.id, request)
 }
 
 // ask sends reply the decision on a request, once that is on record. r.mu is held.
@@ -126,6 +129,9 @@ func (s requestCommands) answer(_ context.Context, answer controller.Answer) err
 	d, err := t.Request.Admit(answer.Decision)
 	if err != nil {
 		return err
+	}
+	if t.Request.Kind == approvals.Trust {
+		answer.Always = &approvals.Scope{AllConversations: d.Approved}
 	}
 	if answer.Always == nil {
 		return s.host.queue.Answer(t.Key, d)

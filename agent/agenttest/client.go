@@ -44,6 +44,11 @@ func (c *Client) Ask(ctx context.Context, r approvals.Request) <-chan approvals.
 	return c.Queue.Post(ctx, approvals.Ticket{Request: r})
 }
 
+// Ruled implements agent.Client. There are no rules.
+func (c *Client) Ruled(approvals.Request) (approvals.Decision, bool) {
+	return approvals.Decision{}, false
+}
+
 // Emit implements agent.Client.
 func (c *Client) Emit(e agent.Event) {
 	c.mu.Lock()

@@ -10,7 +10,7 @@ import (
 // MessageCommands write, send and revise.
 func (p *Pane) MessageCommands() []commands.Command {
 	can, prompt, answer := p.view.Abilities, p.last(agent.User), p.last(agent.Assistant)
-	send := commands.Command{Label: "Send", Keys: append(commands.Ctrl(fyne.KeyReturn), commands.Ctrl(fyne.KeyEnter)...), Do: p.composer.Submit}
+	send := commands.Command{Label: "Send", Keys: sendKeys(), Do: p.composer.Submit}
 	newLine := commands.Command{Label: "New line", Keys: commands.Plain(fyne.KeyReturn)}
 	if !p.options.Settings().CtrlEnterSends {
 		send.Hint, newLine.Hint = "Enter", "Shift+Enter"
@@ -27,6 +27,10 @@ func (p *Pane) MessageCommands() []commands.Command {
 		{Label: "Read the last answer aloud", Do: func() { p.voice.read(answer) }, Off: answer == nil || can.Calls},
 		{Label: "End the call", Do: p.EndVoice, Off: !p.voice.state.InCall},
 	}
+}
+
+func sendKeys() []commands.Keys {
+	return append(commands.Ctrl(fyne.KeyReturn), commands.Ctrl(fyne.KeyEnter)...)
 }
 
 func sendNowKeys() []commands.Keys {

@@ -2,14 +2,14 @@ package chat
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
-	"agentdesk/gui/composer"
+	"agentdesk/gui/commands"
 	"agentdesk/gui/kit"
 )
 
@@ -32,17 +32,12 @@ func (p *Pane) showVersion(version string) {
 }
 
 func (p *Pane) edit(m *agent.Message) {
-	if composer.IsLarge(m.Text()) {
-		p.options.Report(errors.New("that prompt is too long to edit here; copy it, and send it anew"))
-		return
-	}
 	var modal *kit.Modal
-	area, problem := kit.NewArea("", 6), kit.NewText("", kit.Style{Tone: kit.Bad})
-	area.TextStyle.Monospace, area.Wrapping = false, fyne.TextWrapWord
+	area, problem := kit.NewTextArea("", 6), kit.NewText("", kit.Style{Tone: kit.Bad})
 	area.SetText(m.Text())
 	send := kit.NewButton("Send", kit.Primary, nil)
 	send.OnTapped = func() {
-		edit := controller.Edit{Conversation: p.id, Run: agent.NewID(), Message: m.ID, Prompt: area.Text}
+		edit := controller.Edit{Conversation: p.id, Run: agent.NewID(), Message: m.ID, Prompt: area.Text()}
 		p.holdPlace()
 		send.Disable()
 		// The dialog stays if that fails, and with it what was typed.
@@ -56,13 +51,20 @@ func (p *Pane) edit(m *agent.Message) {
 			modal.Fit()
 		})
 	}
-	modal = kit.NewModal(p.options.Canvas, 620, kit.Column(12, kit.NewLabel("Edit the prompt", kit.Heading()), area, problem,
+	area.OnShortcut = func(s fyne.Shortcut) bool {
+		custom, ok := s.(*desktop.CustomShortcut)
+		sends := ok && slices.Contains(sendKeys(), commands.Keys{Name: custom.KeyName, Modifier: custom.Modifier})
+		if sends {
+			send.Tapped(nil)
+		}
+		return sends
+	}
+	modal = kit.NewModal(p.options.Canvas, 620, kit.FlexColumn(12, area, kit.NewLabel("Edit the prompt", kit.Heading()), area, problem,
 		kit.Buttons(kit.NewShrinkingLabel("The earlier version and its answers are kept.", kit.Small()),
 			kit.NewButton("Cancel", kit.Outlined, func() { modal.Close() }), send)))
 	modal.OnClosed = p.Focus
 	modal.Open()
 	p.options.Canvas.Focus(area)
-	area.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown})
 }
 
 // last is the newest stored message of a role, or nil.

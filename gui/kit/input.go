@@ -87,7 +87,7 @@ func (e *Entry) KeyUp(key *fyne.KeyEvent) { e.Entry.KeyUp(key); PassHeld(e.self,
 func (e *Entry) TypedKey(key *fyne.KeyEvent) {
 	switch name := key.Name; {
 	case e.OnKey != nil && e.OnKey(key):
-	case name == fyne.KeyEscape || len(name) > 1 && name[0] == 'F':
+	case name == fyne.KeyEscape || isFunctionKey(name):
 		PassKey(e.self, key)
 	case name == fyne.KeyBackspace && e.SelectedText() == "":
 		caret := e.Caret()
@@ -135,11 +135,8 @@ func (e *Entry) Erase(start, end int) {
 // TypedShortcut implements fyne.Shortcutable.
 func (e *Entry) TypedShortcut(s fyne.Shortcut) {
 	e.Entry.TypedShortcut(s)
-	if _, custom := s.(*desktop.CustomShortcut); !custom {
-		return
-	}
-	if c, ok := canvasOf(e.self).(fyne.Shortcutable); ok {
-		c.TypedShortcut(s)
+	if _, custom := s.(*desktop.CustomShortcut); custom {
+		passShortcut(e.self, s)
 	}
 }
 

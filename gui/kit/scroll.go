@@ -72,11 +72,7 @@ func offsetAfter(key fyne.KeyName, view *container.Scroll) float32 {
 
 // reveal scrolls a control of the top modal into sight, which Fyne does not do on focus.
 func reveal(o fyne.CanvasObject) {
-	c := canvasOf(o)
-	if c == nil {
-		return
-	}
-	if m, ok := c.Overlays().Top().(*Modal); ok {
+	if m := topModal(o); m != nil {
 		revealIn(m.card, o)
 	}
 }

@@ -10,12 +10,12 @@ import (
 	"image"
 	"math"
 	"net/url"
-	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 
 	"agentdesk/agent"
+	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/syntax"
 	"agentdesk/gui/typeset"
@@ -29,9 +29,6 @@ const (
 	paneGutter  = 10 // for the scroll bar
 	nearTop     = 8  // messages
 )
-
-// sharedSetter spares each dialog the loading of fonts. Only the UI thread uses it.
-var sharedSetter = sync.OnceValue(typeset.New)
 
 // A View is the widget. Its methods and callbacks belong to the UI thread.
 type View struct {
@@ -99,7 +96,7 @@ func New() *View { return newView(false) }
 func NewPane() *View { return newView(true) }
 
 func newView(pane bool) *View {
-	v := &View{pane: pane, zoom: 1, scale: 1, setter: sharedSetter(), places: map[string]*place{}, sheets: map[blockID]*sheet{}}
+	v := &View{pane: pane, zoom: 1, scale: 1, setter: typeset.Shared(), places: map[string]*place{}, sheets: map[blockID]*sheet{}}
 	v.ExtendBaseWidget(v)
 	v.bar = newScrollBar()
 	v.switchTo("")
@@ -172,7 +169,7 @@ func (v *View) HeightFor(width, limit float32) float32 {
 
 // restyle takes in the size, scale, zoom and theme.
 func (v *View) restyle(size fyne.Size) {
-	v.scale = v.canvasScale()
+	v.scale = kit.PixelScale(v)
 	v.extent = image.Pt(int(size.Width*v.scale), int(size.Height*v.scale))
 	s := style{Palette: look.Current(), unit: v.scale * v.zoom, pane: v.pane, fonts: v.style.fonts}
 	if v.pane {
@@ -189,27 +186,7 @@ func (v *View) restyle(size fyne.Size) {
 
 func (v *View) device(units float32) int { return int(math.Round(float64(units * v.scale))) }
 
-// canvas returns the canvas that the view is on, or the likeliest one before it is first painted.
-func (v *View) canvas() fyne.Canvas {
-	driver := fyne.CurrentApp().Driver()
-	windows := driver.AllWindows()
-	if len(windows) == 0 {
-		return nil
-	}
-	if c := driver.CanvasForObject(v); c != nil {
-		return c
-	}
-	return windows[0].Canvas()
-}
-
-func (v *View) canvasScale() float32 {
-	const far = 10_000
-	if c := v.canvas(); c != nil {
-		x, _ := c.PixelCoordinateForPosition(fyne.NewPos(far, 0))
-		return float32(x) / far
-	}
-	return 1
-}
+func (v *View) canvas() fyne.Canvas { return kit.CanvasFor(v) }
 
 // update brings the screen into line with the view's state.
 func (v *View) update() {
@@ -247,7 +224,7 @@ func (r renderer) Layout(size fyne.Size) {
 // MinSize is asked before every frame, which makes it the only place to learn that the
 // window has moved to a screen of another scale.
 func (r renderer) MinSize() fyne.Size {
-	if r.view.scale != r.view.canvasScale() {
+	if r.view.scale != kit.PixelScale(r.view) {
 		r.Refresh()
 	}
 	return fyne.NewSize(120, 20)

@@ -59,6 +59,33 @@ func (l *Line) clusterAt(x float32) (found glyph, left, right float32) {
 	return found, left, right
 }
 
+// Caret returns the x of the boundary at an offset. Where two directions meet, it goes with the
+// character before it, which is the one that was just typed.
+func (l *Line) Caret(offset int) float32 {
+	character := max(offset-1, l.Start)
+	for i, g := range l.glyphs {
+		if character < int(g.start) || character >= int(g.end) {
+			continue
+		}
+		var width float32
+		for _, part := range l.glyphs[i:] {
+			if part.start != g.start {
+				break
+			}
+			width += part.advance
+		}
+		share := float32(offset-int(g.start)) / float32(g.end-g.start) // a ligature holds several characters
+		if g.level%2 == 1 {
+			share = 1 - share
+		}
+		return g.x + share*width
+	}
+	if l.RightToLeft { // among the spaces that hang over the edge
+		return 0
+	}
+	return l.Width
+}
+
 // Extents yields the left and right edges of the text from start to end. Text in mixed
 // directions may lie in several pieces.
 func (l *Line) Extents(start, end int) iter.Seq2[float32, float32] {

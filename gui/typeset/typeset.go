@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-text/typesetting/font"
 	"github.com/go-text/typesetting/shaping"
@@ -58,6 +59,11 @@ func New() *Setter {
 		sprites: map[spriteKey]sprite{},
 	}
 }
+
+var shared = sync.OnceValue(New)
+
+// Shared returns the UI thread's Setter, so that each font is loaded once.
+func Shared() *Setter { return shared() }
 
 // Poll tends the search for fonts that text has needed. Text should be set again when the
 // edition changes, and Poll called again for as long as it reports that a search runs.

@@ -30,7 +30,9 @@ linters:
               desc: only gui and main.go import Fyne
         # The layers of docs/architecture.md. Tests may set up any of them.
         approvals:
+          list-mode: lax
           files: ["${base-path}/approvals/**", "!$test"]
+          allow: [agentdesk/approvals]
           deny: [{pkg: agentdesk/, desc: approvals imports nothing else of ours}]
         agent:
           list-mode: lax

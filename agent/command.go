@@ -1,0 +1,18 @@
+package agent
+
+import "context"
+
+// MaxCommands is how many slash commands are taken from an agent, and how many prompts from an MCP server.
+const MaxCommands = 1000
+
+// A Command is something that a prompt can start with, after a slash.
+type Command struct {
+	Name, Description string
+	Hint              string // what may follow the name
+}
+
+// A Commander is a Backend whose agent has commands. They are sent as any prompt is.
+type Commander interface {
+	// Commands starts nothing. It waits a little for an agent that is starting.
+	Commands(ctx context.Context) ([]Command, error)
+}

@@ -46,7 +46,12 @@ type Checkout struct {
 	Project string
 	Branch  string // or the start of a commit's id; empty outside a repository
 	Gone    bool   // the folder has been moved or deleted
+	// Tree is the top of the checkout that holds the folder, or else the folder itself, with links resolved.
+	Tree string
 }
+
+// IsWorktree reports whether the folder is in a linked worktree of its project.
+func (c Checkout) IsWorktree() bool { return c.Tree != c.Project }
 
 // An Entry is a stored message and its place.
 type Entry struct {

@@ -1,5 +1,8 @@
-// Package workspace knows about the folders that agents work in. It reads a repository's files
-// itself and runs nothing, since git would run the repository's own hooks and monitors.
+// Package workspace knows about the folders that agents work in: their projects, checkpoints and worktrees.
+//
+// A Recorder takes snapshots of a folder, and keeps what differs between two as a Delta. A Plan merges
+// deltas with the files as they are now, and applies them. An agent can write a repository's settings,
+// so only Commit runs the hooks, filters and monitors that those name.
 package workspace
 
 import (
@@ -14,24 +17,34 @@ import (
 )
 
 // Locate finds the project of a folder, and the branch that is checked out there. A folder that
-// has gone stays in the repository that held it.
+// has gone stays in the repository that held it. It runs nothing.
 func Locate(folder string) agent.Checkout {
 	if !filepath.IsAbs(folder) { // none, or one that was imported from another system
-		return agent.Checkout{Project: folder, Gone: folder != ""}
+		return agent.Checkout{Project: folder, Tree: folder, Gone: folder != ""}
 	}
 	info, err := os.Stat(folder)
 	found := agent.Checkout{Project: resolved(folder), Gone: errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()}
-	for tree := found.Project; ; tree = filepath.Dir(tree) {
+	found.Tree = found.Project
+	if tree := workTreeOf(found.Project); tree != "" {
 		gitDir := gitDirOf(tree)
-		if head := firstLine(filepath.Join(gitDir, "HEAD")); head != "" {
-			found.Project, found.Branch = projectOf(tree, gitDir), branchOf(head)
-			return found
-		}
-		if tree == filepath.Dir(tree) {
-			return found
-		}
+		found.Project, found.Branch = projectOf(tree, gitDir), branchOf(firstLine(filepath.Join(gitDir, "HEAD")))
+		found.Tree = tree
 	}
+	return found
 }
+
+// workTreeOf is the top of the checkout that holds a folder, or "".
+func workTreeOf(folder string) string {
+	for !isWorkTree(folder) {
+		if folder == filepath.Dir(folder) {
+			return ""
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}
+
+func isWorkTree(folder string) bool { return firstLine(filepath.Join(gitDirOf(folder), "HEAD")) != "" }
 
 // gitDirOf follows the .git file of a worktree or a submodule.
 func gitDirOf(tree string) string {

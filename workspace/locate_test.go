@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -52,14 +53,15 @@ func TestFoldersFallIntoTheProjectsThatGitMakes(t *testing.T) {
 		"shop/cart":    {Project: in("shop"), Branch: "main"},
 		"shop/deleted": {Project: in("shop"), Branch: "main", Gone: true},
 		"shop/module":  {Project: in("shop/module"), Branch: "inner"},
-		"tax":          {Project: in("shop"), Branch: "fix/tax"},
-		"checkout":     {Project: in("bare.git"), Branch: "main"},
+		"tax":          {Project: in("shop"), Tree: in("tax"), Branch: "fix/tax"},
+		"checkout":     {Project: in("bare.git"), Tree: in("checkout"), Branch: "main"},
 		"claims":       {Project: in("claims"), Branch: "fix/tax"},
 		"detached":     {Project: in("detached"), Branch: "0123456"},
 		"broken":       {Project: in("broken")},
 		"plain":        {Project: in("plain")},
 		"moved":        {Project: in("moved"), Gone: true},
 	} {
+		want.Tree = cmp.Or(want.Tree, want.Project)
 		if got := workspace.Locate(in(folder)); got != want {
 			t.Errorf("%s is at %+v, not %+v", folder, got, want)
 		}

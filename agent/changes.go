@@ -1,0 +1,295 @@
+package agent
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// This file has the words for what agents have changed in a folder. A path is relative to the recorded
+// folder, with slashes. One that is not plain text is quoted as in Go, so that it survives JSON.
+
+// A Tally counts changed files and lines.
+type Tally struct {
+	Files   int `json:"files,omitempty"`
+	Added   int `json:"added,omitempty"`
+	Removed int `json:"removed,omitempty"`
+}
+
+// String words the tally: "3 files changed, +22 −3".
+func (t Tally) String() string {
+	added, removed := LineCounts(t.Added, t.Removed)
+	return strings.TrimSuffix(Count(t.Files, "file")+" changed, "+strings.TrimSpace(added+" "+removed), ", ")
+}
+
+// A FileMode is the kind of a recorded file, as git writes it. The empty one is no file.
+type FileMode string
+
+// The modes.
+const (
+	PlainFile      FileMode = "100644"
+	ExecutableFile FileMode = "100755"
+	SymbolicLink   FileMode = "120000"
+)
+
+// A Blob is one version of a file. The zero value is no file.
+type Blob struct {
+	Mode FileMode `json:"mode,omitempty"`
+	ID   string   `json:"id,omitempty"`
+}
+
+// Exists reports whether there is a file.
+func (b Blob) Exists() bool { return b.Mode != "" }
+
+// A FileChange is what happened to one file.
+type FileChange struct {
+	Path    string `json:"path"`
+	OldPath string `json:"oldPath,omitempty"` // set if it was renamed
+	Old     Blob   `json:"old,omitzero"`
+	New     Blob   `json:"new,omitzero"`
+	Added   int    `json:"added,omitempty"`
+	Removed int    `json:"removed,omitempty"`
+	Binary  bool   `json:"binary,omitempty"`
+}
+
+// Paths lists the file's path and, if it was renamed, the old one.
+func (f FileChange) Paths() []string {
+	if f.OldPath != "" {
+		return []string{f.Path, f.OldPath}
+	}
+	return []string{f.Path}
+}
+
+// Remark says what the changed lines do not, such as "new" or "renamed from a.go".
+func (f FileChange) Remark() string {
+	var remarks []string
+	switch {
+	case !f.Old.Exists():
+		remarks = append(remarks, "new")
+	case !f.New.Exists():
+		remarks = append(remarks, "deleted")
+	case f.OldPath != "":
+		remarks = append(remarks, "renamed from "+f.OldPath)
+	}
+	switch {
+	case f.New.Mode == SymbolicLink || f.Old.Mode == SymbolicLink:
+		remarks = append(remarks, "link")
+	case f.New.Mode == ExecutableFile && f.Old.Mode != ExecutableFile:
+		remarks = append(remarks, "made executable")
+	case f.New.Mode == PlainFile && f.Old.Mode == ExecutableFile:
+		remarks = append(remarks, "no longer executable")
+	}
+	if f.Binary {
+		remarks = append(remarks, "binary")
+	}
+	return strings.Join(remarks, ", ")
+}
+
+// An Omission says why a path is not recorded.
+type Omission string
+
+// The reasons, in words for the user.
+const (
+	Ignored    Omission = "ignored"
+	Oversized  Omission = "too large"
+	Nested     Omission = "a repository"
+	Unreadable Omission = "unreadable"
+)
+
+// A LeftOut path is a file or a folder that checkpoints do not cover.
+type LeftOut struct {
+	Path string   `json:"path"`
+	Why  Omission `json:"why"`
+	// Touched says that the file is known to have changed during the turn.
+	Touched bool `json:"touched,omitempty"`
+}
+
+// ListLeftOut words the first few of some paths: ".env (ignored), lib (a repository) and 3 more".
+func ListLeftOut(paths []LeftOut) string {
+	words := make([]string, len(paths))
+	for i, p := range paths {
+		words[i] = fmt.Sprintf("%s (%s)", p.Path, p.Why)
+	}
+	return ListSome(words)
+}
+
+// ListSome words the first few of a list.
+func ListSome(words []string) string {
+	const few = 5
+	if len(words) <= few {
+		return strings.Join(words, ", ")
+	}
+	return strings.Join(words[:few], ", ") + " and " + strconv.Itoa(len(words)-few) + " more"
+}
+
+// TurnChanges sums up what one run changed.
+type TurnChanges struct {
+	Run  string
+	Turn int // counts the conversation's prompts from 1
+	Tally
+	// Note says what a rewind cannot cover. With Unrecorded, that is all of the turn.
+	Note       string
+	Unrecorded bool
+	Rewound    bool
+}
+
+// Changes is what a conversation has done to its folder, at a glance.
+type Changes struct {
+	Turns []TurnChanges // those that changed something or have a note, oldest first
+	Total Tally         // of all turns, less what was rewound or reverted
+	Files []FileChange  // the first few of Total
+	// Undoable is the last restore that can be undone, if there is one.
+	Undoable RestoreKind
+	Comments []Comment // not sent yet
+	// Worktree is set while the conversation is to get one with its first prompt.
+	Worktree *WorktreeOrder
+	// Origin is the user's own folder, if the conversation works in a worktree that AgentDesk made from it.
+	Origin string
+}
+
+// LastTurn is the last that changed files, or 0. With standing, it passes over those that were rewound.
+func (c Changes) LastTurn(standing bool) (turn int) {
+	for _, t := range c.Turns {
+		if t.Files > 0 && (!standing || !t.Rewound) {
+			turn = t.Turn
+		}
+	}
+	return turn
+}
+
+// A Review lists the changes of one turn, or of a whole conversation.
+type Review struct {
+	Root string // the recorded folder
+	Tally
+	Changed []FileChange // fewer than Files, past a limit
+	LeftOut []LeftOut
+}
+
+// A Comment is a remark on one line of a diff.
+type Comment struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	// Removed says that the line is one of the old file, which the change took out.
+	Removed bool   `json:"removed,omitempty"`
+	Quote   string `json:"quote"` // the line's text
+	Text    string `json:"text"`
+}
+
+// CommentsPrompt words comments as one prompt. place gives the path by which the agent finds a file.
+func CommentsPrompt(comments []Comment, place func(path string) string) string {
+	var b strings.Builder
+	b.WriteString("Please address these comments on your changes.")
+	for _, c := range comments {
+		fmt.Fprintf(&b, "\n\n%s:%d", place(c.Path), c.Line)
+		if c.Removed {
+			b.WriteString(" (a line that you removed, numbered as it was)")
+		}
+		fmt.Fprintf(&b, "\n> %s\n%s", c.Quote, c.Text)
+	}
+	return b.String()
+}
+
+// A RestoreKind is a way in which AgentDesk itself changes the files of a folder.
+type RestoreKind string
+
+// The kinds of restore.
+const (
+	Rewind RestoreKind = "rewind" // undoes turns
+	Revert RestoreKind = "revert" // undoes the change to one file, or one hunk of it
+	Bring  RestoreKind = "merge"  // brings a worktree's changes into the main folder
+	Undo   RestoreKind = "undo"   // undoes the last of the others
+)
+
+// A Restore says which one is wanted.
+type Restore struct {
+	Kind RestoreKind
+	// Turn is the first that a Rewind undoes; 0 is the last that stands. For a Revert it is the turn
+	// under review; 0 is the whole conversation.
+	Turn int
+	// File is the change that a Revert undoes. Hunk, from 1, narrows that.
+	File FileChange
+	Hunk int
+}
+
+// A Preview says what a Restore would do.
+type Preview struct {
+	Kind           RestoreKind
+	Root           string
+	Turn, LastTurn int    // of a Rewind
+	Prompt         string // of that turn
+	// Unfinished says that an earlier restore was cut short, and that this is the rest of it.
+	Unfinished bool
+	Files      []PlannedFile
+	LeftOut    []LeftOut
+	// Fingerprint changes with anything that would be written or overwritten.
+	Fingerprint string
+}
+
+// Heading asks the user for leave.
+func (p Preview) Heading() string {
+	switch {
+	case p.Unfinished:
+		return fmt.Sprintf("Finish the %s that was cut short?", p.Kind)
+	case p.Kind == Undo:
+		return "Put the files back as they were?"
+	case p.Kind == Bring:
+		return "Bring the changes into the main folder?"
+	case p.Turn == p.LastTurn:
+		return fmt.Sprintf("Rewind turn %d?", p.Turn)
+	}
+	return fmt.Sprintf("Rewind turns %d to %d?", p.Turn, p.LastTurn)
+}
+
+// Conflicts lists the files that would be left as they are.
+func (p Preview) Conflicts() (paths []string) {
+	for _, f := range p.Files {
+		if f.Conflict != "" {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// A PlannedFile is one line of a Preview.
+type PlannedFile struct {
+	Path string
+	// Action says what is done to it, such as "delete". It is empty if there is a Conflict.
+	Action   string
+	Conflict string // why the file is left as it is
+	// Unnamed says that no tool call named the file, so the change may be someone else's.
+	Unnamed bool
+}
+
+// Remark says what will happen to the file.
+func (f PlannedFile) Remark() string {
+	switch {
+	case f.Conflict != "":
+		return "left as it is: " + f.Conflict
+	case f.Unnamed:
+		return f.Action + "; no tool call named it"
+	}
+	return f.Action
+}
+
+// A WorktreeSetup is what a project's new worktrees need beyond its committed files.
+type WorktreeSetup struct {
+	Copy    []string `json:"copy,omitempty" toml:"copy,omitempty"` // patterns, such as ".env*"
+	Command string   `json:"command,omitempty" toml:"setup,omitempty"`
+}
+
+// A WorktreeOrder asks for a worktree on a new branch.
+type WorktreeOrder struct {
+	From string `json:"from"` // a branch; empty for the commit that is checked out
+	WorktreeSetup
+}
+
+// A WorktreeState says what removing a worktree would mean.
+type WorktreeState struct {
+	Folder, Branch string
+	// Unsaved is work that is neither committed nor in the main folder. While there is any, the worktree stays.
+	Unsaved []string
+	// Ignored are the ignored files that would go with it, other than those of its set-up.
+	Ignored []string
+	// Unmerged says that the branch has commits that no other has, so it stays.
+	Unmerged bool
+}

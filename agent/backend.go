@@ -117,6 +117,12 @@ type Offer struct {
 	Context Context  `json:"context,omitzero"`
 	// Title is the agent's own for the conversation.
 	Title string `json:"title,omitempty"`
+	// Asks says that the agent, as it is set now, is known to ask before each edit.
+	Asks bool `json:"asks,omitempty"`
+	// AskingMode is the ID of the mode that makes it ask, if it has one.
+	AskingMode string `json:"askingMode,omitempty"`
+	// NoPictures says that the agent sees none, whatever its protocol can carry.
+	NoPictures bool `json:"noPictures,omitempty"`
 }
 
 // A Context says how many tokens of the model's context window are in use. Size is 0 where it is unknown.
@@ -143,6 +149,8 @@ type ChoiceValue struct {
 	ID          string `json:"id"`
 	Label       string `json:"label"`
 	Description string `json:"description,omitempty"`
+	// NoPictures marks a model that sees none.
+	NoPictures bool `json:"noPictures,omitempty"`
 }
 
 // ErrNoSuchTool is wrapped by a Toolbox for a tool that is unknown or not enabled.

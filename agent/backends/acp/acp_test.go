@@ -286,7 +286,7 @@ func TestKnownAgentsAreMadeToAsk(t *testing.T) {
 			}
 			offer := c.Offered()
 			offer.Choices = slices.DeleteFunc(offer.Choices, func(c agent.Choice) bool { return c.ID == "fast" })
-			equal(t, "the offer", offer, agent.Offer{Manner: "acts without asking", Choices: []agent.Choice{
+			equal(t, "the offer", offer, agent.Offer{Manner: "acts without asking", AskingMode: "default", NoPictures: true, Choices: []agent.Choice{
 				{ID: "mode", Label: "Mode", Current: "auto", Values: []agent.ChoiceValue{{ID: "auto", Label: "Auto"}, {ID: "default", Label: "Default"}}},
 				{ID: "model", Label: "Model", Current: "large", Values: []agent.ChoiceValue{{ID: "small", Label: "Small"}, {ID: "large", Label: "Large"}}},
 			}})

@@ -65,6 +65,7 @@ type program struct {
 
 	context      agent.Context
 	title        string
+	commands     commandList
 	promptStarts []string
 	noticed      map[string]bool
 	connections  map[string]agent.Connection // the addresses that the user was asked to open

@@ -256,12 +256,16 @@ func (p *program) offer() agent.Offer {
 }
 
 func (p *program) offerLocked() agent.Offer {
-	o := agent.Offer{Manner: p.manner(), Context: p.context, Title: p.title}
+	o := agent.Offer{Manner: p.manner(), Context: p.context, Title: p.title, NoPictures: !p.hello.AgentCapabilities.PromptCapabilities.Image}
 	for _, s := range p.settings {
 		o.Choices = append(o.Choices, s.Choice)
 	}
+	o.Asks = p.dialect.key != "" && !p.actsUnasked()
+	if m, modes := p.settings.of(mode), p.dialect.askingModes; m != nil && modes != nil && m.offers(modes[0]) {
+		o.AskingMode = modes[0]
+	}
 	if p.history != nil { // a program that only reads a session has not been made to ask
-		o.Manner = ""
+		o.Manner, o.Asks = "", false
 	}
 	p.client.Offer(o)
 	return o

@@ -99,7 +99,7 @@ func TestAFolderThatHasGoneGetsANewPlace(t *testing.T) {
 		t.Error("the conversations went to a folder that does not exist")
 	}
 	d.Tell(controller.MoveFolder{From: shop, To: moved})
-	if got := d.View(inside).Checkout; got != (agent.Checkout{Project: moved, Branch: "main"}) || d.View(beside).Conversation.Folder != shop+"ping" {
+	if got := d.View(inside).Checkout; got != (agent.Checkout{Project: moved, Tree: moved, Branch: "main"}) || d.View(beside).Conversation.Folder != shop+"ping" {
 		t.Errorf("the folder is at %+v, and the one beside it is %s", got, d.View(beside).Conversation.Folder)
 	}
 	if got := d.Ended(inside, d.Say(inside, "where")).Text(); got != filepath.Join(moved, "cart") {

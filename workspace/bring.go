@@ -3,15 +3,14 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/storage/folders"
 )
 
 // A broughtFile is a worktree's file as it was when it was brought into the main folder.
@@ -77,25 +76,18 @@ func (f fork) base(ctx context.Context, path string) (version, error) {
 
 // AddWorktree adds all that a worktree has changed, committed or not, to a plan for its Origin.
 func (p *Plan) AddWorktree(w *Worktree) error {
-	f, err := w.fork(p.recorder.ctx)
-	if err != nil {
+	if err := p.addFork(w); err != nil {
 		return err
 	}
-	source, err := openDisk(w.Folder)
-	if err != nil {
-		return err
-	}
-	p.sources = append(p.sources, source)
-	for path := range f.differing {
-		if err := p.addFrom(source, f, path); err != nil {
-			return err
-		}
-	}
-	// What was brought before and has changed since would collide with itself.
-	for name, earlier := range w.Brought {
+	// A file that was brought before and has changed since would collide with itself.
+	for name, earlier := range w.brought() {
 		path := pathOf(name)
-		current, err := source.read(path)
-		if s := p.steps[path]; err != nil || s != nil && !errors.Is(s.conflict, errCollision) && s.writes() {
+		s := p.steps[path]
+		if s != nil && s.writes() && !s.merged {
+			continue
+		}
+		current, err := p.source.read(path)
+		if err != nil || s != nil && s.writes() && current.Blob == earlier.version().Blob {
 			continue
 		}
 		delete(p.steps, path)
@@ -106,10 +98,26 @@ func (p *Plan) AddWorktree(w *Worktree) error {
 	return nil
 }
 
-func (p *Plan) addFrom(source *disk, f fork, path string) error {
+func (p *Plan) addFork(w *Worktree) error {
+	f, err := w.fork(p.recorder.ctx)
+	if err != nil {
+		return err
+	}
+	if p.source, err = openDisk(w.Folder); err != nil {
+		return err
+	}
+	for path := range f.differing {
+		if err := p.addFrom(f, path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) addFrom(f fork, path string) error {
 	const submodule = "160000"
-	current, err := source.read(path)
-	if kind, _, _ := source.typeOf(path + "/.git"); strings.HasSuffix(path, "/") || f.differing[path].Mode == submodule || kind.IsDir() {
+	current, err := p.source.read(path)
+	if _, nested, _ := p.source.typeOf(strings.TrimSuffix(path, "/") + "/.git"); nested || f.differing[path].Mode == submodule {
 		err = errRepository
 	}
 	if err != nil {
@@ -123,114 +131,34 @@ func (p *Plan) addFrom(source *disk, f fork, path string) error {
 	return p.add(change{path, base, current})
 }
 
-// NoteBrought remembers the named files as they are now. With none, it forgets them all.
+func (w *Worktree) broughtPath() string { return w.Folder + ".brought" }
+
+// brought has, by name, the files as they were last brought into Origin.
+func (w *Worktree) brought() map[string]broughtFile {
+	files := map[string]broughtFile{}
+	content, _ := os.ReadFile(w.broughtPath()) // without it, more files count as conflicts
+	_ = json.Unmarshal(content, &files)
+	return files
+}
+
+// NoteBrought remembers the named files as they are now.
 func (w *Worktree) NoteBrought(names []string) error {
 	source, err := openDisk(w.Folder)
 	if err != nil {
 		return err
 	}
 	defer source.close()
-	if w.Brought == nil || len(names) == 0 {
-		w.Brought = map[string]broughtFile{}
-	}
+	files := w.brought()
 	for _, name := range names {
 		mode, content, _ := readFile(source.root, pathOf(name)) // it may have been deleted
-		w.Brought[name] = broughtFile{mode, content}
+		files[name] = broughtFile{mode, content}
 	}
-	return w.save()
-}
-
-// Inspect says what removing a worktree would mean. The recorder is that of its Origin.
-func (r *Recorder) Inspect(w *Worktree) (state agent.WorktreeState, err error) {
-	state = agent.WorktreeState{Folder: w.Folder, Branch: w.Branch}
-	if state.Unmerged, err = w.unmerged(r.ctx); err != nil || Locate(w.Folder).Gone {
-		return state, err
-	}
-	plan, err := r.NewPlan()
-	if err != nil {
-		return state, err
-	}
-	defer plan.Close()
-	// If the main folder has lost what was brought into it, that is unsaved again.
-	if err := plan.AddWorktree(&Worktree{Folder: w.Folder, Origin: w.Origin}); err != nil {
-		return state, err
-	}
-	codes, err := status(r.ctx, w.Folder)
-	if err != nil {
-		return state, err
-	}
-	for _, path := range slices.Sorted(maps.Keys(codes)) {
-		switch s := plan.steps[path]; {
-		case codes[path] != ignored && (s == nil || s.conflict != nil || s.writes()):
-			state.Unsaved = append(state.Unsaved, nameOf(path))
-		case codes[path] == ignored && !slices.Contains(w.Prepared, path) && !isCopy(plan.sources[0], plan.disk, path):
-			state.Ignored = append(state.Ignored, nameOf(path))
-		}
-	}
-	hidden, err := w.hiddenWork(r.ctx)
-	state.Unsaved = append(state.Unsaved, hidden...)
-	return state, err
-}
-
-func isCopy(a, b *disk, path string) bool {
-	one, _ := a.read(path) // what cannot be read is no copy
-	other, _ := b.read(path)
-	return one.Exists() && one.Blob == other.Blob
-}
-
-// unmerged reports whether the worktree's branch has commits that no other branch has.
-func (w *Worktree) unmerged(ctx context.Context) (bool, error) {
-	ref, g := "refs/heads/"+w.Branch, inert(w.Origin)
-	if err := g.run(ctx, "show-ref", "--verify", "--quiet", ref); exitStatus(err) == 1 {
-		return false, nil // it has been renamed or deleted
-	}
-	holders, err := g.line(ctx, "for-each-ref", "--format=%(refname)", "--contains", ref, "refs/heads")
-	return holders == ref, err
-}
-
-// hiddenWork lists what would be lost with a worktree although `git status` does not show it.
-func (w *Worktree) hiddenWork(ctx context.Context) (work []string, err error) {
-	g := inert(w.Folder)
-	holder, unlisted := g.line(ctx, "for-each-ref", "--count=1", "--contains", "HEAD", "refs/heads", "refs/tags")
-	if holder == "" {
-		work = append(work, "commits that are on no branch")
-	}
-	if _, err := os.Stat(filepath.Join(gitDirOf(w.Folder), "modules")); err == nil {
-		work = append(work, "the repositories of its submodules")
-	}
-	files, err := g.fields(ctx, "ls-files", "-z", "-v")
-	for _, file := range files {
-		const watched = 'H' // any other letter is a file whose changes git was told to overlook
-		if file[0] == watched {
-			continue
-		}
-		if _, err := os.Lstat(filepath.Join(w.Folder, file[2:])); err == nil {
-			work = append(work, nameOf(file[2:]))
-		}
-	}
-	return work, cmp.Or(unlisted, err)
-}
-
-// ErrHoldsWork is wrapped by the refusal to remove a worktree.
-var ErrHoldsWork = errors.New("the worktree holds work that would be lost")
-
-// Remove removes a worktree unless it holds unsaved work, or ignored files other than those that the
-// user has agreed to lose. Its branch goes too, if another one has all its commits.
-func (r *Recorder) Remove(w *Worktree, agreed []string) error {
-	state, err := r.Inspect(w)
+	content, err := json.Marshal(files)
 	if err != nil {
 		return err
 	}
-	unagreed := slices.DeleteFunc(state.Ignored, func(name string) bool { return slices.Contains(agreed, name) })
-	if work := append(state.Unsaved, unagreed...); len(work) > 0 {
-		return fmt.Errorf("%w: %s", ErrHoldsWork, agent.ListSome(work))
-	}
-	g := inert(w.Origin)
-	if err := g.run(r.ctx, "worktree", "remove", "--force", w.Folder); err != nil && !Locate(w.Folder).Gone {
-		return err
-	}
-	if !state.Unmerged {
-		_ = g.run(r.ctx, "branch", "--quiet", "-D", w.Branch) // it may be gone, or checked out elsewhere
-	}
-	return os.Remove(w.recordPath())
+	return folders.WriteFile(w.broughtPath(), content)
 }
+
+// ForgetBrought is for when the main folder has been put back.
+func (w *Worktree) ForgetBrought() error { return os.RemoveAll(w.broughtPath()) }

@@ -39,6 +39,11 @@ func status(ctx context.Context, root string) (map[string]string, error) {
 	return codes, err
 }
 
+// Files lists the paths below a folder in a repository that are not ignored.
+func Files(ctx context.Context, folder string) ([]string, error) {
+	return inert(folder).fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+}
+
 // Uncommitted names the files that differ from a repository's last commit.
 func Uncommitted(ctx context.Context, root string) (names []string, err error) {
 	codes, err := status(ctx, root)

@@ -20,7 +20,7 @@ type Plan struct {
 	recorder *Recorder
 	disk     *disk
 	steps    map[string]*step // by path
-	sources  []*disk          // other folders that its versions are read from
+	source   *disk            // the worktree that it brings in, if any
 }
 
 // A step takes one file from what is on disk to what it is to be.
@@ -43,8 +43,9 @@ func (r *Recorder) NewPlan() (*Plan, error) {
 
 // Close releases the folder.
 func (p *Plan) Close() {
-	for _, d := range append(p.sources, p.disk) {
-		d.close()
+	p.disk.close()
+	if p.source != nil {
+		p.source.close()
 	}
 }
 

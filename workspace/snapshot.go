@@ -27,6 +27,33 @@ func holdsHome(folder string) bool {
 	return err == nil && Contains(folder, home) || folder == filepath.Dir(folder)
 }
 
+// Overlaps reports whether an agent that works in a folder may change the files below a root.
+func Overlaps(folder, root string) bool {
+	own := RootOf(folder)
+	return Contains(root, own) || Contains(own, root) && !holdsHome(own)
+}
+
+// Covers reports whether the latest snapshot has gone into a folder. It has not if that is ignored.
+func (r *Recorder) Covers(folder string) bool {
+	rest, err := filepath.Rel(r.root, resolved(folder))
+	if err != nil || rest == "." {
+		return true
+	}
+	at := &r.index.Top
+	for name := range strings.SplitSeq(rest, string(filepath.Separator)) {
+		at = cmp.Or(at.Children[name], &node{})
+	}
+	return at.IsDir && !at.Ignored
+}
+
+// Latest is the last snapshot, or else a new one.
+func (r *Recorder) Latest() (string, error) {
+	if r.index == nil || r.index.Commit == "" {
+		return r.Snapshot()
+	}
+	return r.index.Commit, nil
+}
+
 // Snapshot records the folder as it is now, and returns the id of a commit. Its message lists what was left out.
 func (r *Recorder) Snapshot() (string, error) {
 	if holdsHome(r.root) { // it would copy the user's keys, too

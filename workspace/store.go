@@ -217,14 +217,14 @@ func (r *Recorder) Compact(keep []string) error {
 	return r.git().run(r.ctx, "repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index")
 }
 
-// Purge deletes all but these commits. The next snapshot has to read every file again.
+// Purge deletes all but these commits and what the folder holds now.
 func (r *Recorder) Purge(keep []string) error {
-	r.index = nil
 	if len(keep) == 0 {
+		r.index = nil
 		return os.RemoveAll(r.dir)
 	}
-	if err := os.RemoveAll(filepath.Join(r.dir, indexFile)); err != nil {
-		return err
+	if _, err := r.Snapshot(); err != nil {
+		r.index = &index{unsaved: true}
 	}
 	return r.Compact(keep)
 }

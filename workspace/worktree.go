@@ -17,7 +17,7 @@ import (
 	"agentdesk/storage/folders"
 )
 
-// Worktrees is the folder that holds the worktrees that AgentDesk has made, each with a file about it.
+// Worktrees is the folder that holds the worktrees that AgentDesk has made. Beside each are files about it.
 type Worktrees string
 
 // A Worktree is a second checkout of a repository, on a branch of its own.
@@ -27,8 +27,6 @@ type Worktree struct {
 	Branch string
 	// Prepared lists the ignored folders that its set-up has left, which hold nobody's work.
 	Prepared []string
-	// Brought has, by name, the files that were last brought into Origin.
-	Brought map[string]broughtFile
 }
 
 // Find returns the worktree that holds a folder, or nil. It runs nothing.

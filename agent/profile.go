@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -102,6 +104,11 @@ type Server struct {
 	Headers []Value  `toml:"headers,omitempty"`
 	Query   []Value  `toml:"query,omitempty"`
 	Off     bool     `toml:"off,omitempty"` // it is never started, and agents do without its tools
+}
+
+// Identity is what rules are tied to, as for a Profile. It has a hash, since an argument may be a secret.
+func (s Server) Identity() string {
+	return fmt.Sprintf("%s\n%x", s.Name, sha256.Sum256(fmt.Appendf(nil, "%q %q %q", s.URL, s.Command, s.Args)))
 }
 
 // A Duration is written in settings as "90s" or "5m".

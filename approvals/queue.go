@@ -33,6 +33,9 @@ type Ticket struct {
 	Agent        string
 	Arrived      time.Time
 	Request      Request
+	// Advice is replaced, and never changed, when the rules change.
+	Advice *Advice
+	Origin Origin `json:"-"`
 
 	place uint64
 }
@@ -140,6 +143,16 @@ func (q *Queue) Ticket(key string) (Ticket, bool) {
 		return w.ticket, true
 	}
 	return Ticket{}, false
+}
+
+// Advise replaces the advice on a request, if that still waits.
+func (q *Queue) Advise(key string, advice *Advice) {
+	q.mu.Lock()
+	if w, ok := q.waiting[key]; ok {
+		w.ticket.Advice, q.ordered = advice, nil
+	}
+	q.mu.Unlock()
+	q.changed()
 }
 
 // Waiting lists the requests, oldest first. The slice is shared: do not change it.

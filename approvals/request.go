@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -31,6 +32,9 @@ type Request struct {
 	ID    string `json:"id"`
 	Kind  Kind   `json:"kind"`
 	Title string `json:"title,omitempty"` // the agent's summary, reason or question
+	// Reason is why the agent wants to run a command, where Title does not say.
+	Reason string `json:"reason,omitempty"`
+	Plan   string `json:"plan,omitempty"` // as Markdown, if the request is for leave to carry it out
 
 	Call    string          `json:"call,omitempty"` // the ID of the tool call that it is about, if there is one
 	Tool    string          `json:"tool,omitempty"`
@@ -51,6 +55,20 @@ type Request struct {
 	Broad bool `json:"broad,omitempty"`
 
 	Deadline time.Time `json:"deadline,omitzero"`
+
+	Effect Effect `json:"-"`
+}
+
+// An Effect is what a backend knows that a call will do. It is never stored or sent, so no agent can claim one.
+type Effect struct {
+	// Local says that it is done on this machine. Server identifies the MCP server that does it on another.
+	Local  bool
+	Server string
+	// Folder is where a command runs, if that is given but not among its arguments.
+	Folder string
+	// At most one of these is set, for a call that does nothing else.
+	Writes, Reads []string
+	Fetches       string
 }
 
 // An Edit is a change to a file. Old and New are all of the file or, if Line is set, whole lines of it.
@@ -69,6 +87,7 @@ type Option struct {
 	ID     string `json:"id"`
 	Label  string `json:"label"`
 	Allows bool   `json:"allows"`
+	Covers string `json:"covers,omitempty"` // what we know it to reach, beyond this call
 }
 
 // A Decider is who or what settled a request.
@@ -99,12 +118,20 @@ type Decision struct {
 	Name   string          `json:"name,omitempty"`   // the picked file's base name
 	// Text is the picked file, the clipboard or the selection. It is sent but never recorded.
 	Text string `json:"text,omitempty"`
+
+	Rules []UsedRule `json:"rules,omitempty"` // that made it
+}
+
+// A UsedRule is a rule as it read when it decided.
+type UsedRule struct {
+	ID   int64  `json:"id"`
+	Name string `json:"name"`
 }
 
 // Admit makes a person's decision of d, and refuses one that the protocol could not carry:
 // an approval whose edits were dropped on the way would run what the person had corrected.
 func (r Request) Admit(d Decision) (Decision, error) {
-	d.By = ByUser
+	d.By, d.Rules = ByUser, nil
 	if d.Option != "" && !slices.ContainsFunc(r.Options, func(o Option) bool { return o.ID == d.Option && o.Allows == d.Approved }) {
 		return d, errors.New("the agent did not offer that choice")
 	}
@@ -119,6 +146,9 @@ func (r Request) Admit(d Decision) (Decision, error) {
 	}
 	return d, nil
 }
+
+// NeedsPrompt reports whether d denies with words that the protocol cannot carry back.
+func (r Request) NeedsPrompt(d Decision) bool { return !d.Approved && d.Reason != "" && !r.TakesReason }
 
 // Answered reports whether someone decided, as opposed to the request going away.
 func (d Decision) Answered() bool { return d.By == ByUser || d.By == ByRule }
@@ -150,6 +180,18 @@ func (d Decision) Summary() string {
 	return summary
 }
 
+// Explanation is Summary with the rules that decided.
+func (d Decision) Explanation() string {
+	var names []string
+	for _, rule := range d.Rules {
+		names = append(names, rule.Name)
+	}
+	if names == nil {
+		return d.Summary()
+	}
+	return d.Summary() + " (" + strings.Join(names, "; ") + ")"
+}
+
 // A Record is a request and, once it is settled, its decision.
 type Record struct {
 	Key      string    `json:"key,omitempty"` // its Ticket's
@@ -163,5 +205,5 @@ func (r Record) Summary() string {
 	if r.Request.Kind == Approval && r.Decision.Args != nil {
 		return "Approved with edits"
 	}
-	return r.Decision.Summary()
+	return r.Decision.Explanation()
 }

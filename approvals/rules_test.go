@@ -1,77 +1,277 @@
 package approvals
 
-import "testing"
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
 
-func shell(command string) Request { return Request{Kind: Approval, Tool: "bash", Command: command} }
+// project makes a home folder with a project, and a link that leads out of that.
+func project(t testing.TB) Origin {
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	shop := filepath.Join(home, "shop")
+	for _, folder := range []string{"shop/cart/deep", "shop/.git", "shop/config", "notes/old", "data"} {
+		must(t, os.MkdirAll(filepath.Join(home, folder), 0o700))
+	}
+	for link, target := range map[string]string{"out": "../notes/old", "dangling": "../new", "loop": "loop", "inner": "cart/deep", "hooks": ".git", ".claude": "config"} {
+		must(t, os.Symlink(target, filepath.Join(shop, link)))
+	}
+	return Origin{Agent: "agent", AgentName: "Agent", Conversation: "here", Folder: shop, Tree: shop, Project: shop,
+		Home: home, Own: []string{filepath.Join(home, "data")}}
+}
 
-func call(tool, args string) Request { return Request{Kind: Approval, Tool: tool, Args: []byte(args)} }
-
-func rule(t *testing.T, r Request, allow bool, scope Scope) Rule {
+func must(t testing.TB, err error) {
 	t.Helper()
-	made, err := NewRule("agent", Ticket{Conversation: "here", Request: r}, Decision{Approved: allow}, scope)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return made
 }
 
-func TestRules(t *testing.T) {
-	everywhere, anyArgs := Scope{AllConversations: true}, Scope{AnyArguments: true}
-	write := call("write", `{}`)
-	write.Edits = []Edit{{Path: "a", New: "one"}}
-	otherWrite := write
-	otherWrite.Edits = []Edit{{Path: "a", New: "two"}}
-	readWithCommand := call("read", `{}`)
+// command is a request to run a line here, with more arguments as JSON members.
+func command(line string, more ...string) Request {
+	quoted, _ := json.Marshal(line)
+	args := "{" + strings.Join(append([]string{`"command":` + string(quoted)}, more...), ",") + "}"
+	return Request{Kind: Approval, Tool: "Bash", Title: line, Command: line, Args: []byte(args), Effect: Effect{Local: true}}
+}
+
+func tool(name, args string) Request { return Request{Kind: Approval, Tool: name, Args: []byte(args)} }
+
+func local(e Effect) Request {
+	e.Local = true
+	return Request{Kind: Approval, Tool: "tool", Effect: e}
+}
+
+func prefix(allow bool, words string) Rule {
+	return Rule{Allow: allow, Kind: CommandRule, Words: strings.Fields(words)}
+}
+
+func verdict(rules []Rule, from Origin, r Request) string {
+	d, ruled := Decide(rules, from, r)
+	switch {
+	case !ruled:
+		return "ask"
+	case d.Approved:
+		return "allow"
+	}
+	return "deny"
+}
+
+func expect(t *testing.T, want string, rules []Rule, from Origin, requests ...Request) {
+	t.Helper()
+	for _, r := range requests {
+		if got := verdict(rules, from, r); got != want {
+			t.Errorf("%s, want %s: %.100s %+v", got, want, r.Args, r.Effect)
+		}
+	}
+}
+
+// offered makes a rule of a request's offer, counted from the narrowest.
+func offered(t *testing.T, from Origin, r Request, offer int, allow bool, reach Reach) Rule {
+	t.Helper()
+	rule, err := NewRule(r, from, Decision{Approved: allow}, Scope{Advise(nil, from, r).Parts[0].Offers[offer].Match, reach})
+	must(t, err)
+	return rule
+}
+
+func TestRulesOnCommands(t *testing.T) {
+	from := project(t)
+	rules := []Rule{prefix(true, "go test"), prefix(true, "git"), prefix(false, "git push"), prefix(true, "tail"), prefix(true, "find"),
+		prefix(true, "printf"), prefix(true, "test"), prefix(true, "timeout 60 go test"), prefix(true, "env"), prefix(true, "sh"), prefix(false, "rm -r")}
+	for want, lines := range map[string][]string{
+		"allow": {"go test", "go test ./x -run A", `'go' "te"st`, "go test 2>&1 | tail -5", "go test >/dev/null 2>/dev/null", "go test &>/dev/null",
+			"(go test; git status) && { git log || tail x; }", "go test \\\n  ./x # why", "! go test", "tail < x", `go test -run 'A$|B*' "x$"`,
+			"cd cart && go test", "cd " + from.Tree + "/cart; cd deep; go test", "cd inner && go test", "git stash push", "git commit -m push",
+			"git show HEAD~1 HEAD@{1}", "timeout 60 go test ./x", "find . -name '*.go'", `git commit -m "then git push"`},
+		"ask": {"go", "go testing", "go vet", "go test && go vet", "go test | sh", "go test $(git log)", "go test `rm x`", "go test <(git log)", "go test $X", `go test "$X"`,
+			"go test *", "go test {a,b}", "go test ~/x", "go test $'x'", "go test > out.txt", "go test >> x", "go test 2>x", "go test >&x", "go test <>x", "go test &>x",
+			"go test &>/dev/null rm x", "{ go test; } > x", "go test {fd}>/dev/null", "tail </dev/tcp/x/1", "A=b go test", "A=b; go test", "export A=b; go test",
+			"printf -v PATH x; go test", "test -v 'a[$(rm x)]'", "go() { git log; }; go test", "./go test", "/usr/bin/go test", "go test &", "for x in a; do go test; done",
+			"cd .. && go test", "cd / && go test", "cd; go test", "cd - && go test", "cd out && go test", "cd out/.. && go test", "cd missing; go test", "cd loop; go test",
+			"cd cart; cd ../..; go test", "pushd /; go test", "cd cart", "go test '", "go test\r#; rm x", "go test \"$\\\n(rm x)\"", "go test # \\\nrm x",
+			"env rm x", "env", "sh -c 'rm x'", "timeout 60 rm x", "find . -delete", "find . -exec rm {} +", "tail <<E\nx\nE", "git pus?", "# only words",
+			"go test " + strings.Repeat("x", 32<<10), strings.Repeat("( ", 20) + "go test" + strings.Repeat(" )", 20), strings.Repeat("go test;", 101)},
+		"deny": {"git push", "true; git push", "go test && git push origin", "go test | git push", "echo $(git push)", "echo `git push`", "A=$(git push)", "cat <(git push)",
+			"/usr/bin/git push", `"g"it pu\sh`, "git -C . push", "git --no-pager push", "sudo -u x git push", "env A=b git push", "A=b git push", "sh -c 'true; git push'",
+			`bash -lc "sudo sh -c 'git push'"`, "eval git push", "xargs git push", "command git push", "time git push", "nohup git push &", "f() { git push; }",
+			"if true; then git push; fi", "git push $X > out", "find . -exec git push ';'", "sh <<E\ngit push\nE", "cat <<E\n$(git push)\nE", "rm x -r", "env -S 'git push'"},
+	} {
+		for _, line := range lines {
+			expect(t, want, rules, from, command(line))
+		}
+	}
+}
+
+func TestTheOtherArgumentsOfACommandCount(t *testing.T) {
+	from, rules := project(t), []Rule{prefix(true, "go test")}
+	with := func(members ...string) Request { return command("go test", members...) }
+	foreign, elsewhere := with(), with()
+	foreign.Tool, elsewhere.Effect.Folder = "PowerShell", ".."
+	expect(t, "allow", rules, from, with(`"description":"x"`, `"timeout":5`), with(`"workdir":"cart"`), with(fmt.Sprintf(`"cwd":%q`, from.Tree)),
+		with(`"dangerouslyDisableSandbox":false`, `"env":{}`))
+	expect(t, "ask", rules, from, with(`"workdir":".."`), with(`"cwd":"out"`), with(`"cwd":"~"`), with(`"cwd":["/"]`), with(`"env":{"PATH":"x"}`),
+		with(`"dangerouslyDisableSandbox":true`), with(`"command":"rm x"`), with(`"cmd":"rm x"`), with(`"args":["x"]`), with(`"shell":"fish"`), foreign, elsewhere)
+	expect(t, "allow", []Rule{offered(t, from, foreign, 0, true, InProject)}, from, foreign)
+}
+
+func TestWhereAndForWhomARuleHolds(t *testing.T) {
+	from := project(t)
+	another, elsewhere := from, from
+	another.Agent, another.Conversation = "another", "there"
+	elsewhere.Conversation, elsewhere.Project = "there", from.Home
+	here, remote, server := command("go test"), command("go test"), command("go test")
+	remote.Effect, server.Effect = Effect{}, Effect{Server: "ci\n1"}
+	rule := func(r Request, reach Reach) []Rule { return []Rule{offered(t, from, r, 1, true, reach)} }
+
+	expect(t, "allow", rule(here, InProject), another, here)
+	expect(t, "ask", rule(here, InProject), elsewhere, here)
+	expect(t, "ask", rule(here, InConversation), another, here)
+	expect(t, "allow", rule(here, Everywhere), elsewhere, here)
+	expect(t, "ask", rule(here, Everywhere), from, remote, server)
+	expect(t, "allow", rule(remote, Everywhere), from, remote)
+	expect(t, "ask", rule(remote, Everywhere), another, remote)
+	expect(t, "ask", rule(remote, Everywhere), from, server)
+	expect(t, "allow", rule(server, Everywhere), another, server)
+	expect(t, "ask", rule(server, Everywhere), from, here, remote)
+	expect(t, "deny", []Rule{prefix(false, "go")}, from, here, remote, server)
+	expect(t, "ask", []Rule{{Allow: true, Off: true, Kind: CommandRule, Words: []string{"go"}}}, from, here)
+}
+
+func TestAnExactRuleIgnoresOnlyWhatDescribes(t *testing.T) {
+	from := project(t)
+	seen, issue := command("node test.js > log", `"description":"Run it"`), tool("create_issue", `{"description":"one","cents":9007199254740992}`)
+	rules := []Rule{offered(t, from, seen, 0, true, InProject), offered(t, from, issue, 0, true, Everywhere)}
+	again := command(seen.Command, `"description":"Once more"`, fmt.Sprintf(`"cwd":%q`, from.Folder))
+	again.Title, again.Tool = "Another title", "shell"
+	expect(t, "allow", rules, from, again, issue)
+	expect(t, "ask", rules, from, command("node test.js > other"), command(seen.Command, `"cwd":"/"`), command(seen.Command, `"dangerouslyDisableSandbox":true`),
+		tool("create_issue", `{"description":"two","cents":9007199254740992}`), tool("create_issue", `{"description":"one","cents":9007199254740993}`))
+	expect(t, "deny", append(rules, prefix(false, "node")), from, again)
+}
+
+func TestRulesOfFormat1KeepTheirReach(t *testing.T) {
+	from := project(t)
+	var rules []Rule
+	must(t, json.Unmarshal([]byte(`[{"id":1,"allow":true,"agent":"agent","tool":"Bash","exact":"ba2cffb812e22e5c8a4fc4e8dcef5e4c86b5e8bd2395d025587aadfe8567af61"},
+		{"id":2,"allow":true,"agent":"agent","conversation":"here","tool":"read"}]`), &rules))
+	readWithCommand := tool("read", `{}`)
 	readWithCommand.Command = "rm x"
-	rules := []Rule{
-		rule(t, shell("git status"), true, everywhere),
-		rule(t, call("read", `{}`), true, anyArgs),
-		rule(t, call("read", `{"path":"key"}`), false, everywhere),
-		rule(t, call("pay", `{"cents":9007199254740992}`), true, everywhere),
-		rule(t, write, true, everywhere),
+	expect(t, "allow", rules, from, command("git status", `"description":"Look"`), tool("read", `{"path":"x"}`))
+	expect(t, "ask", rules, from, command("git status", `"description":"Look again"`), command("git status -s"), readWithCommand, Request{Kind: Clipboard, Tool: "read"})
+	from.Agent = "another"
+	expect(t, "ask", rules, from, command("git status", `"description":"Look"`), tool("read", `{}`))
+}
+
+func TestRulesOnEdits(t *testing.T) {
+	from, rules := project(t), []Rule{{Allow: true, Conversation: "here", Kind: EditRule}}
+	write := func(paths ...string) Request { return local(Effect{Writes: paths}) }
+	expect(t, "allow", rules, from, write("a.go", from.Tree+"/cart/new/b.go"), write("inner/x"), write(".gitignore"))
+	for _, path := range []string{"../x", from.Tree + "2/x", "out/x", "out/../x", "dangling", "loop", "~/x", ".git/config", ".GIT/config", "cart/.git", "hooks/config",
+		".claude/settings.json", "config/settings.json", "cart/.mcp.json", "opencode.json", ".g\u200cit/config", "file:///etc/x"} {
+		expect(t, "ask", rules, from, write("a.go", path))
 	}
-	for _, c := range []struct {
-		name, agent, conversation string
-		request                   Request
-		want                      string
-	}{
-		{"the same command", "agent", "there", shell("git status"), "allow"},
-		{"a second command", "agent", "here", shell("git status; rm -r x"), "ask"},
-		{"a substitution", "agent", "here", shell("git status $(rm x)"), "ask"},
-		{"another agent", "other", "here", shell("git status"), "ask"},
-		{"any arguments", "agent", "here", call("read", `{"path":"x"}`), "allow"},
-		{"another conversation", "agent", "there", call("read", `{"path":"x"}`), "ask"},
-		{"a tool that now has a command", "agent", "here", readWithCommand, "ask"},
-		{"deny beside allow", "agent", "here", call("read", `{ "path": "key" }`), "deny"},
-		{"a number that rounds the same", "agent", "here", call("pay", `{"cents":9007199254740993}`), "ask"},
-		{"a repeated key", "agent", "here", call("pay", `{"cents":1,"cents":9007199254740992}`), "ask"},
-		{"another edit", "agent", "here", otherWrite, "ask"},
-		{"the clipboard", "agent", "here", Request{Kind: Clipboard, Tool: "read"}, "ask"},
-	} {
-		got := "ask"
-		if d, ok := Decide(rules, c.agent, c.conversation, c.request); ok {
-			got = map[bool]string{true: "allow", false: "deny"}[d.Approved]
-		}
-		if got != c.want {
-			t.Errorf("%s: %s, want %s", c.name, got, c.want)
-		}
+	expect(t, "ask", rules, from, Request{Kind: Approval, Tool: "edit", Effect: Effect{Writes: []string{"a.go"}}})
+
+	worktree := from
+	worktree.Tree = filepath.Join(from.Own[0], "worktrees", "one")
+	worktree.Folder = worktree.Tree
+	expect(t, "allow", rules, worktree, write("a.go"))
+	expect(t, "ask", rules, worktree, write("../two/a.go"), write(from.Tree+"/a.go"))
+
+	holdsOurs, home := from, from
+	holdsOurs.Own = []string{filepath.Join(from.Tree, "cart")}
+	expect(t, "ask", rules, holdsOurs, write("cart/settings.toml"))
+	home.Folder, home.Tree, home.Project = from.Home, from.Home, from.Home
+	expect(t, "ask", rules, home, write("notes/x"))
+	if proposed := Advise(nil, home, write("notes/x")).Parts[0].Proposal(); proposed.Kind != ExactRule {
+		t.Errorf("in the home folder, the proposal is %s", proposed)
 	}
 }
 
-func TestNoRuleIsWiderThanWhatWasSeen(t *testing.T) {
-	for name, r := range map[string]Request{
-		"a shell":          shell("ls"),
-		"a generic method": {Kind: Approval, Tool: "approve_tool", Broad: true},
-		"a file pick":      {Kind: File, Tool: "pick_file"},
-		"a nameless tool":  {Kind: Approval},
+func TestRulesOnReadingAndFetching(t *testing.T) {
+	from := project(t)
+	read := func(path string) Request { return local(Effect{Reads: []string{path}}) }
+	fetch := func(address string) Request { return local(Effect{Fetches: address}) }
+	rules := []Rule{offered(t, from, read("../notes/old/a"), 1, true, InProject), offered(t, from, fetch("https://go.dev/doc"), 1, true, InProject)}
+	expect(t, "allow", rules, from, read(from.Home+"/notes/old/deep/b"), read("out/b"), fetch("http://GO.dev/x?y"))
+	expect(t, "ask", rules, from, read("../notes/a"), read("../notes/old/../a"), read("../notes/older"), local(Effect{Writes: []string{"out/b"}}),
+		fetch("https://go.dev.example/"), fetch("https://go.dev@example/"), fetch("https://x.go.dev/"), fetch("https://go.dev:8080/"), fetch("file://go.dev/x"))
+	expect(t, "deny", []Rule{{Kind: ReadRule, Folder: from.Home + "/notes/old"}}, from, read("out/b"), read("../notes"))
+	if offers := fmt.Sprint(Advise(nil, from, read("../notes/old/a")).Parts[0].Offers[1:]); offers != fmt.Sprintf("[reading in %s/notes/old reading in %[1]s/notes any use of tool]", from.Home) {
+		t.Errorf("the offers are %s", offers)
+	}
+}
+
+func TestWhatIsProposed(t *testing.T) {
+	from, rules := project(t), []Rule{prefix(true, "go test")}
+	for line, want := range map[string]string{
+		"go test ./... && go vet ./... && go vet x": "[go vet …]", "npm run build -- -w": "[npm run build …]", "grep -rn x . | head": "[grep … head …]",
+		"pytest -x tests": "[pytest …]", "timeout 60 cargo check": "[timeout 60 cargo check …]", "cd cart && make lint": "[make lint …]",
 	} {
-		if _, err := NewRule("agent", Ticket{Request: r}, yes, Scope{AnyArguments: true}); err == nil {
-			t.Errorf("%s was allowed for any arguments", name)
+		var matches []Match
+		for _, scope := range Advise(rules, from, command(line)).Proposal(true) {
+			matches = append(matches, scope.Match)
+		}
+		if got := fmt.Sprint(matches); got != want {
+			t.Errorf("for %s: %s, want %s", line, got, want)
 		}
 	}
-	if _, err := NewRule("agent", Ticket{Request: call("read", `{}`)}, Decision{Approved: true, Args: []byte(`{"a":1}`)}, Scope{}); err == nil {
+	for _, line := range []string{"bash x.sh", "sh -c ls", "python3.12 x.py", "node x.js", "uv run python", "rm x", "git clean -f", "git branch -D x", "docker image rm x",
+		"sudo ls", "git -C x status", "./run", "ls > x", "ls && rm x", "ls '"} {
+		if proposal := Advise(rules, from, command(line)).Proposal(true); len(proposal) != 1 || proposal[0].Match.Kind != ExactRule {
+			t.Errorf("for %s: %v", line, proposal)
+		}
+	}
+	if parts := Advise(rules, from, command("go test && go vet")).Parts; parts[0].AllowedBy != "everywhere" || parts[1].AllowedBy != "" {
+		t.Errorf("the parts are %+v", parts)
+	}
+}
+
+func TestNoRuleIsWiderThanWhatWasOffered(t *testing.T) {
+	from := project(t)
+	for name, c := range map[string]struct {
+		Request
+		Match
+	}{
+		"a shell":          {command("ls"), Match{Tool: "Bash"}},
+		"another command":  {command("ls"), Match{Kind: CommandRule, Words: []string{"rm"}}},
+		"an interpreter":   {command("node x"), Match{Kind: CommandRule, Words: []string{"node"}}},
+		"a generic method": {Request{Kind: Approval, Tool: "approve_tool", Broad: true}, Match{Tool: "approve_tool"}},
+		"a file pick":      {Request{Kind: File, Tool: "pick_file"}, Match{Tool: "pick_file"}},
+		"a nameless tool":  {Request{Kind: Approval}, Match{}},
+	} {
+		if _, err := NewRule(c.Request, from, yes, Scope{c.Match, InConversation}); err == nil {
+			t.Errorf("%s was allowed", name)
+		}
+	}
+	if _, err := NewRule(tool("read", `{}`), from, Decision{Approved: true, Args: []byte(`{"a":1}`)}, Scope{Match{Tool: "read"}, Everywhere}); err == nil {
 		t.Error("the arguments that the person corrected were allowed")
 	}
+}
+
+func TestATypedRuleThatCouldNotWorkIsRefused(t *testing.T) {
+	from := project(t)
+	check := func(kind RuleKind, typed string) error {
+		m, err := ParseMatch(kind, typed)
+		if err != nil {
+			return err
+		}
+		return Rule{Allow: true, Match: m}.Check(from.Machine)
+	}
+	for typed, cause := range map[string]string{"": "name a command", "go test *": "wildcards", "a | b": "one command", "a; b": "one command", "a > b": "one command", "A=b c": "one command",
+		"a &": "one command", "'a": "one command", "sudo": "any command", "./run": "by its path", "cd": "needs no rule"} {
+		if err := check(CommandRule, typed); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: %v", typed, err)
+		}
+	}
+	if check(ReadRule, from.Home) == nil || check(ReadRule, "/") == nil || check(ReadRule, "notes") == nil || check(FetchRule, "*.go.dev") == nil || check(EditRule, "") == nil {
+		t.Error("a rule that is too wide was taken")
+	}
+	must(t, check(CommandRule, ` git commit -m 'a b' `))
+	must(t, check(FetchRule, "localhost:8080"))
 }
 
 func TestVisible(t *testing.T) {
@@ -82,11 +282,30 @@ func TestVisible(t *testing.T) {
 }
 
 func TestARuleOnAnEditHoldsWhenTheLinesAroundItChange(t *testing.T) {
-	asked := func(neighbour string) Request {
-		return Request{Kind: Approval, Tool: "edit", Fragments: []Edit{{Path: "a", Old: "x", New: "y"}},
-			Edits: []Edit{{Path: "a", Line: 1, Old: neighbour + "\nx\n", New: neighbour + "\ny\n"}}}
+	from := project(t)
+	asked := func(neighbour, replacement string) Request {
+		return Request{Kind: Approval, Tool: "edit", Fragments: []Edit{{Path: "a", Old: "x", New: replacement}},
+			Edits: []Edit{{Path: "a", Line: 1, Old: neighbour + "\nx\n", New: neighbour + "\n" + replacement + "\n"}}}
 	}
-	if d, ruled := Decide([]Rule{rule(t, asked("before"), false, Scope{})}, "agent", "here", asked("after")); !ruled || d.Approved {
-		t.Errorf("got %+v, %v", d, ruled)
+	rules := []Rule{offered(t, from, asked("before", "y"), 0, true, InConversation)}
+	expect(t, "allow", rules, from, asked("after", "y"))
+	expect(t, "ask", rules, from, asked("before", "z"))
+}
+
+func BenchmarkDecideAmong1000Rules(b *testing.B) {
+	from := project(b)
+	var rules []Rule
+	for i := range 997 {
+		rules = append(rules, prefix(i%2 == 0, fmt.Sprint("git step", i)))
+	}
+	rules = append(rules, prefix(true, "git status"), prefix(true, "tail"), Rule{Allow: true, Project: from.Project, Kind: EditRule})
+	for name, r := range map[string]Request{"command": command("cd cart && git status -s 2>&1 | tail -5"), "edit": local(Effect{Writes: []string{"cart/a.go"}})} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if d, _ := Decide(rules, from, r); !d.Approved {
+					b.Fatal("it was not allowed")
+				}
+			}
+		})
 	}
 }

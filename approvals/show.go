@@ -49,6 +49,8 @@ func (r Request) Heading() string {
 		return "The agent reads your selection"
 	case r.Kind == Trust:
 		return "Use this project’s own agent settings?"
+	case r.Plan != "":
+		return "Go ahead with this plan?"
 	case r.Command != "":
 		return "Run this command?"
 	case r.EditedFile() != "":
@@ -61,7 +63,7 @@ func (r Request) Heading() string {
 
 // EditedFile is the path of the file that the request would change, if it does only that.
 func (r Request) EditedFile() string {
-	if r.Kind != Approval || r.Command != "" || len(r.Edits) == 0 || slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Path != r.Edits[0].Path }) {
+	if r.Kind == Trust || r.Command != "" || len(r.Edits) == 0 || slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Path != r.Edits[0].Path }) {
 		return ""
 	}
 	return r.Edits[0].Path
@@ -79,7 +81,13 @@ func (r Request) Size() int {
 // Subject is the most telling part of the request, for a list.
 func (r Request) Subject() string {
 	var path string
-	if len(r.Edits) > 0 {
+	if r.Kind == Trust {
+		var paths []string
+		for _, e := range r.Edits {
+			paths = append(paths, e.Path)
+		}
+		path = "the project’s " + strings.Join(paths, ", ")
+	} else if len(r.Edits) > 0 {
 		path = r.Edits[0].Path
 	}
 	return cmp.Or(r.Command, path, r.Title, strings.TrimSpace(r.Tool+" "+string(r.Args)))

@@ -145,7 +145,7 @@ func (f *feed) flush() {
 	if wanted != nil && listingStale {
 		u.Listing = f.nextListing(*wanted)
 	}
-	u.Asked, u.Settled = f.nextTickets()
+	f.addTickets(&u)
 	f.host.mu.Lock()
 	if f.health == nil || *f.health != f.host.health {
 		f.health = new(f.host.health)
@@ -214,24 +214,26 @@ func (s *session) runAsSeen(stored agent.Run) controller.Run {
 	return seen
 }
 
-func (f *feed) nextTickets() (asked []approvals.Ticket, settled []string) {
+func (f *feed) addTickets(u *controller.Update) {
 	before, now := f.tickets, f.host.queue.Waiting()
 	if len(before) == len(now) && (len(now) == 0 || &before[0] == &now[0]) { // the queue shares one slice until it changes
-		return nil, nil
+		return
 	}
 	f.tickets = now
 	// Both lists are in the order of arrival, so what is left of the first is the start of the second.
 	for _, t := range before {
-		if len(now) > 0 && now[0].Key == t.Key {
-			now = now[1:]
-		} else {
-			settled = append(settled, t.Key)
+		if len(now) == 0 || now[0].Key != t.Key {
+			u.Settled = append(u.Settled, t.Key)
+			continue
 		}
+		if now[0].Advice != t.Advice {
+			u.Advised = append(u.Advised, now[0])
+		}
+		now = now[1:]
 	}
-	if len(now) == 0 {
-		return nil, settled
+	if len(now) > 0 {
+		u.Asked = now
 	}
-	return now, settled
 }
 
 // withSubscription runs do between two flushes, unless the face has let go of the conversation.

@@ -14,6 +14,7 @@ import (
 	"io"
 	"log/slog"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -32,6 +33,7 @@ type Host struct {
 	logFile   *folders.Log
 	log       *slog.Logger
 	queue     *approvals.Queue
+	machine   approvals.Machine
 	journal   *journal
 	upkeep    *upkeep
 	activity  chan struct{} // signalled when something is stored or a face leaves
@@ -61,6 +63,8 @@ func Open(paths folders.Paths, protocols agent.Protocols) (*Host, error) {
 		emptyFolder: paths.Empty(), conversations: map[string]*conversation{}, sessions: map[*session]bool{}}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.log, h.journal, h.upkeep = h.logFile.Logger(nil), newJournal(h), newUpkeep(h)
+	h.machine.Home, _ = os.UserHomeDir() // without one, there is none to keep clear of
+	h.machine.Own = []string{paths.Config, paths.Data, paths.State}
 	h.queue = approvals.NewQueue(h.wakeFeeds)
 	store.Changed = h.stored
 	select {

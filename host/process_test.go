@@ -105,7 +105,7 @@ func TestWithNoClientRulesApplyAndTheHostExits(t *testing.T) {
 	id := d.Chat("script")
 	d.Say(id, "one")
 	d.Say(id, "two")
-	d.Must(d.AnswerAlways(d.Waiting(1)[0].Key, approvals.Decision{Approved: true}, approvals.Scope{}))
+	d.Must(d.AnswerAlways(d.Waiting(1)[0], approvals.Decision{Approved: true}, approvals.InConversation))
 	d.Quit()
 	close(gate)
 	m.hosts.Wait()

@@ -16,31 +16,33 @@ import (
 // Ask implements agent.Client. A rule decides, or else the request waits in the queue; either way
 // the decision is stored before the backend hears it.
 func (b *openBackend) Ask(ctx context.Context, request approvals.Request) <-chan approvals.Decision {
+	h := b.conv.host
+	t := approvals.Ticket{Key: rand.Text(), Conversation: b.conv.id, Agent: b.agent, Arrived: time.Now(), Request: request, Origin: b.origin()}
+	rules := h.rules()
 	var byRule *approvals.Decision
-	if d, ruled := b.Ruled(request); ruled {
+	if d, ruled := approvals.Decide(rules, t.Origin, request); ruled {
 		byRule = &d
-	} else if deadline, ok := ctx.Deadline(); ok && request.Deadline.IsZero() {
-		request.Deadline = deadline
+	} else {
+		t.Advice = new(approvals.Advise(rules, t.Origin, request))
+		if deadline, ok := ctx.Deadline(); ok && request.Deadline.IsZero() {
+			t.Request.Deadline = deadline
+		}
 	}
 
 	reply := make(chan approvals.Decision, 1)
 	taken := false
 	b.withCurrentRun(true, func(r *run) {
 		if taken = !r.ended; taken {
-			r.ask(ctx, approvals.Ticket{Key: rand.Text(), Conversation: r.Conversation, Run: r.ID, Agent: b.agent, Arrived: time.Now(), Request: request}, byRule, reply)
+			t.Run = r.ID
+			r.ask(ctx, t, byRule, reply)
 		}
 	})
 	if !taken {
 		reply <- approvals.Decision{By: approvals.ByExpiry, At: time.Now()}
+	} else if now := h.rules(); byRule == nil && len(now) > 0 && (len(now) != len(rules) || &now[0] != &rules[0]) {
+		h.applyRulesTo(t, now) // a rule was made before the request was in the queue
 	}
 	return reply
-}
-
-// Ruled implements agent.Client.
-func (b *openBackend) Ruled(request approvals.Request) (approvals.Decision, bool) {
-	rules, err := b.conv.host.store.Rules()
-	b.conv.host.report(err)
-	return approvals.Decide(rules, b.launch.Profile.Identity(), b.conv.id, request)
 }
 
 // ask sends reply the decision on a request, once that is on record. r.mu is held.
@@ -103,74 +105,46 @@ func (r *run) storeNow() error {
 	return r.host.journal.flush()
 }
 
-// requestCommands are the commands on requests and rules.
+// requestCommands are the commands on requests.
 type requestCommands struct{ *session }
 
 func (s requestCommands) register(conn *link.Conn) {
 	conn.Handle(s.answer)
-	conn.HandleGet(func(context.Context, controller.ListRules) ([]approvals.Rule, error) { return s.store.Rules() })
-	conn.Handle(func(_ context.Context, c controller.SwitchOnRule) error {
-		return errors.Join(s.store.SwitchOnRule(c.ID), s.host.applyRules())
-	})
-	conn.Handle(func(_ context.Context, c controller.RevokeRule) error { return s.store.RevokeRule(c.ID) })
-	conn.Handle(func(_ context.Context, c controller.RevokeRulesOf) error { return s.store.RevokeRulesOf(c.Agent) })
 	conn.HandleGet(func(_ context.Context, c controller.ListDecisions) ([]agent.Logged, error) {
 		return s.store.Decisions(c.Text, c.Limit)
 	})
 }
 
-// answer settles a request. Only the first answer to a request may make a rule.
+// answer settles a request. Only the first answer to a request may make a rule, or send a prompt.
 func (s requestCommands) answer(_ context.Context, answer controller.Answer) error {
 	t, waits := s.host.queue.Ticket(answer.Key)
-	r := s.host.asker(t)
-	if !waits || r == nil {
+	if !waits {
 		return approvals.ErrLate
 	}
 	d, err := t.Request.Admit(answer.Decision)
 	if err != nil {
 		return err
 	}
-	if t.Request.Kind == approvals.Trust {
-		answer.Always = &approvals.Scope{AllConversations: d.Approved}
-	}
-	if answer.Always == nil {
-		return s.host.queue.Answer(t.Key, d)
-	}
-	rule, err := approvals.NewRule(r.Identity, t, d, *answer.Always)
-	if err != nil {
-		return err
+	var rules []approvals.Rule
+	for _, scope := range append(answer.Always, approvals.Keeps(t.Request, t.Origin, d)...) {
+		rule, err := approvals.NewRule(t.Request, t.Origin, d, scope)
+		if err != nil {
+			return err
+		}
+		rules = append(rules, rule)
 	}
 	if err := s.host.queue.Answer(t.Key, d); err != nil {
 		return err
 	}
-	return errors.Join(s.store.AddRule(rule), s.host.applyRules())
-}
-
-// asker returns the run of a waiting request, or nil. A run keeps the identity that it began with,
-// even if the settings point its agent's name elsewhere meanwhile.
-func (h *Host) asker(t approvals.Ticket) *run {
-	c := h.conversation(t.Conversation)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, r := range []*run{c.live, c.unprompted} {
-		if r != nil && r.ID == t.Run {
-			return r
-		}
+	for _, rule := range rules {
+		err = errors.Join(err, s.store.SaveRule(rule))
 	}
-	return nil
-}
-
-// applyRules settles the waiting requests that a new rule covers.
-func (h *Host) applyRules() error {
-	rules, err := h.store.Rules()
-	for _, t := range h.queue.Waiting() {
-		r := h.asker(t)
-		if r == nil {
-			continue
-		}
-		if d, ruled := approvals.Decide(rules, r.Identity, t.Conversation, t.Request); ruled {
-			_ = h.queue.Answer(t.Key, d) // a person may have been quicker
-		}
+	if len(rules) > 0 {
+		s.host.applyRules()
+	}
+	if answer.Run != "" && t.Request.NeedsPrompt(d) {
+		instead := agent.Queued{ID: answer.Run, Prompt: d.Reason}
+		err = errors.Join(err, turnCommands(s).enqueue(t.Conversation, instead, queuing{insist: true, now: true, patient: true}))
 	}
 	return err
 }

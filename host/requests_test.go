@@ -36,7 +36,7 @@ func TestARuleDecidesUntilItIsRevoked(t *testing.T) {
 	ticket := d.Waiting(1)[0]
 	waitingRun := d.Say(second, "git status")
 	d.Waiting(2)
-	d.Must(d.AnswerAlways(ticket.Key, yes, approvals.Scope{AllConversations: true}))
+	d.Must(d.AnswerAlways(ticket, yes, approvals.Everywhere))
 	d.Ended(first, run)
 	d.Ended(second, waitingRun)
 	d.Ended(second, d.Say(second, "git status"))
@@ -51,7 +51,7 @@ func TestARuleDecidesUntilItIsRevoked(t *testing.T) {
 	asks(d.Chat("script:another"), "git status")
 	rules, err := d.Store().Rules()
 	d.Must(err)
-	d.Must(d.Store().RevokeRule(rules[0].ID))
+	d.Must(d.Store().RemoveRule(rules[0].ID))
 	asks(first, "git status")
 	if got := logged(d, "RM -R"); got != `["Denied"]` {
 		t.Errorf("searching the log gave %s", got)
@@ -64,7 +64,7 @@ func TestALateAnswerMakesNoRule(t *testing.T) {
 	run := d.Say(id, "ls")
 	ticket := d.Waiting(1)[0]
 	d.Stop(id)
-	if err := d.AnswerAlways(ticket.Key, yes, approvals.Scope{}); !errors.Is(err, approvals.ErrLate) {
+	if err := d.AnswerAlways(ticket, yes, approvals.InConversation); !errors.Is(err, approvals.ErrLate) {
 		t.Errorf("got %v", err)
 	}
 	if m := d.Ended(id, run); len(m.Parts) != 1 || m.Parts[0].Request.Decision.Approved {
@@ -128,7 +128,7 @@ func TestRulesFollowARenamedAgentAndLeaveWithIt(t *testing.T) {
 	d.SaveAgent(agent.Profile{Name: "Café", Address: "script"})
 	id := d.Chat("Café")
 	run := d.Say(id, "ls")
-	d.Must(d.AnswerAlways(d.Waiting(1)[0].Key, yes, approvals.Scope{AllConversations: true}))
+	d.Must(d.AnswerAlways(d.Waiting(1)[0], yes, approvals.Everywhere))
 	d.Ended(id, run)
 	d.Must(d.Settings.SaveAgent(t.Context(), "Café", agent.Profile{Name: "Bar", Address: "script"}))
 	if got := d.Ended(id, d.Say(id, "ls")).Text(); got != "Approved by a rule" {

@@ -35,6 +35,7 @@ func newSession(h *Host, stream io.ReadWriteCloser) *session {
 	turnCommands{s}.register(s.conn)
 	conversationCommands{s}.register(s.conn)
 	requestCommands{s}.register(s.conn)
+	ruleCommands{s}.register(s.conn)
 	agentCommands{s}.register(s.conn)
 	programCommands{s}.register(s.conn)
 	storeCommands{s}.register(s.conn)

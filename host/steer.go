@@ -118,7 +118,7 @@ func (c *conversation) awaitRun(t *turn) *run {
 }
 
 // hurry puts a scheduled turn first. It steers the live run with it, or else stops that run.
-func (c *conversation) hurry(id string) {
+func (c *conversation) hurry(id string, patient bool) {
 	c.mu.Lock()
 	i := c.findTurn(id)
 	if i < 0 || c.turns[i].hurried {
@@ -132,7 +132,7 @@ func (c *conversation) hurry(id string) {
 		behind = len(c.turns)
 	}
 	c.turns = slices.Insert(c.turns, behind, t)
-	t.hurried, t.insist, t.leaving = true, true, r != nil
+	t.hurried, t.insist, t.patient, t.leaving = true, true, patient, r != nil
 	c.mu.Unlock()
 	if r != nil {
 		c.host.spawn(func() { c.steer(r, t) })
@@ -149,7 +149,7 @@ func (c *conversation) steer(r *run, t *turn) {
 	if left {
 		t.joins = x
 		c.announce()
-	} else if !over && !r.unprompted && slices.Contains(c.turns, t) { // an unprompted run gives way by itself
+	} else if !over && !t.patient && !r.unprompted && slices.Contains(c.turns, t) { // an unprompted run gives way by itself
 		r.stop()
 	}
 	c.mu.Unlock()

@@ -113,6 +113,7 @@ func (s *subscription) readState(change *controller.Change, reload bool) error {
 
 	state := &controller.State{Conversation: d.Conversation, Running: d.Unfinished, Spent: d.Spent}
 	state.Checkout = s.feed.checkouts.lookAgain(d.Conversation.Folder)
+	state.EditRules = s.feed.host.editRules(d.Conversation, state.Checkout)
 	var busy bool
 	state.Presence, busy = s.conv.status()
 	for _, q := range d.Queued {

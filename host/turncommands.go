@@ -39,6 +39,7 @@ func (s turnCommands) register(conn *link.Conn) {
 type queuing struct {
 	title                 string // for a conversation that has none
 	insist, wasDraft, now bool
+	patient               bool // as in a turn
 }
 
 // enqueue stores a turn and, unless it is held, lines it up.
@@ -53,7 +54,7 @@ func (s turnCommands) enqueue(conversation string, q agent.Queued, how queuing) 
 		return err
 	}
 	if how.now {
-		c.hurry(q.ID)
+		c.hurry(q.ID, how.patient)
 	}
 	s.prepare(c, t)
 	return nil
@@ -247,7 +248,7 @@ func (s turnCommands) sendQueued(_ context.Context, send controller.SendQueued) 
 	if c := s.host.conversation(send.Conversation); !s.hasRun(send.Run) {
 		t := c.schedule(s.session, agent.Queued{ID: send.Run}, true)
 		if send.Now {
-			c.hurry(send.Run)
+			c.hurry(send.Run, false)
 		}
 		s.prepare(c, t)
 	}

@@ -20,6 +20,7 @@ type turn struct {
 	launch *agent.Launch // nil until the sender has said
 
 	hurried bool      // it was sent with Now
+	patient bool      // it waits for a run that it cannot steer, and does not stop it
 	leaving bool      // it is being offered to the live run's agent, and must not begin meanwhile
 	joins   *exchange // that has its prompt already
 }

@@ -146,8 +146,7 @@ func (s *Store) Choose(id, choice, value string) error {
 
 // RenameAgent moves the conversations and the rules of a saved agent to its new name.
 func (s *Store) RenameAgent(from, to string) error {
-	defer s.Changed(Several)
-	return s.write("rename the agent", func(tx *sql.Tx) error {
+	return s.writeRules("rename the agent", func(tx *sql.Tx) error {
 		_, err := tx.Exec(`UPDATE conversations SET agent = ?1 WHERE agent = ?2;
 			UPDATE rules SET body = json_set(body, '$.agentName', ?1, '$.agent', ?1 || substr(body ->> 'agent', length(?2) + 1))
 			  WHERE body ->> 'agentName' = ?2`, to, from)

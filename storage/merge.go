@@ -279,24 +279,21 @@ func settled(m agent.Message) agent.Message {
 // MergeRules adds, switched off, the rules that the store lacks, and counts them. A rule for a
 // conversation that is not here is left out.
 func (s *Store) MergeRules(rules []approvals.Rule) (added int, err error) {
-	err = s.write("save the imported rules", func(tx *sql.Tx) error {
+	err = s.writeRules("save the imported rules", func(tx *sql.Tx) error {
 		added = 0
 		held, err := all(tx, body[approvals.Rule], `SELECT body FROM rules`)
 		if err != nil {
 			return err
 		}
-		meaning := func(r approvals.Rule) approvals.Rule {
-			return approvals.Rule{Allow: r.Allow, Agent: r.Agent, Conversation: r.Conversation, Tool: r.Tool, Exact: r.Exact}
-		}
-		known := map[approvals.Rule]bool{}
+		known := map[string]bool{}
 		for _, rule := range held {
-			known[meaning(rule)] = true
+			known[rule.Meaning()] = true
 		}
 		for _, rule := range rules {
-			if known[meaning(rule)] {
+			if known[rule.Meaning()] {
 				continue
 			}
-			known[meaning(rule)], rule.ID, rule.Off = true, 0, true
+			known[rule.Meaning()], rule.ID, rule.Off = true, 0, true
 			err := tx.QueryRow(`INSERT INTO rules (conversation, body) SELECT nullif(?1, ''), ?2 WHERE ?1 = '' OR ?1 IN (SELECT id FROM conversations) RETURNING 1`,
 				rule.Conversation, asJSON{rule}).Scan(new(int))
 			if err == nil {

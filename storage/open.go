@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentdesk/agent"
@@ -67,6 +68,9 @@ type Store struct {
 	writer  *sql.DB
 	files   map[string]os.FileInfo // the database and its write-ahead log, as they were opened
 	repairs int
+
+	ruleChanges  atomic.Int64
+	ruleSnapshot atomic.Pointer[ruleSnapshot]
 }
 
 // Open opens the store in dir, creating, migrating or repairing it where needed.

@@ -44,11 +44,12 @@ func (s *Store) LastIn(folders []string, agentName, except string) (agent.Conver
 	return c, s.explain("find the project's last conversation", err)
 }
 
-// MoveFolder gives a new place to the conversations of a folder, and of the folders inside it.
+// MoveFolder gives a new place to the conversations and the rules of a folder, and of the folders inside it.
 func (s *Store) MoveFolder(from, to string) error {
-	defer s.Changed(Several)
-	return s.exec("save the folder's new place", `UPDATE conversations SET folder = ?2 || substr(folder, length(?1) + 1)
-		WHERE folder = ?1 OR substr(folder, 1, length(?1) + 1) = ?1 || ?3`, from, to, string(filepath.Separator))
+	return s.execOnRules("save the folder's new place", `UPDATE conversations SET folder = ?2 || substr(folder, length(?1) + 1)
+		WHERE folder = ?1 OR substr(folder, 1, length(?1) + 1) = ?1 || ?3;
+		UPDATE rules SET body = json_set(body, '$.project', ?2 || substr(body ->> 'project', length(?1) + 1))
+		WHERE substr((body ->> 'project') || ?3, 1, length(?1) + 1) = ?1 || ?3`, from, to, string(filepath.Separator))
 }
 
 // MarkUnread notes that a conversation has something that the user has not seen, until the next Visit.

@@ -64,6 +64,7 @@ func (s *Store) repair(repairsSeen int) error {
 		return nil
 	}
 	s.repairs++
+	s.ruleChanges.Add(1)
 	_ = s.disconnect() // if the lock is still held, exclusively fails
 	err := s.exclusively(s.salvage)
 	return cmp.Or(err, s.connect())

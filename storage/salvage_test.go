@@ -67,7 +67,7 @@ func newSampleStore(t *testing.T) sampleStore {
 		must(t, s.Enqueue(id, "", agent.Queued{ID: id + "-later", Prompt: "later"}, false))
 		must(t, s.SetDraft(id, `[{"a draft":"that looks like events"}]`))
 		must(t, s.MarkUnread(id))
-		must(t, s.AddRule(approvals.Rule{Allow: c%2 == 0, Conversation: id, Tool: "tool"}))
+		must(t, s.SaveRule(approvals.Rule{Allow: c%2 == 0, Conversation: id, Tool: "tool"}))
 	}
 	must(t, s.Index(t.Context(), nil))
 	must(t, s.Delete(t.Context(), fmt.Sprint("c", sampleConversations)))

@@ -181,41 +181,6 @@ type (
 	}
 )
 
-// Commands on requests and rules.
-type (
-	// Answer settles a waiting request with the user's decision. It fails with approvals.ErrLate if
-	// something else settled it first. With Always, the decision also becomes a rule.
-	Answer struct {
-		change
-		Key      string
-		Decision approvals.Decision
-		Always   *approvals.Scope
-	}
-	// ListRules lists every rule, oldest first.
-	ListRules struct{ link.Returns[[]approvals.Rule] }
-	// SwitchOnRule lets an imported rule decide.
-	SwitchOnRule struct {
-		change
-		ID int64
-	}
-	// RevokeRule removes a rule.
-	RevokeRule struct {
-		change
-		ID int64
-	}
-	// RevokeRulesOf removes the rules of a saved agent.
-	RevokeRulesOf struct {
-		change
-		Agent string
-	}
-	// ListDecisions lists up to Limit decisions that contain Text, newest first, or all if Limit is negative.
-	ListDecisions struct {
-		link.Returns[[]agent.Logged]
-		Text  string
-		Limit int
-	}
-)
-
 // Commands that reach an agent without prompting it.
 type (
 	// FetchOffer asks the agent for its modes and models, which otherwise come with its first answer.

@@ -12,6 +12,7 @@ import (
 type Update struct {
 	Listing *Listing           `json:",omitempty"`
 	Asked   []approvals.Ticket `json:",omitempty"`
+	Advised []approvals.Ticket `json:",omitempty"` // requests whose Advice has changed
 	Settled []string           `json:",omitempty"` // the keys of requests that no longer wait
 	Health  *Health            `json:",omitempty"`
 	Changes []Change           `json:",omitempty"`
@@ -66,6 +67,7 @@ type Change struct {
 type State struct {
 	Conversation agent.Conversation
 	Checkout     agent.Checkout
+	EditRules    EditRules
 	Running      *agent.Run
 	// Sending are prompts about to start a run. Queued wait for the running one to end or, if they
 	// are held, for SendQueued.

@@ -94,9 +94,8 @@ func (v *views) apply(u Update) {
 				o.Trouble = errors.New(u.Health.Trouble)
 			}
 		}
-		if len(u.Asked)+len(u.Settled) > 0 {
-			settled := func(t approvals.Ticket) bool { return slices.Contains(u.Settled, t.Key) }
-			o.Waiting = append(slices.DeleteFunc(slices.Clone(o.Waiting), settled), u.Asked...)
+		if len(u.Asked)+len(u.Advised)+len(u.Settled) > 0 {
+			o.Waiting = nextWaiting(o.Waiting, u)
 		}
 		for _, change := range u.Changes {
 			if conv := v.conversations[change.Conversation]; conv != nil {
@@ -104,6 +103,17 @@ func (v *views) apply(u Update) {
 			}
 		}
 	})
+}
+
+// nextWaiting leaves the slice that it is given as it is, since overviews share it.
+func nextWaiting(waiting []approvals.Ticket, u Update) []approvals.Ticket {
+	waiting = slices.DeleteFunc(slices.Clone(waiting), func(t approvals.Ticket) bool { return slices.Contains(u.Settled, t.Key) })
+	for _, advised := range u.Advised {
+		if i := slices.IndexFunc(waiting, func(t approvals.Ticket) bool { return t.Key == advised.Key }); i >= 0 {
+			waiting[i] = advised
+		}
+	}
+	return append(waiting, u.Asked...)
 }
 
 func (v *views) setLinkError(err error) { v.edit(func() { v.overview.linkError = err }) }

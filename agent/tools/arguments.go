@@ -9,6 +9,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
+	"agentdesk/approvals/shell"
 )
 
 // Arguments are a call's arguments by name, read for what a dialog should show first.
@@ -46,16 +47,10 @@ func (a Arguments) Command() string {
 	if line == "" && (json.Unmarshal(a["command"], &words) != nil || len(words) == 0) {
 		return ""
 	}
-	for _, word := range slices.Concat(words, more) {
-		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-		line += " " + word
+	if words = slices.Concat(words, more); line == "" || len(words) == 0 {
+		return line + shell.Join(words)
 	}
-	if len(words) > 0 {
-		return line[1:]
-	}
-	return line
+	return line + " " + shell.Join(words)
 }
 
 func (a Arguments) path() string {
@@ -78,7 +73,6 @@ func (a Arguments) Subject(kind agent.CallKind) string {
 }
 
 var (
-	plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 	nameWord  = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	broadWord = regexp.MustCompile(`(?i)^(action|agent|api|applescript|args|argv|bash|batch|call|cli|cmd|code|commands?|container|` +
 		`dispatch|do|docker|eval|evaluate|exec|execute|expression|function|graphql|http|interact|invoke|javascript|js|keys|kubectl|` +
@@ -103,7 +97,7 @@ func (a Arguments) Broad(tool string) bool {
 func Approval(call agent.ToolCall) approvals.Request {
 	args := ParseArguments(call.Args)
 	return approvals.Request{
-		ID: call.ID, Kind: approvals.Approval, Call: call.ID, Tool: call.Name, Args: call.Args, Command: args.Command(),
+		ID: call.ID, Kind: approvals.Approval, Call: call.ID, Tool: call.Name, Args: call.Args, Command: args.Command(), Reason: args.Reason(),
 		Broad: args == nil || args.Broad(call.Name), // arguments that cannot be read may mean anything
 		Edits: args.Edits(call.Name),
 	}

@@ -11,6 +11,7 @@ import (
 var (
 	readWord   = regexp.MustCompile(`(?i)^(read|view|cat)$`)
 	searchWord = regexp.MustCompile(`(?i)^(search|grep|glob|find|list|ls)$`)
+	shellWord  = regexp.MustCompile(`(?i)^(bash|sh|zsh|shell|terminal|run|exec|execute|command|cmd|process)$`)
 	fetchWord  = regexp.MustCompile(`(?i)^(fetch|webfetch|browse)$`)
 )
 

@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -156,9 +158,26 @@ func (s *session) request(t tool, call agent.ToolCall) approvals.Request {
 	if len(r.Edits) > 0 && r.Edits[0].Old != "" { // a rule on a whole write also covers what that replaces
 		r.Fragments = r.Edits
 	}
-	r.Edits = s.describe(t, call).Edits
+	described := s.describe(t, call)
+	r.Edits, r.Effect = described.Edits, s.effect(described, t.name, r.Broad)
 	r.Tool, r.TakesReason, r.TakesArgs = "mcp:"+s.server.Name+"/"+t.name, true, true
 	return r
+}
+
+// effect is what a call of this tool will do, as far as its name and its arguments make that plain.
+func (s *session) effect(call agent.ToolCall, tool string, broad bool) (e approvals.Effect) {
+	if !broad {
+		e = ParseArguments(call.Args).Effect(call.Kind)
+	}
+	if slices.ContainsFunc(slices.Concat(e.Writes, e.Reads), func(path string) bool { return !filepath.IsAbs(path) }) {
+		e = approvals.Effect{} // only the server knows where it starts from
+	}
+	if s.process == nil || !RunsHere(argvOf(s.server)) {
+		e.Server = s.server.Identity()
+		return e
+	}
+	e.Local = call.Kind != agent.CommandCall || slices.ContainsFunc(nameWord.FindAllString(tool, -1), shellWord.MatchString)
+	return e
 }
 
 // describe says what a call is about to do. Only a server on this machine edits the files here.

@@ -69,7 +69,7 @@ func literal(w *syntax.Word) (string, bool) {
 	return text.String(), known && !expands.MatchString(bare.String())
 }
 
-var plain = regexp.MustCompile(`^[\w@%+:,./-][\w@%+=:,./-]*$`)
+var plain = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // Join writes words as a command line that has them.
 func Join(words []string) string {

@@ -140,25 +140,11 @@ func (a *approval) item(label string, allow bool, do func()) kit.MenuItem {
 	}}
 }
 
-// rules lists the rules that this request can become, the narrowest first.
+// rules lists the rules that this request can become.
 func (a *approval) rules() (items []kit.MenuItem) {
-	scopes := []struct {
-		label string
-		approvals.Scope
-	}{
-		{"Exactly this, in this conversation", approvals.Scope{}},
-		{"Exactly this, for this agent", approvals.Scope{AllConversations: true}},
-		{"Any use of the tool, in this conversation", approvals.Scope{AnyArguments: true}},
-		{"Any use of the tool, for this agent", approvals.Scope{AnyArguments: true, AllConversations: true}},
-	}
 	for _, group := range []verdict{{"Always allow", true}, {"Always deny", false}} {
-		items = append(items, kit.MenuItem{Label: group.heading})
-		for _, s := range scopes {
-			if group.allows && s.AnyArguments && a.Request.ExactOnly() {
-				continue
-			}
-			items = append(items, a.item(s.label, group.allows, func() { a.settle(a.decision(group.allows), &s.Scope) }))
-		}
+		always := a.Advice.Proposal(group.allows)
+		items = append(items, a.item(group.heading+" "+always[0].Match.String(), group.allows, func() { a.settle(a.decision(group.allows), always) }))
 	}
 	return items
 }

@@ -287,7 +287,7 @@ func (d *dialog) answer(decision approvals.Decision) {
 
 // settle gives an answer, which always may make a rule. The dialog stays until it is known to have
 // counted, so that a failure loses nothing that the user entered.
-func (d *dialog) settle(decision approvals.Decision, always *approvals.Scope) {
+func (d *dialog) settle(decision approvals.Decision, always []approvals.Scope) {
 	d.answered = true
 	answer := controller.Answer{Conversation: d.Conversation, Key: d.Key, Decision: decision, Always: always}
 	d.p.opts.Pump.Send(d.p.opts.Controller, answer, func(err error) {

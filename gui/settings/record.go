@@ -112,7 +112,7 @@ func (d *Dialog) ruleCard(r placedRule) fyne.CanvasObject {
 		}),
 		kit.NewButton("Revoke", kit.Outlined, func() {
 			d.change(func(ctx context.Context) error {
-				return d.opts.Editor.Controller.Do(ctx, controller.RevokeRule{ID: r.ID})
+				return d.opts.Editor.Controller.Do(ctx, controller.RemoveRule{ID: r.ID})
 			}, func(err error) { d.report("Revoked.", err) })
 		}))
 }

@@ -238,8 +238,8 @@ func TestAddPasteTestAndRemoveServers(t *testing.T) {
 
 func TestRevokeARule(t *testing.T) {
 	b := newBench(t, "")
-	b.must(b.c.Store().AddRule(approvals.Rule{AgentName: "Coder", Tool: "fetch", Created: time.Now()}))
-	b.must(b.c.Store().AddRule(approvals.Rule{Allow: true, AgentName: "Coder", Tool: "shell", Exact: "x", Shown: "git\u200b status", Created: time.Now()}))
+	b.must(b.c.Store().SaveRule(approvals.Rule{AgentName: "Coder", Tool: "fetch", Created: time.Now()}))
+	b.must(b.c.Store().SaveRule(approvals.Rule{Allow: true, AgentName: "Coder", Tool: "shell", Exact: "x", Shown: "git\u200b status", Created: time.Now()}))
 	b.d.Open()
 	b.Click("Rules")
 	b.See("git⟦U+200B⟧ status")

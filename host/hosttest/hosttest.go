@@ -216,9 +216,13 @@ func (d *Desk) Answer(key string, decision approvals.Decision) error {
 	return d.Try(controller.Answer{Key: key, Decision: decision})
 }
 
-// AnswerAlways is Answer, and makes a rule.
-func (d *Desk) AnswerAlways(key string, decision approvals.Decision, scope approvals.Scope) error {
-	return d.Try(controller.Answer{Key: key, Decision: decision, Always: &scope})
+// AnswerAlways is Answer, and makes the rules that are proposed for the request, with this reach.
+func (d *Desk) AnswerAlways(t approvals.Ticket, decision approvals.Decision, reach approvals.Reach) error {
+	always := t.Advice.Proposal(decision.Approved)
+	for i := range always {
+		always[i].Reach = reach
+	}
+	return d.Try(controller.Answer{Key: t.Key, Decision: decision, Always: always})
 }
 
 // Ended follows a run to its end, and returns the answer as followed.

@@ -47,7 +47,7 @@ func lived(d *hosttest.Desk, agentName string) (id string) {
 	first := d.Say(id, hostile, agent.File{Name: "a.html", MediaType: "text/html", Data: []byte("<b>")})
 	d.Ended(id, first)
 	run := d.Say(id, "ask")
-	d.Must(d.AnswerAlways(d.Waiting(1)[0].Key, approvals.Decision{Approved: true}, approvals.Scope{}))
+	d.Must(d.AnswerAlways(d.Waiting(1)[0], approvals.Decision{Approved: true}, approvals.InConversation))
 	d.Ended(id, run)
 	again := d.Regenerate(id, first)
 	d.Ended(id, again)

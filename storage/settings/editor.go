@@ -92,7 +92,7 @@ func (e Editor) SaveAgent(ctx context.Context, previous string, p agent.Profile)
 
 // RemoveAgent removes an agent, its secrets and its rules. Its conversations stay readable.
 func (e Editor) RemoveAgent(ctx context.Context, name string) error {
-	if err := e.Controller.Do(ctx, controller.RevokeRulesOf{Agent: name}); err != nil {
+	if err := e.Controller.Do(ctx, controller.RemoveRulesOf{Agent: name}); err != nil {
 		return err
 	}
 	return e.Update(func(s *Settings) error {

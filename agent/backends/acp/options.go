@@ -33,11 +33,11 @@ func (all options) first(kind sdk.PermissionOptionKind) (id string) {
 }
 
 // others are the options that a plain yes or no does not stand for.
-func (all options) others() (others []approvals.Option) {
+func (all options) others(covers func(option) string) (others []approvals.Option) {
 	yes, no := all.first(sdk.PermissionOptionKindAllowOnce), all.first(sdk.PermissionOptionKindRejectOnce)
 	for _, o := range all {
 		if o.OptionID != yes && o.OptionID != no {
-			others = append(others, approvals.Option{ID: o.OptionID, Label: cmp.Or(o.Name, o.OptionID), Allows: o.allows()})
+			others = append(others, approvals.Option{ID: o.OptionID, Label: cmp.Or(o.Name, o.OptionID), Allows: o.allows(), Covers: covers(o)})
 		}
 	}
 	return others

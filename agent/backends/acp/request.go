@@ -138,7 +138,7 @@ func (p *program) askPermission(m message) {
 	}
 	post := func(ctx context.Context) func() json.RawMessage {
 		r := p.describe(c, u)
-		r.Options = asked.Options.others()
+		r.Options = asked.Options.others(func(o option) string { return p.dialect.covers(o, cmp.Or(u.Kind, c.Kind)) })
 		wait := p.ask(ctx, r, c)
 		return func() json.RawMessage { return p.settle(ctx, c, r, asked.Options, wait()) }
 	}
@@ -202,6 +202,13 @@ func (p *program) describe(c *call, u callUpdate) approvals.Request {
 		r.Args = encode(now.paths())
 	}
 	r.Tool, r.Broad = p.identify(c, now.Kind, tools.ParseArguments(r.Args))
+	r.Effect, r.Reason = p.effect(c, now, r), cmp.Or(args.Reason(), tools.ParseArguments(c.RawInput).Reason())
+	if p.dialect.commandInTitle && now.Kind == "execute" {
+		_, r.Reason = geminiDetails(now.text())
+	}
+	if now.Kind == "switch_mode" {
+		r.Plan = cmp.Or(args.Text("plan"), now.text())
+	}
 	return r
 }
 

@@ -1,0 +1,190 @@
+package approvals
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	jsonv2 "encoding/json/v2"
+	"maps"
+	"net/url"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentdesk/approvals/shell"
+)
+
+// A call is a request as rules see it.
+type call struct {
+	Request
+	from Origin
+
+	line shell.Line
+	// doubt, if set, says why no rule on a prefix can allow the command. It continues the words "It …".
+	doubt string
+	// manner has the arguments of a command that say how it runs, for its fingerprint.
+	manner []string
+	// portable says that the command means the same whichever agent on this machine asks.
+	portable bool
+
+	editsProject bool
+	host         string
+
+	fingerprint, fullFingerprint func() string
+}
+
+func examine(r Request, from Origin) *call {
+	c := &call{Request: r, from: from, host: hostOf(r.Effect.Fetches)}
+	c.fingerprint, c.fullFingerprint = sync.OnceValue(c.hashEffect), sync.OnceValue(c.hashAll)
+	c.editsProject = len(r.Effect.Writes) > 0 && !slices.ContainsFunc(r.Effect.Writes, func(path string) bool { return !from.mayEdit(path) })
+	if r.Command != "" {
+		c.examineCommand()
+	}
+	return c
+}
+
+var (
+	// The arguments beside a command are known by name. Any other may change where or how it runs.
+	describing = regexp.MustCompile(`^(description|summary|reason|justification|explanation)$`)
+	folderName = regexp.MustCompile(`^(cwd|workdir|dir|directory|dir_path|working_dir|working_directory|workingDirectory)$`)
+	harmless   = regexp.MustCompile(`^(timeout(_ms|Ms|_seconds)?|yield_time_ms|max_output_tokens|run_in_background|is_background)$`)
+	unset      = regexp.MustCompile(`^(null|false|""|\[\]|\{\})$`)
+
+	foreignShell = regexp.MustCompile(`(?i)powershell|pwsh|\bcmd\b|\bfish\b|\bnu(shell)?\b`)
+)
+
+func (c *call) examineCommand() {
+	var args map[string]json.RawMessage
+	// This version of the package refuses a repeated name, which two readers may take differently.
+	if len(c.Args) > 0 && jsonv2.Unmarshal(c.Args, &args) != nil {
+		c.doubt, c.manner = "has arguments that cannot be read", []string{compact(c.Args)}
+	}
+	c.noteFolder(c.Effect.Folder)
+	source := "command"
+	if args[source] == nil {
+		source = "cmd"
+	}
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		c.noteArgument(name, args[name], name == source || name == "args" && text(args[source]) != c.Command)
+	}
+
+	if foreignShell.MatchString(c.Tool+" "+text(args["shell"])) || runtime.GOOS == "windows" && c.Effect.Local && c.Tool != "Bash" {
+		c.doubt = "is for a shell that AgentDesk cannot read" // on Windows, only Claude Code's tool is sure to be bash
+		return
+	}
+	c.line, c.portable = shell.Parse(c.Command), c.Effect.Local
+	c.doubt = cmp.Or(c.doubt, c.line.Doubt)
+	if len(c.Edits) > 0 {
+		c.doubt = cmp.Or(c.doubt, "also edits files")
+	}
+	if !c.staysInProject(args) {
+		c.doubt = cmp.Or(c.doubt, leavesProject)
+	}
+}
+
+const leavesProject = "works in a folder that is not known to be in the project"
+
+func (c *call) noteArgument(name string, value json.RawMessage, inCommand bool) {
+	switch {
+	case inCommand, describing.MatchString(name), unset.MatchString(compact(value)):
+	case folderName.MatchString(name) && text(value) != "":
+		c.noteFolder(text(value))
+	default:
+		c.manner = append(c.manner, name, compact(value))
+		if !harmless.MatchString(name) {
+			c.doubt = cmp.Or(c.doubt, "has the argument “"+name+"”, which may change where or how it runs")
+		}
+	}
+}
+
+func (c *call) noteFolder(folder string) {
+	if folder != "" && (folder != c.from.Folder || !c.Effect.Local) {
+		c.manner = append(c.manner, "folder", folder)
+	}
+}
+
+// staysInProject checks the folder that the command starts in, and each that it moves to.
+func (c *call) staysInProject(args map[string]json.RawMessage) bool {
+	var starts []string
+	for name, value := range args {
+		if folderName.MatchString(name) && text(value) != "" {
+			starts = append(starts, text(value))
+		}
+	}
+	if c.Effect.Folder != "" {
+		starts = append(starts, c.Effect.Folder)
+	}
+	moves := append(starts, c.line.Moves...)
+	return len(moves) == 0 || c.Effect.Local && len(starts) <= 1 && c.from.staysInside(moves)
+}
+
+func text(value json.RawMessage) (s string) {
+	_ = json.Unmarshal(value, &s) // anything else has no text
+	return s
+}
+
+// compact leaves JSON as it was written, white space aside: decoding would let repeated names or long
+// numbers make two different requests look equal.
+func compact(value json.RawMessage) string {
+	var b bytes.Buffer
+	if json.Compact(&b, value) != nil {
+		return string(value)
+	}
+	return b.String()
+}
+
+// hostOf gives the host of a web address, with its port if it has one, or nothing.
+func hostOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || strings.ContainsAny(u.Host, "*%") {
+		return ""
+	}
+	return strings.TrimSuffix(strings.ToLower(u.Host), ".")
+}
+
+// exact matches this very call.
+func (c *call) exact() Match {
+	m := Match{Kind: ExactRule, Exact: c.fingerprint(), Shown: c.Subject()}
+	if !c.portable {
+		m.Tool = c.Tool
+	}
+	return m
+}
+
+// hashEffect covers all that the call does, and none of what only describes it.
+func (c *call) hashEffect() string {
+	switch {
+	case c.Command == "":
+		return c.hash(string(c.Kind), c.Tool, c.Title, compact(c.Args))
+	case c.portable:
+		return c.hash(append([]string{"portable command", c.Command}, c.manner...)...)
+	}
+	return c.hash(append([]string{"command", c.Tool, c.Command}, c.manner...)...)
+}
+
+// hashAll is the fingerprint of format 1, which covers all that the person was shown.
+func (c *call) hashAll() string { return c.hash(c.Title, c.Command, compact(c.Args)) }
+
+// hash takes in the call's edits after these fields.
+func (c *call) hash(fields ...string) string {
+	edits := c.Edits
+	if c.Fragments != nil {
+		edits = c.Fragments
+	}
+	for _, e := range edits {
+		fields = append(fields, e.Path, e.Old, e.New)
+		if e.Deleted {
+			fields = append(fields, "deleted")
+		}
+	}
+	all := sha256.New()
+	for _, field := range fields {
+		one := sha256.Sum256([]byte(field))
+		all.Write(one[:])
+	}
+	return hex.EncodeToString(all.Sum(nil))
+}

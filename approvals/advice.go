@@ -12,6 +12,7 @@ import (
 type Advice struct {
 	Folder  string `json:",omitempty"` // where it is done, if that is on this machine
 	Project string `json:",omitempty"` // if a rule can belong to it
+	Holder string `json:",omitempty"` // the agent or server that a rule must name, since it works elsewhere
 	// Doubt, if set, says why no rule on a prefix allows this line. It continues the words "It …".
 	Doubt string `json:",omitempty"`
 	Parts []Part `json:",omitempty"`
@@ -83,6 +84,8 @@ const mostParts = 8
 func Advise(rules []Rule, from Origin, r Request) (a Advice) {
 	if r.Effect.Local || r.Kind == Trust {
 		a.Folder, a.Project = from.Folder, from.Project
+	} else {
+		a.Holder = Rule{AgentName: from.AgentName, Server: r.Effect.Server}.Holder()
 	}
 	if !r.Ruled() {
 		return a

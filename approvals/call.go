@@ -57,6 +57,9 @@ var (
 	foreignShell = regexp.MustCompile(`(?i)powershell|pwsh|\bcmd\b|\bfish\b|\bnu(shell)?\b`)
 )
 
+// Routine reports whether an argument of a command, such as its description, changes nothing that matters.
+func Routine(name string) bool { return describing.MatchString(name) || harmless.MatchString(name) }
+
 func (c *call) examineCommand() {
 	var args map[string]json.RawMessage
 	// This version of the package refuses a repeated name, which two readers may take differently.

@@ -54,7 +54,7 @@ type Rule struct {
 	Match
 
 	Created time.Time `json:"created"`
-	Uses    int       `json:"uses,omitempty"`
+	Uses    int       `json:"uses"`
 	// Off keeps a rule that came from elsewhere from deciding anything.
 	Off bool `json:"off,omitempty"`
 }

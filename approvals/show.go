@@ -61,6 +61,33 @@ func (r Request) Heading() string {
 	return "Allow this action?"
 }
 
+// Heading is the request's, made more exact by the advice.
+func (t Ticket) Heading() string {
+	if t.Advice != nil && len(t.Advice.Parts) == 1 {
+		switch t.Advice.Parts[0].Proposal().Kind {
+		case FetchRule:
+			return "Fetch this address?"
+		case ReadRule:
+			return "Read outside the project?"
+		}
+	}
+	return t.Request.Heading()
+}
+
+// Says gives the agent's own words on the request, without the command or the plan that they may repeat.
+func (r Request) Says() string {
+	says := strings.Replace(r.Title, r.Plan, "", 1)
+	for _, command := range []string{"`" + r.Command + "`", r.Command} {
+		if rest, repeats := strings.CutPrefix(says, command); repeats && (rest == "" || unicode.IsSpace(rune(rest[0]))) {
+			says = rest
+		}
+	}
+	if !strings.Contains(says, r.Reason) {
+		says = r.Reason + "\n" + says
+	}
+	return strings.Join(slices.Compact(strings.Split(strings.TrimSpace(says), "\n")), "\n")
+}
+
 // EditedFile is the path of the file that the request would change, if it does only that.
 func (r Request) EditedFile() string {
 	if r.Kind == Trust || r.Command != "" || len(r.Edits) == 0 || slices.ContainsFunc(r.Edits, func(e Edit) bool { return e.Path != r.Edits[0].Path }) {

@@ -17,7 +17,7 @@ func (p *program) effect(c *call, now callUpdate, r approvals.Request) approvals
 	kind := now.Kind
 	if kind == "other" && (c.firstKind == "read" || c.firstKind == "search") { // opencode's leave to go outside the project
 		kind = c.firstKind
-	} else if c.firstKind != "" && c.firstKind != kind {
+	} else if c.firstKind != "" && c.firstKind != kind && kind != "execute" {
 		return approvals.Effect{}
 	}
 	var named []string

@@ -50,7 +50,7 @@ func TestActsOnlyAfterApproval(t *testing.T) {
 		equal(t, "whether it completed", call.Progress == agent.Completed && call.Output == "touched", approved)
 		equal(t, "the call", []string{call.Name, call.Subject}, []string{"shell", "touch file"})
 		equal(t, "the request", r, approvals.Request{ID: r.ID, Kind: approvals.Approval, Title: "touch file", Call: call.ID, Tool: "shell", Command: "touch file",
-			Args: []byte(`{"command":"touch file"}`), Broad: true, Options: []approvals.Option{{ID: "allow-always", Label: "Always allow", Allows: true}}})
+			Args: []byte(`{"command":"touch file"}`), Broad: true, Effect: approvals.Effect{Local: true}, Options: []approvals.Option{{ID: "allow-always", Label: "Always allow", Allows: true}}})
 	}
 }
 
@@ -92,7 +92,8 @@ func TestWhatARequestShows(t *testing.T) {
 	}{
 		"an edit that was never announced": {"",
 			[]string{permission("r", `"1","title":"Writing","kind":"edit","content":[{"type":"diff","path":"/a","oldText":null,"newText":"new"}]`, fourWays)},
-			approvals.Request{Title: "Writing", Tool: "edit", Edits: []approvals.Edit{{Path: "/a", New: "new", Created: true}}}},
+			approvals.Request{Title: "Writing", Tool: "edit", Edits: []approvals.Edit{{Path: "/a", New: "new", Created: true}},
+				Effect: approvals.Effect{Local: true, Writes: []string{"/a"}}}},
 		"only a title and a place": {"",
 			[]string{permission("r", `"1","title":"Tidy up","locations":[{"path":"/a"}]`, fourWays)},
 			approvals.Request{Title: "Tidy up", Tool: "other", Broad: true, Args: []byte(`{"paths":["/a"]}`)}},
@@ -101,7 +102,15 @@ func TestWhatARequestShows(t *testing.T) {
 			approvals.Request{Tool: "lookup", Args: []byte(`{"z":12345678901234567890,"a":1}`)}},
 		"a command in the title": {"gemini-cli",
 			[]string{permission("r", `"run_shell_command__1","title":"ls","kind":"execute",`+text(`"[in /a]"`), fourWays)},
-			approvals.Request{Title: "ls\n[in /a]", Tool: "run_shell_command", Command: "ls", Broad: true}},
+			approvals.Request{Title: "ls\n[in /a]", Tool: "run_shell_command", Command: "ls", Broad: true, Effect: approvals.Effect{Local: true, Folder: "/a"}}},
+		"a folder that could be read in two ways": {"gemini-cli",
+			[]string{permission("r", `"run_shell_command__1","title":"ls","kind":"execute",`+text(`"[in a] (/../..] (List)"`), fourWays)},
+			approvals.Request{Title: "ls\n[in a] (/../..] (List)", Tool: "run_shell_command", Command: "ls", Broad: true,
+				Effect: approvals.Effect{Local: true, Folder: "[in a] (/../..] (List)"}}},
+		"a patch that moves a file": {"",
+			[]string{permission("r", `"1","kind":"edit","rawInput":{"patchText":"*** Update File: a\n*** Move to: .git/b"}`, fourWays)},
+			approvals.Request{Tool: "edit", Args: []byte(`{"patchText":"*** Update File: a\n*** Move to: .git/b"}`),
+				Effect: approvals.Effect{Local: true, Writes: []string{"a", ".git/b"}}}},
 		"arguments as text": {"gemini-cli",
 			[]string{permission("r", `"mcp_s_lookup__1","title":"lookup","kind":"other",`+text(`"{\"a\":1}"`), fourWays)},
 			approvals.Request{Title: "lookup", Tool: "mcp_s_lookup", Args: []byte(`{"a":1}`)}},
@@ -114,7 +123,7 @@ func TestWhatARequestShows(t *testing.T) {
 			approvals.Request{Title: "s_lookup", Broad: true}},
 		"a second kind of leave for one call": {"OpenCode",
 			[]string{announce(`"1","title":"read","kind":"read","status":"in_progress"`), permission("r", `"1","title":"/elsewhere","kind":"other"`, fourWays)},
-			approvals.Request{Title: "/elsewhere", Tool: "read (other)", Broad: true}},
+			approvals.Request{Title: "/elsewhere", Tool: "read (other)", Broad: true, Effect: approvals.Effect{Local: true}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newChat(t, acptest.Options{Name: test.agent}, func(c *chat) { c.config.Profile.Unasked = true })

@@ -14,5 +14,5 @@ type Command struct {
 // A Commander is a Backend whose agent has commands. They are sent as any prompt is.
 type Commander interface {
 	// Commands starts nothing. It waits a little for an agent that is starting.
-	Commands(ctx context.Context) ([]Command, error)
+	Commands(ctx context.Context) []Command
 }

@@ -45,6 +45,7 @@ const (
 	Shield   Icon = "M8 1.8l5 1.7V8c0 3-2.2 5-5 6.2C5.2 13 3 11 3 8V3.5z"
 	Copy     Icon = "M5.5 5.5H14V14H5.5zM5.5 10.5H2V2h8.5v3.5"
 	Folder   Icon = "M2 3.5h4.2L7.7 5.5H14V13H2z"
+	Page     Icon = "M3.5 1.8h6l3 3v9.4h-9zM9.2 1.8v3.4h3.3M5.8 8.5h4.4M5.8 11h4.4"
 	Chat     Icon = "M2 3h12v8H7.5l-3 3v-3H2z"
 	Inbox    Icon = "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 1.8h3l1-1.8H14"
 	Branch   Icon = "M5 2v12M11.5 3v1.5C11.5 8.5 5 7 5 11"

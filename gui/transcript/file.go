@@ -14,6 +14,9 @@ func (b *blockPen) file() {
 		}
 		b.y += b.hairline()
 		b.fill(plate.box().Inset(-b.hairline()), 0, b.Line) // a screenshot may have the colour of the page
+		if part := b.part; item.Enlarge != nil {
+			b.sheet.zones = append(b.sheet.zones, zone{Rectangle: plate.box(), hint: "Open the picture", do: func() { part.item.Enlarge() }})
+		}
 		return
 	}
 	text, top, padding := passage{leading: asideLeading}, b.y, b.px(boxPadding)

@@ -74,6 +74,7 @@ type Item struct {
 	Note     string // drawn muted at the end of a Fold's line, or under a Prompt
 	Language string
 	Image    image.Image // of a File
+	Enlarge  func()      // is called for a click on Image
 	Right    bool        // puts a File on the side of the prompts
 
 	Icon  icons.Icon // leads a Fold's line, in Tone; an arrow when empty

@@ -40,6 +40,9 @@ func (m *Mapper) file(f agent.File) transcript.Item {
 		item.Note = Gist(f.URL)
 	} else if f.IsImage() && f.Blob != "" {
 		item.Image = m.Thumbnail(f)
+		if m.Enlarge != nil {
+			item.Enlarge = func() { m.Enlarge(f) }
+		}
 	}
 	item.Actions = []transcript.Action{{Label: "Save as…", Do: func() { m.Save(f) }}}
 	return item

@@ -36,6 +36,8 @@ type Actions struct {
 	Use  func(origin string, c agent.Control) // a card's button or select
 	Open func(address string)
 	Save func(agent.File)
+	// Enlarge opens a picture. It may be nil.
+	Enlarge func(agent.File)
 	// Thumbnail gives a picture's small form, or nil until it has been made.
 	Thumbnail func(agent.File) image.Image
 }

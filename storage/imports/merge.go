@@ -170,7 +170,7 @@ func (m *merging) mergeSettings(setup *export.Setup) error {
 	return m.addOff(offered)
 }
 
-// addOff adds the agents and servers whose names are free. Preferences fill only what is unset here.
+// addOff adds the agents, servers and prompts whose names are free. Preferences fill only what is unset here.
 func (m *merging) addOff(offered settings.Settings) error {
 	if reflect.ValueOf(offered).IsZero() {
 		return nil
@@ -186,6 +186,11 @@ func (m *merging) addOff(offered settings.Settings) error {
 			if _, taken := s.Server(server.Name); !taken {
 				server.Off, m.Off = true, m.Off+1
 				s.Servers = append(s.Servers, server)
+			}
+		}
+		for _, prompt := range offered.Prompts {
+			if _, taken := s.Prompt(prompt.Name); !taken {
+				s.Prompts = append(s.Prompts, prompt)
 			}
 		}
 		s.Theme, s.Zoom, s.Budget = cmp.Or(s.Theme, offered.Theme), cmp.Or(s.Zoom, offered.Zoom), cmp.Or(s.Budget, offered.Budget)

@@ -48,7 +48,7 @@ func (s Settings) Validate() error {
 		}
 		servers = append(servers, server.Name)
 	}
-	return cmp.Or(validateNames("agents", "agent", agents), validateNames("mcp_servers", "MCP server", servers))
+	return cmp.Or(validateNames("agents", "agent", agents), validateNames("mcp_servers", "MCP server", servers), s.validatePrompts())
 }
 
 // isAmount is false for NaN too, which TOML can write.

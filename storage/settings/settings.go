@@ -38,6 +38,7 @@ type Settings struct {
 
 	Agents  []agent.Profile `toml:"agents,omitempty"`
 	Servers []agent.Server  `toml:"mcp_servers,omitempty"`
+	Prompts []Prompt        `toml:"prompts,omitempty"`
 }
 
 // Agent finds a saved agent by name.

@@ -274,6 +274,8 @@ func (p *program) updateSession(u update, whole func() json.RawMessage) {
 		p.reportContext(agent.Context{Used: u.Used, Size: u.Size})
 	case "session_info_update":
 		p.takeTitle(u.Title)
+	case "available_commands_update":
+		p.commands.read(whole())
 	case "notice":
 		p.takeNotice(whole())
 	case "compaction_update":

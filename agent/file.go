@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -22,6 +22,8 @@ type File struct {
 	Blob string `json:"blob,omitempty"`
 	// URL is where an agent says the content is. It is fetched only when the user asks.
 	URL string `json:"url,omitempty"`
+	// Link is the file: URI of a file that was mentioned. An agent that reads files itself gets it in place of Data.
+	Link string `json:"link,omitempty"`
 }
 
 // IsImage reports whether the file is a picture of a kind that models take.
@@ -32,19 +34,33 @@ func (f File) IsImage() bool {
 // IsText reports whether Data can be given to an agent as text.
 func (f File) IsText() bool { return strings.HasPrefix(f.MediaType, "text/") && utf8.Valid(f.Data) }
 
-// Takes returns the reason, if any, why an agent with these abilities cannot be sent a file.
+// Takes returns the reason, if any, why an agent with these abilities cannot be sent a file. It does not
+// look into the file, as document.Document.Check does.
 func (a Abilities) Takes(f File) error {
 	switch {
 	case len(f.Data) > MaxFile:
 		return fmt.Errorf("%s is larger than the limit of %d MiB", f.Name, MaxFile>>20)
-	case !a.Images && !a.Files:
-		return errors.New("this agent takes no attachments")
 	case f.IsImage() && !a.Images:
-		return fmt.Errorf("this agent takes no pictures, such as %s", f.Name)
-	case !f.IsImage() && !a.Files:
-		return fmt.Errorf("this agent takes pictures only, and %s is not one", f.Name)
+		return fmt.Errorf("%s is a picture, and this agent or its model sees none", f.Name)
 	}
 	return nil
+}
+
+// TextOnly reports whether all that the agent can be sent is the text of a prompt.
+func (a Abilities) TextOnly() bool { return !a.Images && !a.Files && !a.PDFs && !a.Links }
+
+// In returns the abilities, less what the conversation's agent or chosen model has said that it lacks.
+func (a Abilities) In(c Conversation) Abilities {
+	a.Images = a.Images && !c.Offer.NoPictures
+	for _, choice := range c.Offer.Choices {
+		current := cmp.Or(c.Chosen[choice.ID], choice.Current)
+		for _, v := range choice.Values {
+			if v.ID == current && v.NoPictures {
+				a.Images = false
+			}
+		}
+	}
+	return a
 }
 
 // OnOtherShare reports whether path is on a Windows share other than folder's. Merely to look at it would

@@ -4,20 +4,21 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // Spoken is a prompt as a model is given it: its text with the text files quoted in it, and its
 // other files. A file is only named if its content is not held, as in an imported conversation,
 // or if the agent refused the prompt, which would otherwise fail every later turn too.
 func (m Message) Spoken() (text string, files []File) {
-	refused := m.Failure != nil && m.State != OverBudget && (m.Failure.Cause == Own || m.Failure.Cause == Limit)
 	var texts []string
 	if text := m.Text(); text != "" {
 		texts = append(texts, text)
 	}
 	for _, f := range m.Files() {
 		switch {
-		case f.Data == nil || refused:
+		case f.Data == nil || m.Refused():
 			texts = append(texts, f.Mention())
 		case f.IsText():
 			texts = append(texts, f.Quoted())
@@ -26,6 +27,28 @@ func (m Message) Spoken() (text string, files []File) {
 		}
 	}
 	return strings.Join(texts, Paragraph), files
+}
+
+// Refused reports whether the agent turned the prompt down for what it holds.
+func (m Message) Refused() bool {
+	return m.Failure != nil && m.State != OverBudget && (m.Failure.Cause == Own || m.Failure.Cause == Limit)
+}
+
+// LeftOut tells the user which files of a refused prompt later turns go without. It is empty for any other message.
+func (m Message) LeftOut() string {
+	var names []string
+	for _, f := range m.Files() {
+		names = append(names, f.Name)
+	}
+	if m.Role != User || !m.Refused() || names == nil {
+		return ""
+	}
+	return "Later turns go without " + english.WordSeries(names, "and") + "."
+}
+
+// Explanation is the text of the message's Failure, and what follows from it for its files.
+func (m Message) Explanation() string {
+	return strings.TrimSpace(m.Failure.Text + "\n" + m.LeftOut())
 }
 
 // BareType is the file's media type without parameters.
@@ -45,9 +68,14 @@ func (t Turn) Conversation() (messages []Message, err error) {
 	if t.Earlier != nil {
 		messages, err = t.Earlier()
 	}
+	return append(messages, t.Message()), err
+}
+
+// Message is the prompt with its files.
+func (t Turn) Message() Message {
 	prompt := Message{ID: cmp.Or(t.PromptID, t.RunID), Role: User, Parts: []Part{{Kind: Text, Text: t.Prompt}}}
 	for _, f := range t.Files {
 		prompt.Parts = append(prompt.Parts, Part{Kind: Attached, File: &f})
 	}
-	return append(messages, prompt), err
+	return prompt
 }

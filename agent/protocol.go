@@ -46,11 +46,16 @@ type Abilities struct {
 	Tethered bool
 	// Branches says that the agent knows only what each turn sends it, so that a prompt can be
 	// edited and an answer made again.
-	Branches      bool
-	Images, Files bool // what can be attached: pictures, and any other file
-	Tools         bool // the agent can call Config.Tools
-	Calls         bool // the backend is a Caller: it holds spoken conversations
-	Mirror        bool // the backend is a Mirror
+	Branches bool
+	// Every agent can be sent a document's text. These say what else it takes.
+	Images bool
+	PDFs   bool // whole, with the pages that have no text
+	Files  bool // of any other kind, as they are
+	Links  bool // to a file on this machine, which it reads itself
+
+	Tools  bool // the agent can call Config.Tools
+	Calls  bool // the backend is a Caller: it holds spoken conversations
+	Mirror bool // the backend is a Mirror
 	// Unstoppable says that the agent finishes each run, so that Stop only ends our wait for it.
 	Unstoppable bool
 }

@@ -10,7 +10,6 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
-	"agentdesk/agent/tools"
 )
 
 const eventsHelp = "write each event as a line of JSON, in place of the answer"
@@ -27,13 +26,22 @@ func (a *app) askCommand() *cobra.Command {
 		Short: "Run one turn in the terminal",
 		Long: `Run one turn in the terminal. The answer goes to standard output and all else to standard error.
 A request reads one line: y or n for an approval, a path for a file. The end of input denies.
+A PROMPT of - is read from standard input.
 Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 		Example: `  agentdesk ask --agent "acp:opencode acp" "Why does the build fail?"
-  agentdesk ask --conversation 3f2a "And how do I mend it?"`,
+  agentdesk ask --conversation 3f2a "And how do I mend it?"
+  agentdesk ask --attach report.pdf - <question.txt`,
 		Args: cobra.MinimumNArgs(1), DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if session != "" && choice.agent == "" {
 				return errors.New("--session needs --agent")
+			}
+			prompt := strings.Join(args, " ")
+			if prompt == "-" {
+				var err error
+				if prompt, err = a.readPrompt(cmd.Context()); err != nil {
+					return err
+				}
 			}
 			return a.connect(choice, func(f *face) (err error) {
 				if session != "" {
@@ -41,7 +49,7 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 						return err
 					}
 				}
-				return a.ask(cmd.Context(), f, id, strings.Join(args, " "), paths, events)
+				return a.ask(cmd.Context(), f, id, prompt, paths, events)
 			})
 		},
 	}
@@ -49,19 +57,21 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 	cmd.Flags().StringVar(&id, "conversation", "", "continue the conversation with this id, or the start of it")
 	cmd.Flags().StringVar(&session, "session", "", "continue the agent's own session with this id, as listed by the sessions command")
 	cmd.MarkFlagsMutuallyExclusive("session", "conversation")
-	cmd.Flags().StringArrayVar(&paths, "attach", nil, "a file to send with the prompt; may be repeated")
+	cmd.Flags().StringArrayVar(&paths, "attach", nil, "a document, picture or text file to send with the prompt; may be repeated")
 	cmd.Flags().BoolVar(&events, "events", false, eventsHelp)
 	return cmd
 }
 
 func (a *app) ask(ctx context.Context, f *face, id, prompt string, paths []string, events bool) (err error) {
-	send := controller.Send{Run: agent.NewID(), Prompt: prompt, Files: make([]agent.File, len(paths)), Insist: true}
-	for i, path := range paths {
-		if send.Files[i], err = tools.ReadAttachment(path); err != nil {
-			return err
-		}
+	documents, err := readAttachments(ctx, paths)
+	if err != nil {
+		return err
 	}
+	send := controller.Send{Run: agent.NewID(), Prompt: prompt, Insist: true}
 	if send.Conversation, err = f.conversation(ctx, id); err != nil {
+		return err
+	}
+	if send.Files, err = a.checkAttachments(ctx, f, send.Conversation, documents); err != nil {
 		return err
 	}
 	// A signal must not come between storing the prompt and following its run, which acts on it.
@@ -74,7 +84,11 @@ func (a *app) ask(ctx context.Context, f *face, id, prompt string, paths []strin
 			fmt.Fprintln(a.errOut, "Waiting for the conversation's current run to end…")
 		}
 	}
-	return a.follow(ctx, f, send.Conversation, send.Run, events)
+	err = a.follow(ctx, f, send.Conversation, send.Run, events)
+	if _, failed := errors.AsType[*agent.Failure](err); failed && len(send.Files) > 0 {
+		return withLeftOut(ctx, f, send.Conversation, err)
+	}
+	return err
 }
 
 func (a *app) resumeCommand() *cobra.Command {

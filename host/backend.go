@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/document"
 	"agentdesk/agent/tools"
 )
 
@@ -22,6 +23,7 @@ type openBackend struct {
 	agent    string
 	launch   agent.Launch
 	tools    io.Closer
+	files    document.Converter
 	endsWith *session // the face without which it closes, if there is one
 	// passing says that it is open for one question, and so is not the conversation's.
 	passing bool

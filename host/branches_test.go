@@ -11,7 +11,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/controller"
-	"agentdesk/agent/tools"
+	"agentdesk/agent/document"
 	"agentdesk/host/hosttest"
 )
 
@@ -107,10 +107,10 @@ func TestAttachmentsReachOnlyAgentsThatTakeThem(t *testing.T) {
 	d := openModel(t)
 	path := filepath.Join(t.TempDir(), "notes.txt")
 	d.Must(os.WriteFile(path, []byte("\xff\xfeh\x00i\x00"), 0o600))
-	file, err := tools.ReadAttachment(path)
+	file, err := document.Open(t.Context(), path, nil)
 	d.Must(err)
 	id := d.Chat("model")
-	run := d.Say(id, "", file)
+	run := d.Say(id, "", file.File)
 	d.Ended(id, run)
 	d.Ended(id, d.Say(id, "again"))
 	d.Stored(id, "user: ", "assistant: #1 after 0 hi", "user: again", "assistant: #2 after 2 hi")

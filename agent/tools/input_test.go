@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"agentdesk/agent"
+	"agentdesk/agent/document/documenttest"
 	"agentdesk/approvals"
 )
 
@@ -21,7 +22,8 @@ func saved(t *testing.T, content string) string {
 
 func TestReadTextInEachEncoding(t *testing.T) {
 	want := approvals.Decision{Approved: true, By: approvals.ByUser, Name: "note.txt", Text: "é\n😀"}
-	for _, content := range []string{"é\n😀", "\uFEFFé\r\n😀", "\xff\xfe\xe9\x00\r\x00\n\x00\x3d\xd8\x00\xde", "\xfe\xff\x00\xe9\x00\n\xd8\x3d\xde\x00"} {
+	for _, content := range []string{"é\n😀", "\uFEFFé\r\n😀", "\xff\xfe\xe9\x00\r\x00\n\x00\x3d\xd8\x00\xde", "\xfe\xff\x00\xe9\x00\n\xd8\x3d\xde\x00",
+		string(documenttest.Word("é\n😀"))} {
 		if got, err := ReadText(saved(t, content)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, %v", content, got, err)
 		}
@@ -34,7 +36,7 @@ func TestReadTextNamesTheCause(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, cause := range map[string]string{
-		saved(t, "caf\xe9"): "not text", saved(t, "\uFEFFcaf\xe9"): "not text", saved(t, "a\x00b\x00"): "not text",
+		saved(t, "\x00\x01\x02"): "not text", saved(t, string(documenttest.PNG(1, 1))): "is a picture",
 		large: "20 MiB", t.TempDir(): "folder", os.DevNull: "device", large + ".gone": "cannot be read",
 	} {
 		if d, err := ReadText(path); d.Approved || err == nil || !strings.Contains(err.Error(), cause) {

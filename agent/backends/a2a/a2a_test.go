@@ -91,12 +91,12 @@ func TestFilesGoBothWays(t *testing.T) {
 		got := r.Message.Parts[1]
 		r.Send(sdk.NewArtifactEvent(r, &sdk.Part{Content: sdk.Raw(strings.ToUpper(string(got.Raw()))), Filename: "loud-" + got.Filename}))
 	}})
-	run := d.Say(id, "Shout this", agent.File{Name: "a.txt", MediaType: "text/plain", Data: []byte("hello")})
+	run := d.Say(id, "Shout this", agent.File{Name: "a.bin", Data: []byte("hello\x00\x01")})
 	files := d.Ended(id, run).Files()
 	if len(files) != 1 {
 		t.Fatalf("the answer has the files %+v", files)
 	}
-	if f, err := d.Store().WithData(id, files[0]); err != nil || f.Name != "loud-a.txt" || string(f.Data) != "HELLO" {
+	if f, err := d.Store().WithData(id, files[0]); err != nil || f.Name != "loud-a.bin" || string(f.Data) != "HELLO\x00\x01" {
 		t.Errorf("the file is %+v, %v", f, err)
 	}
 }

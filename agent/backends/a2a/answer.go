@@ -54,10 +54,11 @@ func (a *answer) play(ctx context.Context) (err error) {
 
 func (a *answer) prompt() *a2a.Message {
 	m := &a2a.Message{ID: a.turn.RunID, Role: a2a.MessageRoleUser}
-	if a.turn.Prompt != "" {
-		m.Parts = append(m.Parts, a2a.NewTextPart(a.turn.Prompt))
+	text, files := a.turn.Message().Spoken() // many agents read only text parts
+	if text != "" {
+		m.Parts = append(m.Parts, a2a.NewTextPart(text))
 	}
-	for _, f := range a.turn.Files {
+	for _, f := range files {
 		m.Parts = append(m.Parts, &a2a.Part{Content: a2a.Raw(f.Data), Filename: f.Name, MediaType: f.BareType()})
 	}
 	return m

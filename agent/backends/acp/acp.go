@@ -22,8 +22,10 @@ func Protocol() agent.Protocol {
 		Kind: "acp", Label: "Local program (ACP)", Example: "opencode acp",
 		Program: true, Policy: agent.Keep,
 		Settings: []agent.Setting{agent.SetFolder, agent.SetUnasked},
-		Abilities: func(agent.Profile) agent.Abilities {
-			return agent.Abilities{Offers: true, Tools: true, Images: true, Files: true, Sessions: true, Logins: true, Warms: true}
+		Abilities: func(p agent.Profile) agent.Abilities {
+			// Claude Code's adapter hands a PDF to its model. Others drop one, or paste it in as base64.
+			pdfs := strings.Contains(p.Address, "claude-agent-acp")
+			return agent.Abilities{Offers: true, Tools: true, Images: true, PDFs: pdfs, Links: true, Sessions: true, Logins: true, Warms: true}
 		},
 		Open: open, Find: find, Installs: installs(),
 	}

@@ -12,13 +12,17 @@ import (
 	"agentdesk/agent"
 )
 
-// blocksOf words a prompt and its files. Text files go as text, which every agent takes.
+// blocksOf words a prompt and its files. Every agent takes text, and links to files.
 func blocksOf(turn agent.Turn, takes sdk.PromptCapabilities) (blocks []sdk.ContentBlock, err error) {
 	if turn.Prompt != "" {
 		blocks = append(blocks, sdk.TextBlock(turn.Prompt))
 	}
 	for _, f := range turn.Files {
 		switch data := base64.StdEncoding.EncodeToString; {
+		case f.Link != "":
+			blocks = append(blocks, sdk.ResourceLinkBlock(f.Name, f.Link))
+		case f.Data == nil:
+			blocks = append(blocks, sdk.TextBlock(f.Mention()))
 		case f.IsText():
 			blocks = append(blocks, sdk.TextBlock(f.Quoted()))
 		case f.IsImage() && takes.Image:

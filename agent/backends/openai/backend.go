@@ -17,8 +17,8 @@ func Protocol() agent.Protocol {
 		Kind: "openai", Label: "Model server (OpenAI-compatible)", Example: "http://127.0.0.1:11434/v1",
 		Policy:   agent.Keep,
 		Settings: []agent.Setting{agent.SetModel, agent.SetSystem},
-		Abilities: func(agent.Profile) agent.Abilities {
-			return agent.Abilities{Offers: true, Branches: true, Images: true, Files: true, Tools: true}
+		Abilities: func(p agent.Profile) agent.Abilities {
+			return agent.Abilities{Offers: true, Branches: true, Images: true, PDFs: takesPDFs(p.Address), Tools: true}
 		},
 		Open: open, Find: find,
 	}
@@ -32,6 +32,8 @@ type backend struct {
 	models   []model // as last listed
 	kept     string  // the model that this conversation got by default
 	toolless map[string]bool
+	// noPictures has the models of which the server has said whether they see none.
+	noPictures map[string]bool
 }
 
 const completions = "chat/completions"
@@ -41,7 +43,7 @@ func open(config agent.Config, client agent.Client) (agent.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &backend{config: config, client: client, http: server, kept: config.Handle, toolless: map[string]bool{}}, nil
+	return &backend{config: config, client: client, http: server, kept: config.Handle, toolless: map[string]bool{}, noPictures: map[string]bool{}}, nil
 }
 
 // baseURL also takes the forms that people paste: the server alone, and the whole route.

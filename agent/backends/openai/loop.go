@@ -29,6 +29,9 @@ func (b *backend) play(ctx context.Context, turn agent.Turn, emit func(agent.Eve
 		return err
 	}
 	conversation, err := turn.Conversation()
+	if err == nil && b.noPictures[name] {
+		err = withoutPictures(conversation, name)
+	}
 	if err != nil {
 		return err
 	}

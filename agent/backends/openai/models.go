@@ -18,14 +18,19 @@ import (
 const listTimeout = 15 * time.Second
 
 type model struct {
-	ID string `json:"id"`
+	ID    string `json:"id"`
+	Owner string `json:"owned_by"`
+	// Architecture is OpenRouter's.
+	Architecture struct {
+		Inputs []string `json:"input_modalities"`
+	} `json:"architecture"`
 }
 
 func (b *backend) Check(ctx context.Context) (string, error) {
 	if err := b.list(ctx); err != nil {
 		return "", err
 	}
-	name, err := b.pickModel("")
+	name, err := b.pickModel(ctx, "")
 	if err != nil {
 		return "", err
 	}
@@ -39,15 +44,28 @@ func (b *backend) Check(ctx context.Context) (string, error) {
 func (b *backend) list(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	var listing struct{ Data []model }
+	var listing struct {
+		Data   []model
+		Models []capabilities // llama.cpp's
+	}
 	if err := b.http.Get(ctx, "models", &listing); err != nil {
 		return err
 	}
 	b.models = slices.DeleteFunc(listing.Data, func(m model) bool { return m.ID == "" })
+	for _, m := range b.models {
+		if inputs := m.Architecture.Inputs; len(inputs) > 0 {
+			b.noPictures[m.ID] = !slices.Contains(inputs, "image")
+		}
+	}
+	for _, c := range listing.Models {
+		b.noPictures[c.Model] = c.lackVision()
+	}
 	return nil
 }
 
-func (b *backend) lists(name string) bool { return slices.Contains(b.models, model{name}) }
+func (b *backend) lists(name string) bool {
+	return slices.ContainsFunc(b.models, func(m model) bool { return m.ID == name })
+}
 
 // modelFor finds a turn's model. One that the user named needs no list, which some gateways lack.
 func (b *backend) modelFor(ctx context.Context, turn agent.Turn) (string, error) {
@@ -60,7 +78,7 @@ func (b *backend) modelFor(ctx context.Context, turn agent.Turn) (string, error)
 			return "", unlisted(err)
 		}
 	}
-	name, err := b.pickModel(chosen)
+	name, err := b.pickModel(ctx, chosen)
 	if err == nil && !named {
 		b.kept = name
 		b.client.Remember(name)
@@ -76,17 +94,18 @@ func unlisted(err error) error {
 }
 
 // pickModel picks the model, and offers the others.
-func (b *backend) pickModel(chosen string) (string, error) {
+func (b *backend) pickModel(ctx context.Context, chosen string) (string, error) {
 	name := cmp.Or(chosen, b.config.Profile.Model, b.byDefault())
 	if name == "" {
 		return "", agent.Failf(agent.Setup, "The server has no model. Load or download one there, and try again.")
 	}
+	b.learnVision(ctx, name)
 	choice := agent.Choice{ID: agent.ModelChoice, Label: "Model", Current: name}
 	if !b.lists(name) {
-		choice.Values = append(choice.Values, agent.ChoiceValue{ID: name, Label: name})
+		choice.Values = append(choice.Values, agent.ChoiceValue{ID: name, Label: name, NoPictures: b.noPictures[name]})
 	}
 	for _, m := range b.models {
-		choice.Values = append(choice.Values, agent.ChoiceValue{ID: m.ID, Label: m.ID})
+		choice.Values = append(choice.Values, agent.ChoiceValue{ID: m.ID, Label: m.ID, NoPictures: b.noPictures[m.ID]})
 	}
 	b.client.Offer(agent.Offer{Choices: []agent.Choice{choice}})
 	return name, nil

@@ -12,6 +12,7 @@ import (
 	"agentdesk/agent/backends/openai"
 	"agentdesk/agent/backends/openai/openaitest"
 	"agentdesk/agent/controller"
+	"agentdesk/agent/document/documenttest"
 	"agentdesk/agent/tools"
 	"agentdesk/host/hosttest"
 )
@@ -190,7 +191,7 @@ func TestOnlyAPromptThatWasRefusedLosesItsFiles(t *testing.T) {
 				r.Refuse(c.status, c.message)
 			}
 		})
-		run := d.Say(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: []byte("png")})
+		run := d.Say(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: documenttest.PNG(1, 1)})
 		d.Ended(id, run)
 		d.Ended(id, d.Say(id, "again"))
 		if sent := server.Requests(); strings.Contains(sent[len(sent)-1].Body, "base64") != c.kept {
@@ -202,9 +203,9 @@ func TestOnlyAPromptThatWasRefusedLosesItsFiles(t *testing.T) {
 func TestTheChosenModelGetsThePicture(t *testing.T) {
 	server, d, id := chat(t, nil)
 	d.Tell(controller.Choose{Conversation: id, Choice: agent.ModelChoice, Value: "large"})
-	run := d.Say(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: []byte("png")})
+	run := d.Say(id, "look", agent.File{Name: "a.png", MediaType: "image/png", Data: documenttest.PNG(1, 1)})
 	d.Ended(id, run)
-	if sent := server.Requests()[0]; sent.Model != "large" || !strings.Contains(sent.Body, `"url":"data:image/png;base64,cG5n"`) {
+	if sent := server.Requests()[0]; sent.Model != "large" || !strings.Contains(sent.Body, `"url":"data:image/png;base64,iVBOR`) {
 		t.Errorf("the request is %s", sent.Body)
 	}
 }

@@ -1,0 +1,233 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An odfReader reads an .odt, .ods, .odp or .odg file. All have one vocabulary.
+type odfReader struct {
+	listStyles map[string]*node
+	// rows holds the table rows that were read as they ended, in place of their elements.
+	rows map[*node]row
+}
+
+func readOpenDocument(a *archive) content {
+	if a.parse("META-INF/manifest.xml", nil).first("encryption-data") != nil {
+		a.fail(errLocked)
+	}
+	o := &odfReader{listStyles: map[string]*node{}, rows: map[*node]row{}}
+	styles := a.optional("styles.xml")
+	for style := range styles.all("list-style") {
+		o.listStyles[style.attr("name")] = style
+	}
+	root := a.parse("content.xml", o.ended)
+	body := root.child("document-content", "body")
+
+	const prefix = "application/vnd.oasis.opendocument."
+	if sheets := body.child("spreadsheet"); sheets != nil {
+		return content{MediaType: prefix + "spreadsheet", Text: o.pages(a, sheets, "table", o.sheet)}
+	}
+	if slides := body.child("presentation"); slides != nil {
+		return content{MediaType: prefix + "presentation", Text: o.pages(a, slides, "page", o.slide)}
+	}
+	if pages := body.child("drawing"); pages != nil {
+		return content{MediaType: prefix + "graphics", Text: o.pages(a, pages, "page", o.slide)}
+	}
+	var out flow
+	o.blocks(&out, body)
+	for _, label := range []string{"Header", "Footer"} {
+		var texts []string
+		for margin := range styles.all(strings.ToLower(label)) {
+			texts = append(texts, o.text(margin))
+		}
+		addMargins(&out, label, texts)
+	}
+	return content{MediaType: prefix + "text", Text: out.String()}
+}
+
+// ended takes in an element of the content. A row is read at once, so that a long sheet takes little memory.
+func (o *odfReader) ended(n *node) (drop bool) {
+	switch n.name {
+	case "list-style":
+		o.listStyles[n.attr("name")] = n
+	case "table-row":
+		o.rows[n] = o.row(n)
+		n.children = nil
+	}
+	return false
+}
+
+// pages reads the sheets or slides, which are the elements of that name.
+func (o *odfReader) pages(a *archive, parent *node, name string, read func(number int, page *node) (title, text string)) string {
+	var out flow
+	hasText := false
+	a.each(slices.Collect(parent.all(name)), func(number int, page *node) {
+		title, text := read(number, page)
+		out.heading(2, title)
+		out.paragraph(text)
+		hasText = hasText || text != ""
+	})
+	if !hasText {
+		return ""
+	}
+	return out.String()
+}
+
+func (o *odfReader) sheet(_ int, n *node) (title, text string) {
+	return "Sheet: " + n.attr("name"), o.table(n)
+}
+
+func (o *odfReader) slide(number int, n *node) (title, text string) {
+	return fmt.Sprint("Slide ", number), o.text(n)
+}
+
+func (o *odfReader) text(n *node) string {
+	var out flow
+	o.blocks(&out, n)
+	return out.String()
+}
+
+func (o *odfReader) blocks(out *flow, parent *node) {
+	for _, n := range parent.nodes() {
+		switch n.name {
+		case "p":
+			out.paragraph(o.inline(n))
+		case "h":
+			out.heading(n.number("outline-level", 1), o.inline(n))
+		case "list":
+			o.list(out, n, nil, 0)
+		case "table":
+			out.paragraph(o.table(n))
+		case "notes":
+			out.labelled("Notes", o.text(n))
+		case "annotation":
+			out.paragraph(o.comment(n))
+		case "frame":
+			o.frame(out, n)
+		case "tracked-changes": // the text that was deleted
+		default:
+			o.blocks(out, n)
+		}
+	}
+}
+
+func (o *odfReader) frame(out *flow, n *node) {
+	switch n.attr("class") {
+	case "page-number", "date-time":
+	case "title":
+		out.heading(3, o.text(n))
+	default:
+		if n.child("image") != nil {
+			out.paragraph(described(n.child("title").content() + " " + n.child("desc").content()))
+		}
+		o.blocks(out, n)
+	}
+}
+
+func (o *odfReader) comment(n *node) string {
+	return "[comment: " + withAuthor(n.child("creator").content(), o.text(n)) + "]"
+}
+
+func (o *odfReader) list(out *flow, list, style *node, depth int) {
+	if own := o.listStyles[list.attr("style-name")]; own != nil {
+		style = own
+	}
+	numbered := false
+	for level := range style.all("list-level-style-number") {
+		numbered = numbered || level.number("level", 0) == depth+1 && level.attr("num-format") != ""
+	}
+	count := 0
+	for _, item := range list.nodes() {
+		if item.name == "list-item" {
+			count = item.number("start-value", count+1)
+		}
+		marker := "-"
+		if numbered {
+			marker = strconv.Itoa(count) + "."
+		}
+		for _, n := range item.nodes() {
+			switch n.name {
+			case "list":
+				o.list(out, n, style, depth+1)
+			case "h":
+				out.heading(n.number("outline-level", 1), o.inline(n))
+			case "p":
+				out.item(depth, marker, o.inline(n))
+				marker = " "
+			}
+		}
+	}
+}
+
+func (o *odfReader) inline(parent *node) string {
+	var b strings.Builder
+	for _, n := range parent.nodes() {
+		switch n.name {
+		case "":
+			b.WriteString(collapseSpace(n.text))
+		case "s":
+			b.WriteString(strings.Repeat(" ", min(max(n.number("c", 1), 1), 200)))
+		case "tab":
+			b.WriteString("\t")
+		case "line-break":
+			b.WriteString("\n")
+		case "a":
+			b.WriteString(link(o.inline(n), n.attr("href")))
+		case "note":
+			b.WriteString("[" + n.attr("note-class") + ": " + o.text(n) + "]")
+		case "annotation":
+			b.WriteString(o.comment(n))
+		case "frame", "custom-shape":
+			var inner flow
+			o.frame(&inner, n)
+			b.WriteString("\n" + inner.String() + "\n")
+		default:
+			b.WriteString(o.inline(n))
+		}
+	}
+	return b.String()
+}
+
+func (o *odfReader) table(n *node) string {
+	var t table
+	for tr := range n.all("table-row") {
+		r, wasRead := o.rows[tr]
+		if !wasRead {
+			r = o.row(tr)
+		}
+		for i := 0; i < tr.number("number-rows-repeated", 1) && len(r) > 0 && t.size <= maxText; i++ {
+			t.add(r)
+		}
+	}
+	return t.String()
+}
+
+func (o *odfReader) row(tr *node) (r row) {
+	column := 0
+	for _, c := range tr.nodes() {
+		if c.name != "table-cell" && c.name != "covered-table-cell" {
+			continue
+		}
+		text := o.value(c)
+		end := min(column+max(c.number("number-columns-repeated", 1), 1), maxColumns)
+		for ; text != "" && column < end; column++ {
+			r.set(column, text)
+		}
+		column = end
+	}
+	return r
+}
+
+// value is a cell as it is shown, but for a date, which is written year first.
+func (o *odfReader) value(c *node) string {
+	if date := c.attr("date-value"); date != "" {
+		return strings.Replace(date, "T", " ", 1)
+	}
+	if text := o.text(c); text != "" {
+		return text
+	}
+	return c.attr("value")
+}

@@ -1,0 +1,143 @@
+package pdftext
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/bidi"
+)
+
+// Gaps between glyphs, in ems.
+const (
+	wordGap   = 0.15
+	columnGap = 1.2
+)
+
+// A phrase is a line of text, or the piece of one that lies between wide gaps.
+type phrase struct {
+	text           string
+	left, right, y float64
+	size           float64
+}
+
+// phrasesOf keeps the order in which the page was drawn. Nearly every program draws in reading order, so
+// columns come one after the other.
+func phrasesOf(glyphs []glyph) (phrases []phrase) {
+	drawsSpaces := slices.ContainsFunc(glyphs, func(g glyph) bool { return g.text == " " })
+	for len(glyphs) > 0 {
+		end := 1
+		for end < len(glyphs) && onOneLine(glyphs[end-1], glyphs[end]) {
+			end++
+		}
+		line := glyphs[:end]
+		glyphs = glyphs[end:]
+		if slices.ContainsFunc(line, func(g glyph) bool { return isRightToLeft(g.text) }) {
+			slices.SortStableFunc(line, func(a, b glyph) int { return cmp.Compare(a.left, b.left) })
+		}
+		phrases = appendLine(phrases, line, drawsSpaces)
+	}
+	return phrases
+}
+
+func onOneLine(a, b glyph) bool {
+	return a.angle == b.angle && math.Abs(a.y-b.y) < 0.5*max(a.size, b.size)
+}
+
+func appendLine(phrases []phrase, line []glyph, drawsSpaces bool) []phrase {
+	var pieces []string
+	var current phrase
+	finish := func() {
+		current.text = strings.TrimSpace(strings.Join(inReadingOrder(pieces), ""))
+		if current.text != "" {
+			phrases = append(phrases, current)
+		}
+		pieces = pieces[:0]
+	}
+	for i, g := range line {
+		if g.text == " " {
+			continue
+		}
+		gap := (g.left - current.right) / max(g.size, current.size)
+		afterSpace := i > 0 && line[i-1].text == " "
+		// Where spaces are drawn, a gap without one is the edge of a cell, however narrow.
+		isEdge := drawsSpaces && g.startsObject && !afterSpace && gap > wordGap
+		switch {
+		case len(pieces) == 0:
+		case gap > 0 && gap < 4 && len(pieces) < 8 && isListMarker(pieces) && (isEdge || gap > columnGap) && current.left == line[0].left:
+			pieces = append(pieces, " ")
+		case isEdge || gap > columnGap || g.right < current.left:
+			finish()
+		case afterSpace || g.apart || gap > wordGap:
+			pieces = append(pieces, " ")
+		}
+		if len(pieces) == 0 {
+			current = phrase{left: g.left, right: g.right, y: g.y, size: g.size}
+		}
+		current.right = max(current.right, g.right)
+		pieces = append(pieces, g.text)
+	}
+	finish()
+	return phrases
+}
+
+// isListMarker reports whether text is a bullet, or a number such as "2." or "b)".
+func isListMarker(pieces []string) bool {
+	text := strings.Join(pieces, "")
+	if r, size := utf8.DecodeRuneInString(text); size == len(text) {
+		return r == '-' || r >= utf8.RuneSelf && !unicode.In(r, unicode.Letter, unicode.Number, unicode.Sc)
+	}
+	return len(text) <= 3 && strings.ContainsAny(text[len(text)-1:], ".)")
+}
+
+func classOf(text string) bidi.Class {
+	properties, _ := bidi.LookupString(text + " ")
+	return properties.Class()
+}
+
+func isRightToLeft(text string) bool {
+	return len(text) > 1 && (classOf(text) == bidi.R || classOf(text) == bidi.AL)
+}
+
+// inReadingOrder turns the glyphs of Hebrew and Arabic round, which are given from left to right.
+func inReadingOrder(pieces []string) []string {
+	if !slices.ContainsFunc(pieces, isRightToLeft) {
+		return pieces
+	}
+	lead := 0
+	for _, piece := range pieces {
+		if isRightToLeft(piece) {
+			lead++
+		} else if classOf(piece) == bidi.L {
+			lead--
+		}
+	}
+	isLeftToRight := func(text string) bool { return slices.Contains([]bidi.Class{bidi.L, bidi.EN, bidi.AN}, classOf(text)) }
+	if lead < 0 {
+		reverseRuns(pieces, isRightToLeft, isLeftToRight)
+		return pieces
+	}
+	slices.Reverse(pieces)
+	reverseRuns(pieces, isLeftToRight, isRightToLeft)
+	return pieces
+}
+
+// reverseRuns reverses each stretch that starts and ends with a member, and has nothing in it that ends a run.
+func reverseRuns(pieces []string, isMember, endsRun func(string) bool) {
+	for start := 0; start < len(pieces); start++ {
+		if !isMember(pieces[start]) {
+			continue
+		}
+		last := start
+		for i := start; i < len(pieces) && !endsRun(pieces[i]); i++ {
+			if isMember(pieces[i]) {
+				last = i
+			}
+		}
+		slices.Reverse(pieces[start : last+1])
+		start = last
+	}
+}

@@ -48,7 +48,7 @@ func (m Message) LeftOut() string {
 
 // Explanation is the text of the message's Failure, and what follows from it for its files.
 func (m Message) Explanation() string {
-	return strings.TrimSpace(m.Failure.Text + "\n" + m.LeftOut())
+	return strings.TrimSpace(m.Failure.Text + " " + m.LeftOut())
 }
 
 // BareType is the file's media type without parameters.

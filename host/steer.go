@@ -13,6 +13,7 @@ import (
 // the agent takes up a steering prompt, the live run ends as done and that prompt's run goes on.
 type exchange struct {
 	conv    *conversation
+	backend *openBackend
 	steerer agent.Steerer
 	cancel  context.CancelCauseFunc
 	done    chan struct{} // closed when the backend's Run has returned err
@@ -28,7 +29,7 @@ var errHandedOver = errors.New("the answer goes on after the next prompt")
 // runSteerable is Backend.Run for a Steerer. It releases b.
 func (r *run) runSteerable(b *openBackend, steerer agent.Steerer, asked agent.Turn) error {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	x := &exchange{conv: r.conv, steerer: steerer, cancel: cancel, done: make(chan struct{}), run: r}
+	x := &exchange{conv: r.conv, backend: b, steerer: steerer, cancel: cancel, done: make(chan struct{}), run: r}
 	r.host.workers.Go(func() {
 		defer close(x.done)
 		defer b.release()
@@ -165,7 +166,7 @@ func (x *exchange) send(t *turn) (left bool) {
 		return false
 	}
 	asked := agent.Turn{RunID: t.id, Prompt: stored.Queued[i].Prompt, Files: stored.Queued[i].Files}
-	if c.loadFiles(asked.Files) != nil {
+	if asked, err = x.backend.prepare(c.host.ctx, asked, stored.Conversation); err != nil {
 		return false // its own run will say why
 	}
 	return x.steerer.Steer(c.host.ctx, asked, func() { x.handOver(t) })

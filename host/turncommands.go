@@ -86,9 +86,9 @@ func (s turnCommands) check(ctx context.Context, conversation string, q agent.Qu
 		return agent.TitleOf(q.Prompt), nil
 	}
 	// If the sender has gone, it is better to keep the prompt unchecked than to lose it.
-	if _, description, gone := s.describe(ctx, conversation); gone == nil {
+	if conv, description, gone := s.describe(ctx, conversation); gone == nil {
 		for _, f := range q.Files {
-			err = cmp.Or(err, description.Abilities.Takes(f))
+			err = cmp.Or(err, description.Abilities.In(conv).Takes(f))
 		}
 	}
 	return promptTitle(q.Prompt, q.Files), err

@@ -206,6 +206,10 @@ func (r *run) drive(asked agent.Turn) error {
 	if err != nil {
 		return err
 	}
+	if asked, err = b.prepare(r.ctx, asked, conv); err != nil {
+		b.release()
+		return err
+	}
 	if steerer, ok := b.Backend.(agent.Steerer); ok {
 		return r.runSteerable(b, steerer, asked)
 	}
@@ -233,23 +237,5 @@ func (r *run) complete(asked agent.Turn, conv agent.Conversation) (agent.Turn, e
 		}
 		asked.Origin, asked.Delivery = prompt.Origin(), prompt.Delivery
 	}
-	if err := r.conv.loadFiles(asked.Files); err != nil {
-		return asked, err
-	}
-	if conv.Carried && !abilities.Branches && !asked.Resume {
-		earlier, err := asked.Earlier()
-		asked.Prompt = agent.Recap(earlier, asked.Prompt)
-		return asked, err
-	}
 	return asked, nil
-}
-
-// loadFiles fills in the Data of a prompt's files.
-func (c *conversation) loadFiles(files []agent.File) (err error) {
-	for i, f := range files {
-		if files[i], err = c.host.store.WithData(c.id, f); err != nil {
-			return err
-		}
-	}
-	return nil
 }

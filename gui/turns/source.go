@@ -144,7 +144,7 @@ func (s *source) ending(m *agent.Message, last bool) []transcript.Item {
 		if last && m.Failure.Cause == agent.LoggedOut && s.LogIn != nil {
 			actions = append(actions, transcript.Action{Label: "Log in…", Primary: true, Do: func() { s.LogIn(conv.Agent) }})
 		}
-		return []transcript.Item{{Key: key, Kind: transcript.Notice, Tone: transcript.Bad, Title: m.Failure.Heading(), Text: m.Failure.Text, Actions: actions}}
+		return []transcript.Item{{Key: key, Kind: transcript.Notice, Tone: transcript.Bad, Title: m.Failure.Heading(), Text: m.Explanation(), Actions: actions}}
 	case m.State != agent.Done && m.State != agent.Running:
 		words := cmp.Or(m.State, agent.Failed).Words()
 		return []transcript.Item{aside(key, strings.ToUpper(words[:1])+words[1:], actions...)}

@@ -37,7 +37,7 @@ func writeMarkdown(out *bufio.Writer, doc Document) {
 			}
 		}
 		if m.Failure != nil {
-			fmt.Fprintf(out, "\n> **%s.** %s\n", m.Failure.Heading(), plain(m.Failure.Text))
+			fmt.Fprintf(out, "\n> **%s.** %s\n", m.Failure.Heading(), plain(m.Explanation()))
 		} else if m.State != agent.Done {
 			fmt.Fprintf(out, "\n> *(%s)*\n", m.State)
 		}

@@ -26,7 +26,7 @@ func (a *app) askCommand() *cobra.Command {
 		Short: "Run one turn in the terminal",
 		Long: `Run one turn in the terminal. The answer goes to standard output and all else to standard error.
 A request reads one line: y or n for an approval, a path for a file. The end of input denies.
-A PROMPT of - is read from standard input.
+A PROMPT of - is read from standard input. Any other can name files of the project, as @main.go:10-20.
 Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 		Example: `  agentdesk ask --agent "acp:opencode acp" "Why does the build fail?"
   agentdesk ask --conversation 3f2a "And how do I mend it?"
@@ -36,10 +36,11 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 			if session != "" && choice.agent == "" {
 				return errors.New("--session needs --agent")
 			}
-			prompt := strings.Join(args, " ")
-			if prompt == "-" {
+			send := controller.Send{Run: agent.NewID(), Prompt: strings.Join(args, " "), Insist: true}
+			send.Mentions = send.Prompt != "-" // what is piped in may be anybody's text
+			if send.Prompt == "-" {
 				var err error
-				if prompt, err = a.readPrompt(cmd.Context()); err != nil {
+				if send.Prompt, err = a.readPrompt(cmd.Context()); err != nil {
 					return err
 				}
 			}
@@ -49,7 +50,7 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 						return err
 					}
 				}
-				return a.ask(cmd.Context(), f, id, prompt, paths, events)
+				return a.ask(cmd.Context(), f, id, send, paths, events)
 			})
 		},
 	}
@@ -62,12 +63,11 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 	return cmd
 }
 
-func (a *app) ask(ctx context.Context, f *face, id, prompt string, paths []string, events bool) (err error) {
+func (a *app) ask(ctx context.Context, f *face, id string, send controller.Send, paths []string, events bool) (err error) {
 	documents, err := readAttachments(ctx, paths)
 	if err != nil {
 		return err
 	}
-	send := controller.Send{Run: agent.NewID(), Prompt: prompt, Insist: true}
 	if send.Conversation, err = f.conversation(ctx, id); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"errors"
-	"io"
 	"reflect"
 	"time"
 
@@ -22,7 +21,7 @@ type openBackend struct {
 	conv     *conversation
 	agent    string
 	launch   agent.Launch
-	tools    io.Closer
+	tools    *tools.Box
 	files    document.Converter
 	endsWith *session // the face without which it closes, if there is one
 	// passing says that it is open for one question, and so is not the conversation's.

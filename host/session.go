@@ -38,6 +38,7 @@ func newSession(h *Host, stream io.ReadWriteCloser) *session {
 	ruleCommands{s}.register(s.conn)
 	agentCommands{s}.register(s.conn)
 	programCommands{s}.register(s.conn)
+	promptCommands{s}.register(s.conn)
 	storeCommands{s}.register(s.conn)
 	newCallCommands(s).register(s.conn)
 	return s

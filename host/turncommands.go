@@ -68,6 +68,12 @@ func (s turnCommands) hasRun(id string) bool {
 
 func (s turnCommands) send(ctx context.Context, send controller.Send) error {
 	q := agent.Queued{ID: send.Run, Prompt: send.Prompt, Files: send.Files, Held: send.Hold, KeepsEvents: send.Served}
+	if send.Mentions && !s.hasRun(send.Run) {
+		var err error
+		if q, err = s.withMentions(ctx, send.Conversation, q); err != nil {
+			return err
+		}
+	}
 	title, err := s.check(ctx, send.Conversation, q)
 	if err != nil {
 		return err
@@ -100,6 +106,9 @@ func (s turnCommands) edit(ctx context.Context, edit controller.Edit) error {
 	}
 	old, err := s.replaceable(ctx, edit.Conversation, edit.Message, agent.User)
 	q := agent.Queued{ID: edit.Run, Prompt: edit.Prompt, Files: old.Files(), Replaces: edit.Message}
+	if err == nil {
+		q, err = s.withMentions(ctx, edit.Conversation, q)
+	}
 	if err == nil {
 		_, err = s.check(ctx, edit.Conversation, q)
 	}

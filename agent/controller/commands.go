@@ -52,6 +52,8 @@ type (
 		turn
 		Prompt string
 		Files  []agent.File
+		// Mentions adds the project's files that Prompt names with an @. It is for what the user wrote.
+		Mentions bool
 		// WasDraft empties the conversation's draft in the same write.
 		WasDraft bool
 		// Insist starts a queued prompt however the run before it ends. Hold leaves it for SendQueued.
@@ -62,8 +64,8 @@ type (
 		// server can go on with it.
 		Served bool
 	}
-	// Edit sends a new version of a prompt, with the same files. The old one, and all that followed
-	// it, stays as an earlier version.
+	// Edit sends a new version of a prompt, with the same attachments and its own mentions. The old one,
+	// and all that followed it, stays as an earlier version.
 	Edit struct {
 		turn
 		Message, Prompt string

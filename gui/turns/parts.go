@@ -27,6 +27,9 @@ func (m *Mapper) items(message *agent.Message, folder string) []transcript.Item 
 
 func (m *Mapper) prompt(message *agent.Message) (items []transcript.Item) {
 	for i, f := range message.Files() {
+		if f.Link != "" && f.Blob == "" { // the agent reads it itself, and the prompt names it
+			continue
+		}
 		item := m.file(f)
 		item.Key, item.Right = PartKey(i), true
 		items = append(items, item)

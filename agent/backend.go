@@ -109,6 +109,9 @@ type Client interface {
 	Choose(choice, value string)
 }
 
+// AsksBeforeActing is the Manner of an agent that does nothing unasked but read its project.
+const AsksBeforeActing = "asks before acting"
+
 // An Offer is an agent's own settings for a conversation.
 type Offer struct {
 	// Manner says what the agent does unasked, such as "asks before acting" or "acts without asking".

@@ -12,7 +12,7 @@ import (
 type Advice struct {
 	Folder  string `json:",omitempty"` // where it is done, if that is on this machine
 	Project string `json:",omitempty"` // if a rule can belong to it
-	Holder string `json:",omitempty"` // the agent or server that a rule must name, since it works elsewhere
+	Holder  string `json:",omitempty"` // the agent or server that a rule must name, since it works elsewhere
 	// Doubt, if set, says why no rule on a prefix allows this line. It continues the words "It …".
 	Doubt string `json:",omitempty"`
 	Parts []Part `json:",omitempty"`

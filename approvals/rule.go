@@ -80,6 +80,11 @@ func (r Rule) Reach() Reach {
 	return Everywhere
 }
 
+// ByPlace orders rules for a list: those for everywhere, each project's, and each conversation's.
+func ByPlace(a, b Rule) int {
+	return cmp.Or(strings.Compare(a.Conversation, b.Conversation), strings.Compare(a.Project, b.Project))
+}
+
 // Words names a reach, as in "allow this in shop".
 func (r Reach) Words(project string) string {
 	switch r {

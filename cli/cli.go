@@ -63,7 +63,7 @@ func (a *app) run(ctx context.Context, version string, args []string) int {
 	root := a.rootCommand()
 	root.Version = version
 	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(),
-		a.decisionsCommand(), a.sessionsCommand(), a.loginCommand(), a.logoutCommand(), a.talkCommand(), a.serveCommand(), a.hostCommand())
+		a.decisionsCommand(), a.rulesCommand(), a.sessionsCommand(), a.loginCommand(), a.logoutCommand(), a.talkCommand(), a.serveCommand(), a.hostCommand())
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)

@@ -18,14 +18,30 @@ import (
 	"agentdesk/agent/link"
 )
 
-// follow shows a run until it ends, and puts its requests to the user.
+// follow shows a run until it ends, and puts its requests to the user. It goes on to the runs of what
+// the user tells the agent to do instead.
 func (a *app) follow(ctx context.Context, f *face, conversation, run string, events bool) error {
+	defer fmt.Fprintln(a.errOut, "Conversation:", conversation)
+	q := &questioner{app: a, controller: f.Controller, conversation: conversation, runs: []string{run}}
+	for {
+		q.run, q.runs = q.runs[0], q.runs[1:]
+		err := a.followRun(ctx, f, q, events)
+		if len(q.runs) == 0 || ctx.Err() != nil {
+			return err
+		}
+		if err != nil {
+			fmt.Fprintln(a.errOut, err)
+		}
+	}
+}
+
+func (a *app) followRun(ctx context.Context, f *face, q *questioner, events bool) error {
+	conversation, run := q.conversation, q.run
 	follower := f.Follow(controller.Follow{Conversation: conversation, Run: run, Abridged: a.toTerminal && !events})
 	defer follower.Close()
 	p := &printer{app: a, events: events, fold: agent.NewFold(agent.Message{State: agent.Running}),
 		calls: map[string]callNews{}, requests: map[string]bool{}}
-	q := &questioner{app: a, controller: f.Controller, conversation: conversation, before: p.endLine, run: run, reached: p.requests}
-	defer fmt.Fprintln(a.errOut, "Conversation:", conversation)
+	q.before, q.reached = p.endLine, p.requests
 	defer p.close()
 
 	const stopPatience = 15 * time.Second
@@ -153,7 +169,7 @@ func (p *printer) describe(e agent.Event) string {
 		}
 		return strings.Join(lines, "\n")
 	case e.Request != nil && e.Request.Decision != nil:
-		return fmt.Sprintf("%s: %s", e.Request.Decision.Summary(), oneLine(e.Request.Request.Subject()))
+		return fmt.Sprintf("%s: %s", e.Request.Decision.Explanation(), oneLine(e.Request.Request.Subject()))
 	case e.File != nil:
 		return "File: " + oneLine(e.File.Name+" "+e.File.URL)
 	}

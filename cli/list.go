@@ -74,7 +74,7 @@ func (a *app) decisionsCommand() *cobra.Command {
 					return err
 				}
 				return printList(a, asJSON, list, "WHEN\tDECISION\tAGENT\tREQUEST", func(l agent.Logged) []string {
-					return []string{minute(l.Decision.At), l.Decision.Summary(), l.Agent, l.Request.Subject()}
+					return []string{minute(l.Decision.At), l.Decision.Explanation(), l.Agent, l.Request.Subject()}
 				})
 			})
 		},

@@ -29,6 +29,7 @@ type questioner struct {
 	// preceding text is printed.
 	run     string
 	reached map[string]bool
+	runs    []string // that come next, with what the user has said to do instead
 
 	asked    *approvals.Ticket
 	fields   []approvals.Field
@@ -90,21 +91,55 @@ func (q *questioner) show(t approvals.Ticket) {
 func describe(t approvals.Ticket) string {
 	r := t.Request
 	var b strings.Builder
-	fmt.Fprintf(&b, "\n%s (%s)\n", r.Heading(), oneLine(t.Agent))
+	fmt.Fprintf(&b, "\n%s (%s)\n", t.Heading(), oneLine(t.Agent))
 	section := func(label, text string) {
 		if text != "" {
 			fmt.Fprintf(&b, "%s:\n  | %s\n", label, strings.ReplaceAll(approvals.Visible(strings.TrimSuffix(text, "\n")), "\n", "\n  | "))
 		}
 	}
-	section("The agent says", r.Title)
+	section("The agent says", r.Says())
 	section("Tool", r.Tool)
 	section("Arguments", approvals.Indented(r.Args))
 	for _, edit := range r.Edits {
 		section("Change", cmp.Or(edit.Diff(), edit.Path))
 	}
+	section("Plan", r.Plan)
 	section("Command", r.Command)
+	if r.Kind == approvals.Approval {
+		b.WriteString(describeAdvice(*t.Advice))
+	}
 	if !r.Deadline.IsZero() {
 		fmt.Fprintf(&b, "Expires in %s.\n", agent.Elapsed(time.Until(r.Deadline)))
+	}
+	return b.String()
+}
+
+// describeAdvice marks the parts of a command line, and says which rules the answer can make.
+func describeAdvice(advice approvals.Advice) string {
+	var b strings.Builder
+	for _, part := range advice.Parts {
+		switch words := oneLine(part.Proposal().String()); {
+		case part.AllowedBy != "":
+			fmt.Fprintf(&b, "  %s is allowed by your rule %s\n", words, oneLine(part.AllowedBy))
+		case len(advice.Parts) > 1 && !part.Whole:
+			fmt.Fprintf(&b, "  %s needs your answer\n", words)
+		}
+	}
+	if advice.Doubt != "" {
+		fmt.Fprintf(&b, "No rule on a prefix covers this line: it %s.\n", oneLine(advice.Doubt))
+	}
+	for _, allow := range []bool{true, false} {
+		var rules []string
+		for _, scope := range advice.Proposal(allow) {
+			rules = append(rules, fmt.Sprintf("%.100s %s", scope.Match, scope.Reach.Words(advice.Project)))
+		}
+		switch {
+		case rules == nil:
+		case allow:
+			fmt.Fprintf(&b, "Type \"always\" to allow %s.\n", oneLine(strings.Join(rules, ", and ")))
+		default:
+			fmt.Fprintf(&b, "Type \"never\" to deny %s.\n", oneLine(strings.Join(rules, ", and ")))
+		}
 	}
 	return b.String()
 }
@@ -195,24 +230,39 @@ func (q *questioner) fill(line string) error {
 	return err
 }
 
-// decide approves on y or yes alone. Anything else denies, and words after n are the reason.
+// decide approves on y or yes alone, or on always where that makes a rule. Anything else denies, and
+// words after n say what to do instead.
 func (q *questioner) decide(line string) (err error) {
-	d := approvals.Decision{Approved: strings.EqualFold(line, "y") || strings.EqualFold(line, "yes")}
-	if word, reason, _ := strings.Cut(line, " "); strings.EqualFold(word, "n") || strings.EqualFold(word, "no") {
-		d.Reason = reason
+	r, typed := q.asked.Request, strings.ToLower(line)
+	answer := controller.Answer{Decision: approvals.Decision{Approved: typed == "y" || typed == "yes"}}
+	d := &answer.Decision
+	if r.Kind == approvals.Approval && (typed == "always" || typed == "never") {
+		answer.Always = q.asked.Advice.Proposal(typed == "always")
+		d.Approved = typed == "always" && answer.Always != nil
 	}
-	if d.Approved && q.asked.Request.Kind == approvals.Form {
+	if word, reason, _ := strings.Cut(line, " "); strings.EqualFold(word, "n") || strings.EqualFold(word, "no") {
+		d.Reason = strings.TrimSpace(reason)
+	}
+	if r.Kind == approvals.Approval && r.NeedsPrompt(*d) {
+		answer.Run = agent.NewID()
+	}
+	if d.Approved && r.Kind == approvals.Form {
 		if d.Args, err = approvals.Fill(q.fields, q.inputs); err != nil {
 			return err
 		}
 	}
-	q.answer(d)
+	q.send(answer)
 	return nil
 }
 
-func (q *questioner) answer(d approvals.Decision) {
-	if err := q.controller.Do(context.Background(), controller.Answer{Conversation: q.conversation, Key: q.asked.Key, Decision: d}); err != nil {
+func (q *questioner) answer(d approvals.Decision) { q.send(controller.Answer{Decision: d}) }
+
+func (q *questioner) send(answer controller.Answer) {
+	answer.Conversation, answer.Key = q.conversation, q.asked.Key
+	if err := q.controller.Do(context.Background(), answer); err != nil {
 		fmt.Fprintln(q.errOut, err)
+	} else if answer.Run != "" {
+		q.runs = append(q.runs, answer.Run)
 	}
 	q.asked = nil
 }

@@ -56,6 +56,7 @@ func (w *window) typedRune(r rune) {
 // also closes dialogs, so one press too many would cancel an agent's work.
 func (w *window) typedKey(key *fyne.KeyEvent) {
 	switch name := key.Name; {
+	case w.requests.TypedKey(key):
 	case name == fyne.KeyEscape:
 		w.open(w.chat.ID())
 	case w.commands().Press(w.native.Canvas(), commands.Keys{Name: name}):

@@ -128,6 +128,7 @@ func (w *window) buildViews() {
 func (w *window) buildDialogs() {
 	w.requests = requests.New(requests.Options{
 		Window: w.native, Controller: w.controller, Pump: w.pump, Notify: w.notify, Closed: w.chat.Focus, InFront: w.cameToFront,
+		Dock: w.chat.Dock,
 		Selection: func(conversation string) string {
 			if conversation != w.onScreen() {
 				return ""

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"agentdesk/agent"
+	"agentdesk/agent/document"
 	"agentdesk/approvals"
 )
 
@@ -66,7 +67,7 @@ func (p Placement) placeInFile(edits []approvals.Edit) (approvals.Edit, bool) {
 	if len(edits) == 1 && first.Old == "" {
 		return p.placeWrite(first, path)
 	}
-	data, err := ReadFile(path)
+	data, err := document.Load(path)
 	if err != nil || !utf8.Valid(data) {
 		return first, false
 	}
@@ -98,7 +99,7 @@ func (p Placement) placeWrite(edit approvals.Edit, path string) (approvals.Edit,
 		edit.Created = true
 		return edit, true
 	}
-	data, err := ReadFile(path)
+	data, err := document.Load(path)
 	written := p.Stage == Made || p.Stage == Underway && string(data) == edit.New
 	switch {
 	case written:

@@ -10,28 +10,22 @@ import (
 	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/controller"
 	"agentdesk/gui/composer"
-	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/turns"
 )
 
-// modeChoice is the ID that agents give the choice of what they may do unasked.
-const modeChoice = "mode"
-
 // tools set the agent for the next prompt. The tip of each names its choice too.
 func (p *Pane) tools() (tools []composer.Tool) {
 	conv := p.view.Conversation
+	if mode := p.modeTool(); mode.Label != "" {
+		tools = append(tools, mode)
+	}
 	for _, choice := range conv.Offer.Choices {
-		value := p.current(choice)
-		if i := slices.IndexFunc(choice.Values, func(v agent.ChoiceValue) bool { return v.ID == value }); i >= 0 {
-			value = choice.Values[i].Label
-		}
+		value := labelOf(choice, p.current(choice))
 		tool := composer.Tool{Label: turns.Gist(value), Tip: turns.Gist(choice.Label + ": " + value),
 			Do: func(button fyne.CanvasObject) { p.choose(button, choice) }}
 		switch choice.ID {
 		case modeChoice:
-			tool.Icon = icons.Shield
-			tools = slices.Insert(tools, 0, tool)
 		case agent.ModelChoice:
 			tools = append(tools, tool)
 		default:
@@ -52,18 +46,15 @@ func (p *Pane) tools() (tools []composer.Tool) {
 	}}}
 }
 
-func (p *Pane) current(choice agent.Choice) string {
-	return cmp.Or(p.view.Conversation.Chosen[choice.ID], choice.Current)
+func labelOf(choice agent.Choice, value string) string {
+	if i := slices.IndexFunc(choice.Values, func(v agent.ChoiceValue) bool { return v.ID == value }); i >= 0 {
+		return choice.Values[i].Label
+	}
+	return value
 }
 
-// mannerOf is empty while the agent has yet to take up a chosen mode, which may change what it does unasked.
-func mannerOf(conv agent.Conversation) string {
-	chosen := conv.Chosen[modeChoice]
-	pending := slices.ContainsFunc(conv.Offer.Choices, func(c agent.Choice) bool { return c.ID == modeChoice && c.Current != chosen })
-	if chosen != "" && pending && conv.State != agent.Running {
-		return ""
-	}
-	return conv.Offer.Manner
+func (p *Pane) current(choice agent.Choice) string {
+	return cmp.Or(p.view.Conversation.Chosen[choice.ID], choice.Current)
 }
 
 // chooseModel is for choices that have just arrived.
@@ -79,13 +70,16 @@ func (p *Pane) chooseModel() {
 }
 
 func (p *Pane) choose(under fyne.CanvasObject, choice agent.Choice) {
+	p.showPicker(under, "Search", p.picks(choice))
+}
+
+func (p *Pane) picks(choice agent.Choice) (picks []kit.Pick) {
 	id, current := p.id, p.current(choice)
-	var picks []kit.Pick
 	for _, value := range choice.Values {
 		picks = append(picks, kit.Pick{Label: turns.Gist(value.Label), Detail: turns.Gist(value.Description), Chosen: value.ID == current,
 			Do: func() { p.do(controller.Choose{Conversation: id, Choice: choice.ID, Value: value.ID}) }})
 	}
-	p.showPicker(under, "Search", picks)
+	return picks
 }
 
 // agentNames lists the saved agents, and those that are at hand without being saved.

@@ -73,6 +73,7 @@ type Pane struct {
 
 	options     Options
 	composer    *composer.Composer
+	dock        *fyne.Container // holds a request in the composer's place
 	activity    *activity
 	heading     *startHeading
 	suggestions *suggestions
@@ -116,8 +117,10 @@ func New(options Options) *Pane {
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal, p.ToggleActivity)
 	p.heading, p.suggestions, p.gone = newStartHeading(p.chooseProject, p.chooseAgent), newSuggestions(p), newGoneNotice(p.locateFolder)
+	p.dock = kit.Either()
+	p.dock.Hidden = true
 	p.wireTranscript()
-	p.Init(p, p.arrange, p.Header, p.Transcript, p.heading, p.gone.Box, p.voice, p.composer, p.suggestions.scroll, p.activity)
+	p.Init(p, p.arrange, p.Header, p.Transcript, p.heading, p.gone.Box, p.voice, p.composer, p.dock, p.suggestions.scroll, p.activity)
 	return p
 }
 
@@ -195,8 +198,8 @@ func (p *Pane) arrange(size fyne.Size) {
 		column = min(column, startWidth)
 	}
 	left := float32(int((width - column) / 2))
-	stack := []fyne.CanvasObject{p.gone.Box, p.voice, p.composer}
-	heights := []float32{kit.HeightFor(p.gone.Box, column), voiceBarHeight, min(p.composer.HeightFor(column), size.Height/2)}
+	stack := []fyne.CanvasObject{p.gone.Box, p.voice, p.composer, p.dock}
+	heights := []float32{kit.HeightFor(p.gone.Box, column), voiceBarHeight, min(p.composer.HeightFor(column), size.Height/2), p.dockHeight(column, size.Height)}
 	top := size.Height - below + gap
 	for i, o := range stack {
 		if o.Visible() {
@@ -321,7 +324,7 @@ func (p *Pane) showHeader() {
 	if conv.Folder != "" {
 		facts = append(facts, kit.Fact{Icon: icons.Folder, Text: kit.FolderName(conv.Folder)}, kit.Fact{Icon: icons.Branch, Text: branchOf(p.view)})
 	}
-	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: mannerOf(conv)})
+	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: mannerOf(p.view)})
 	if conv.Place.Resolved {
 		facts = append(facts, kit.Fact{Icon: icons.Tick, Text: "resolved"})
 	}
@@ -407,10 +410,10 @@ func (p *Pane) ToggleActivity() {
 	p.Focus()
 }
 
-// Focus gives the composer the keyboard, or will once no dialog covers it.
+// Focus gives the composer, or the request in its place, the keyboard, or will once no dialog covers it.
 func (p *Pane) Focus() {
 	if p.Visible() {
-		p.options.Canvas.Focus(p.composer.Input())
+		p.options.Canvas.Focus(p.keyTaker())
 	}
 }
 

@@ -55,7 +55,7 @@ func (h *startHeading) set(view controller.View) {
 		project, tip = kit.FolderName(conv.Folder), kit.FolderPath(conv.Folder)
 	}
 	h.project.Tip = tip
-	if title == h.title.Text && project == h.project.Text && conv.Agent == h.agent.Text && branchOf(view) == h.branch.Text && mannerOf(conv) == h.manner.Text {
+	if title == h.title.Text && project == h.project.Text && conv.Agent == h.agent.Text && branchOf(view) == h.branch.Text && mannerOf(view) == h.manner.Text {
 		return
 	}
 	h.title.SetText(title)
@@ -63,7 +63,7 @@ func (h *startHeading) set(view controller.View) {
 	h.agent.SetText(conv.Agent)
 	h.branch.SetText(branchOf(view))
 	kit.SetVisible(h.branchSign, h.branch.Text != "")
-	h.manner.SetText(mannerOf(conv))
+	h.manner.SetText(mannerOf(view))
 	kit.SetVisible(h.mannerSign, h.manner.Text != "")
 	h.Refresh()
 }

@@ -53,6 +53,7 @@ const (
 	Panel    Icon = "M2 3h12v10H2zM10 3v10"
 	Mic      Icon = "M6 4a2 2 0 0 1 4 0v4a2 2 0 0 1-4 0zM3.5 8a4.5 4.5 0 0 0 9 0M8 12.5v2"
 	Pin      Icon = "M5 2h6M6 2v4L4 9.5h8L10 6V2M8 9.5v5"
+	Enlarge  Icon = "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4"
 	Info     Icon = "M2 8a6 6 0 0 0 12 0a6 6 0 0 0-12 0zM8 7.5V11M8 5v.2"
 )
 

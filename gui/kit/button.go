@@ -35,6 +35,7 @@ type Button struct {
 	Icon     icons.Icon // before the text
 	Tip      string
 	Arrow    bool // shows that it opens a menu
+	Compact  bool // makes one with an Arrow as small as a row needs
 	Chosen   bool // drawn as the current one of a set
 	// Deliberate makes Space and Enter do nothing, for what a stray key must never do.
 	Deliberate bool
@@ -131,6 +132,9 @@ func (b *Button) style() (style Style, padding fyne.Size) {
 	case Item:
 		return Style{Bold: b.Chosen}, fyne.NewSize(10, 6)
 	case Outlined:
+		if b.Arrow && b.Compact {
+			return Style{Size: look.SmallSize}, fyne.NewSize(9, 5)
+		}
 		if b.Arrow {
 			return Style{}, fyne.NewSize(12, 7)
 		}

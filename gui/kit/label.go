@@ -61,7 +61,7 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 			if l.Shrinks {
 				return fyne.NewSize(0, l.Style.lineHeight())
 			}
-			return fyne.NewSize(l.Style.measure(oneLine(l.Text)).Width, l.Style.lineHeight())
+			return fyne.NewSize(l.FullWidth(), l.Style.lineHeight())
 		},
 		draw: func(size fyne.Size) {
 			line.Resize(size)
@@ -69,6 +69,9 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 		},
 	}
 }
+
+// FullWidth is the width at which none of the text is cut off.
+func (l *Label) FullWidth() float32 { return l.Style.measure(oneLine(l.Text)).Width }
 
 func setText(t *canvas.Text, text string, s Style, ink color.Color) {
 	t.Text, t.TextSize, t.TextStyle, t.Alignment, t.Color = text, s.size(), s.font(), s.Align, ink

@@ -97,7 +97,7 @@ func (m *Modal) Close() {
 // Fit sizes the card again, after its content has changed.
 func (m *Modal) Fit() {
 	m.Refresh()
-	relayout(m.card)
+	Relayout(m.card)
 }
 
 func (m *Modal) typedKey(key *fyne.KeyEvent) {

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
@@ -102,8 +104,13 @@ func children(o fyne.CanvasObject) []fyne.CanvasObject {
 	return nil
 }
 
-// relayout lays out a tree again even where no size changed, without refreshing its leaves.
-func relayout(o fyne.CanvasObject) {
+// Holds reports whether an object is in a tree of the kit's own containers.
+func Holds(tree, o fyne.CanvasObject) bool {
+	return tree == o || slices.ContainsFunc(children(tree), func(child fyne.CanvasObject) bool { return Holds(child, o) })
+}
+
+// Relayout lays out a tree again even where no size changed, without refreshing its leaves.
+func Relayout(o fyne.CanvasObject) {
 	switch o := o.(type) {
 	case *fyne.Container:
 		if o.Layout != nil {
@@ -113,6 +120,6 @@ func relayout(o fyne.CanvasObject) {
 		defer o.Refresh()
 	}
 	for _, child := range children(o) {
-		relayout(child)
+		Relayout(child)
 	}
 }

@@ -31,6 +31,7 @@ type bench struct {
 	plays chan agenttest.Play
 	clock time.Time
 
+	dock     *fyne.Container
 	onScreen string
 	main     talk
 	composed strings.Builder // what was handed back to the composer
@@ -45,6 +46,14 @@ type talk struct {
 
 func newBench(t testing.TB) *bench {
 	b := &bench{Desk: kittest.New(t), t: t, paths: folders.PathsIn(t.TempDir()), plays: make(chan agenttest.Play), clock: time.Now()}
+	above := &fyne.Container{}
+	b.dock = kit.Either()
+	b.Window.SetContent(kit.FlexColumn(0, above, above, kit.Sized(b.dock, func(width float32) float32 { return min(kit.HeightFor(b.dock, width), 400) })))
+	b.Window.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) { b.p.TypedKey(key) })
+	b.Window.Canvas().SetOnTypedRune(func(r rune) {
+		b.p.NoteTyping()
+		b.composed.WriteRune(r)
+	})
 	b.launch()
 	t.Cleanup(b.Pump.Close)
 	b.Frame = func() { b.p.Update(b.c.Overview(), b.onScreen) }
@@ -58,7 +67,7 @@ func (b *bench) launch() {
 	script.Abilities = func(agent.Profile) agent.Abilities { return agent.Abilities{Resume: true} }
 	b.c = hosttest.Open(b.t, hosttest.Options{Paths: b.paths, Protocols: agent.Protocols{script}})
 	b.p = New(Options{
-		Window: b.Window, Controller: b.c.Controller, Pump: b.Pump, Closed: func() {},
+		Window: b.Window, Controller: b.c.Controller, Pump: b.Pump, Closed: b.Window.Canvas().Unfocus, Dock: b.setDock,
 		Selection: func(conversation string) string { return "selected in " + conversation },
 		Typed:     func(r rune) { b.composed.WriteRune(r) },
 		Key:       func(key *fyne.KeyEvent) { fmt.Fprintf(&b.composed, "<%s>", key.Name) },
@@ -66,6 +75,15 @@ func (b *bench) launch() {
 	})
 	b.p.now = func() time.Time { return b.clock }
 	b.p.notifier.inFront = true
+}
+
+func (b *bench) setDock(dialog fyne.CanvasObject) {
+	b.dock.Objects = nil
+	if dialog != nil {
+		b.dock.Objects = []fyne.CanvasObject{dialog}
+	}
+	kit.Relayout(b.Window.Content())
+	b.Window.Content().Refresh()
 }
 
 func (b *bench) talk(prompt string) talk {
@@ -139,6 +157,8 @@ func (b *bench) paneText() string {
 
 func (b *bench) entry(i int) *kit.Entry { return kittest.All[*kit.Entry](b.Desk)[i] }
 
+func (b *bench) area(i int) *kit.Area { return kittest.All[*kit.Area](b.Desk)[i] }
+
 func (b *bench) clickAt(o fyne.CanvasObject) (again func()) {
 	at := fyne.CurrentApp().Driver().AbsolutePositionForObject(o).AddXY(10, 10)
 	again = func() { test.TapCanvas(b.Window.Canvas(), at) }
@@ -148,7 +168,8 @@ func (b *bench) clickAt(o fyne.CanvasObject) (again func()) {
 
 func shell(command string) approvals.Request {
 	args, _ := json.Marshal(map[string]string{"command": command})
-	return approvals.Request{ID: command, Kind: approvals.Approval, Tool: "shell", Command: command, Args: args, TakesReason: true}
+	return approvals.Request{ID: command, Kind: approvals.Approval, Tool: "shell", Command: command, Args: args, TakesReason: true,
+		Effect: approvals.Effect{Local: true}}
 }
 
 // BenchmarkRequestShows runs from an agent's asking to a dialog that is laid out.

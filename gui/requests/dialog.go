@@ -12,15 +12,17 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent"
 	"agentdesk/agent/controller"
 	"agentdesk/approvals"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
+	"agentdesk/gui/look"
 	"agentdesk/gui/transcript"
 )
 
 const (
-	dialogWidth     = 660
-	tallestPane     = 560
+	tallestPane     = 300
 	tallestQuestion = 110 // above a form
 	// longName is how much of a name fits the line under the heading, in characters.
 	longName = 48
@@ -36,31 +38,38 @@ type body struct {
 	flex    fyne.CanvasObject // the one of objects that gives way in a small window
 	buttons []*kit.Button     // the last one approves
 	first   fyne.Focusable    // takes the focus once the user has had time to see the dialog
+	// update, if set, is called at each step. It returns a button that must not act now, or nil.
+	update func() (barred *kit.Button)
 }
 
 // A dialog shows one request.
 type dialog struct {
 	*waiting
 	body
-	p     *Presenter
-	modal *kit.Modal
-	view  *transcript.View
-	pane  *fyne.Container // holds view
+	frame
+	p       *Presenter
+	content fyne.CanvasObject
+	menu    *kit.Modal // the last that it opened
+	view    *transcript.View
+	pane    *fyne.Container // holds view
 
-	asker, problem *kit.Text
-	place, clock   *kit.Label
-	arrows         [2]*kit.Button
+	problem, hint       *kit.Text
+	asker, place, clock *kit.Label
+	enlarge             *kit.IconButton
+	arrows              [2]*kit.Button
 
-	shown   time.Time
-	busy    bool   // with work whose end it must wait for
-	cancel  func() // ends that work
-	focused bool   // first has had the focus
+	shown     time.Time
+	busy      bool   // with work whose end it must wait for
+	cancel    func() // ends that work
+	covered   bool   // by another dialog, at the last step
+	typedInto bool   // the user has typed into the draft that it hides
+	focused   bool   // first has had the focus
 }
 
 func newDialog(p *Presenter, w *waiting) *dialog {
 	d := &dialog{
 		waiting: w, p: p, view: transcript.NewPane(), cancel: func() {},
-		asker: kit.NewText("", kit.Small()), problem: kit.NewText("", kit.Style{Tone: kit.Bad}),
+		asker: kit.NewShrinkingLabel("", kit.Style{Size: look.SmallSize, Tone: kit.Muted, Align: fyne.TextAlignTrailing}), hint: kit.NewText("", kit.Small()), problem: kit.NewText("", kit.Style{Tone: kit.Bad}),
 		place: kit.NewLabel("", kit.Small()), clock: kit.NewLabel("", kit.Small()),
 	}
 	tallest := float32(tallestPane)
@@ -68,7 +77,8 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 		tallest = tallestQuestion
 	}
 	d.pane = kit.Sized(d.view, func(width float32) float32 { return d.view.HeightFor(width, tallest) })
-	d.asker.MaxLines, d.problem.MaxLines = 3, 4
+	d.hint.Optional, d.problem.MaxLines = true, 4
+	d.enlarge = kit.NewIconButton(icons.Enlarge, "Fill the window with this request, or put it back", d.toggleSize)
 	d.arrows = [2]*kit.Button{kit.NewButton("‹", kit.Quiet, func() { d.turn(-1) }), kit.NewButton("›", kit.Quiet, func() { d.turn(1) })}
 	switch w.Request.Kind {
 	case approvals.File:
@@ -77,31 +87,46 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 		d.body, w.draft = formBody(d), d
 	case approvals.Clipboard:
 		d.body = clipboardBody(d)
+	case approvals.Trust:
+		d.body = trustBody(d)
 	default:
 		d.body = approvalBody(d)
 	}
 	d.approver().Deliberate = true
 
-	heading := kit.NewShrinkingLabel(question(w.Request), kit.Heading())
-	header := kit.Column(1, kit.Row(2, heading, heading, d.arrows[0], d.place, d.arrows[1], d.clock), d.asker)
-	hint := kit.NewText("Esc: decide later\n"+shortcutName()+": "+strings.ToLower(strings.TrimSuffix(d.approver().Text, "…")), kit.Small())
-	hint.Optional = true
-	footer := kit.Buttons(hint)
+	heading := kit.NewLabel(question(w.Ticket), kit.Heading())
+	header := kit.Row(8, d.asker, kit.NewIcon(iconOf(w.Request), kit.Waiting), heading, d.asker, d.clock,
+		kit.Row(0, nil, d.arrows[0], d.place, d.arrows[1], d.enlarge))
+	footer := kit.Buttons(d.hint)
 	for _, b := range d.buttons {
 		footer.Objects = append(footer.Objects, b)
 	}
-	content := kit.FlexColumn(13, d.flex, slices.Concat([]fyne.CanvasObject{header}, d.objects, []fyne.CanvasObject{d.problem, footer})...)
-	d.modal = kit.NewModal(p.opts.Window.Canvas(), dialogWidth, content)
-	d.modal.OnEscape, d.modal.OnClosed, d.modal.OnRune, d.modal.OnKey = d.escape, d.closed, d.typedRune, d.typedKey
+	d.content = kit.FlexColumn(10, d.flex, slices.Concat([]fyne.CanvasObject{header}, d.objects, []fyne.CanvasObject{d.problem, footer})...)
 	return d
 }
 
 // question names only the end of a path, which the diff below it gives in full.
-func question(r approvals.Request) string {
-	if path := r.EditedFile(); path != "" {
-		return "Edit " + shorten(filepath.Base(path)) + "?"
+func question(t approvals.Ticket) string {
+	const longest = 28
+	name := []rune(filepath.Base(t.Request.EditedFile()))
+	if t.Request.EditedFile() == "" || len(name) > longest || line(string(name)) != string(name) {
+		return t.Heading()
 	}
-	return r.Heading()
+	return "Edit " + string(name) + "?"
+}
+
+func iconOf(r approvals.Request) icons.Icon {
+	switch {
+	case r.Kind != approvals.Approval && r.Kind != approvals.Trust:
+		return icons.Chat
+	case r.Command != "":
+		return icons.Terminal
+	case r.Plan != "":
+		return icons.Steps
+	case r.Kind == approvals.Approval && len(r.Edits) > 0:
+		return icons.Pencil
+	}
+	return icons.Shield
 }
 
 func shortcutName() string {
@@ -126,7 +151,7 @@ func (d *dialog) button(label string, kind kit.Kind, do func()) *kit.Button {
 // answered until it has been in sight for the whole guard.
 func (d *dialog) present(size int, items func() []transcript.Item) {
 	var prepared transcript.Items
-	if len(d.Request.Tool) > longName {
+	if r := d.Request; r.Kind == approvals.Approval && (r.Command == "" && r.Edits == nil && r.Plan == "" || strings.HasPrefix(r.Tool, "mcp:")) {
 		prepared = toolItem(d.Request)
 	}
 	if size < heavy {
@@ -136,7 +161,7 @@ func (d *dialog) present(size int, items func() []transcript.Item) {
 	d.view.Display("", transcript.Items{plain("wait", transcript.Muted, "Preparing a long request…")})
 	d.work(func() error { prepared = append(prepared, items()...); return nil }, func(error) {
 		d.view.Display(d.Key, prepared)
-		d.modal.Fit()
+		d.fit()
 		d.shown = d.p.now()
 	})
 }
@@ -145,7 +170,7 @@ func (d *dialog) present(size int, items func() []transcript.Item) {
 func (d *dialog) work(job func() error, done func(error)) {
 	d.busy = true
 	d.p.opts.Pump.Go(func(context.Context) error { return job() }, func(err error) {
-		if d.busy = false; d.modal.IsOpen() {
+		if d.busy = false; d.isOpen() {
 			done(err)
 			d.p.step()
 		}
@@ -154,26 +179,55 @@ func (d *dialog) work(job func() error, done func(error)) {
 
 func (d *dialog) show() {
 	d.focused = false
+	d.describe(d.p.now())
+	d.moveTo(d.home())
+}
+
+// home is where the dialog shows unless it is enlarged.
+func (d *dialog) home() position {
+	if d.Conversation == d.p.onScreen {
+		return docked
+	}
+	return floating
+}
+
+func (d *dialog) toggleSize() {
+	if d.position == enlarged {
+		d.moveTo(d.home())
+	} else {
+		d.moveTo(enlarged)
+	}
+	d.p.step()
+}
+
+// restartGuard is for when a button may have come under the pointer, between the halves of a double click.
+func (d *dialog) restartGuard() {
 	d.shown = d.p.now()
-	d.describe(d.shown)
-	d.modal.Open()
-	d.shown = d.p.now() // laying out a long request must not use up the guard
+	d.p.step()
 }
 
 // ready reports whether input counts.
 func (d *dialog) ready() bool {
-	return d.modal.IsOpen() && !d.busy && !d.answered && d.p.now().Sub(d.shown) >= guard
+	return d.isOpen() && !d.covered && !d.busy && !d.answered && d.p.now().Sub(d.shown) >= guard
 }
 
 // step brings the dialog up to date, and says when it next needs to be.
 func (d *dialog) step(now time.Time) time.Duration {
 	d.describe(now)
+	if d.covered {
+		d.shown = now // a second click on what has just closed must not land here
+	}
+	d.covered = !d.onTop() && d.canvas().Overlays().Top() != d.menu
+	var barred *kit.Button
+	if d.update != nil {
+		barred = d.update()
+	}
 	ready := d.ready()
 	for _, b := range d.buttons {
-		b.SetEnabled(ready)
+		b.SetEnabled(ready && b != barred)
 	}
 	if d.first != nil && !d.focused && ready && !d.p.typing() {
-		if c := d.p.opts.Window.Canvas(); c.Focused() == nil && c.Overlays().Top() == d.modal {
+		if c := d.canvas(); d.onTop() && (c.Focused() == nil || c.Focused() == d.card) {
 			c.Focus(d.first)
 		}
 		d.focused = true
@@ -186,12 +240,16 @@ func (d *dialog) step(now time.Time) time.Duration {
 
 // describe says who asks, where the request stands in the queue and how long it has left.
 func (d *dialog) describe(now time.Time) {
-	who := []string{shorten(d.Agent)}
-	if title := d.p.conversationTitle(d.Conversation); title != "" {
-		who = append(who, shorten(title))
+	asker := shorten(d.Agent)
+	if d.home() != docked {
+		asker += " · " + shorten(d.p.conversationTitle(d.Conversation))
+	} else if d.Advice.Folder != "" {
+		asker += ", in " + shorten(kit.FolderPath(d.Advice.Folder))
 	}
-	if d.Request.Tool != "" {
-		who = append(who, "tool “"+shorten(d.Request.Tool)+"”")
+	hint := "Esc: decide later · " + shortcutName() + ": " + strings.ToLower(strings.TrimSuffix(d.approver().Text, "…"))
+	d.typedInto = d.typedInto || d.p.typed.After(d.shown) && d.position == docked
+	if d.typedInto {
+		hint = "What you type goes to your draft. Esc shows it."
 	}
 	var place, clock string
 	if len(d.p.queue) > 1 {
@@ -204,15 +262,18 @@ func (d *dialog) describe(now time.Time) {
 			style.Tone = kit.Waiting
 		}
 	}
-	asker := strings.Join(who, " · ")
-	if asker == d.asker.Text && place == d.place.Text && clock == d.clock.Text {
+	room := d.view.Size()
+	fits := d.position != enlarged && (room.Width == 0 || d.view.HeightFor(room.Width, room.Height+1) <= room.Height)
+	if asker == d.asker.Text && place == d.place.Text && clock == d.clock.Text && hint == d.hint.Text && fits == d.enlarge.Hidden {
 		return
 	}
+	d.enlarge.Hidden = fits
+	d.hint.SetText(hint)
 	d.asker.SetText(asker)
 	d.place.SetText(place)
 	d.clock.Set(clock, style)
 	d.arrows[0].Hidden, d.arrows[1].Hidden = place == "", place == ""
-	d.modal.Fit()
+	d.fit()
 }
 
 func shorten(name string) string {
@@ -234,29 +295,41 @@ func countdown(left time.Duration) string {
 }
 
 func (d *dialog) turn(by int) {
-	if d.modal.IsOpen() && !d.answered {
+	if d.isOpen() && !d.answered {
 		d.p.turn(by)
 	}
 }
 
 func (d *dialog) escape() {
+	if d.position == enlarged {
+		d.toggleSize()
+		return
+	}
 	d.p.putOff(d.Conversation, true)
 	d.p.putOff(d.p.onScreen, true)
-	d.modal.Close()
+	d.close()
 }
 
-func (d *dialog) closed() {
+func (d *dialog) close() {
+	if !d.isOpen() {
+		return
+	}
 	d.cancel()
+	// The keyboard goes back to the composer, unless the user has taken it elsewhere meanwhile.
+	focused := d.canvas().Focused()
+	hadKeys := d.card == nil || focused == nil || focused == d.card || !d.onTop() || kit.Holds(d.content, focused.(fyne.CanvasObject))
+	d.moveTo(closed)
 	d.p.open = nil
-	d.p.opts.Closed()
+	if hadKeys {
+		d.p.opts.Closed()
+	}
 }
 
 // shortcut presses the approving button, or the focused line of a menu above the dialog.
 func (d *dialog) shortcut() {
-	c := d.p.opts.Window.Canvas()
-	if c.Overlays().Top() == d.modal {
-		d.approver().OnTapped()
-	} else if b, ok := c.Focused().(*kit.Button); ok && b.Deliberate {
+	if d.onTop() {
+		d.approver().Tapped(nil)
+	} else if b, ok := d.canvas().Focused().(*kit.Button); ok && b.Deliberate && d.canvas().Overlays().Top() == d.menu {
 		b.OnTapped()
 	}
 }
@@ -278,26 +351,26 @@ func (d *dialog) typedKey(key *fyne.KeyEvent) {
 
 func (d *dialog) complain(problem string) {
 	d.problem.SetText(problem)
-	d.modal.Fit()
+	d.fit()
 }
 
 func (d *dialog) answer(decision approvals.Decision) {
-	d.settle(decision, nil)
+	d.settle(controller.Answer{Decision: decision})
 }
 
-// settle gives an answer, which always may make a rule. The dialog stays until it is known to have
+// settle gives an answer. The dialog stays until it is known to have
 // counted, so that a failure loses nothing that the user entered.
-func (d *dialog) settle(decision approvals.Decision, always []approvals.Scope) {
+func (d *dialog) settle(answer controller.Answer) {
 	d.answered = true
-	answer := controller.Answer{Conversation: d.Conversation, Key: d.Key, Decision: decision, Always: always}
+	answer.Conversation, answer.Key = d.Conversation, d.Key
 	d.p.opts.Pump.Send(d.p.opts.Controller, answer, func(err error) {
 		switch {
 		case errors.Is(err, approvals.ErrLate):
-			d.modal.Close()
+			d.close()
 			d.p.opts.Notify(tooLate)
 		case err == nil:
-			d.modal.Close()
-		case d.modal.IsOpen():
+			d.close()
+		case d.isOpen():
 			d.answered = false
 			d.complain("The answer did not go through: " + err.Error())
 		default:
@@ -308,18 +381,21 @@ func (d *dialog) settle(decision approvals.Decision, always []approvals.Scope) {
 	})
 }
 
-// denial is the field for a reason, which is empty unless the protocol carries one, and the
-// decision that it makes.
-func (d *dialog) denial() (field []fyne.CanvasObject, deny func() approvals.Decision) {
-	reason := kit.NewEntry("Reason, if you deny (sent to the agent)")
-	deny = func() approvals.Decision { return approvals.Decision{Reason: strings.TrimSpace(reason.Text)} }
-	reason.OnSubmitted = func(text string) {
-		if text != "" && d.ready() {
-			d.answer(deny())
+// denial gives the field for what the agent should do instead, and the button that denies with its words.
+func (d *dialog) denial(settle func(controller.Answer)) (field *kit.Area, button *kit.Button) {
+	field = kit.NewTextArea("Or tell the agent what to do instead", 1)
+	button = d.button("Deny", kit.Outlined, func() { settle(denying(field)) })
+	field.MaxRows, field.OnResized = 4, d.fit
+	field.OnKey = func(key *fyne.KeyEvent) bool {
+		enter := key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter
+		if enter && strings.TrimSpace(field.Text()) != "" {
+			button.Tapped(nil)
 		}
+		return enter
 	}
-	if d.Request.TakesReason {
-		field = append(field, reason)
-	}
-	return field, deny
+	return field, button
+}
+
+func denying(instead *kit.Area) controller.Answer {
+	return controller.Answer{Decision: approvals.Decision{Reason: strings.TrimSpace(instead.Text())}, Run: agent.NewID()}
 }

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/kit/kittest"
@@ -82,7 +84,7 @@ func TestAPaddedCommandCannotHideItsEnd(t *testing.T) {
 func TestOnlyWhatTheProtocolCarriesIsOffered(t *testing.T) {
 	b := newBench(t)
 	b.read(approvals.Request{Kind: approvals.Approval, Title: "Send the report?"})
-	if b.Button("Edit…") != nil || b.Button("Always") != nil || b.Button("Agent’s options") != nil || len(kittest.All[*kit.Entry](b.Desk)) > 0 {
+	if b.Button("Edit…") != nil || b.Button(askEachTime) != nil || b.Button("Agent’s options") != nil {
 		t.Errorf("the dialog offers: %s", b.Text())
 	}
 	b.Fits("plain", "Approve")
@@ -100,11 +102,11 @@ func TestAnEditShowsAsADiffWithTheAgentsOptions(t *testing.T) {
 	if text := b.paneText(); !strings.Contains(text, "cents += line.Cents") || strings.Contains(text, "other arguments") {
 		t.Errorf("the pane holds %q", text)
 	}
-	if heading := question(b.p.open.Request); heading != "Edit checkout.go?" {
+	if heading := question(b.p.open.Ticket); heading != "Edit checkout.go?" {
 		t.Errorf("the heading is %q", heading)
 	}
-	b.Fits("diff", "Edit…", "Deny", "Always", "Approve")
-	b.Click("Always")
+	b.Fits("diff", "Edit…", "Deny", askEachTime, "Approve")
+	b.Click(askEachTime)
 	b.Fits("rules-menu")
 	b.Press(fyne.KeyEscape)
 	b.Click("Agent’s options")
@@ -121,16 +123,16 @@ func TestEditThenApprove(t *testing.T) {
 	a := b.read(r)
 	b.Click("Edit…")
 	b.pass(time.Second)
-	if editor := b.entry(0); !strings.Contains(editor.Text, `a\u202eb`) || b.Button("Always") != nil {
-		t.Fatalf("editing %q beside: %s", editor.Text, b.Text())
+	if editor := b.area(0); !strings.Contains(editor.Text(), `a\u202eb`) || b.Button(askEachTime) != nil {
+		t.Fatalf("editing %q beside: %s", editor.Text(), b.Text())
 	}
 	for text, problem := range map[string]string{"{\n\"a\" 1}": "Line 2", "null": "must be a JSON object", "": "not valid JSON"} {
-		b.entry(0).SetText(text)
+		b.area(0).SetText(text)
 		b.Click("Approve as edited")
 		b.See(problem)
 		a.unanswered()
 	}
-	b.entry(0).SetText(`{"command": "ls && ls >a"}`)
+	b.area(0).SetText(`{"command": "ls && ls >a"}`)
 	b.Fits("editing", "Approve as edited")
 	if b.p.ApproveShortcut(); string(a.decision().Args) != `{"command":"ls && ls >a"}` {
 		t.Error("the edit was not sent")
@@ -138,7 +140,7 @@ func TestEditThenApprove(t *testing.T) {
 
 	a = b.read(r)
 	b.Click("Edit…")
-	b.entry(0).SetText(`{}`)
+	b.area(0).SetText(`{}`)
 	b.pass(time.Second)
 	b.Click("Discard edits")
 	b.pass(time.Second)
@@ -149,27 +151,93 @@ func TestEditThenApprove(t *testing.T) {
 
 func TestRulesFromTheDialog(t *testing.T) {
 	b := newBench(t)
-	ruled := func(n int) {
-		b.Until("the rule", func() bool { rules, _ := b.c.Store().Rules(); return len(rules) == n })
+	pick := func(label string) {
+		b.Click(askEachTime, label)
+		b.pass(guard)
 	}
-	a := b.read(shell("git status"))
-	b.Click("Always")
-	if allow, _, _ := strings.Cut(b.Text(), "Always deny"); strings.Contains(allow, "Any use") {
-		t.Errorf("a shell can be allowed for: %s", allow)
-	}
-	b.Click("Exactly this, for this agent")
-	a.decision()
-	ruled(1)
-	if d := b.askIn(b.talk("other"), shell("git status")).decision(); !d.Approved || d.By != approvals.ByRule {
-		t.Errorf("the same command got %+v", d)
+	first, second, both := b.ask(shell("go test ./x")), b.ask(shell("go test -run A")), b.read(shell("go test ./... && git push origin"))
+	b.See("go test …")
+	b.Click(askEachTime, "Allow in requests")
+	b.Click("Approve") // the second half of a double click
+	first.unanswered()
+	b.pass(guard)
+	b.Click("Approve")
+	if d := second.decision(); !first.decision().Approved || !d.Approved || d.Explanation() != "Approved by a rule (allow go test … in requests)" {
+		t.Errorf("the request that the rule covers got %+v", d)
 	}
 
-	wider, nested := b.read(shell("git status; rm -r x")), b.read(shell("git status $(rm x)"))
-	nested.unanswered()
-	b.Click("Always", "Any use of the tool, in this conversation")
-	if first, second := wider.decision(), nested.decision(); first.Approved || second.Approved || second.By != approvals.ByRule {
-		t.Errorf("always deny gave %+v and %+v", first, second)
+	b.See("go test … allowed by your rule in requests git push … needs your answer")
+	b.pass(guard)
+	b.Fits("parts", askEachTime, "Approve")
+	wider := slices.IndexFunc(kittest.All[*kit.IconButton](b.Desk), func(b *kit.IconButton) bool { return strings.Contains(b.Tip, "shorten") })
+	kittest.All[*kit.IconButton](b.Desk)[wider].OnTapped()
+	pick("Deny everywhere")
+	b.p.ApproveShortcut()
+	both.unanswered()
+	b.Click("Deny")
+	both.decision()
+	b.Until("the rule", func() bool { rules, _ := b.c.Store().Rules(); return len(rules) == 2 })
+	if d := b.ask(shell("true; git status")).decision(); d.Explanation() != "Denied by a rule (deny git … everywhere)" {
+		t.Errorf("the shortened prefix gave %+v", d)
 	}
+
+	removal := b.read(shell("rm x"))
+	pick("Allow everywhere")
+	b.Click("Deny")
+	removal.decision()
+	b.read(shell("rm x")).unanswered()
+}
+
+func TestWordsInsteadDenyAndAreDelivered(t *testing.T) {
+	b := newBench(t)
+	r := shell("rm -r build")
+	r.TakesReason = false
+	a := b.read(r)
+	b.Window.Canvas().Focus(b.area(0))
+	b.Press(fyne.KeyReturn)
+	a.unanswered()
+	b.Type("use make clean")
+	b.Press(fyne.KeyReturn)
+	if d := a.decision(); d.Approved || d.Reason != "use make clean" {
+		t.Errorf("got %+v", d)
+	}
+	b.Until("the prompt", func() bool {
+		stored, _ := b.c.Store().Since(b.main.id, agent.Newest)
+		return len(stored.Queued) == 1 && stored.Queued[0].Prompt == "use make clean"
+	})
+}
+
+func TestALongPlanFillsTheWindowOnRequest(t *testing.T) {
+	b := newBench(t)
+	plan := "# Count in cents\n\n" + strings.Repeat("1. Change **one** more file\n", 40)
+	a := b.read(approvals.Request{Kind: approvals.Approval, Tool: "ExitPlanMode", Broad: true, Title: "Ready to code?\n" + plan, Plan: plan})
+	b.Fits("plan", "Approve")
+	small := b.p.open.view.Size().Height
+	if text := b.paneText(); strings.Contains(text, "**") || strings.Count(text, "Count in cents") != 1 || !b.p.open.enlarge.Visible() {
+		t.Errorf("the pane holds %q", text)
+	}
+	b.p.open.enlarge.OnTapped()
+	b.Click("Approve")
+	a.unanswered()
+	b.Fits("plan-enlarged", "Approve")
+	if large := b.p.open.view.Size().Height; large < 1.5*small {
+		t.Errorf("the pane has grown from %v to %v", small, large)
+	}
+	b.Press(fyne.KeyEscape)
+	if b.p.open.position != docked {
+		t.Error("Esc did not put it back")
+	}
+}
+
+func TestADockedDialogTakesNoAnswerUnderAnother(t *testing.T) {
+	b := newBench(t)
+	a := b.read(shell("ls"))
+	rename := kit.Prompt(b.Window.Canvas(), "Rename", "", "Rename", func(string) {})
+	b.p.ApproveShortcut()
+	b.pass(time.Minute)
+	rename.Close()
+	b.Click("Approve")
+	a.unanswered()
 }
 
 func TestALongRequestCannotBeAnsweredBeforeItShows(t *testing.T) {
@@ -191,7 +259,7 @@ func TestTheClipboardIsSentAsShown(t *testing.T) {
 	a := b.read(approvals.Request{Kind: approvals.Clipboard, Tool: "read_clipboard", Title: "To translate it"})
 	fyne.CurrentApp().Clipboard().SetContent("a password")
 	b.Fits("clipboard", "Send this text")
-	if !strings.Contains(b.paneText(), "shown⟦U+200B⟧") || b.Button("Always") != nil {
+	if !strings.Contains(b.paneText(), "shown⟦U+200B⟧") || b.Button(askEachTime) != nil {
 		t.Errorf("the dialog shows %q and %s", b.paneText(), b.Text())
 	}
 	if b.Click("Send this text"); a.decision().Text != "shown\u200b" {
@@ -211,7 +279,7 @@ func TestAFileCanBePickedAgainAfterAnError(t *testing.T) {
 	b.Press(fyne.KeyReturn)
 	a.unanswered()
 	b.p.ApproveShortcut()
-	b.See("image.png is not text")
+	b.See("image.png is damaged")
 	b.Fits("file", "Send file", "Cancel")
 	b.entry(0).SetText("file://" + filepath.ToSlash(folder) + "/c++%20notes.txt")
 	b.Click("Send file")
@@ -226,7 +294,7 @@ func TestTheChooserDeniesOnCancelAndLeavesWithItsRequest(t *testing.T) {
 	choose := func() asked {
 		a := b.read(approvals.Request{Kind: approvals.File})
 		b.p.ApproveShortcut()
-		b.Until("the chooser", func() bool { return len(overlays.List()) > 2 })
+		b.Until("the chooser", func() bool { return len(overlays.List()) > 1 })
 		return a
 	}
 	a := choose()
@@ -237,7 +305,7 @@ func TestTheChooserDeniesOnCancelAndLeavesWithItsRequest(t *testing.T) {
 	}
 	a = choose()
 	a.withdraw()
-	if d := a.decision(); d.By != approvals.ByWithdrawal || overlays.Top() != nil || b.Window.Canvas().OnTypedKey() != nil {
+	if d := a.decision(); d.By != approvals.ByWithdrawal || overlays.Top() != nil {
 		t.Errorf("a withdrawal gave %+v, and left %d overlays", d, len(overlays.List()))
 	}
 }
@@ -266,6 +334,8 @@ func TestAFormIsCheckedFieldByFieldAndKeptWhenPutOff(t *testing.T) {
 	b.pass(time.Second)
 	b.entry(1).SetText("36")
 	b.Click("Choose", "Business")
+	b.pass(time.Second)
+	b.pass(time.Second)
 	b.Tick("Dinner")
 	b.Tick("Insured")
 	b.Click("Send")

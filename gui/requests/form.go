@@ -81,7 +81,7 @@ func (d *dialog) submit(fields []approvals.Field, inputs []*input) {
 		d.answer(approvals.Decision{Approved: true, Args: values})
 		return
 	}
-	d.modal.Fit()
+	d.fit()
 	c := d.p.opts.Window.Canvas()
 	c.Unfocus() // gaining the focus is what scrolls a field into sight
 	c.Focus(wrong[0].focus)

@@ -37,12 +37,25 @@ func clipboardBody(d *dialog) body {
 		}
 		return []transcript.Item{held, claim(r)}
 	})
-	reason, deny := d.denial()
+	instead, deny := d.denial(d.settle)
 	return body{
-		objects: append([]fyne.CanvasObject{d.pane}, reason...), flex: d.pane,
+		objects: []fyne.CanvasObject{d.pane, instead}, flex: d.pane,
 		buttons: []*kit.Button{
-			d.button("Deny", kit.Outlined, func() { d.answer(deny()) }),
+			deny,
 			d.button("Send this text", kit.Primary, func() { d.answer(approvals.Decision{Approved: true, Text: text}) }),
+		},
+	}
+}
+
+// trustBody shows the files that would give a project's own hooks, plugins and rules effect.
+func trustBody(d *dialog) body {
+	d.present(d.Request.Size(), func() []transcript.Item { return requestItems(d.Request, "") })
+	note := kit.NewText("They can run programs and approve actions in your name. A yes holds for this project and agent until they change.", kit.Small())
+	return body{
+		objects: []fyne.CanvasObject{d.pane, note}, flex: d.pane,
+		buttons: []*kit.Button{
+			d.button("Do not use", kit.Outlined, func() { d.answer(approvals.Decision{}) }),
+			d.button("Use them", kit.Primary, func() { d.answer(approvals.Decision{Approved: true}) }),
 		},
 	}
 }
@@ -95,7 +108,7 @@ func (d *dialog) chooseFile() {
 	d.cancel = d.p.chooser.Open("Choose a file for the agent", func(path string, err error) {
 		d.busy = false
 		switch {
-		case !d.modal.IsOpen(): // it closed, and took Fyne's chooser with it
+		case !d.isOpen(): // it closed, and took Fyne's chooser with it
 		case err != nil:
 			d.complain(err.Error())
 		case path == "":

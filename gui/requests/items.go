@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +17,7 @@ import (
 // Items shows a whole request and, if it is settled, its decision.
 func Items(record approvals.Record) []transcript.Item {
 	r := record.Request
-	items := slices.Concat(toolItem(r), requestItems(r))
+	items := slices.Concat(toolItem(r), requestItems(r, ""))
 	if r.Kind == approvals.Form {
 		items = append(items, transcript.Item{Key: "schema", Kind: transcript.Fold, Title: "The form",
 			Children: []transcript.Item{jsonItem("json", "schema", r.Schema)}})
@@ -43,7 +44,7 @@ func Items(record approvals.Record) []transcript.Item {
 }
 
 func outcome(r approvals.Request, d approvals.Decision) string {
-	text := d.Summary()
+	text := d.Explanation()
 	if d.By == approvals.ByUser && r.Kind != approvals.Selection {
 		text += " by you"
 	}
@@ -70,35 +71,58 @@ func toolItem(r approvals.Request) []transcript.Item {
 }
 
 // requestItems shows what is asked. The agent's own words come last wherever there is
-// something to check them against, so that they cannot push it out of sight.
-func requestItems(r approvals.Request) []transcript.Item {
+// something to check them against, so that they cannot push it out of sight. folder is the one that the
+// dialog names already.
+func requestItems(r approvals.Request, folder string) []transcript.Item {
+	if r.Kind == approvals.Trust {
+		return trustItems(r)
+	}
 	var items []transcript.Item
 	if r.Command != "" {
-		items = append(items, code("command", "command", "bash", r.Command))
+		items = append(items, code("command", "", "bash", r.Command))
+	}
+	if r.Plan != "" {
+		items = append(items, transcript.Item{Key: "plan", Kind: transcript.Markdown, Text: approvals.Visible(r.Plan)})
 	}
 	for i, e := range r.Edits {
-		items = append(items, transcript.Item{Key: fmt.Sprint("edit", i), Kind: transcript.Diff, Title: line(e.Path), Language: filepath.Base(e.Path),
+		items = append(items, transcript.Item{Key: fmt.Sprint("edit", i), Kind: transcript.Diff, Title: line(strings.TrimPrefix(e.Path, folderPrefix(folder))), Language: filepath.Base(e.Path),
 			Text: approvals.Visible(e.Hunks())})
 	}
 	summarised := len(items) > 0
-	rest := unshown(r)
+	rest := unshown(r, folder)
 	items = append(items, argumentItems(rest, summarised)...)
 	switch {
-	case r.Title == "" || r.Title == r.Command:
+	case r.Says() == "":
 	case len(items) == 0:
 		items = append(items, plain("title", transcript.Normal, r.Title))
 	default:
 		items = append(items, claim(r))
 	}
 	if len(r.Args) > 0 && (summarised || slices.ContainsFunc(rest, argument.isText)) {
-		items = append(items, transcript.Item{Key: "all", Kind: transcript.Fold, Title: "All arguments",
+		items = append(items, transcript.Item{Key: "all", Kind: transcript.Fold, Title: "Raw arguments",
 			Children: []transcript.Item{jsonItem("json", "as sent", r.Args)}})
 	}
 	return items
 }
 
 func claim(r approvals.Request) transcript.Item {
-	return plain("title", transcript.Muted, "The agent says: "+r.Title)
+	return plain("title", transcript.Muted, "The agent says: "+r.Says())
+}
+
+func folderPrefix(folder string) string {
+	if folder == "" {
+		return ""
+	}
+	return folder + string(filepath.Separator)
+}
+
+// trustItems shows each file whole. The title is our own.
+func trustItems(r approvals.Request) []transcript.Item {
+	items := []transcript.Item{plain("title", transcript.Normal, r.Title)}
+	for i, e := range r.Edits {
+		items = append(items, code(fmt.Sprint("file", i), line(e.Path), filepath.Base(e.Path), strings.TrimSuffix(e.New, "\n")))
+	}
+	return items
 }
 
 // An argument is one member of the arguments. It has no name if they are not a JSON object.
@@ -116,6 +140,18 @@ func (a argument) text() (text string) {
 // isText reports whether the value has several lines, which JSON would make hard to read.
 func (a argument) isText() bool {
 	return a.name != nil && strings.Contains(a.text(), "\n")
+}
+
+var fragmentName = regexp.MustCompile(`^"(old|new)_?([sS]tring|[tT]ext)"$`)
+
+// addsNothing reports whether the argument only describes the request, or is a piece of its diff.
+func (a argument) addsNothing(r approvals.Request) bool {
+	inDiff := func(e approvals.Edit) bool {
+		return strings.Contains(e.Old, a.text()) || strings.Contains(e.New, a.text())
+	}
+	return r.Command != "" && approvals.Routine(strings.Trim(string(a.name), `"`)) ||
+		string(a.name) == `"summary"` && r.Title != "" && a.text() == r.Title ||
+		len(r.Edits) > 0 && (string(a.value) == "false" || fragmentName.Match(a.name) && slices.ContainsFunc(r.Edits, inDiff))
 }
 
 // arguments keeps the order and any repeated names, which a map would lose.
@@ -141,8 +177,8 @@ func arguments(raw json.RawMessage) []argument {
 
 // unshown lists the arguments that the command, the diffs and the title do not show. Each value that
 // they show accounts for one argument only.
-func unshown(r approvals.Request) []argument {
-	shown := map[string]int{r.Command: 1}
+func unshown(r approvals.Request, folder string) []argument {
+	shown := map[string]int{r.Command: 1, r.Plan: 1, folder: 1}
 	for _, e := range r.Edits {
 		shown[e.Path]++
 		shown[e.Old]++
@@ -154,7 +190,7 @@ func unshown(r approvals.Request) []argument {
 		return text == "" || shown[text] < 0
 	}
 	return slices.DeleteFunc(arguments(r.Args), func(a argument) bool {
-		if string(a.name) == `"summary"` && r.Title != "" && a.text() == r.Title {
+		if a.addsNothing(r) {
 			return true
 		}
 		var edits []json.RawMessage

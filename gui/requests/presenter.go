@@ -38,6 +38,9 @@ type Options struct {
 	Pump       *pump.Pump
 	// Selection gives the text that is selected in a conversation that is on screen.
 	Selection func(conversation string) string
+	// Dock shows a dialog in the composer's place, and is called again when its height may have changed.
+	// It is given nil when the dialog leaves.
+	Dock func(fyne.CanvasObject)
 	// Typed and Key take what the user goes on typing for the composer under a dialog.
 	Typed func(rune)
 	Key   func(*fyne.KeyEvent)
@@ -97,7 +100,7 @@ func (p *Presenter) Update(o controller.Overview, onScreen string) {
 		p.adopt(o.Waiting)
 	}
 	if moved && p.open != nil && p.open.Conversation != onScreen {
-		p.open.modal.Close()
+		p.open.close()
 	}
 	p.step()
 }
@@ -115,7 +118,8 @@ func (p *Presenter) adopt(tickets []approvals.Ticket) {
 				arrived = true
 			}
 		}
-		if p.byKey[t.Key] = w; t.Request.Kind != approvals.Selection {
+		w.Advice, p.byKey[t.Key] = t.Advice, w
+		if t.Request.Kind != approvals.Selection {
 			p.queue = append(p.queue, w)
 		}
 	}
@@ -161,7 +165,7 @@ func (p *Presenter) step() {
 
 // dismiss closes the dialog of a request that has gone, and says why unless the user answered it.
 func (p *Presenter) dismiss(d *dialog) {
-	d.modal.Close()
+	d.close()
 	if d.answered {
 		return
 	}
@@ -188,7 +192,7 @@ func (p *Presenter) covered() bool { return p.opts.Window.Canvas().Overlays().To
 
 func (p *Presenter) show(w *waiting) {
 	if p.open != nil {
-		p.open.modal.Close()
+		p.open.close()
 	}
 	if p.open = w.draft; p.open == nil {
 		p.open = newDialog(p, w)
@@ -226,6 +230,22 @@ func (p *Presenter) turn(by int) {
 	}
 }
 
+// TypedKey takes a key that no control has used, and reports whether it was for a docked dialog. The
+// keys that page are left to the transcript above it.
+func (p *Presenter) TypedKey(key *fyne.KeyEvent) bool {
+	switch {
+	case p.open == nil || p.open.position != docked:
+		return false
+	case key.Name == fyne.KeyEscape:
+		p.open.escape()
+	case slices.Contains([]fyne.KeyName{fyne.KeyReturn, fyne.KeyEnter, fyne.KeyBackspace, fyne.KeyUp, fyne.KeyDown}, key.Name):
+		p.open.typedKey(key)
+	default:
+		return false
+	}
+	return true
+}
+
 // NoteTyping holds dialogs back until the typing pauses.
 func (p *Presenter) NoteTyping() { p.typed = p.now() }
 
@@ -242,7 +262,7 @@ func (p *Presenter) ApproveShortcut() {
 		p.open.shortcut()
 	case now.Sub(p.left) < lateness:
 		p.opts.Notify(tooLate)
-	case !p.covered():
+	case p.open == nil && !p.covered():
 		p.putOff(p.onScreen, false)
 		if w := p.next(); w != nil {
 			p.obeyed = now

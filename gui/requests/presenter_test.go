@@ -49,7 +49,7 @@ func TestNoPlainKeyApproves(t *testing.T) {
 	b := newBench(t)
 	r := shell("rm -r x")
 	r.TakesArgs, r.Options = true, []approvals.Option{{ID: "all", Label: "Deny", Allows: true}}
-	for _, menu := range []string{"", "Always", "Agent’s options"} {
+	for _, menu := range []string{"", askEachTime, "Agent’s options"} {
 		for tabs := range 9 {
 			a := b.read(r)
 			if menu != "" {
@@ -109,7 +109,7 @@ func TestADoubleClickAnswersOneRequest(t *testing.T) {
 	b.p.ApproveShortcut()
 	second.unanswered()
 	b.pass(time.Second)
-	b.entry(0).SetText("not now")
+	b.area(0).SetText("not now")
 	b.Click("Deny")
 	if d := second.decision(); d.Approved || d.Reason != "not now" {
 		t.Errorf("b got %+v", d)
@@ -166,7 +166,7 @@ func TestARequestWaitsForItsConversationAndForOtherDialogs(t *testing.T) {
 		t.Fatal("it opened over another dialog")
 	}
 	rename.Close()
-	b.See("script · Refund · tool “shell”")
+	b.See("Run this command?")
 	b.onScreen = b.main.id
 	if a.unanswered(); b.p.IsOpen() {
 		t.Error("it stayed over another conversation")

@@ -33,13 +33,12 @@ func (a *agentForm) newOptions() []option {
 			a.complain(err)
 		})
 	})
-	model, system := kit.NewEntry("The first that the server lists"), kit.NewArea("", 3)
+	model := kit.NewEntry("The first that the server lists")
 	voice, transcriber := kit.NewEntry("The server’s default"), kit.NewEntry("gpt-transcribe")
-	system.TextStyle.Monospace, system.Wrapping = false, fyne.TextWrapWord
 	return []option{
 		a.text(agent.SetFolder, "Working folder", folder, kit.Buttons(folder, browse), func(p *agent.Profile) *string { return &p.Folder }),
 		a.text(agent.SetModel, "Model", model, model, func(p *agent.Profile) *string { return &p.Model }),
-		a.text(agent.SetSystem, "System prompt", system, system, func(p *agent.Profile) *string { return &p.System }),
+		a.systemPrompt(),
 		a.text(agent.SetVoice, "Voice (Realtime only)", voice, voice, func(p *agent.Profile) *string { return &p.Voice }),
 		a.text(agent.SetTranscriber, "Model that writes down your words (Realtime only)", transcriber, transcriber, func(p *agent.Profile) *string { return &p.Transcriber }),
 		a.flag(agent.SetUnasked, "Let it act without asking", "Otherwise it is started so that it asks before it edits a file or runs a command.",
@@ -64,6 +63,19 @@ func (a *agentForm) text(s agent.Setting, label string, entry *kit.Entry, contro
 	return option{s, kit.NewField(label, control, "").Container, func(p *agent.Profile, used bool) error {
 		if *field(p) = ""; used {
 			*field(p) = strings.TrimSpace(entry.Text)
+		}
+		return nil
+	}}
+}
+
+func (a *agentForm) systemPrompt() option {
+	area := kit.NewTextArea("", 3)
+	area.SetText(a.was.System)
+	area.OnResized = func() { a.modal.Fit() }
+	return option{agent.SetSystem, kit.NewField("System prompt", area, "").Container, func(p *agent.Profile, used bool) error {
+		p.System = ""
+		if used {
+			p.System = strings.TrimSpace(area.Text())
 		}
 		return nil
 	}}

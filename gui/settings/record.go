@@ -72,51 +72,6 @@ func verdict(text string, approved, answered bool) *kit.Badge {
 	return kit.NewBadge(text, kit.Muted)
 }
 
-// A placedRule is a rule with the title of its conversation, if it has one.
-type placedRule struct {
-	approvals.Rule
-	title string
-}
-
-func (d *Dialog) rulesPage() page {
-	rules := &paged[placedRule]{dialog: d, view: kit.Either(), card: d.ruleCard,
-		none: "No rules. “Always” in a request’s dialog makes one."}
-	rules.fill(listPage, d.newestRules)
-	return page{about: "A rule answers in your place, for one agent only. Deny wins over allow.", content: rules.view}
-}
-
-func (d *Dialog) newestRules(ctx context.Context, limit int) (placed []placedRule, err error) {
-	c := d.opts.Editor.Controller
-	rules, err := c.Get(ctx, controller.ListRules{})
-	for i := len(rules) - 1; i >= 0 && len(placed) < limit; i-- {
-		conversation, _ := c.Get(ctx, controller.Find{Prefix: rules[i].Conversation}) // there is none for a rule of the whole agent
-		placed = append(placed, placedRule{rules[i], conversation.Title})
-	}
-	return placed, err
-}
-
-func (d *Dialog) ruleCard(r placedRule) fyne.CanvasObject {
-	what, reach, word := subject(r.Shown), "every conversation", "Deny"
-	if r.Exact == "" {
-		what = strong("Any use of " + r.Tool)
-	}
-	if r.Conversation != "" {
-		reach = "only in “" + r.title + "”"
-	}
-	if r.Allow {
-		word = "Allow"
-	}
-	return card(what, []*kit.Text{small(r.AgentName, r.Tool, reach, r.Created.Local().Format(dateAndTime))}, verdict(word, r.Allow && !r.Off, !r.Off),
-		d.switchOn(r.Off, func(ctx context.Context) error {
-			return d.opts.Editor.Controller.Do(ctx, controller.SwitchOnRule{ID: r.ID})
-		}),
-		kit.NewButton("Revoke", kit.Outlined, func() {
-			d.change(func(ctx context.Context) error {
-				return d.opts.Editor.Controller.Do(ctx, controller.RemoveRule{ID: r.ID})
-			}, func(err error) { d.report("Revoked.", err) })
-		}))
-}
-
 func (d *Dialog) decisionsPage() page {
 	log := &paged[agent.Logged]{dialog: d, view: kit.Either(), card: d.decisionCard, none: "No decisions found."}
 	search := kit.NewEntry("Search commands, tools, agents and reasons")
@@ -134,8 +89,12 @@ func (d *Dialog) decisionsPage() page {
 }
 
 func (d *Dialog) decisionCard(l agent.Logged) fyne.CanvasObject {
+	facts := []string{l.Agent, l.Title, l.Decision.At.Local().Format(dateAndTime)}
+	for _, rule := range l.Decision.Rules {
+		facts = append(facts, rule.Name)
+	}
 	return card(subject(cmp.Or(l.Request.Subject(), l.Request.Heading())),
-		[]*kit.Text{small(l.Agent, l.Title, l.Decision.At.Local().Format(dateAndTime))},
+		[]*kit.Text{small(facts...)},
 		verdict(l.Decision.Summary(), l.Decision.Approved, l.Decision.Answered()),
 		kit.NewButton("View", kit.Outlined, func() { d.viewDecision(l) }))
 }

@@ -87,8 +87,8 @@ func (d *Dialog) serverForm(title string, read func() ([]agent.Server, error)) (
 }
 
 func (d *Dialog) pasteServers() {
-	pasted := kit.NewArea(`{"mcpServers": {"name": {"command": "…", "args": []}}}`, 10)
-	f := d.serverForm("Paste MCP servers", func() ([]agent.Server, error) { return tools.ParseServers(pasted.Text) })
+	pasted := kit.NewCodeArea(`{"mcpServers": {"name": {"command": "…", "args": []}}}`, 10)
+	f := d.serverForm("Paste MCP servers", func() ([]agent.Server, error) { return tools.ParseServers(pasted.Text()) })
 	f.fields.Objects = []fyne.CanvasObject{kit.NewField("", pasted,
 		"Each value of env and headers goes to the system keyring, unless it names a variable as ${NAME}.").Container}
 	f.modal.Open()

@@ -94,7 +94,7 @@ func closed(source string) string {
 func request(r approvals.Record) string {
 	outcome := "Waiting"
 	if d := r.Decision; d != nil {
-		outcome = d.Summary()
+		outcome = d.Explanation()
 		if detail := cmp.Or(d.Reason, d.Name); detail != "" {
 			outcome += ": " + plain(detail)
 		}

@@ -3,6 +3,7 @@
 package kittest
 
 import (
+	"cmp"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -60,8 +61,10 @@ func (d *Desk) Until(what string, holds func() bool) {
 	}
 }
 
-// All lists the visible objects of one type in the top dialog.
-func All[T fyne.CanvasObject](d *Desk) []T { return Within[T](d.Window.Canvas().Overlays().Top()) }
+// All lists the visible objects of one type in the top dialog, or else in the window.
+func All[T fyne.CanvasObject](d *Desk) []T {
+	return Within[T](cmp.Or(d.Window.Canvas().Overlays().Top(), d.Window.Content()))
+}
 
 // Within lists the visible objects of one type in a tree, each before those that it holds.
 func Within[T fyne.CanvasObject](tree fyne.CanvasObject) (found []T) {

@@ -1,0 +1,39 @@
+package chat
+
+import (
+	"fyne.io/fyne/v2"
+
+	"agentdesk/gui/kit"
+)
+
+// Dock shows a request in the composer's place, or the composer again for nil. Its draft stays as it is.
+// The request must be focusable, and takes the keyboard only from the composer.
+func (p *Pane) Dock(request fyne.CanvasObject) {
+	focused := p.options.Canvas.Focused()
+	arrives := request != nil && !p.dock.Visible()
+	p.dock.Objects = nil
+	if request != nil {
+		p.dock.Objects = []fyne.CanvasObject{request}
+	}
+	kit.SetVisible(p.dock, request != nil)
+	kit.SetVisible(p.composer, request == nil)
+	p.Refresh()
+	p.dock.Layout.Layout(p.dock.Objects, p.dock.Size())
+	if arrives && (focused == nil || focused == p.composer.Input()) {
+		p.Focus()
+	}
+}
+
+// dockHeight leaves a third of the pane to the transcript, unless the request could not be read then.
+func (p *Pane) dockHeight(width, pane float32) float32 {
+	const readable = 400
+	return min(kit.HeightFor(p.dock, width), max(float32(int(pane*2/3)), readable), pane-kit.HeaderHeight-24)
+}
+
+// keyTaker is what Focus gives the keyboard.
+func (p *Pane) keyTaker() fyne.Focusable {
+	if p.dock.Visible() {
+		return p.dock.Objects[0].(fyne.Focusable)
+	}
+	return p.composer.Input()
+}

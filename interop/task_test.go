@@ -86,9 +86,6 @@ func (p *project) mends() {
 	m := p.play(peers.Task(t, p.folder))
 	calls, byKind := toolCalls(m), map[agent.CallKind][]agent.ToolCall{}
 	for _, c := range calls {
-		if strings.HasPrefix(c.Subject, "grep") { // Claude Code has no tool for searches but its shell
-			c.Kind = agent.SearchCall
-		}
 		byKind[c.Kind] = append(byKind[c.Kind], c)
 	}
 	reads, searches, tests, edits := byKind[agent.ReadCall], byKind[agent.SearchCall], byKind[agent.CommandCall], byKind[agent.EditCall]
@@ -261,6 +258,7 @@ func TestOpencodeContinuesASessionFromItsTerminalProgram(t *testing.T) {
 	if exists(ran) {
 		t.Error("looking at the project ran its plugin, or its monitor")
 	}
+	p.Must(os.RemoveAll(plugins))
 	p.Tell(controller.Warm{Conversation: p.id})
 	agenttest.Eventually(t, "the program to start in the project", func() bool { return exists(ran) })
 

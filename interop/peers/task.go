@@ -117,7 +117,7 @@ func readStep(path string) step {
 
 func searchStep(word string) step {
 	command := "grep -rn " + word + " cart"
-	return step{"grep": {"pattern": word}, "Bash": {"command": command}, "exec_command": {"cmd": command}}
+	return step{"grep": {"pattern": word}, "Grep": {"pattern": word}, "exec_command": {"cmd": command}}
 }
 
 func commandStep(command string) step {

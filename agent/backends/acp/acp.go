@@ -47,6 +47,8 @@ type backend struct {
 
 	mu   sync.Mutex
 	live *program
+	// nestedSkills are the folders of Claude Code's skills below the project, once they were looked for.
+	nestedSkills []string
 }
 
 var errClosed = &agent.Failure{Cause: agent.Cut, Text: "The agent's program was closed."}
@@ -132,7 +134,11 @@ func (b *backend) Run(ctx context.Context, t agent.Turn, emit func(agent.Event))
 // takeTurn waits for a Warm that is under way, and returns a program that can take the prompt.
 // After nil, the caller must call endTurn.
 func (b *backend) takeTurn(ctx context.Context, t agent.Turn) (*program, error) {
-	if p := b.current(); p == nil || !p.alive() {
+	r, err := b.askTrust(ctx, t.Prompt)
+	if err != nil {
+		return nil, err
+	}
+	if p := b.current(); p == nil || !p.alive() || !p.review.startsLike(r) {
 		b.client.Status("Starting the agent…")
 		defer b.client.Status("")
 	}
@@ -141,7 +147,7 @@ func (b *backend) takeTurn(ctx context.Context, t agent.Turn) (*program, error) 
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	p, err := b.ready(ctx, opening{transcript: t.Earlier, prompted: true})
+	p, err := b.ready(ctx, opening{transcript: t.Earlier, prompted: true, review: r})
 	if err != nil {
 		b.endTurn()
 	}
@@ -159,7 +165,11 @@ func (b *backend) Warm(ctx context.Context, earlier func() ([]agent.Message, err
 		return nil // it is being started, or has been
 	}
 	return b.use(ctx, func(ctx context.Context) error {
-		_, err := b.ready(ctx, opening{transcript: earlier})
+		r, err := b.review()
+		if err != nil || !r.decided { // the prompt will ask
+			return err
+		}
+		_, err = b.ready(ctx, opening{transcript: earlier, review: r})
 		return err
 	})
 }
@@ -172,7 +182,11 @@ func (b *backend) consult(ctx context.Context, ask func(context.Context, *progra
 func (b *backend) consultWith(ctx context.Context, config agent.Config, ask func(context.Context, *program) error) error {
 	return b.use(ctx, func(ctx context.Context) error {
 		config.Profile.Unasked = true // it gets no prompt, so it needs no plugin
-		p, err := launch(ctx, config, b.client, b.argv)
+		r, err := b.review()
+		if err != nil {
+			return err
+		}
+		p, err := launch(ctx, config, b.client, b.argv, r)
 		if err != nil {
 			return err
 		}
@@ -191,10 +205,10 @@ func (b *backend) remember(now handle) {
 // ready returns a program whose session can take a prompt, starting one if need be.
 func (b *backend) ready(ctx context.Context, how opening) (*program, error) {
 	if p := b.current(); p != nil {
-		if err := p.idle(ctx); err != nil || p.alive() {
+		if err := p.idle(ctx); err != nil || p.alive() && p.review.startsLike(how.review) {
 			return p, err
 		}
-		p.close()
+		p.leave()
 		if p.prompts > 0 && !p.needsRecap {
 			b.handle = p.handle() // its cost may have grown between turns
 		}
@@ -220,7 +234,11 @@ func (b *backend) Check(ctx context.Context) (found string, err error) {
 		if p == nil || !p.alive() {
 			toolless := b.config
 			toolless.Tools = nil
-			if p, err = b.start(ctx, toolless, opening{}); err != nil {
+			r, err := b.review()
+			if err != nil {
+				return err
+			}
+			if p, err = b.start(ctx, toolless, opening{review: r}); err != nil {
 				return err
 			}
 			defer p.leave()

@@ -4,16 +4,20 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentdesk/agent/backends/acp/trust"
 	"agentdesk/agent/tools"
 )
 
 // A dialect is what we know of one agent beyond the protocol. The zero value is any other agent.
 type dialect struct {
-	key     string // part of its name, and of its program's
-	name    string
-	command string // that starts it as an ACP agent
-	install string
-	login   string
+	key        string // part of its name, and of its program's
+	name       string
+	command    string // that starts it as an ACP agent
+	npmPackage string
+	login      string
+
+	// places are where it finds a project's own hooks, plugins, MCP servers and allow rules.
+	places trust.Places
 
 	// askingModes are the modes in which it asks; the first is the one to switch to.
 	askingModes []string
@@ -44,7 +48,13 @@ func dialects() []dialect {
 	namespaced := func(c *call, tool string) bool { return c.Name == "mcp__"+bridgeName+"__"+tool }
 	return []dialect{{
 		key: "opencode", name: "opencode", command: "opencode acp",
-		install: "npm install -g opencode-ai", login: "Run `opencode auth login` in a terminal",
+		npmPackage: "opencode-ai", login: "Run `opencode auth login` in a terminal",
+		places: trust.Places{
+			Files:   []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc", ".opencode/package.json", ".opencode/.npmrc"},
+			Folders: []string{".opencode/plugin", ".opencode/plugins", ".opencode/tool", ".opencode/tools"},
+			Prompts: []string{".opencode/agent", ".opencode/agents", ".opencode/mode", ".opencode/modes",
+				".opencode/command", ".opencode/commands", ".opencode/skill", ".opencode/skills", ".claude/skills", ".agents/skills"},
+		},
 		needsPlugin: true, asksEarly: true, lastStepTokens: true, listsTitles: true, planTool: "todowrite",
 		toolName: func(c *call) string {
 			if c.firstKind == "execute" { // whose title can be the command from the start
@@ -55,14 +65,22 @@ func dialects() []dialect {
 		bridged: func(c *call, tool string) bool { return c.firstKind == "other" && c.firstTitle == bridgeName+"_"+tool },
 	}, {
 		key: "claude", name: "Claude Code", command: "claude-agent-acp",
-		install:     "npm install -g @agentclientprotocol/claude-agent-acp",
-		login:       "Run `claude-agent-acp --cli auth login` in a terminal, or add ANTHROPIC_API_KEY to the agent's environment",
+		npmPackage: "@agentclientprotocol/claude-agent-acp",
+		login:      "Run `claude-agent-acp --cli auth login` in a terminal, or add ANTHROPIC_API_KEY to the agent's environment",
+		places: trust.Places{
+			Files:   []string{".claude/settings.json", ".claude/settings.local.json", ".mcp.json"},
+			Prompts: []string{".claude/skills", ".claude/commands", ".claude/agents"},
+		},
 		askingModes: []string{"default", "plan"}, bridged: namespaced, nestsCalls: true, restatesTerminal: true,
 		manners: map[string]string{"acceptEdits": "edits files without asking"},
 	}, {
 		key: "codex", name: "Codex", command: "codex-acp",
-		install:     "npm install -g @agentclientprotocol/codex-acp",
-		login:       "Run `codex-acp login` in a terminal",
+		npmPackage: "@agentclientprotocol/codex-acp",
+		login:      "Run `codex-acp login` in a terminal",
+		places: trust.Places{
+			Files:   []string{".codex/config.toml", ".codex/hooks.json"},
+			Folders: []string{".codex/rules", ".codex/agents"},
+		},
 		askingModes: []string{"read-only"},
 		manners: map[string]string{
 			"read-only":       "runs commands in its read-only sandbox without asking",
@@ -72,8 +90,13 @@ func dialects() []dialect {
 		bridged:  func(c *call, tool string) bool { return codexServerTool(c) == bridgeName+"/"+tool },
 	}, {
 		key: "gemini", name: "Gemini CLI", command: "gemini --acp",
-		install:     "npm install -g @google/gemini-cli",
-		login:       "Run `gemini` in a terminal and log in, or add GEMINI_API_KEY to the agent's environment",
+		npmPackage: "@google/gemini-cli",
+		login:      "Run `gemini` in a terminal and log in, or add GEMINI_API_KEY to the agent's environment",
+		places: trust.Places{
+			Files:   []string{".gemini/settings.json", ".gemini/.env", ".env"},
+			Folders: []string{".gemini/policies"},
+			Prompts: []string{".gemini/skills", ".gemini/commands", ".gemini/agents", ".agents/skills"},
+		},
 		askingModes: []string{"default", "plan"}, commandInTitle: true, loadsNextMin: true, replaysLate: true,
 		toolName: func(c *call) string { return c.ID[:max(strings.LastIndex(c.ID, "__"), 0)] },
 		bridged: func(c *call, tool string) bool {
@@ -81,11 +104,17 @@ func dialects() []dialect {
 		},
 	}, {
 		key: "qwen", name: "Qwen Code", command: "qwen --acp",
-		install:     "npm install -g @qwen-code/qwen-code",
-		login:       "Run `qwen` in a terminal and log in",
+		npmPackage: "@qwen-code/qwen-code",
+		login:      "Run `qwen` in a terminal and log in",
+		places: trust.Places{
+			Files:   []string{".qwen/settings.json", ".qwen/.env", ".env", ".mcp.json", ".lsp.json"},
+			Prompts: []string{".qwen/skills", ".qwen/commands", ".qwen/agents", ".agents/skills"},
+		},
 		askingModes: []string{"default", "plan"}, bridged: namespaced,
 	}}
 }
+
+func (d dialect) install() string { return "npm install -g " + d.npmPackage }
 
 // recognise finds the dialect of the first of these names, or words of a command, that has one.
 func recognise(names ...string) dialect {

@@ -23,7 +23,7 @@ func find(_ context.Context, environ []string) (found []agent.Profile) {
 
 func installs() (all []agent.Install) {
 	for _, d := range dialects() {
-		all = append(all, agent.Install{Name: d.name, Command: d.install})
+		all = append(all, agent.Install{Name: d.name, Command: d.install()})
 	}
 	return all
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -26,13 +27,15 @@ const (
 
 // A program is a running agent and its one session.
 type program struct {
-	config  agent.Config
-	client  agent.Client
-	process *child.Process
-	conn    *conn
-	plugin  plugin
-	started time.Time
-	workers sync.WaitGroup
+	config    agent.Config
+	client    agent.Client
+	process   *child.Process
+	conn      *conn
+	plugin    plugin
+	review    review // under which it was started
+	temporary string // a folder that is removed when it ends, if there is one
+	started   time.Time
+	workers   sync.WaitGroup
 
 	// These are set while it starts.
 	name  string
@@ -75,7 +78,7 @@ type program struct {
 
 // start launches the program and opens its session.
 func (b *backend) start(ctx context.Context, config agent.Config, how opening) (*program, error) {
-	p, err := launch(ctx, config, b.client, b.argv)
+	p, err := launch(ctx, config, b.client, b.argv, how.review)
 	if err != nil {
 		return nil, err
 	}
@@ -86,22 +89,23 @@ func (b *backend) start(ctx context.Context, config agent.Config, how opening) (
 	return p, nil
 }
 
-func launch(ctx context.Context, config agent.Config, client agent.Client, argv []string) (p *program, err error) {
-	p = &program{config: config, client: client, conn: newConn(), started: time.Now(), name: argv[0], dialect: recognise(argv...),
-		calls: map[string]*call{}, noticed: map[string]bool{}, connections: map[string]agent.Connection{}}
-	environ := slices.Concat(config.Environ, config.Access.Env)
-	environ = append(environ, agent.ProxyIn(environ).Environ()...)                 // which keeps the bridge's token off the proxy
-	if (p.dialect.needsPlugin || p.dialect.key == "") && !config.Profile.Unasked { // any unknown command may wrap opencode
-		var variables []string
-		p.plugin, variables, err = installPlugin(environ)
-		environ = append(environ, variables...)
+// launch is the only way to start a program, so that none starts without a review of its project.
+func launch(ctx context.Context, config agent.Config, client agent.Client, argv []string, r review) (*program, error) {
+	if err := r.refusal(); err != nil {
+		return nil, err
 	}
+	p := &program{config: config, client: client, review: r, conn: newConn(), started: time.Now(), name: argv[0], dialect: recognise(argv...),
+		calls: map[string]*call{}, noticed: map[string]bool{}, connections: map[string]agent.Connection{}}
+	environ, err := p.prepare()
 	if err == nil {
 		p.process, err = child.Start(child.Command{Argv: argv, Folder: config.Folder, Environ: environ, Secrets: config.Access.Secrets})
 	}
 	if err != nil {
-		p.plugin.remove()
+		p.removeFiles()
 		return nil, cannotStart(argv[0], err)
+	}
+	if r.withheld() {
+		p.note(r.dialect.name + " runs without this project's own settings, since you have not said yes to them.")
 	}
 	p.requests.renew()
 	p.workers.Go(func() { p.conn.write(p.process.Stdin) })
@@ -118,13 +122,32 @@ func launch(ctx context.Context, config agent.Config, client agent.Client, argv 
 	return p, nil
 }
 
+// prepare writes the files that the program is to find, and returns its environment.
+func (p *program) prepare() (environ []string, err error) {
+	environ = slices.Concat(p.config.Environ, p.config.Access.Env)
+	environ = append(environ, agent.ProxyIn(environ).Environ()...) // which keeps the bridge's token off the proxy
+	var forTrust, forPlugin []string
+	if forTrust, p.temporary, err = p.review.variables(environ); err != nil {
+		return nil, err
+	}
+	if (p.dialect.needsPlugin || p.dialect.key == "") && !p.config.Profile.Unasked { // any unknown command may wrap opencode
+		p.plugin, forPlugin, err = installPlugin(environ)
+	}
+	return slices.Concat(environ, forTrust, forPlugin), err
+}
+
+func (p *program) removeFiles() {
+	p.plugin.remove()
+	_ = os.RemoveAll(p.temporary) // or else the system's clean-up has it
+}
+
 func cannotStart(name string, err error) error {
 	if !errors.Is(err, child.ErrMissing) {
 		return agent.Failf(agent.Setup, "%s could not be started: %v.", name, err)
 	}
 	how := "Install it"
-	if d := recognise(name); d.install != "" {
-		how += " with `" + d.install + "`"
+	if d := recognise(name); d.key != "" {
+		how += " with `" + d.install() + "`"
 	}
 	return agent.Failf(agent.Setup, "The program %s was not found. %s, or give its full path in the agent's address.", name, how)
 }
@@ -272,7 +295,7 @@ func (p *program) close() {
 		p.bridge.close()
 	}
 	p.workers.Wait()
-	p.plugin.remove()
+	p.removeFiles()
 	if p.dialect.needsPlugin {
 		releaseLocks(slices.Concat(p.config.Environ, p.config.Access.Env), p.started)
 	}

@@ -20,6 +20,7 @@ type opening struct {
 	earlier    handle // the session to continue, if any
 	transcript func() ([]agent.Message, error)
 	prompted   bool // a prompt is waiting, so the user expects a login that it needs
+	review     review
 }
 
 // openSession continues the earlier session or, saying so, starts a new one.
@@ -55,7 +56,8 @@ func (p *program) continueOrCreate(ctx context.Context, how opening, servers []s
 }
 
 func (p *program) createSession(ctx context.Context, servers []sdk.McpServer) error {
-	err := p.call(ctx, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: p.config.Folder, McpServers: servers}, func(result json.RawMessage) {
+	params := sdk.NewSessionRequest{Meta: p.sessionMeta(), Cwd: p.config.Folder, McpServers: servers}
+	err := p.call(ctx, sdk.AgentMethodSessionNew, params, func(result json.RawMessage) {
 		var created struct{ SessionID string }
 		decode(result, &created)
 		p.session, p.replay, p.created = handle{session: created.SessionID}, replay{}, true
@@ -96,7 +98,7 @@ func (p *program) load(ctx context.Context, method string, earlier handle, serve
 	p.mu.Lock()
 	p.session = earlier // its updates can come before the reply
 	p.mu.Unlock()
-	params := sdk.LoadSessionRequest{SessionId: sdk.SessionId(earlier.session), Cwd: p.config.Folder, McpServers: servers}
+	params := sdk.LoadSessionRequest{Meta: p.sessionMeta(), SessionId: sdk.SessionId(earlier.session), Cwd: p.config.Folder, McpServers: servers}
 	err := p.call(ctx, method, params, p.settings.read)
 	if err == nil && method == sdk.AgentMethodSessionLoad && p.dialect.replaysLate {
 		return p.awaitSilence(ctx)

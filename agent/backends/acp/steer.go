@@ -25,7 +25,7 @@ type steerRequest struct {
 // Steer implements agent.Steerer.
 func (b *backend) Steer(ctx context.Context, asked agent.Turn, takenUp func()) (left bool) {
 	p := b.current()
-	if p == nil || !p.extras.Meta.Steering.Supported {
+	if p == nil || !p.extras.Meta.Steering.Supported || !b.maySteer(p, asked.Prompt) {
 		return false
 	}
 	blocks, err := blocksOf(asked, p.hello.AgentCapabilities.PromptCapabilities)

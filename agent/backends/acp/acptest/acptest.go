@@ -11,6 +11,7 @@
 //	recall      lists the session's prompts so far, a line each
 //	call TOOL   calls a tool of the client's MCP server, with the JSON that follows, and says the result
 //	servers     says which MCP servers it was given, as JSON
+//	setup       says its session's _meta, and its environment
 //	deaf        says "one " and ignores everything from then on
 //	die TEXT    says "one ", writes TEXT to standard error and exits with status 3
 //	later DELAY PROMPT
@@ -30,6 +31,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -48,6 +50,7 @@ const (
 // not ask. Each hello takes 100 input and 10 output tokens, and costs $0.25.
 type Options struct {
 	Name       string // what it calls itself; a known agent's name gets that agent's treatment
+	Program    string // the name of a link to start it by, such as a known agent's command
 	Mode       string // the mode that each session starts and loads in
 	Stubborn   bool   // it refuses to change mode
 	OldStyle   bool   // it offers modes and models in their older form, not as configuration options
@@ -84,6 +87,13 @@ func Target(t testing.TB, o Options) string {
 	}
 	if o.Folder == "" {
 		o.Folder = t.TempDir()
+	}
+	if o.Program != "" {
+		link := filepath.Join(t.TempDir(), o.Program+filepath.Ext(strings.TrimSuffix(self, ".test")))
+		if err := os.Symlink(self, link); err != nil {
+			t.Skip(err)
+		}
+		self = link
 	}
 	options, _ := json.Marshal(o)
 	return fmt.Sprintf("'%s' %s %s", filepath.ToSlash(self), marker, base64.RawURLEncoding.EncodeToString(options))

@@ -23,6 +23,7 @@ type message struct {
 		SessionID, ConfigID, Value, ModeID, ModelID, Cwd string
 		Prompt                                           []struct{ Text string }
 		MCPServers                                       json.RawMessage
+		Meta                                             json.RawMessage `json:"_meta"`
 	}
 }
 
@@ -30,7 +31,7 @@ type message struct {
 type scripted struct {
 	Options
 	session, model string
-	servers        json.RawMessage
+	servers, meta  json.RawMessage
 	cancel         context.CancelFunc
 	unreplayed     []string
 	authenticated  bool
@@ -92,11 +93,11 @@ func (a *scripted) answer(m message) {
 		appendLine(a.steersFile(), p.Prompt[0].Text)
 		a.steered <- p.Prompt[0].Text
 	case "session/new":
-		a.session, a.servers = rand.Text(), p.MCPServers
+		a.session, a.servers, a.meta = rand.Text(), p.MCPServers, p.Meta
 		_ = os.WriteFile(filepath.Join(a.Folder, a.session+".cwd"), []byte(p.Cwd), 0o600)
 		a.reply(m, a.description())
 	case "session/load":
-		a.session, a.servers = p.SessionID, p.MCPServers
+		a.session, a.servers, a.meta = p.SessionID, p.MCPServers, p.Meta
 		if a.history() == "" {
 			a.refuse(m, -32002, "no such session")
 			return

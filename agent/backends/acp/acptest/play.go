@@ -55,6 +55,8 @@ func (a *scripted) act(ctx context.Context, m message, prompt string) object {
 		a.say(a.callTool(ctx, rest))
 	case "servers":
 		a.say(string(a.servers))
+	case "setup":
+		a.say(string(a.meta) + "\n" + strings.Join(os.Environ(), "\n"))
 	case "deaf":
 		a.mu.Lock()
 		a.deaf = true

@@ -104,13 +104,13 @@ type LeftOut struct {
 	Touched bool `json:"touched,omitempty"`
 }
 
-// ListLeftOut words the first few of some paths: ".env (ignored), lib (a repository) and 3 more".
-func ListLeftOut(paths []LeftOut) string {
+// NotCovered says that a rewind leaves some paths as they are.
+func NotCovered(paths []LeftOut) string {
 	words := make([]string, len(paths))
 	for i, p := range paths {
 		words[i] = fmt.Sprintf("%s (%s)", p.Path, p.Why)
 	}
-	return ListSome(words)
+	return "A rewind cannot cover " + ListSome(words) + "."
 }
 
 // ListSome words the first few of a list.
@@ -187,109 +187,4 @@ func CommentsPrompt(comments []Comment, place func(path string) string) string {
 		fmt.Fprintf(&b, "\n> %s\n%s", c.Quote, c.Text)
 	}
 	return b.String()
-}
-
-// A RestoreKind is a way in which AgentDesk itself changes the files of a folder.
-type RestoreKind string
-
-// The kinds of restore.
-const (
-	Rewind RestoreKind = "rewind" // undoes turns
-	Revert RestoreKind = "revert" // undoes the change to one file, or one hunk of it
-	Bring  RestoreKind = "merge"  // brings a worktree's changes into the main folder
-	Undo   RestoreKind = "undo"   // undoes the last of the others
-)
-
-// A Restore says which one is wanted.
-type Restore struct {
-	Kind RestoreKind
-	// Turn is the first that a Rewind undoes; 0 is the last that stands. For a Revert it is the turn
-	// under review; 0 is the whole conversation.
-	Turn int
-	// File is the change that a Revert undoes. Hunk, from 1, narrows that.
-	File FileChange
-	Hunk int
-}
-
-// A Preview says what a Restore would do.
-type Preview struct {
-	Kind           RestoreKind
-	Root           string
-	Turn, LastTurn int    // of a Rewind
-	Prompt         string // of that turn
-	// Unfinished says that an earlier restore was cut short, and that this is the rest of it.
-	Unfinished bool
-	Files      []PlannedFile
-	LeftOut    []LeftOut
-	// Fingerprint changes with anything that would be written or overwritten.
-	Fingerprint string
-}
-
-// Heading asks the user for leave.
-func (p Preview) Heading() string {
-	switch {
-	case p.Unfinished:
-		return fmt.Sprintf("Finish the %s that was cut short?", p.Kind)
-	case p.Kind == Undo:
-		return "Put the files back as they were?"
-	case p.Kind == Bring:
-		return "Bring the changes into the main folder?"
-	case p.Turn == p.LastTurn:
-		return fmt.Sprintf("Rewind turn %d?", p.Turn)
-	}
-	return fmt.Sprintf("Rewind turns %d to %d?", p.Turn, p.LastTurn)
-}
-
-// Conflicts lists the files that would be left as they are.
-func (p Preview) Conflicts() (paths []string) {
-	for _, f := range p.Files {
-		if f.Conflict != "" {
-			paths = append(paths, f.Path)
-		}
-	}
-	return paths
-}
-
-// A PlannedFile is one line of a Preview.
-type PlannedFile struct {
-	Path string
-	// Action says what is done to it, such as "delete". It is empty if there is a Conflict.
-	Action   string
-	Conflict string // why the file is left as it is
-	// Unnamed says that no tool call named the file, so the change may be someone else's.
-	Unnamed bool
-}
-
-// Remark says what will happen to the file.
-func (f PlannedFile) Remark() string {
-	switch {
-	case f.Conflict != "":
-		return "left as it is: " + f.Conflict
-	case f.Unnamed:
-		return f.Action + "; no tool call named it"
-	}
-	return f.Action
-}
-
-// A WorktreeSetup is what a project's new worktrees need beyond its committed files.
-type WorktreeSetup struct {
-	Copy    []string `json:"copy,omitempty" toml:"copy,omitempty"` // patterns, such as ".env*"
-	Command string   `json:"command,omitempty" toml:"setup,omitempty"`
-}
-
-// A WorktreeOrder asks for a worktree on a new branch.
-type WorktreeOrder struct {
-	From string `json:"from"` // a branch; empty for the commit that is checked out
-	WorktreeSetup
-}
-
-// A WorktreeState says what removing a worktree would mean.
-type WorktreeState struct {
-	Folder, Branch string
-	// Unsaved is work that is neither committed nor in the main folder. While there is any, the worktree stays.
-	Unsaved []string
-	// Ignored are the ignored files that would go with it, other than those of its set-up.
-	Ignored []string
-	// Unmerged says that the branch has commits that no other has, so it stays.
-	Unmerged bool
 }

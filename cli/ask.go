@@ -20,6 +20,8 @@ func (a *app) askCommand() *cobra.Command {
 		id, session string
 		paths       []string
 		events      bool
+		worktree    bool
+		from        string
 	)
 	cmd := &cobra.Command{
 		Use:   "ask [--agent AGENT [--session ID] | --conversation ID] PROMPT",
@@ -50,6 +52,11 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 						return err
 					}
 				}
+				if worktree || from != "" {
+					if id, err = f.startInWorktree(cmd.Context(), from); err != nil {
+						return err
+					}
+				}
 				return a.ask(cmd.Context(), f, id, send, paths, events)
 			})
 		},
@@ -57,7 +64,10 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 	a.agentFlags(cmd, &choice, " (default: the first saved agent, or else demo)")
 	cmd.Flags().StringVar(&id, "conversation", "", "continue the conversation with this id, or the start of it")
 	cmd.Flags().StringVar(&session, "session", "", "continue the agent's own session with this id, as listed by the sessions command")
-	cmd.MarkFlagsMutuallyExclusive("session", "conversation")
+	cmd.Flags().BoolVar(&worktree, "worktree", false, "work in a new worktree, on a new branch")
+	cmd.Flags().StringVar(&from, "worktree-from", "", "the same, from this branch and not from the one that is checked out")
+	cmd.MarkFlagsMutuallyExclusive("session", "conversation", "worktree")
+	cmd.MarkFlagsMutuallyExclusive("session", "conversation", "worktree-from")
 	cmd.Flags().StringArrayVar(&paths, "attach", nil, "a document, picture or text file to send with the prompt; may be repeated")
 	cmd.Flags().BoolVar(&events, "events", false, eventsHelp)
 	return cmd

@@ -69,6 +69,8 @@ func (a *app) followRun(ctx context.Context, f *face, q *questioner, events bool
 		}
 		overview := f.Overview()
 		if p.end != nil && (p.end.State == agent.Done || overview.Trouble == nil) {
+			p.endLine()
+			a.printChanges(ctx, f, conversation, run)
 			return outcome(*p.end)
 		}
 		if err := cmp.Or(left, lost, overview.Trouble); err != nil {

@@ -44,6 +44,7 @@ func (s conversationCommands) register(conn *link.Conn) {
 
 // create fixes a program's folder now, because an agent's memory of the conversation belongs to it.
 func (s conversationCommands) create(ctx context.Context, create controller.Create) error {
+	create.Folder = s.host.outsideWorktrees(create.Folder)
 	if create.LastAgent {
 		create.Agent = cmp.Or(s.lastAgent(ctx, create), create.Agent)
 	}
@@ -139,5 +140,5 @@ func (c *conversation) delete(ctx context.Context) error {
 	if err := c.stopAndWait(); err != nil {
 		return err
 	}
-	return c.host.store.Delete(ctx, c.id)
+	return c.host.deleteWithFiles(ctx, c.id)
 }

@@ -186,6 +186,7 @@ func (f *feed) readListing(wanted controller.Subscribe) (l controller.Listing, e
 		}
 	}
 	l = controller.Listing{Conversations: list, Projects: f.checkouts.projects(list), More: loose >= wanted.Limit, Archived: wanted.Archived}
+	l.Worktrees = f.checkouts.worktrees(list)
 	if l.Unread, err = f.store.Unread(); err != nil {
 		return l, err
 	}

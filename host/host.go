@@ -24,6 +24,7 @@ import (
 	"agentdesk/approvals"
 	"agentdesk/storage"
 	"agentdesk/storage/folders"
+	"agentdesk/workspace"
 )
 
 // A Host is safe for concurrent use.
@@ -39,6 +40,8 @@ type Host struct {
 	activity  chan struct{} // signalled when something is stored or a face leaves
 	// emptyFolder is where programs are started that must not see a project.
 	emptyFolder string
+	checkpoints *workspace.Store
+	worktrees   workspace.Worktrees
 	// adopting is held while a conversation is tied to one of an agent's own sessions.
 	adopting sync.Mutex
 
@@ -66,6 +69,8 @@ func Open(paths folders.Paths, protocols agent.Protocols) (*Host, error) {
 	h.machine.Home, _ = os.UserHomeDir() // without one, there is none to keep clear of
 	h.machine.Own = []string{paths.Config, paths.Data, paths.State}
 	h.queue = approvals.NewQueue(h.wakeFeeds)
+	h.checkpoints = workspace.NewStore(paths.Checkpoints(), paths.Config, paths.Data, paths.State)
+	h.worktrees = workspace.Worktrees(paths.Worktrees())
 	store.Changed = h.stored
 	select {
 	case h.health.Repair = <-store.Salvaged:
@@ -73,6 +78,7 @@ func Open(paths folders.Paths, protocols agent.Protocols) (*Host, error) {
 	}
 	h.spawn(h.reportRepairs)
 	h.spawn(h.upkeep.run)
+	h.spawn(func() { h.tidyCheckpoints("") })
 	if err := h.recoverRuns(); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -107,6 +113,7 @@ func (h *Host) Close() error {
 		closing.Go(c.closeBackend)
 	}
 	closing.Wait()
+	defer h.checkpoints.Close()
 	return errors.Join(h.journal.flush(), h.upkeep.close(), h.store.Close())
 }
 

@@ -44,7 +44,7 @@ func (c *conversation) warm(t *turn) error {
 	var b *openBackend
 	c.changing.Lock()
 	conv, err := c.host.store.Conversation(c.id)
-	if err == nil && !c.busy() {
+	if err == nil && !c.busy() && !c.awaitsWorktree() {
 		b, err = c.useBackend(conv, *t.launch, t.endsWith())
 	}
 	c.changing.Unlock()

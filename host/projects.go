@@ -85,6 +85,17 @@ func (l checkouts) projects(conversations []agent.Summary) map[string]string {
 	return projects
 }
 
+// worktrees gives those of their folders that are in a worktree. It follows a call of projects.
+func (l checkouts) worktrees(conversations []agent.Summary) map[string]bool {
+	worktrees := map[string]bool{}
+	for _, conv := range conversations {
+		if l[conv.Folder].IsWorktree() {
+			worktrees[conv.Folder] = true
+		}
+	}
+	return worktrees
+}
+
 // markIfUnwatched is for a run that ends.
 func (c *conversation) markIfUnwatched() {
 	c.mu.Lock()

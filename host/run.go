@@ -28,6 +28,8 @@ type run struct {
 	over       chan struct{} // closed when the conversation has let go of it
 	unstored   error         // why its end is not stored by then
 
+	told []string // the restores that its prompt tells the agent of
+
 	mu        sync.Mutex
 	launch    agent.Launch
 	endsWith  *session // the face without which it stops, if there is one
@@ -128,6 +130,7 @@ func (r *run) detach() {
 // finish stores an ended run. While the store fails, the answer stays on screen and is tried again.
 func (r *run) finish() {
 	r.asks.Wait()
+	r.recordAfter()
 	r.conv.markIfUnwatched()
 	for {
 		err := r.host.journal.finish(r)

@@ -39,6 +39,9 @@ func newSession(h *Host, stream io.ReadWriteCloser) *session {
 	agentCommands{s}.register(s.conn)
 	programCommands{s}.register(s.conn)
 	promptCommands{s}.register(s.conn)
+	reviewCommands{s}.register(s.conn)
+	restoreCommands{s}.register(s.conn)
+	worktreeCommands{s}.register(s.conn)
 	storeCommands{s}.register(s.conn)
 	newCallCommands(s).register(s.conn)
 	return s

@@ -114,6 +114,9 @@ func (s *subscription) readState(change *controller.Change, reload bool) error {
 	state := &controller.State{Conversation: d.Conversation, Running: d.Unfinished, Spent: d.Spent}
 	state.Checkout = s.feed.checkouts.lookAgain(d.Conversation.Folder)
 	state.EditRules = s.feed.host.editRules(d.Conversation, state.Checkout)
+	if state.Changes, err = s.feed.host.changesOf(d.Conversation.Summary); err != nil {
+		return err
+	}
 	var busy bool
 	state.Presence, busy = s.conv.status()
 	for _, q := range d.Queued {

@@ -8,6 +8,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
+	"agentdesk/workspace"
 )
 
 // A turn is a queued turn that the host means to start. One that is in the store alone waits for the
@@ -182,6 +183,7 @@ func (c *conversation) begin(t *turn) {
 	r.start(func() error {
 		if joins != nil {
 			defer r.endWithFace()()
+			r.recordBefore((*workspace.Recorder).Latest) // the agent has not paused since the last run
 			return joins.attend(r)
 		}
 		if err := c.host.checkBudget(stored.Agent, launch.Budget.Day); err != nil {
@@ -194,6 +196,11 @@ func (c *conversation) begin(t *turn) {
 // drive plays a turn on the conversation's backend. r.launch and r.endsWith are set.
 func (r *run) drive(asked agent.Turn) error {
 	defer r.endWithFace()()
+	if !asked.Resume {
+		if err := r.enterFolder(); err != nil {
+			return err
+		}
+	}
 	conv, err := r.host.store.Conversation(r.Conversation)
 	if err == nil {
 		asked, err = r.complete(asked, conv)
@@ -237,5 +244,10 @@ func (r *run) complete(asked agent.Turn, conv agent.Conversation) (agent.Turn, e
 		}
 		asked.Origin, asked.Delivery = prompt.Origin(), prompt.Delivery
 	}
-	return asked, nil
+	if asked.Resume || abilities.Mirror {
+		return asked, nil
+	}
+	var err error
+	asked.Prompt, err = r.withNotices(asked.Prompt)
+	return asked, err
 }

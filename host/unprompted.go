@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/workspace"
 )
 
 // An agent can speak at any time. What it says or asks between turns becomes a run with no prompt, so
@@ -85,6 +86,7 @@ func (c *conversation) beginUnprompted(r *run) {
 		return
 	}
 	r.start(func() error {
+		r.recordBefore((*workspace.Recorder).Snapshot)
 		r.awaitQuiet()
 		if r.answer().State != agent.Done && !r.launch.Abilities.Calls {
 			c.closeBackend() // there is no turn to cancel, so only this stops the agent

@@ -28,9 +28,12 @@ var schema string
 //go:embed format2.sql
 var format2 string
 
+//go:embed format3.sql
+var format3 string
+
 // migrations holds the script that leads to each format: the first makes format 1.
 // A released script never changes.
-func migrations() []string { return []string{schema, format2} }
+func migrations() []string { return []string{schema, format2, format3} }
 
 const (
 	lockTimeout = 10 * time.Second

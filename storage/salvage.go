@@ -171,6 +171,8 @@ func dataTables() []dataTable {
 		{name: "queued", intact: endsWithJSON[map[string]any]},
 		{name: "origins", where: `message IN (SELECT id FROM messages)`},
 		{name: "unread", where: `conversation IN (SELECT id FROM conversations)`},
+		{name: "checkpoints", where: `conversation IN (SELECT id FROM conversations) AND json_valid(body) AND json_valid(detail)`},
+		{name: "pending", where: `conversation IN (SELECT id FROM conversations) AND json_valid(worktree)`, intact: endsWithJSON[[]agent.Comment]},
 		{name: "decisions", intact: endsWithJSON[approvals.Record]},
 		{name: "rules", intact: endsWithJSON[approvals.Rule], where: `body LIKE '{"id":%"allow":%'`},
 		{name: "files", intact: func(row []any) bool {

@@ -67,6 +67,8 @@ func newSampleStore(t *testing.T) sampleStore {
 		must(t, s.Enqueue(id, "", agent.Queued{ID: id + "-later", Prompt: "later"}, false))
 		must(t, s.SetDraft(id, `[{"a draft":"that looks like events"}]`))
 		must(t, s.MarkUnread(id))
+		must(t, s.SaveCheckpoints(id, Checkpoint{ID: id + "-0", Root: "/shop", Kind: OfTurn, Detail: &CheckpointDetail{}}))
+		must(t, s.SetComments(id, []agent.Comment{{Path: "a.txt", Line: 1, Text: "why?"}}))
 		must(t, s.SaveRule(approvals.Rule{Allow: c%2 == 0, Conversation: id, Tool: "tool"}))
 	}
 	must(t, s.Index(t.Context(), nil))

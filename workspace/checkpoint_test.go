@@ -168,7 +168,7 @@ func TestAConversationsPatchLeavesOutTheUsersEditsAndSurvivesCompaction(t *testi
 		t.Errorf("%v: %+v", tally, changed)
 	}
 	var patch strings.Builder
-	f.must(f.WritePatch(&patch, total))
+	f.must(f.store.WritePatch(t.Context(), &patch, f.root, total))
 	other := f.in(t.TempDir())
 	other.write(files{"patch": patch.String()})
 	f.git("apply", "-R", filepath.Join(other.root, "patch"))

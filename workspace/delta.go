@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"maps"
@@ -111,12 +112,10 @@ func (r *Recorder) Describe(d Delta) (files []agent.FileChange, tally agent.Tall
 	return files, tally, nil
 }
 
-// WritePatch writes a delta as a patch that `git apply` takes.
-func (r *Recorder) WritePatch(w io.Writer, d Delta) error {
-	if d == (Delta{}) {
-		return nil
-	}
-	p := r.git().command(r.ctx, "diff-tree", "-r", "-p", "-M", "--binary", d.From, d.To)
+// WritePatch writes a delta as a patch that `git apply` takes. It needs no Recorder, so that a pager
+// holds up no turn.
+func (s *Store) WritePatch(ctx context.Context, w io.Writer, root string, d Delta) error {
+	p := s.repositoryOf(root).git().command(ctx, "diff-tree", "-r", "-p", "-M", "--binary", d.From, d.To)
 	p.Stdout, p.WaitDelay = w, 0 // the reader may be slow
 	return p.explain(p.Run())
 }

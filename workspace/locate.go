@@ -23,7 +23,7 @@ func Locate(folder string) agent.Checkout {
 		return agent.Checkout{Project: folder, Tree: folder, Gone: folder != ""}
 	}
 	info, err := os.Stat(folder)
-	found := agent.Checkout{Project: resolved(folder), Gone: errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()}
+	found := agent.Checkout{Project: Resolved(folder), Gone: errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()}
 	found.Tree = found.Project
 	if tree := workTreeOf(found.Project); tree != "" {
 		gitDir := gitDirOf(tree)
@@ -63,10 +63,10 @@ func projectOf(tree, gitDir string) string {
 		return tree
 	}
 	named := from(gitDir, firstLine(filepath.Join(gitDir, "gitdir")))
-	if resolved(filepath.Dir(named)) != resolved(tree) {
+	if Resolved(filepath.Dir(named)) != Resolved(tree) {
 		return tree
 	}
-	repository := resolved(filepath.Dir(worktrees))
+	repository := Resolved(filepath.Dir(worktrees))
 	if strings.HasPrefix(filepath.Base(repository), ".") { // .git, or the usual .bare
 		return filepath.Dir(repository)
 	}
@@ -108,7 +108,8 @@ func from(base, path string) string {
 	return filepath.Join(base, path)
 }
 
-func resolved(path string) string {
+// Resolved is a path with its links followed, if it exists.
+func Resolved(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}

@@ -31,7 +31,7 @@ func Join(root, name string) string { return filepath.Join(root, filepath.FromSl
 
 // Contains reports whether a path is a folder or lies below it.
 func Contains(folder, path string) bool {
-	rest, err := filepath.Rel(resolved(folder), resolved(path))
+	rest, err := filepath.Rel(Resolved(folder), Resolved(path))
 	return err == nil && filepath.IsLocal(rest)
 }
 

@@ -68,7 +68,7 @@ func (r *Recorder) scan() (*scan, error) {
 	s := &scan{Recorder: r, began: time.Now()}
 	s.workers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, dir := range r.own {
-		if rest, err := filepath.Rel(r.root, resolved(dir)); err == nil && filepath.IsLocal(rest) {
+		if rest, err := filepath.Rel(r.root, Resolved(dir)); err == nil && filepath.IsLocal(rest) {
 			s.ownDirs = append(s.ownDirs, filepath.ToSlash(rest))
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // RootOf is the folder that is recorded for an agent that works in this one: the top of its work tree,
 // or else the folder itself.
 func RootOf(folder string) string {
-	folder = resolved(folder)
+	folder = Resolved(folder)
 	if tree := workTreeOf(folder); tree != "" && !holdsHome(tree) {
 		return tree
 	}
@@ -35,7 +35,7 @@ func Overlaps(folder, root string) bool {
 
 // Covers reports whether the latest snapshot has gone into a folder. It has not if that is ignored.
 func (r *Recorder) Covers(folder string) bool {
-	rest, err := filepath.Rel(r.root, resolved(folder))
+	rest, err := filepath.Rel(r.root, Resolved(folder))
 	if err != nil || rest == "." {
 		return true
 	}
@@ -192,25 +192,28 @@ func (r *Recorder) Compare(before, after string) (Delta, []agent.LeftOut, error)
 	return delta, leftOut(was, is), err
 }
 
-func leftOut(was, is map[string]omitted) []agent.LeftOut {
-	var touched, others []agent.LeftOut
-	add := func(line, other omitted) {
-		if line != other && line.Modified != 0 {
-			touched = append(touched, agent.LeftOut{Path: line.Name, Why: line.Why, Touched: true})
-		} else {
-			others = append(others, agent.LeftOut{Path: line.Name, Why: line.Why})
+func leftOut(was, is map[string]omitted) (paths []agent.LeftOut) {
+	for _, manifest := range []map[string]omitted{is, was} {
+		for name, line := range manifest {
+			paths = append(paths, agent.LeftOut{Path: name, Why: line.Why, Touched: was[name] != is[name] && line.Modified != 0})
 		}
 	}
-	for name, line := range is {
-		add(line, was[name])
-	}
-	for name, line := range was {
-		if is[name].Why == "" {
-			add(line, omitted{})
+	return Distinct(paths)
+}
+
+// Distinct gives each path once, the touched ones first.
+func Distinct(paths []agent.LeftOut) []agent.LeftOut {
+	rank := func(p agent.LeftOut) string {
+		if p.Touched {
+			return "0" + p.Path
 		}
+		return "1" + p.Path
 	}
-	byPath := func(a, b agent.LeftOut) int { return strings.Compare(a.Path, b.Path) }
-	slices.SortFunc(touched, byPath)
-	slices.SortFunc(others, byPath)
-	return append(touched, others...)
+	slices.SortStableFunc(paths, func(a, b agent.LeftOut) int { return strings.Compare(rank(a), rank(b)) })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(paths, func(p agent.LeftOut) bool {
+		again := seen[p.Path]
+		seen[p.Path] = true
+		return again
+	})
 }

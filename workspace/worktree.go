@@ -68,7 +68,7 @@ func (w *Worktree) InOrigin(folder string) string { return samePlace(folder, w.F
 
 // Inside is the reverse of InOrigin.
 func (w *Worktree) Inside(folder string) string {
-	return samePlace(resolved(folder), w.Origin, w.Folder)
+	return samePlace(Resolved(folder), w.Origin, w.Folder)
 }
 
 func samePlace(folder, from, to string) string {
@@ -81,7 +81,7 @@ func samePlace(folder, from, to string) string {
 
 // Branches lists the branches of a folder's repository, the last used first.
 func Branches(ctx context.Context, folder string) ([]string, error) {
-	if workTreeOf(resolved(folder)) == "" {
+	if workTreeOf(Resolved(folder)) == "" {
 		return nil, needRepository(folder)
 	}
 	output, err := inert(folder).pipe(ctx, "", "for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads")
@@ -90,7 +90,7 @@ func Branches(ctx context.Context, folder string) ([]string, error) {
 
 // StartOf returns the commit at the tip of a branch, or for "" the one that is checked out in a folder.
 func StartOf(ctx context.Context, folder, branch string) (string, error) {
-	if workTreeOf(resolved(folder)) == "" {
+	if workTreeOf(Resolved(folder)) == "" {
 		return "", fmt.Errorf("a worktree needs a git repository, and %s is in none", folder)
 	}
 	args, missing := []string{"rev-parse", "--verify", "--quiet", "HEAD"}, errors.New("a worktree needs a commit to start from, and the repository has none")
@@ -129,7 +129,7 @@ func (dir Worktrees) Add(ctx context.Context, folder string, conversation agent.
 	if err != nil {
 		return nil, err
 	}
-	origin, tag := workTreeOf(resolved(folder)), blobID([]byte(conversation.ID))[:6]
+	origin, tag := workTreeOf(Resolved(folder)), blobID([]byte(conversation.ID))[:6]
 	w := &Worktree{Folder: filepath.Join(string(dir), filepath.Base(origin)+"-"+tag), Origin: origin, Branch: branchName(conversation.Title, tag)}
 	if made := dir.Find(w.Folder); made != nil {
 		return made, nil

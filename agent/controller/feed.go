@@ -26,6 +26,7 @@ type Listing struct {
 	// Conversations has the newest of each folder, and of those with no folder: pinned first, then newest.
 	Conversations []agent.Summary
 	Projects      map[string]string // by folder
+	Worktrees     map[string]bool   // the folders that are in one
 	Unread        []string          // the ids of those whose last run ended unseen
 	Archived      bool              // they are the archived ones
 	More          bool              // ListMore would add to those with no folder
@@ -68,6 +69,7 @@ type State struct {
 	Conversation agent.Conversation
 	Checkout     agent.Checkout
 	EditRules    EditRules
+	Changes      agent.Changes
 	Running      *agent.Run
 	// Sending are prompts about to start a run. Queued wait for the running one to end or, if they
 	// are held, for SendQueued.

@@ -19,6 +19,7 @@ type View struct {
 	Conversation agent.Conversation
 	Checkout     agent.Checkout
 	EditRules    EditRules
+	Changes      agent.Changes
 	Abilities    agent.Abilities
 	Program      bool // the agent is one, and works in the folder
 	Orphaned     bool // as in Description
@@ -61,7 +62,7 @@ func (c *Controller) View(id string) (v View) {
 	}
 	s := conv.state
 	v = View{Conversation: s.Conversation, Abilities: conv.description.Abilities, Orphaned: conv.description.Orphaned,
-		Checkout: s.Checkout, EditRules: s.EditRules, Program: conv.description.Folder != "",
+		Checkout: s.Checkout, EditRules: s.EditRules, Changes: s.Changes, Program: conv.description.Folder != "",
 		Messages: conv.entries, Older: conv.older, Sending: slices.Clip(s.Sending), Queued: s.Queued,
 		Status: cmp.Or(conv.status, s.Presence.Note), Typing: s.Presence.Typing, Spent: s.Spent}
 	switch {

@@ -81,3 +81,9 @@ func WriteWith(path string, write func(io.Writer) error) error {
 
 // Empty is the working folder of a program that must not see any project.
 func (p Paths) Empty() string { return filepath.Join(p.Data, "empty") }
+
+// Checkpoints is the folder that holds the recorded files of projects.
+func (p Paths) Checkpoints() string { return filepath.Join(p.Data, "checkpoints") }
+
+// Worktrees is the folder that holds the worktrees of conversations.
+func (p Paths) Worktrees() string { return filepath.Join(p.Data, "worktrees") }

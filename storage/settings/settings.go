@@ -39,6 +39,8 @@ type Settings struct {
 	Agents  []agent.Profile `toml:"agents,omitempty"`
 	Servers []agent.Server  `toml:"mcp_servers,omitempty"`
 	Prompts []Prompt        `toml:"prompts,omitempty"`
+
+	Worktrees []Worktrees `toml:"worktrees,omitempty"`
 }
 
 // Agent finds a saved agent by name.

@@ -1,0 +1,83 @@
+package host
+
+import (
+	"errors"
+	"slices"
+
+	"agentdesk/agent"
+	"agentdesk/storage"
+)
+
+// A history is a conversation's checkpoints, oldest first.
+type history []storage.Checkpoint
+
+func (h *Host) historyOf(conversation string) (history, error) {
+	return h.store.Checkpoints(conversation)
+}
+
+// find returns the last checkpoint that matches, or the zero value.
+func (list history) find(matches func(storage.Checkpoint) bool) storage.Checkpoint {
+	for _, c := range slices.Backward(list) {
+		if matches(c) {
+			return c
+		}
+	}
+	return storage.Checkpoint{}
+}
+
+func (list history) withID(id string) storage.Checkpoint {
+	return list.find(func(c storage.Checkpoint) bool { return c.ID == id })
+}
+
+// turns lists those of the finished runs from one turn to another.
+func (list history) turns(first, last int) history {
+	return slices.DeleteFunc(slices.Clone(list), func(c storage.Checkpoint) bool {
+		return c.Kind != storage.OfTurn || c.Open || c.Turn < first || c.Turn > last
+	})
+}
+
+// changesOf sums up what a conversation has changed. It runs no git.
+func (h *Host) changesOf(conv agent.Summary) (changes agent.Changes, err error) {
+	if conv.Folder == "" {
+		return changes, nil
+	}
+	list, unread := h.historyOf(conv.ID)
+	pending, err := h.store.Pending(conv.ID)
+	changes = list.changes()
+	changes.Comments, changes.Worktree = pending.Comments, pending.Worktree
+	if w := h.worktrees.Find(conv.Folder); w != nil {
+		changes.Origin = w.Origin
+	}
+	return changes, errors.Join(unread, err)
+}
+
+func (list history) changes() agent.Changes {
+	sum := list.find(func(c storage.Checkpoint) bool { return c.Kind == storage.OfAll })
+	changes := agent.Changes{Total: sum.Tally, Files: sum.First, Undoable: list.undoable().Restore}
+	for _, c := range list {
+		if c.Kind != storage.OfTurn || c.Open {
+			continue
+		}
+		rewound := slices.ContainsFunc(list.restoresOf(c), func(r storage.Checkpoint) bool { return r.Restore == agent.Rewind })
+		changes.Turns = append(changes.Turns, agent.TurnChanges{Run: c.ID, Turn: c.Turn, Tally: c.Tally, Note: c.Note, Unrecorded: c.Unrecorded, Rewound: rewound})
+	}
+	return changes
+}
+
+// restoresOf lists the finished restores that have undone files of a run, and still stand.
+func (list history) restoresOf(turn storage.Checkpoint) (restores history) {
+	for i := range list {
+		c := &list[i]
+		if c.Kind == storage.OfRestore && !c.Open && !c.Undone && c.Turn <= turn.Turn && turn.Turn <= c.LastTurn && !c.Created.Before(turn.Created) {
+			restores = append(restores, *c)
+		}
+	}
+	return restores
+}
+
+// undoable is the last restore that stands.
+func (list history) undoable() storage.Checkpoint {
+	return list.find(func(c storage.Checkpoint) bool {
+		return c.Kind == storage.OfRestore && c.Restore != agent.Undo && !c.Undone
+	})
+}

@@ -3,7 +3,7 @@ package document
 import (
 	"bytes"
 	"context"
-	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -105,7 +105,7 @@ func startChild(ctx context.Context, j job) (*exec.Cmd, io.Reader, error) {
 		return nil, nil, err
 	}
 	var input bytes.Buffer
-	if err := gob.NewEncoder(&input).Encode(j); err != nil {
+	if err := json.NewEncoder(&input).Encode(j); err != nil {
 		return nil, nil, err
 	}
 	cmd := exec.CommandContext(ctx, self, childFlag)
@@ -119,7 +119,7 @@ func startChild(ctx context.Context, j job) (*exec.Cmd, io.Reader, error) {
 
 // follow passes on the child's progress, and returns its last report. That is empty if the child died.
 func follow(output io.Reader, progress Progress) report {
-	decoder := gob.NewDecoder(output)
+	decoder := json.NewDecoder(output)
 	for {
 		var r report
 		if decoder.Decode(&r) != nil {
@@ -136,12 +136,12 @@ func follow(output io.Reader, progress Progress) report {
 
 func runChild(in io.Reader, out io.Writer) (status int) {
 	var j job
-	if gob.NewDecoder(in).Decode(&j) != nil {
+	if json.NewDecoder(in).Decode(&j) != nil {
 		return exitBadJob
 	}
 	go enforce(j.Limits)
 	// Encode fails only if the parent has gone, and then nobody is left to tell.
-	encoder := gob.NewEncoder(out)
+	encoder := json.NewEncoder(out)
 	c, err := convert(j.Format, j.Data, func(done, total int) { _ = encoder.Encode(report{Done: done, Total: total}) })
 	if err != nil {
 		_ = encoder.Encode(report{Failure: err.Error()})

@@ -166,11 +166,10 @@ func TestProgressCountsPages(t *testing.T) {
 	}
 }
 
-// endlessPDF has an index that names itself as the one before it, which the PDF library follows for ever.
+// endlessPDF maps all the codes of a font 10,000 times, which takes minutes.
 func endlessPDF() []byte {
-	data := documenttest.PDF("")
-	previous := fmt.Sprintf("/Prev %d /Root", bytes.Index(data, []byte("xref")))
-	return bytes.Replace(data, []byte("/Root"), []byte(previous), 1)
+	ranges := strings.Repeat("<0000> <ffff> <0041> ", 10_000) + "endbfrange"
+	return documenttest.PDFWith("/Font << /F1 << /ToUnicode 3 0 R >> >>", []string{documenttest.Stream("", ranges)}, line(0, 0, "a"))
 }
 
 func TestAReaderThatRunsAwayIsEnded(t *testing.T) {

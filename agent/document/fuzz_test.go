@@ -32,8 +32,8 @@ func FuzzArchive(f *testing.F) {
 	})
 }
 
-// FuzzPDF gives the same text to the parsers of a page's content and of a font's map.
-func FuzzPDF(f *testing.F) {
+// FuzzPDFContent gives the same text to the parsers of a page's content and of a font's map.
+func FuzzPDFContent(f *testing.F) {
 	for content := range pdfContents {
 		f.Add(content)
 	}
@@ -41,12 +41,19 @@ func FuzzPDF(f *testing.F) {
 	f.Fuzz(func(t *testing.T, content string) {
 		const font = "/Font << /F1 << /ToUnicode 3 0 R >> >>"
 		for _, data := range [][]byte{fontSample(content), documenttest.PDFWith(font, []string{documenttest.Stream("", content)}, content)} {
-			// A panic in a parser is reported as damage, and these files have none in their structure.
 			if c, err := convert(pdfFormat, data, noProgress); err != nil || !utf8.ValidString(c.Text) {
 				t.Errorf("the text is %q, and the error %v", c.Text, err)
 			}
 		}
 	})
+}
+
+func FuzzPDFFile(f *testing.F) {
+	f.Add(fontSample(line(50, 700, "a") + "/Form Do"))
+	for _, sample := range pdfSamples() {
+		f.Add(sample)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) { checkText(t, pdfFormat, data) })
 }
 
 func FuzzHTML(f *testing.F) {

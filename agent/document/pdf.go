@@ -51,10 +51,10 @@ func readPDF(data []byte, progress Progress) (content, error) {
 
 func explainPDF(err error) error {
 	switch {
-	case errors.Is(err, pdftext.ErrPassword):
+	case errors.Is(err, pdftext.ErrLocked):
 		return errLocked
-	case errors.Is(err, pdftext.ErrEncryption):
-		return errors.New("is locked against reading or copying; print it to a new PDF")
+	case errors.Is(err, pdftext.ErrUnpacked):
+		return errUnpacksLarge
 	case errors.Is(err, pdftext.ErrPages):
 		return errTooManyPages
 	}

@@ -2,6 +2,8 @@ package document
 
 import (
 	"bytes"
+	"compress/zlib"
+	"encoding/ascii85"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,13 +70,46 @@ func TestPDFTextInEachForm(t *testing.T) {
 	}
 }
 
+// pdfSamples all show the word "marmalade".
+func pdfSamples() map[string][]byte {
+	content := line(50, 700, "marmalade")
+	plain, old := documenttest.PDF(content), documenttest.PDF(line(50, 700, "jam"))
+	saved := func(object string) []byte {
+		return slices.Concat(old, []byte(object+"\nendobj\ntrailer << /Root 1 0 R >>\nstartxref\n0\n%%EOF"))
+	}
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_, _ = w.Write([]byte(content))
+	_ = w.Close()
+	text := make([]byte, ascii85.MaxEncodedLen(packed.Len()))
+	text = text[:ascii85.Encode(text, packed.Bytes())]
+	return map[string][]byte{
+		"version 2.0":    bytes.Replace(plain, []byte("1.4"), []byte("2.0"), 1),
+		"stray bytes":    slices.Concat([]byte("\r\n"), plain, make([]byte, 500)),
+		"a wrong length": bytes.Replace(plain, []byte("/Length "), []byte("/Length 1"), 1),
+		"saved again":    saved("3 0 obj " + documenttest.Stream("", content)),
+		"two filters":    saved("3 0 obj " + documenttest.Stream("/Filter [/ASCII85Decode /FlateDecode]", string(text)+"~>")),
+		"packed objects": saved("8 0 obj " + documenttest.Stream("", content) + " endobj 9 0 obj " +
+			documenttest.Stream("/Type /ObjStm /N 2 /First 8", "7 0 4 2 0 << /Contents 8 0 R >>")),
+	}
+}
+
 func TestPDFsThatViewersAccept(t *testing.T) {
-	plain := documenttest.PDF(line(50, 700, "marmalade"))
-	for _, data := range [][]byte{
-		bytes.Replace(plain, []byte("1.4"), []byte("2.0"), 1),
-		slices.Concat([]byte("\r\n"), plain, make([]byte, 500)),
-	} {
-		reads(t, pdfFormat, data, "## Page 1\n\nmarmalade")
+	for name, data := range pdfSamples() {
+		t.Run(name, func(t *testing.T) { reads(t, pdfFormat, data, "## Page 1\n\nmarmalade") })
+	}
+}
+
+func TestPDFFieldsAndCommentsAreRead(t *testing.T) {
+	const annotations = "/Annots [<< /Subtype /Widget /T (Name) /V <FEFF00D6> >> << /Subtype /Text /Contents (Too dear) >>] /Contents"
+	reads(t, pdfFormat, bytes.Replace(documenttest.PDF(""), []byte("/Contents"), []byte(annotations), 1), "## Page 1\n\nField Name: Ö\n\nComment: Too dear")
+}
+
+func TestAPDFThatWantsAPasswordIsLocked(t *testing.T) {
+	for _, revision := range []string{"2", "4", "6"} {
+		lock := "/Encrypt << /Filter /Standard /R " + revision + " /U (" + strings.Repeat("u", 48) + ") /UE (" + strings.Repeat("e", 32) + ") >> /Root"
+		_, err := convert(pdfFormat, bytes.Replace(documenttest.PDF(""), []byte("/Root"), []byte(lock), 1), noProgress)
+		failsWith(t, err, "is locked with a password")
 	}
 }
 

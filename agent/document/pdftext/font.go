@@ -1,14 +1,13 @@
 package pdftext
 
 import (
+	"bytes"
 	"cmp"
 	"iter"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ledongthuc/pdf"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
@@ -85,81 +84,75 @@ func codeOf(raw string) (code int) {
 }
 
 // font reads a font's dictionary, once for the whole file.
-func (f *File) font(dict pdf.Value) *font {
-	key := dict.String() // the library does not tell an object's number
-	if known := f.fonts[key]; known != nil {
+func (f *File) font(dict value) *font {
+	var id *value
+	if len(dict.items) > 0 {
+		id = &dict.items[0]
+	}
+	if known := f.fonts[id]; known != nil {
 		return known
 	}
 	read := &font{codeSize: 1, texts: map[int]string{}, widths: map[int]float64{}, em: 1}
-	if dict.Key("Subtype").Name() == "Type0" {
+	if dict.key("Subtype").text == "Type0" {
 		read.readComposite(dict)
 	} else {
-		read.readEncoding(dict)
+		read.readEncoding(dict.key("Encoding"), f.unpack(dict.key("FontDescriptor").key("FontFile")))
 		read.readWidths(dict)
 	}
-	read.readToUnicode(f.unpack(dict.Key("ToUnicode")))
-	f.fonts[key] = read
+	read.readToUnicode(f.unpack(dict.key("ToUnicode")))
+	f.fonts[id] = read
 	return read
 }
 
-func (f *font) readEncoding(dict pdf.Value) {
-	described := dict.Key("Encoding")
+// readEncoding starts from a standard encoding or from that in the font's program, and applies the differences.
+func (f *font) readEncoding(described value, program []byte) {
+	baseName := cmp.Or(described.text, described.key("BaseEncoding").text)
 	base := charmap.Windows1252
-	if cmp.Or(described.Name(), described.Key("BaseEncoding").Name()) == "MacRomanEncoding" {
+	if baseName == "MacRomanEncoding" {
 		base = charmap.Macintosh
 	}
 	for code := int(' '); code <= 0xff; code++ {
 		f.texts[code] = cleaned(string(base.DecodeByte(byte(code))))
 	}
-	if described.IsNull() { // TeX's fonts have their ligatures here
-		for i, letters := range []string{"ff", "fi", "fl", "ffi", "ffl"} {
-			f.texts[11+i] = letters
+	if baseName == "" {
+		header, _, _ := bytes.Cut(program, []byte("eexec"))
+		for operator, operands := range operations(header) {
+			if operator == "put" && len(operands) == 2 {
+				f.name(int(operands[0].number), operands[1].text)
+			}
 		}
 	}
-	differences := described.Key("Differences")
-	byName := (&pdf.Font{V: dict}).Encoder // the library has the list of glyph names
 	code := 0
-	for i := range differences.Len() {
-		entry := differences.Index(i)
-		if entry.Kind() == pdf.Integer {
-			code = int(entry.Int64())
+	for _, entry := range described.key("Differences").list() {
+		if entry.kind == numberKind {
+			code = int(entry.number)
 			continue
 		}
-		text := cmp.Or(spelledOut(entry.Name()), byName().Decode(string([]byte{byte(code)})))
-		f.texts[code] = cleaned(text)
+		f.name(code, entry.text)
 		code++
 	}
 }
 
-// spelledOut reads glyph names such as "uni20AC" and "f_i", and returns "" for any other.
-func spelledOut(name string) string {
-	name, _, _ = strings.Cut(name, ".")
-	if digits, found := strings.CutPrefix(name, "uni"); found {
-		if r, err := strconv.ParseUint(digits, 16, 16); err == nil {
-			return string(rune(r))
-		}
+func (f *font) name(code int, glyphName string) {
+	if text := glyphNamed(glyphName); text != "" {
+		f.texts[code] = cleaned(text)
 	}
-	letters := strings.ReplaceAll(name, "_", "")
-	if len(name) == 2*len(letters)-1 {
-		return letters
-	}
-	return ""
 }
 
-func (f *font) readWidths(dict pdf.Value) {
-	widths := dict.Key("Widths")
-	if widths.Len() == 0 {
+func (f *font) readWidths(dict value) {
+	widths := dict.key("Widths").list()
+	if len(widths) == 0 {
 		f.defaultWidth, f.guessesWidths = 0.5, true
-		if strings.Contains(dict.Key("BaseFont").Name(), "Courier") {
+		if strings.Contains(dict.key("BaseFont").text, "Courier") {
 			f.defaultWidth, f.guessesWidths = 0.6, false
 		}
 		return
 	}
-	ownScale := dict.Key("FontMatrix").Index(0).Float64()
-	first := int(dict.Key("FirstChar").Int64())
+	ownScale := dict.key("FontMatrix").first().number
+	first := int(dict.key("FirstChar").number)
 	widest := 0.0
-	for i := range min(widths.Len(), 256) {
-		f.widths[first+i] = widths.Index(i).Float64() * cmp.Or(ownScale, 0.001)
+	for i, width := range widths {
+		f.widths[first+i] = width.number * cmp.Or(ownScale, 0.001)
 		widest = max(widest, f.widths[first+i])
 	}
 	if ownScale != 0 && widest > 0 {
@@ -167,25 +160,26 @@ func (f *font) readWidths(dict pdf.Value) {
 	}
 }
 
-func (f *font) readComposite(dict pdf.Value) {
-	descendant := dict.Key("DescendantFonts").Index(0)
-	f.codeSize, f.defaultWidth = 2, cmp.Or(descendant.Key("DW").Float64(), 1000)/1000
-	f.charset = charsetOf(dict.Key("Encoding").Name())
+func (f *font) readComposite(dict value) {
+	descendant := dict.key("DescendantFonts").first()
+	f.codeSize, f.defaultWidth = 2, 1
+	if descendant.has("DW") {
+		f.defaultWidth = descendant.key("DW").number / 1000
+	}
+	f.charset = charsetOf(dict.key("Encoding").text)
 	// The list has entries of two forms: a code and the widths from it on, or two codes and one width for all between.
-	list := descendant.Key("W")
-	for i := 0; i+1 < list.Len(); i += 2 {
-		first, next := int(list.Index(i).Int64()), list.Index(i+1)
-		for j := range next.Len() {
-			f.widths[first+j] = next.Index(j).Float64() / 1000
+	for list := descendant.key("W").list(); len(list) >= 2; list = list[2:] {
+		first := max(int(list[0].number), 0)
+		if list[1].kind == arrayKind {
+			for i, width := range list[1].list() {
+				f.widths[first+i] = width.number / 1000
+			}
+		} else if len(list) >= 3 {
+			for code := first; code <= min(int(list[1].number), maxCode); code++ {
+				f.widths[code] = list[2].number / 1000
+			}
+			list = list[1:]
 		}
-		if next.Kind() == pdf.Array {
-			continue
-		}
-		width := list.Index(i+2).Float64() / 1000
-		for code := max(first, 0); code <= int(min(next.Int64(), maxCode)); code++ {
-			f.widths[code] = width
-		}
-		i++
 	}
 }
 
@@ -223,11 +217,12 @@ func (f *font) readToUnicode(data []byte) {
 }
 
 // readRange maps codes to a list of texts, or to texts that count up from one.
-func (f *font) readRange(first, last int, target operand) {
+func (f *font) readRange(first, last int, target value) {
 	for i, item := range target.items {
 		f.texts[first+i] = cleaned(fromUTF16(item.text))
 	}
-	text := []rune(fromUTF16(target.text))
+	const longest = 32 // bytes; it keeps a range from taking much memory
+	text := []rune(fromUTF16(target.text[:min(len(target.text), longest)]))
 	for code := first; code <= last && len(text) > 0; code++ {
 		f.texts[code] = cleaned(string(text))
 		text[len(text)-1]++
@@ -235,11 +230,10 @@ func (f *font) readRange(first, last int, target operand) {
 }
 
 func fromUTF16(raw string) string {
-	const longest = 512 // as the standard says; it keeps a range from taking much memory
 	if len(raw) == 1 {
 		return string(rune(raw[0]))
 	}
-	text, _ := utf16BE.NewDecoder().String(raw[:min(len(raw), longest)]) // it replaces what is invalid
+	text, _ := utf16BE.NewDecoder().String(raw) // it replaces what is invalid
 	return text
 }
 

@@ -81,14 +81,16 @@ func isBeside(c cell, p phrase) bool {
 
 // wrapsTo reports whether p is the next line of a cell. A number is rather a row of its own, such as a total.
 func wrapsTo(c cell, p phrase) bool {
-	return follows(c, p, 1.35) && p.left < c.right && strings.ContainsFunc(c.text, unicode.IsLetter)
+	return follows(c, p, 1.45) && p.left < c.right && strings.ContainsFunc(c.text, unicode.IsLetter)
 }
 
 // withFirstCell joins the last lines into one cell, if next shows that they were the first cell of a row.
 func withFirstCell(rows []row, next phrase) []row {
 	for n := len(rows); n > 1 && len(rows[n-1]) == 1 && len(rows[n-2]) == 1; n-- {
 		above, below := rows[n-2][0], rows[n-1][0]
-		if above.y > next.y+next.size/2 || above.right > next.left || !follows(above, below.phrase, 1.7) {
+		// Where cells are centred, the first reaches as far above the next as below it.
+		top := next.y + max(next.y-below.bottom, 0) + next.size/2
+		if above.y > top || above.right > next.left || !follows(above, below.phrase, 1.7) {
 			break
 		}
 		rows = append(rows[:n-2], row{joined(above, below)})
@@ -128,7 +130,23 @@ func tableAt(rows []row) (table [][]string) {
 		}
 		table = append(table, texts)
 	}
+	alignHeadings(table)
 	return table
+}
+
+// alignHeadings moves a heading that has nothing below it to a column on its right that has no heading.
+// Spreadsheets print text on the left of a cell, and numbers on the right.
+func alignHeadings(table [][]string) {
+	if len(table) < 2 {
+		return
+	}
+	headings := table[0]
+	for i := range len(headings) - 1 {
+		hasCells := slices.ContainsFunc(table[1:], func(r []string) bool { return r[i] != "" })
+		if !hasCells && headings[i+1] == "" {
+			headings[i], headings[i+1] = "", headings[i]
+		}
+	}
 }
 
 func (c cell) overlaps(col column) bool { return c.left <= col.right && c.right >= col.left }

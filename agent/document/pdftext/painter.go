@@ -1,11 +1,6 @@
 package pdftext
 
-import (
-	"math"
-	"strings"
-
-	"github.com/ledongthuc/pdf"
-)
+import "math"
 
 // A matrix maps (x, y) to (ax + cy + e, bx + dy + f).
 type matrix struct{ a, b, c, d, e, f float64 }
@@ -70,35 +65,31 @@ func newPainter(f *File) *painter {
 }
 
 // isPicture reports whether what the page shows is not in its text. A scan may have a line stamped on it.
-func (p *painter) isPicture(blocks []Block) bool {
+func (p *painter) isPicture() bool {
 	const (
 		halfPage   = 595 * 842 / 2
 		stamp      = 60  // characters
 		manyCurves = 200 // more than a rule or a frame has
 	)
-	if len(blocks) == 0 {
+	if len(p.glyphs) == 0 {
 		return p.pictureArea > 0 || p.paths > manyCurves
 	}
 	return p.pictureArea > halfPage && len(p.glyphs) < stamp
 }
 
 // run follows the content of a page, or of a form that is drawn on it.
-func (p *painter) run(content []byte, resources pdf.Value, depth int) {
-	fontDicts, objects := resources.Key("Font"), resources.Key("XObject")
-	fonts := map[string]*font{}
+func (p *painter) run(content []byte, resources value, depth int) {
+	fonts, objects := resources.key("Font"), resources.key("XObject")
 	for operator, operands := range operations(content) {
-		var first operand
+		var first value
 		if len(operands) > 0 {
 			first = operands[0]
 		}
 		switch operator {
 		case "Tf":
-			if fonts[first.text] == nil {
-				fonts[first.text] = p.file.font(fontDicts.Key(first.text))
-			}
-			p.font, p.size = fonts[first.text], numbers(operands)[1]
+			p.font, p.size = p.file.font(fonts.key(first.text)), numbers(operands)[1]
 		case "Do":
-			p.draw(objects.Key(first.text), resources, depth)
+			p.draw(objects.key(first.text), resources, depth)
 		case "Tj", "TJ":
 			p.show(first)
 		case "'", `"`:
@@ -115,7 +106,7 @@ func (p *painter) run(content []byte, resources pdf.Value, depth int) {
 }
 
 // numbers gives 0 for an operand that is missing.
-func numbers(operands []operand) (n [6]float64) {
+func numbers(operands []value) (n [6]float64) {
 	for i := range min(len(operands), len(n)) {
 		n[i] = operands[i].number
 	}
@@ -174,9 +165,9 @@ func (p *painter) addPicture() {
 }
 
 // draw draws a picture or a form.
-func (p *painter) draw(object, resources pdf.Value, depth int) {
+func (p *painter) draw(object, resources value, depth int) {
 	const maxDepth = 16 // a form may draw itself
-	if object.Key("Subtype").Name() == "Image" {
+	if object.key("Subtype").text == "Image" {
 		p.addPicture()
 		return
 	}
@@ -185,21 +176,17 @@ func (p *painter) draw(object, resources pdf.Value, depth int) {
 	}
 	outer, saved := p.state, p.saved
 	p.saved = nil
-	if m := object.Key("Matrix"); m.Len() == 6 {
-		var n [6]float64
-		for i := range n {
-			n[i] = m.Index(i).Float64()
-		}
-		p.transform = matrixOf(n).then(p.transform)
+	if m := object.key("Matrix").list(); len(m) == 6 {
+		p.transform = matrixOf(numbers(m)).then(p.transform)
 	}
-	if own := object.Key("Resources"); !own.IsNull() {
+	if own := object.key("Resources"); !own.isNull() {
 		resources = own
 	}
 	p.run(p.file.unpack(object), resources, depth+1)
 	p.state, p.saved = outer, saved
 }
 
-func (p *painter) showOnNextLine(operands []operand) {
+func (p *painter) showOnNextLine(operands []value) {
 	if len(operands) == 3 {
 		p.wordSpace, p.charSpace = operands[0].number, operands[1].number
 	}
@@ -210,7 +197,7 @@ func (p *painter) showOnNextLine(operands []operand) {
 }
 
 // show draws a string, or a list of strings and of the gaps between them.
-func (p *painter) show(o operand) {
+func (p *painter) show(o value) {
 	if p.font == nil {
 		return
 	}
@@ -253,18 +240,10 @@ func (p *painter) addGlyph(c character) {
 	p.newObject, p.newPlace = false, false
 }
 
-func (p *painter) beginSpan(operands []operand) {
+func (p *painter) beginSpan(operands []value) {
 	s := span{firstGlyph: len(p.glyphs)}
 	if len(operands) == 2 {
-		for pairs := operands[1].items; len(pairs) >= 2; pairs = pairs[2:] {
-			if pairs[0].text != "ActualText" {
-				continue
-			}
-			s.actualText = pairs[1].text
-			if raw, isUTF16 := strings.CutPrefix(s.actualText, "\xfe\xff"); isUTF16 {
-				s.actualText = fromUTF16(raw)
-			}
-		}
+		s.actualText = operands[1].key("ActualText").readable()
 	}
 	p.spans = append(p.spans, s)
 }
@@ -280,7 +259,7 @@ func (p *painter) endSpan() {
 		return
 	}
 	joined := &p.glyphs[s.firstGlyph]
-	joined.text = cleaned(s.actualText)
+	joined.text = s.actualText
 	for _, g := range p.glyphs[s.firstGlyph:] {
 		joined.left, joined.right = min(joined.left, g.left), max(joined.right, g.right)
 	}

@@ -4,32 +4,25 @@ import (
 	"bytes"
 	"encoding/hex"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-type kind int
-
-const (
-	numberKind kind = iota
-	stringKind
-	nameKind
-	listKind // an array, or a dictionary as its keys and values in turn
-)
-
-// An operand is a value in a content stream or a character map.
-type operand struct {
-	kind   kind
-	number float64
-	text   string
-	items  []operand
+// A scanner reads the syntax that the file, its pages' content and its fonts' maps share. It skips what it
+// cannot make sense of, as viewers do.
+type scanner struct {
+	rest     []byte
+	file     *File
+	operands []value
+	open     []int // where in operands each unfinished array or dictionary starts
 }
 
-// operations yields each operator with the operands before it, which are valid until the next. It skips what
-// it cannot make sense of, as viewers do.
-func operations(data []byte) iter.Seq2[string, []operand] {
-	return func(yield func(string, []operand) bool) {
-		s := scanner{rest: data}
+func operations(data []byte) iter.Seq2[string, []value] { return (&scanner{rest: data}).operations() }
+
+// operations yields each operator with the operands before it, which are valid until the next.
+func (s *scanner) operations() iter.Seq2[string, []value] {
+	return func(yield func(string, []value) bool) {
 		for len(s.rest) > 0 {
 			operator := s.step()
 			if operator == "" {
@@ -46,12 +39,6 @@ func operations(data []byte) iter.Seq2[string, []operand] {
 	}
 }
 
-type scanner struct {
-	rest     []byte
-	operands []operand
-	open     []int // where in operands each unfinished list starts
-}
-
 // step reads one token, and returns it if it is an operator.
 func (s *scanner) step() (operator string) {
 	switch c := s.rest[0]; {
@@ -60,42 +47,67 @@ func (s *scanner) step() (operator string) {
 	case c == '%':
 		s.until("\r\n")
 	case c == '(':
-		s.operands = append(s.operands, operand{kind: stringKind, text: s.literal()})
+		s.operands = append(s.operands, value{kind: stringKind, text: s.literal()})
 	case c == '/':
 		s.skip(1)
-		s.operands = append(s.operands, operand{kind: nameKind, text: unescapeName(s.word())})
+		s.operands = append(s.operands, value{kind: nameKind, text: unescapeName(s.word())})
 	case s.take("["), s.take("<<"):
 		s.open = append(s.open, len(s.operands))
-	case s.take("]"), s.take(">>"), s.take(">"):
-		s.closeList()
+	case s.take("]"):
+		s.close(arrayKind)
+	case s.take(">>"), s.take(">"):
+		s.close(dictKind)
 	case s.take("<"):
-		s.operands = append(s.operands, operand{kind: stringKind, text: unhex(s.until(">"))})
+		s.operands = append(s.operands, value{kind: stringKind, text: unhex(s.until(">"))})
 		s.skip(1)
 	default:
-		return s.numberOrOperator()
+		return s.keyword()
 	}
 	return ""
 }
 
-func (s *scanner) numberOrOperator() (operator string) {
+func (s *scanner) keyword() (operator string) {
 	word := s.word()
-	isValue := strings.IndexByte("+-.0123456789", word[0]) >= 0 || word == "true" || word == "false" || word == "null"
-	if !isValue {
+	switch n := len(s.operands); {
+	case strings.IndexByte("+-.0123456789", word[0]) >= 0:
+		number, _ := strconv.ParseFloat(word, 64)
+		s.operands = append(s.operands, value{kind: numberKind, number: number})
+	case word == "true", word == "false":
+		s.operands = append(s.operands, value{kind: nameKind, text: word})
+	case word == "null":
+		s.operands = append(s.operands, value{})
+	case word == "R" && n >= 2:
+		s.operands = append(s.operands[:n-2], value{kind: referenceKind, number: s.operands[n-2].number, file: s.file})
+	default:
 		return word
 	}
-	number, _ := strconv.ParseFloat(word, 64)
-	s.operands = append(s.operands, operand{number: number})
 	return ""
 }
 
-func (s *scanner) closeList() {
+func (s *scanner) close(k kind) {
 	if len(s.open) == 0 {
 		return
 	}
-	start := s.open[len(s.open)-1]
+	start := min(s.open[len(s.open)-1], len(s.operands))
 	s.open = s.open[:len(s.open)-1]
-	items := append([]operand(nil), s.operands[start:]...)
-	s.operands = append(s.operands[:start], operand{kind: listKind, items: items})
+	items := slices.Clone(s.operands[start:])
+	s.operands = append(s.operands[:start], value{kind: k, items: items})
+}
+
+// stream reads the bytes after the keyword "stream". Their length may be wrong, or not be known yet.
+func (s *scanner) stream(length int) []byte {
+	const end = "endstream"
+	s.take("\r")
+	s.take("\n")
+	if length <= 0 || length > len(s.rest) || !bytes.HasPrefix(bytes.TrimLeft(s.rest[length:], " \r\n"), []byte(end)) {
+		length = bytes.Index(s.rest, []byte(end))
+	}
+	if length < 0 {
+		length = len(s.rest)
+	}
+	data := s.rest[:length]
+	s.skip(length)
+	return data
 }
 
 func isSpace(c byte) bool {

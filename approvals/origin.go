@@ -41,7 +41,7 @@ func (o Origin) Editable() bool {
 // settingsNames are the files and folders from which git or an agent takes something to run, or leave to run it.
 func settingsNames() []string {
 	return []string{".git", ".claude", ".codex", ".gemini", ".qwen", ".opencode", ".agents",
-		".mcp.json", ".lsp.json", "opencode.json", "opencode.jsonc", ".env"}
+		".mcp.json", ".lsp.json", "opencode.json", "opencode.jsonc", ".env", ".npmrc"}
 }
 
 // IsSettingsPath reports whether a path within a project is git's or an agent's own.

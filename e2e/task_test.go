@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,13 +13,16 @@ import (
 	"agentdesk/interop/peers"
 )
 
-func TestOpencodeMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Opencode(t), "light") }
+var taskTheme = flag.String("theme", "light", "the theme in which the real agents do their task")
 
-func TestClaudeMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Claude(t), "light") }
+func TestOpencodeMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Opencode(t)) }
 
-func TestCodexMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Codex(t), "dark") }
+func TestClaudeMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Claude(t)) }
 
-func mendInTheWindow(t *testing.T, program peers.Agent, theme string) {
+func TestCodexMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Codex(t)) }
+
+func mendInTheWindow(t *testing.T, program peers.Agent) {
+	theme := *taskTheme
 	u := newUser(t)
 	u.env = append(append(u.env, program.Environ...), "FYNE_THEME="+theme)
 	shop := filepath.Join(u.home, "shop")

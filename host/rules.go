@@ -33,7 +33,12 @@ func (b *openBackend) origin() approvals.Origin {
 
 // Ruled implements agent.Client.
 func (b *openBackend) Ruled(request approvals.Request) (approvals.Decision, bool) {
-	return approvals.Decide(b.conv.host.rules(), b.origin(), request)
+	h := b.conv.host
+	d, ruled := approvals.Decide(h.rules(), b.origin(), request)
+	if ruled {
+		h.spawn(func() { h.report(h.store.CountUses(d.Rules)) })
+	}
+	return d, ruled
 }
 
 // applyRules settles the waiting requests that the rules now decide, and brings the advice on the others up to date.

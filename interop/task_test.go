@@ -83,7 +83,10 @@ func (p *project) conversation() agent.Conversation {
 // mends plays the task, and checks that each call says what it did.
 func (p *project) mends() {
 	t := p.t
-	m := p.play(peers.Task(t, p.folder))
+	m, answers := p.playTask()
+	if answers == 0 || answers > 3 {
+		t.Errorf("the task took %d answers", answers)
+	}
 	calls, byKind := toolCalls(m), map[agent.CallKind][]agent.ToolCall{}
 	for _, c := range calls {
 		byKind[c.Kind] = append(byKind[c.Kind], c)

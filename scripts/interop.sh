@@ -56,6 +56,8 @@ for peer in $peers; do
 	tests=${tests:+$tests|}$name
 done
 
+[ "$peers" != "$known" ] || tests="$tests|EveryAgent"
+
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 { AGENTDESK_TOOLS=$tools go test -race -count=1 -v -timeout 20m -p 1 -run "^Test($tests)" ./interop/ ${window:+./e2e/} || echo "go test failed"; } | tee "$log"

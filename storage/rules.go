@@ -88,7 +88,11 @@ func (s *Store) RemoveRulesOf(agentName string) error {
 	return s.execOnRules("remove the rules", `DELETE FROM rules WHERE body ->> 'agentName' = ?`, agentName)
 }
 
-// countUses adds one to each rule that made a decision.
+// CountUses adds one to each rule that made a decision which is not logged.
+func (s *Store) CountUses(rules []approvals.UsedRule) error {
+	return s.write("count the use of a rule", func(tx *sql.Tx) error { return countUses(tx, rules) })
+}
+
 func countUses(tx *sql.Tx, rules []approvals.UsedRule) error {
 	for _, rule := range rules {
 		if _, err := tx.Exec(`UPDATE rules SET body = json_set(body, '$.uses', coalesce(body ->> 'uses', 0) + 1) WHERE id = ?`, rule.ID); err != nil {

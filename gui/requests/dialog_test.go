@@ -150,6 +150,11 @@ func TestEditThenApprove(t *testing.T) {
 }
 
 func TestRulesFromTheDialog(t *testing.T) {
+	shop := filepath.Join(t.TempDir(), "shop")
+	if err := os.Mkdir(shop, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(shop)
 	b := newBench(t)
 	pick := func(label string) {
 		b.Click(askEachTime, label)
@@ -157,16 +162,16 @@ func TestRulesFromTheDialog(t *testing.T) {
 	}
 	first, second, both := b.ask(shell("go test ./x")), b.ask(shell("go test -run A")), b.read(shell("go test ./... && git push origin"))
 	b.See("go test …")
-	b.Click(askEachTime, "Allow in requests")
+	b.Click(askEachTime, "Allow in shop")
 	b.Click("Approve") // the second half of a double click
 	first.unanswered()
 	b.pass(guard)
 	b.Click("Approve")
-	if d := second.decision(); !first.decision().Approved || !d.Approved || d.Explanation() != "Approved by a rule (allow go test … in requests)" {
+	if d := second.decision(); !first.decision().Approved || !d.Approved || d.Explanation() != "Approved by a rule (allow go test … in shop)" {
 		t.Errorf("the request that the rule covers got %+v", d)
 	}
 
-	b.See("go test … allowed by your rule in requests git push … needs your answer")
+	b.See("go test … allowed by your rule in shop git push … needs your answer")
 	b.pass(guard)
 	b.Fits("parts", askEachTime, "Approve")
 	wider := slices.IndexFunc(kittest.All[*kit.IconButton](b.Desk), func(b *kit.IconButton) bool { return strings.Contains(b.Tip, "shorten") })

@@ -236,18 +236,40 @@ func TestAddPasteTestAndRemoveServers(t *testing.T) {
 	b.See("No MCP servers yet")
 }
 
-func TestRevokeARule(t *testing.T) {
+func TestRemoveARule(t *testing.T) {
 	b := newBench(t, "")
 	b.must(b.c.Store().SaveRule(approvals.Rule{AgentName: "Coder", Tool: "fetch", Created: time.Now()}))
 	b.must(b.c.Store().SaveRule(approvals.Rule{Allow: true, AgentName: "Coder", Tool: "shell", Exact: "x", Shown: "git\u200b status", Created: time.Now()}))
 	b.d.Open()
 	b.Click("Rules")
 	b.See("git⟦U+200B⟧ status")
-	b.Fits("rules", "Revoke")
-	b.Click("Revoke")
-	b.See("Revoked")
-	if rules, err := b.c.Store().Rules(); err != nil || len(rules) != 1 || rules[0].Tool != "fetch" {
+	b.Fits("rules", "Remove")
+	b.Click("Remove")
+	b.See("Removed")
+	if rules, err := b.c.Store().Rules(); err != nil || len(rules) != 1 || rules[0].Tool != "shell" {
 		t.Errorf("left %+v, %v", rules, err)
+	}
+}
+
+func TestAddAndEditARule(t *testing.T) {
+	b := newBench(t, "[[agent]]\nname = 'Remote'\naddress = 'socket:ws://127.0.0.1:1'\n")
+	const prefix = "The first words, such as go test"
+	b.d.Open()
+	b.Click("Rules", "Add rule")
+	b.fill(prefix, "go test | sh")
+	b.Click("Save")
+	b.See("one command")
+	b.Fits("rule", "Save")
+	b.fill(prefix, "go test")
+	b.Click("Save")
+	b.See("Everywhere go test … Every agent · used 0 times")
+
+	b.Click("Edit", "Allow", "Deny", "Every agent", "Remote")
+	b.fill(prefix, "git push")
+	b.Click("Save")
+	b.See("git push … Remote")
+	if rules, err := b.c.Store().Rules(); err != nil || len(rules) != 1 || rules[0].Allow || rules[0].Agent != "Remote\nsocket:ws://127.0.0.1:1" {
+		t.Errorf("the rules are %+v, %v", rules, err)
 	}
 }
 

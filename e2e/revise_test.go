@@ -54,8 +54,9 @@ func TestALargePasteReachesTheAgentUnchanged(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.write("Read: ")
+	w.see("Read:")
 	w.press("ctrl+v")
-	w.see("Pasted text")
+	w.seeNo("Read:") // which has scrolled away
 	w.send("Thanks")
 	if w.see("Received"); server.Requests()[0].Last().Text() != "Read: "+large+"Thanks" {
 		t.Errorf("the agent got %d bytes", len(server.Requests()[0].Last().Text()))

@@ -31,6 +31,20 @@ func (w *window) exports(conv agent.Summary) []commands.Command {
 	}
 }
 
+// exportAs is for the conversation on screen.
+func (w *window) exportAs(format string) error {
+	conv := w.chat.Conversation().Summary
+	extension, known := map[string]string{"markdown": ".md", "html": ".html", "json": ".json"}[format]
+	switch {
+	case !known:
+		return errors.New("the formats are markdown, html and json")
+	case unused(conv):
+		return errors.New("there is nothing to export yet")
+	}
+	w.export(conv, format, extension)
+	return nil
+}
+
 func (w *window) transfers() []commands.Command {
 	return []commands.Command{
 		{Label: "Import a ZIP or JSON file…", Do: func() { w.files.Open("A ChatGPT, Claude or AgentDesk export", w.given(w.importFrom)) }},

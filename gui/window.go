@@ -116,6 +116,7 @@ func (w *window) buildViews() {
 		Notify: w.notify, Report: w.report, ReportOr: w.reportOr, Typing: func() { w.requests.NoteTyping() }, Review: review,
 		ShowSidebar: w.toggleSidebar, ShowMenus: w.showMenus, Start: w.start, UseAgent: w.useAgent,
 		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent, Open: w.open,
+		NewChat: w.newChat, Export: w.exportAs, SettingsChanged: w.apply,
 		SetUpVoice: func() { w.dialog.OpenVoice() }, Listening: func(on bool) { w.listening = on; w.showTitle() },
 	})
 	w.runs = runs.New(runs.Options{

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,6 +18,9 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/demo"
+	"agentdesk/agent/document/documenttest"
+	"agentdesk/gui/kit"
+	"agentdesk/gui/kit/kittest"
 	"agentdesk/gui/pump/pumptest"
 	"agentdesk/host"
 	"agentdesk/host/hosttest"
@@ -211,17 +215,28 @@ func TestATitleNeverLeadsAnExportElsewhere(t *testing.T) {
 	}
 }
 
+type focusable interface {
+	fyne.CanvasObject
+	fyne.Focusable
+}
+
 func TestADroppedFileGoesWithTheNextPromptIfTheAgentTakesIt(t *testing.T) {
 	s := sit(t, home(t, twoAgents), "")
-	for name, content := range map[string]string{"notes.txt": "tea\r\n", "dot.gif": "GIF89a\x01\x00\x01\x00"} {
+	for name, content := range map[string]string{"notes.txt": "tea\r\n", "dot.png": string(documenttest.PNG(1, 1))} {
 		path := filepath.Join(t.TempDir(), name)
 		s.desk.Must(folders.WriteFile(path, []byte(content)))
 		s.dropped(fyne.Position{}, []fyne.URI{uris.NewFileURI(path)})
 	}
-	if s.settle(); !strings.Contains(s.toast.text.Text, "no pictures") {
-		t.Errorf("the picture was met with %q", s.toast.text.Text)
+	s.settle()
+	s.write("read it")
+	s.enter()
+	s.ui.Until("the refusal", func() bool { return strings.HasPrefix(s.toast.text.Text, "Not sent: dot.png is a picture") })
+	for _, chip := range kittest.Within[focusable](s.chat) {
+		if slices.ContainsFunc(kittest.Within[*kit.Label](chip), func(l *kit.Label) bool { return l.Text == "Cannot be sent" }) {
+			chip.TypedKey(&fyne.KeyEvent{Name: fyne.KeyDelete})
+		}
 	}
-	s.send("read it")
+	s.send("")
 	whole, err := s.desk.Store().Whole(s.chat.ID())
 	if files := whole.Files(); err != nil || len(files) != 1 || files[0].Name != "notes.txt" || files[0].Size != int64(len("tea\n")) {
 		t.Errorf("the conversation has the files %v, %v", files, err)

@@ -55,7 +55,12 @@ type Options struct {
 	// EditAgent opens the settings of an agent, saved or not.
 	EditAgent func(agentName string)
 	// Open shows another conversation.
-	Open func(id string)
+	Open    func(id string)
+	NewChat func()
+	// Export saves the conversation on screen, in a format as controller.Export names it.
+	Export func(format string) error
+	// SettingsChanged is given settings that the pane has saved.
+	SettingsChanged func(settings.Settings)
 	// SetUpVoice opens those settings.
 	SetUpVoice func()
 	// Listening is told whether the microphone is open.
@@ -81,11 +86,12 @@ type Pane struct {
 	more, panel *kit.IconButton
 	mapper      turns.Mapper
 	voice       *voiceBar
-	attached    map[string][]attachment // by conversation
-	thumbnails  map[string]image.Image  // by blob; nil while one is made, and for what is no picture
+	attached    map[string][]*attachment // by conversation
+	thumbnails  map[string]image.Image   // by blob; nil while one is made, and for what is no picture
 
-	reading      map[string]int // by conversation, the files that are not in attached yet
-	sendOnceRead bool           // the user sent meanwhile or before the first Open, and has not typed since
+	assist       assist
+	pasting      int  // how many reads of the clipboard are under way
+	sendOnceRead bool // the user sent while a file was read or before the first Open, and has not typed since
 
 	id       string
 	view     controller.View
@@ -99,7 +105,8 @@ type Pane struct {
 // New returns a pane that shows nothing until Open.
 func New(options Options) *Pane {
 	p := &Pane{options: options, Transcript: transcript.New(), inquiry: &inquiry{},
-		attached: map[string][]attachment{}, reading: map[string]int{}, thumbnails: map[string]image.Image{}}
+		attached: map[string][]*attachment{}, thumbnails: map[string]image.Image{},
+		assist: assist{files: &projectFiles{}, commands: &listedCommands{}}}
 	p.voice = newVoiceBar(p)
 	p.more = kit.NewIconButton(icons.Ellipsis, "Menus", options.ShowMenus)
 	p.panel = kit.NewIconButton(icons.Panel, "Show or hide Activity", p.ToggleActivity)
@@ -113,6 +120,7 @@ func New(options Options) *Pane {
 		},
 		Scroll: func(key fyne.KeyName) { p.Transcript.ScrollKey(key) }, Copy: p.Transcript.Copy,
 		EnterSends: func() bool { return !options.Settings().CtrlEnterSends },
+		Earlier:    p.earlierPrompts, PasteFiles: p.pasteFiles, Project: p.project, Commands: p.offeredCommands, Completing: p.completing,
 	})
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal, p.ToggleActivity)
@@ -120,7 +128,7 @@ func New(options Options) *Pane {
 	p.dock = kit.Either()
 	p.dock.Hidden = true
 	p.wireTranscript()
-	p.Init(p, p.arrange, p.Header, p.Transcript, p.heading, p.gone.Box, p.voice, p.composer, p.dock, p.suggestions.scroll, p.activity)
+	p.Init(p, p.arrange, p.Header, p.Transcript, p.heading, p.gone.Box, p.voice, p.composer, p.dock, p.suggestions.scroll, p.activity, p.composer.List())
 	return p
 }
 
@@ -135,7 +143,7 @@ func (p *Pane) wireTranscript() {
 		Remove:  func(id, run string) { p.do(controller.Unqueue{Conversation: id, Run: run}) },
 		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent, LogIn: p.logIn,
 		Edit: p.edit, Regenerate: p.regenerate, ShowVersion: p.showVersion, Continue: p.continueWith,
-		ShowWhole: p.showWhole, Resend: p.resend, Use: p.use, Open: p.openLink, Save: p.save, Thumbnail: p.thumbnail,
+		ShowWhole: p.showWhole, Resend: p.resend, Use: p.use, Open: p.openLink, Save: p.save, Enlarge: p.openPicture, Thumbnail: p.thumbnail,
 	}
 	t.OnNearTop, t.OnFindClosed = p.loadOlder, p.Focus
 	t.LoadAll = func() {
@@ -218,6 +226,7 @@ func (p *Pane) arrange(size fyne.Size) {
 		}
 	}
 	kit.Place(p.suggestions.scroll, left, top+below, column, max(size.Height-top-2*below, 0))
+	p.composer.PlaceList(size)
 }
 
 // ID is the conversation that was last opened.
@@ -240,6 +249,7 @@ func (p *Pane) Open(id string, loaded func(error)) {
 	p.EndVoice()
 	clear(p.thumbnails)
 	p.Drafts.Open(id)
+	p.resetAssist()
 	p.showAttachments()
 	p.Reload(loaded)
 	if sentEarly {
@@ -286,7 +296,12 @@ func (p *Pane) Update(o controller.Overview) {
 		return
 	}
 	paged := view.Conversation.Place.Before != p.view.Conversation.Place.Before && view.Conversation.ID == p.view.Conversation.ID
+	took := p.takes()
 	p.view = view
+	if p.takes() != took {
+		p.showAttachments()
+	}
+	p.listWhatIsDue()
 	if paged && len(view.Messages) < fewMessages { // the reader cannot scroll up to ask
 		p.loadOlder()
 	}
@@ -336,7 +351,10 @@ func branchOf(view controller.View) string { return turns.Gist(view.Checkout.Bra
 func (p *Pane) composerState() composer.State {
 	conv, can := p.view.Conversation, p.view.Abilities
 	state := composer.State{Placeholder: "Message " + conv.Agent, Roomy: p.starting, Running: p.running(), Queues: p.running() && !can.Replace,
-		Attaches: can.Images || can.Files, Context: conv.Offer.Context, Tools: p.tools()}
+		Context: conv.Offer.Context, Tools: p.tools()}
+	if p.starting && conv.Folder != "" {
+		state.Placeholder = "Ask anything. @ mentions a file, and / starts a command."
+	}
 	if state.Queues {
 		state.Placeholder = "Queue a prompt, or send it now with " + sendNowKeys()[0].String()
 	}
@@ -371,8 +389,8 @@ func (p *Pane) typed() {
 }
 
 func (p *Pane) send(now bool) {
-	p.sendOnceRead = p.reading[p.id] > 0 || p.id == ""
-	if p.sendOnceRead {
+	p.sendOnceRead = p.reading() || p.id == ""
+	if p.sendOnceRead || p.runCommand() || p.failed(p.checkAttachments()) {
 		return
 	}
 	if p.view.Orphaned && p.Begun() {
@@ -385,7 +403,9 @@ func (p *Pane) send(now bool) {
 	p.inquiry.abandon()
 	p.inquiry = &inquiry{}
 	files, putBack := p.takeAttachments()
+	p.assist.remember(p.composer.Text())
 	p.Drafts.Send(files, now, putBack)
+	p.forgetFiles()
 	p.Focus()
 }
 

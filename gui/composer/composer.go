@@ -2,20 +2,20 @@
 package composer
 
 import (
-	"math"
 	"strings"
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/gui/clipboard"
 	"agentdesk/gui/kit"
+	"agentdesk/gui/textedit"
 )
 
 const (
-	leastText = 36 // the height of one line, with the entry's padding
-	roomyText = 56
-	mostText  = 230 // after which the text scrolls
-	topMargin = 4
-	rimHeight = topMargin + toolbarHeight // all but the text
+	mostRows   = 10 // after which the text scrolls
+	topMargin  = 4
+	sideMargin = 5
+	rimHeight  = topMargin + toolbarHeight // all but the text and the tray
 )
 
 // Options say what the composer does.
@@ -33,77 +33,128 @@ type Options struct {
 	Copy func()
 	// EnterSends says whether it does. Otherwise it starts a line.
 	EnterSends func() bool
+
+	// Earlier lists the prompts that Up recalls, newest first.
+	Earlier func() []string
+	// PasteFiles is to attach the files or the picture on the clipboard. If there are any, it calls found.
+	PasteFiles func(found func())
+	// Project and Commands are asked for each key, so they answer from memory. Completing is called as
+	// the list of either opens. Call UpdateList and UpdateChips when they have more to tell.
+	Project    func() Project
+	Commands   func() []Command
+	Completing func(commands bool)
 }
 
 // A Composer belongs to the UI thread.
 type Composer struct {
 	kit.Panel
-	options Options
-	entry   *entry
-	outline *kit.Outline
-	tray    *fyne.Container
-	toolbar *toolbar
-	state   State
-	setting bool // the change of text is ours
+	options    Options
+	area       *kit.Area
+	outline    *kit.Outline
+	tray       tray
+	toolbar    *toolbar
+	state      State
+	completion completion
+	recall     recall
+	edits      int // counts the changes of the text
 }
 
 // New returns an empty composer.
 func New(options Options) *Composer {
-	c := &Composer{options: options, outline: kit.NewOutline(14), tray: &fyne.Container{Layout: sideBySide{}}}
-	c.entry = newEntry(options, c.Submit)
-	c.entry.OnChanged = func(string) { c.changed() }
+	c := &Composer{options: options, outline: kit.NewOutline(14), tray: newTray(), area: kit.NewTextArea("", 1)}
+	c.completion.list = kit.NewPickList()
+	c.completion.list.Hide()
+	c.area.SetChips(c.chipsIn)
+	a := c.area
+	a.Bare, a.MaxRows, a.WantsTab = true, mostRows, c.completion.list.Visible
+	a.OnChanged, a.OnCaret, a.OnResized = c.changed, c.UpdateList, options.Resized
+	a.OnKey, a.OnShortcut = c.typedKey, c.typedShortcut
+	a.OnTyping = func() {
+		c.completion.typed, c.completion.early = true, ""
+		options.Typing()
+	}
 	c.toolbar = newToolbar(options, c.submit)
-	c.Init(c, c.arrange, c.outline, c.tray, c.entry, c.toolbar)
+	c.Init(c, c.arrange, c.outline, c.tray.Container, c.area, c.toolbar)
 	return c
 }
 
 func (c *Composer) arrange(size fyne.Size) {
+	tray := c.tray.heightFor(size.Width)
 	kit.Place(c.outline, 0, 0, size.Width, size.Height)
-	kit.Place(c.tray, 10, 10, size.Width-20, trayHeight-8)
-	kit.Place(c.entry, 5, topMargin+c.trayHeight(), size.Width-10, size.Height-rimHeight-c.trayHeight())
+	kit.Place(c.tray.Container, trayMargin, trayMargin, size.Width-2*trayMargin, tray)
+	kit.Place(c.area, sideMargin, topMargin+tray, size.Width-2*sideMargin, size.Height-rimHeight-tray)
 	kit.Place(c.toolbar, 0, size.Height-toolbarHeight, size.Width, toolbarHeight)
 }
 
 // HeightFor is the height that shows the whole text at a width, up to a limit.
 func (c *Composer) HeightFor(width float32) float32 {
-	c.entry.Resize(fyne.NewSize(width-10, max(leastText, c.entry.Size().Height)))
-	return c.wantedHeight()
+	return rimHeight + c.tray.heightFor(width) + c.area.HeightFor(width-2*sideMargin)
 }
-
-func (c *Composer) wantedHeight() float32 {
-	least := float32(leastText)
-	if c.state.Roomy {
-		least = roomyText
-	}
-	return rimHeight + c.trayHeight() + min(max(float32(math.Ceil(float64(c.entry.textHeight()))), least), mostText)
-}
-
-func (c *Composer) trayHeight() float32 { return float32(min(len(c.tray.Objects), 1) * trayHeight) }
 
 // SetAttachments shows the files that go with the next prompt.
 func (c *Composer) SetAttachments(attachments []Attachment) {
 	if len(attachments)+len(c.tray.Objects) == 0 {
 		return
 	}
-	c.tray.Objects = nil
-	for _, a := range attachments {
-		c.tray.Objects = append(c.tray.Objects, newChip(a))
-	}
-	c.tray.Refresh()
+	c.tray.set(attachments)
 	c.toolbar.set(c.state, c.Empty())
 	c.options.Resized()
 	c.Refresh()
 }
 
 func (c *Composer) changed() {
-	if !c.setting {
-		c.options.Changed()
-	}
-	c.entry.Refresh() // it wraps the text only after it has reported the change
-	if c.wantedHeight() != c.Size().Height {
-		c.options.Resized()
-	}
+	c.edits++
+	c.recall = recall{}
+	c.options.Changed()
+	c.openList()
 	c.toolbar.set(c.state, c.Empty())
+}
+
+func isEnter(key fyne.KeyName) bool { return key == fyne.KeyReturn || key == fyne.KeyEnter }
+
+func (c *Composer) typedKey(key *fyne.KeyEvent) bool {
+	switch {
+	case c.listTakes(key.Name) || !kit.Shifted() && c.recalls(key.Name):
+	case key.Name == fyne.KeyPageUp || key.Name == fyne.KeyPageDown:
+		c.options.Scroll(key.Name)
+	case isEnter(key.Name) && !kit.Shifted() && c.options.EnterSends():
+		c.Submit()
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *Composer) typedShortcut(shortcut fyne.Shortcut) bool {
+	c.completion.typed = false
+	switch s := shortcut.(type) {
+	case *fyne.ShortcutPaste:
+		c.paste(s.Clipboard.Content())
+		return true
+	case *fyne.ShortcutCopy:
+		if c.area.Buffer().Selection().Empty() {
+			c.options.Copy()
+			return true
+		}
+	}
+	return false
+}
+
+// paste inserts text at once, so that it keeps its place among the keys. A file manager also offers the
+// paths of its files as text, and those are taken out again when the files are found.
+func (c *Composer) paste(text string) {
+	if !clipboard.IsText(text) {
+		c.options.PasteFiles(func() {})
+		return
+	}
+	c.area.Insert(text)
+	if edits := c.edits; clipboard.MayNameFiles(text) {
+		c.options.PasteFiles(func() {
+			if c.edits == edits {
+				c.area.Undo()
+			}
+		})
+	}
 }
 
 // Submit sends, if there is anything to. During a run, the prompt is queued.
@@ -119,33 +170,44 @@ func (c *Composer) submit(now bool) {
 }
 
 // Empty reports whether there is nothing to send.
-func (c *Composer) Empty() bool {
-	return strings.TrimSpace(c.entry.Text) == "" && len(c.tray.Objects) == 0
-}
+func (c *Composer) Empty() bool { return c.area.Buffer().Blank() && len(c.tray.Objects) == 0 }
 
 // Text is what has been typed and pasted.
-func (c *Composer) Text() string { return c.entry.pastes.unfold(c.entry.Text) }
+func (c *Composer) Text() string { return c.area.Text() }
 
 // Insert adds words at the caret, as dictation does.
 func (c *Composer) Insert(words string) {
-	if before := c.entry.Text[:c.entry.Caret()]; strings.TrimRight(before, " \n") == before && before != "" {
+	at := c.area.Buffer().Selection().Start
+	if before := c.area.Buffer().Slice(textedit.Range{Start: at - 1, End: at}); strings.TrimSpace(before) != "" {
 		words = " " + words
 	}
-	c.entry.paste(words)
+	c.completion.typed = false
+	c.area.Insert(words)
+}
+
+// Rewrite replaces the text as the user could have, so that it can be undone.
+func (c *Composer) Rewrite(text string) {
+	c.completion.typed = false
+	c.area.Replace(textedit.Range{End: c.area.Buffer().Len()}, text)
 }
 
 // SetText replaces the text and puts the caret at its end, without calling Changed.
 func (c *Composer) SetText(text string) {
-	c.setting = true
-	c.entry.SetText(c.entry.pastes.refold(text))
-	c.entry.Entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyPageDown})
-	c.setting = false
+	c.edits++
+	c.recall, c.completion.open, c.completion.early = recall{}, false, ""
+	c.area.SetText(text)
+	c.toolbar.set(c.state, c.Empty())
 }
 
 // Set shows the state of the conversation. It repaints only on a change.
 func (c *Composer) Set(state State) {
-	if state.Placeholder != c.entry.PlaceHolder {
-		c.entry.SetPlaceHolder(state.Placeholder)
+	rows := 1
+	if state.Roomy {
+		rows = 2
+	}
+	if state.Placeholder != c.area.Placeholder || rows != c.area.MinRows {
+		c.area.Placeholder, c.area.MinRows = state.Placeholder, rows
+		c.area.Refresh()
 	}
 	c.state = state
 	c.toolbar.set(state, c.Empty())
@@ -158,4 +220,4 @@ type Input interface {
 }
 
 // Input is the part of the composer that is typed in.
-func (c *Composer) Input() Input { return c.entry }
+func (c *Composer) Input() Input { return c.area }

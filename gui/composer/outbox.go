@@ -102,7 +102,8 @@ func (u unstored) command() controller.Command {
 	if u.Run == "" {
 		return controller.SetDraft{Conversation: u.Conversation, Text: u.Text}
 	}
-	return controller.Send{Conversation: u.Conversation, Run: u.Run, Prompt: u.Text, Files: u.Files, WasDraft: u.WasDraft, Hold: u.left, Now: u.now}
+	return controller.Send{Conversation: u.Conversation, Run: u.Run, Prompt: u.Text, Files: u.Files, WasDraft: u.WasDraft, Hold: u.left, Now: u.now,
+		Mentions: true}
 }
 
 func joinLines(first, second string) string {

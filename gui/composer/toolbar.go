@@ -31,7 +31,6 @@ type State struct {
 	Roomy       bool // it is two lines tall while empty
 	Running     bool
 	Queues      bool // a prompt would wait for the run, unless it is sent now
-	Attaches    bool
 	Context     agent.Context
 	Tools       []Tool
 }
@@ -84,7 +83,7 @@ func newToolbar(options Options, submit func(now bool)) *toolbar {
 // set repaints only on a change.
 func (t *toolbar) set(state State, empty bool) {
 	was := t.state
-	same := empty == t.empty && state.Running == was.Running && state.Queues == was.Queues && state.Attaches == was.Attaches && state.Context == was.Context &&
+	same := empty == t.empty && state.Running == was.Running && state.Queues == was.Queues && state.Context == was.Context &&
 		slices.EqualFunc(state.Tools, was.Tools, func(a, b Tool) bool { return a.Label == b.Label && a.Tip == b.Tip })
 	t.state, t.empty = state, empty
 	if !same {
@@ -111,12 +110,7 @@ func (t *toolbar) arrange(size fyne.Size) {
 		}
 	}
 	right = kit.PlaceRight(t.context, right+6, middle)
-	left := float32(7)
-	kit.SetVisible(t.attach, state.Attaches)
-	if state.Attaches {
-		left = kit.PlaceLeft(t.attach, left, middle, size.Width)
-	}
-	t.placeTools(left, right, middle)
+	t.placeTools(kit.PlaceLeft(t.attach, 7, middle, size.Width), right, middle)
 }
 
 // placeTools leaves out those for which there is no room.

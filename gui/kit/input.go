@@ -38,14 +38,6 @@ func NewEntry(placeholder string) *Entry {
 	return e
 }
 
-// NewArea returns an entry of several lines for code or JSON.
-func NewArea(placeholder string, rows int) *Entry {
-	e := NewEntry(placeholder)
-	e.MultiLine, e.Wrapping, e.TextStyle.Monospace = true, fyne.TextWrapBreak, true
-	e.SetMinRowsVisible(rows)
-	return e
-}
-
 // AcceptsTab implements fyne.Tabbable.
 func (e *Entry) AcceptsTab() bool { return false }
 

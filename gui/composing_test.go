@@ -1,0 +1,55 @@
+package gui
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/agent"
+	"agentdesk/agent/controller"
+	"agentdesk/storage/folders"
+)
+
+func (s sitting) typed() string { return s.chat.Drafts.Page.Text() }
+
+// sitInProject opens a chat in a folder that has one file.
+func sitInProject(t *testing.T, settings string) sitting {
+	s, folder := sit(t, home(t, twoAgents+settings), ""), t.TempDir()
+	s.desk.Must(folders.WriteFile(filepath.Join(folder, "src", "notes.txt"), []byte("one\ntwo\n")))
+	s.start(controller.Create{Folder: folder})
+	s.ui.Until("the project", func() bool { return s.chat.Conversation().Folder == folder })
+	return s
+}
+
+func TestAMentionGoesWithItsPromptOrElseTheDraftStays(t *testing.T) {
+	s := sitInProject(t, "")
+	s.write("read @not:3")
+	s.enter()
+	s.ui.Until("the completion", func() bool { return s.typed() == "read @src/notes.txt:3 " })
+	s.enter()
+	s.ui.Until("the refusal", func() bool { return strings.Contains(s.toast.text.Text, "has no line 3") && s.typed() != "" })
+
+	s.native.Canvas().Focused().(fyne.Shortcutable).TypedShortcut(&fyne.ShortcutSelectAll{})
+	s.send("read @src/notes.txt:2, please")
+	whole, err := s.desk.Store().Whole(s.chat.ID())
+	if files := whole.Files(); err != nil || len(files) != 1 || files[0].Name != "src/notes.txt:2" || files[0].Size != int64(len("two\n")) {
+		t.Errorf("the conversation has the files %v, %v", files, err)
+	}
+}
+
+func TestASavedPromptIsSentAndOurOwnCommandIsNot(t *testing.T) {
+	s := sit(t, home(t, twoAgents+"[[prompts]]\nname = 'review'\ntext = 'Review $ARGUMENTS closely'\n"), "")
+	first := s.chat.ID()
+	s.send("/review this")
+	s.write("/new")
+	s.enter()
+	s.enter()
+	s.ui.Until("a new chat", func() bool { return s.chat.Conversation().ID != first && s.chat.Conversation().State != agent.Done })
+	s.desk.Stored(first, "user: Review this closely", "assistant: You said Review this closely")
+	s.native.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: fyne.KeyUp})
+	if got := s.typed(); got != "Review this closely" {
+		t.Errorf("Up recalled %q", got)
+	}
+}

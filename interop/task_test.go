@@ -261,9 +261,8 @@ func TestOpencodeContinuesASessionFromItsTerminalProgram(t *testing.T) {
 	if exists(ran) {
 		t.Error("looking at the project ran its plugin, or its monitor")
 	}
-	p.Must(os.RemoveAll(plugins))
-	p.Tell(controller.Warm{Conversation: p.id})
-	agenttest.Eventually(t, "the program to start in the project", func() bool { return exists(ran) })
+	p.play(peers.Hello)
+	agenttest.Eventually(t, "the plugin to run after a yes", func() bool { return exists(ran) })
 
 	if earlier := p.continues("hello recall"); earlier[0].Text() != peers.Hello || earlier[1].Text() != peers.Greeting {
 		t.Errorf("the earlier messages are %s", show(earlier))

@@ -14,7 +14,7 @@ import (
 
 // The manners that an Offer reports.
 const (
-	asks    = "asks before acting"
+	asks    = agent.AsksBeforeActing
 	acts    = "acts without asking"
 	unknown = "may act without asking"
 )

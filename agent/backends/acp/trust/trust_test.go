@@ -166,3 +166,12 @@ func TestTooManyFilesAreRefused(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 }
+
+func BenchmarkSurveyOfAProjectWithNoSettings(b *testing.B) {
+	project := b.TempDir()
+	for b.Loop() {
+		if _, err := trust.Survey(project, trust.Folders(project, ""), places); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

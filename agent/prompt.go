@@ -29,6 +29,18 @@ func (m Message) Spoken() (text string, files []File) {
 	return strings.Join(texts, Paragraph), files
 }
 
+// WasSpokenAs reports whether text is this prompt with its files quoted in it, as a server that takes only
+// text hands it back.
+func (m Message) WasSpokenAs(text string) bool {
+	rest, found := strings.CutPrefix(text, m.Text())
+	files := m.Files()
+	if !found || m.Role != User || len(files) == 0 {
+		return false
+	}
+	rest = strings.TrimPrefix(rest, Paragraph)
+	return strings.HasPrefix(rest, files[0].openingTag()) || strings.HasPrefix(rest, files[0].Mention())
+}
+
 // Refused reports whether the agent turned the prompt down for what it holds.
 func (m Message) Refused() bool {
 	return m.Failure != nil && m.State != OverBudget && (m.Failure.Cause == Own || m.Failure.Cause == Limit)
@@ -61,7 +73,9 @@ func (f File) BareType() string {
 func (f File) Mention() string { return "[The file " + f.Name + " was attached here.]" }
 
 // Quoted is a text file as part of a prompt.
-func (f File) Quoted() string { return fmt.Sprintf("<file name=%q>\n%s\n</file>", f.Name, f.Data) }
+func (f File) Quoted() string { return fmt.Sprintf("%s\n%s\n</file>", f.openingTag(), f.Data) }
+
+func (f File) openingTag() string { return fmt.Sprintf("<file name=%q>", f.Name) }
 
 // Conversation is Earlier, followed by the prompt.
 func (t Turn) Conversation() (messages []Message, err error) {

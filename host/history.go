@@ -69,9 +69,13 @@ func missing(held []agent.Message, past []agent.Past) (messages []agent.Message,
 			answered[m.Text()] = append(answered[m.Text()], i+1 < len(held) && held[i+1].Role == agent.Assistant)
 		}
 	}
+	withFiles := slices.DeleteFunc(slices.Clone(held), func(m agent.Message) bool { return m.Files() == nil })
 	skip := len(held) > 0 // a greeting before the first prompt
 	for i, p := range past {
 		if p.Role == agent.User {
+			if own := slices.IndexFunc(withFiles, func(m agent.Message) bool { return m.WasSpokenAs(p.Text) }); own >= 0 {
+				p.Text = withFiles[own].Text()
+			}
 			known := answered[p.Text]
 			skip = len(known) > 0
 			if skip {

@@ -9,6 +9,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/openai"
+	"agentdesk/agent/controller"
+	"agentdesk/agent/document/documenttest"
 	"agentdesk/agent/tools"
 	"agentdesk/interop/peers"
 )
@@ -32,6 +34,11 @@ func talks(t *testing.T, address, model, foundAs string) {
 		if _, counted := m.Usage.Tokens(); strings.TrimSpace(m.Parts[0].Text) != "Let me think." || !counted {
 			t.Errorf("the answer is %+v, for %v", m.Parts, m.Usage)
 		}
+	}
+	picture := agent.File{Name: "a.png", MediaType: "image/png", Data: documenttest.PNG(1, 1)}
+	err := d.Try(controller.Send{Conversation: d.id, Run: agent.NewID(), Files: []agent.File{picture}})
+	if err == nil || !strings.Contains(err.Error(), "sees none") {
+		t.Errorf("a picture for a model of text alone: %v", err)
 	}
 }
 

@@ -104,6 +104,9 @@ func adopted(m agent.Message) agent.Message {
 
 // revise puts the server's message in the place of its parts in held, which start at an index.
 func revise(tx *sql.Tx, conversation string, held agent.Message, at int, m agent.Message) error {
+	if held.WasSpokenAs(m.Text()) {
+		m.Parts = slices.Clone(held.Parts)
+	}
 	others := slices.DeleteFunc(held.Parts, func(p agent.Part) bool { return p.Origin == m.ID })
 	if held.Parts = slices.Insert(others, at, adopted(m).Parts...); isEmpty(held) {
 		return removeMessage(tx, conversation, held)

@@ -32,7 +32,7 @@ func Builtins() []agent.ToolSpec {
 		plain    = `{"type":"object","properties":{}}`
 	)
 	return []agent.ToolSpec{
-		{Name: PickFile, Description: "Ask the user to choose a text file. Returns its name and text.", Schema: []byte(reasoned)},
+		{Name: PickFile, Description: "Ask the user to choose a text file or a document, such as a PDF or a spreadsheet. Returns its name and text.", Schema: []byte(reasoned)},
 		{Name: GetSelection, Description: "Get the text that the user has selected in this conversation.", Schema: []byte(plain)},
 		{Name: GetTimeZone, Description: "Get the IANA name of the user's time zone.", Schema: []byte(plain)},
 		{Name: ReadClipboard, Description: "Ask the user for the text on their clipboard.", Schema: []byte(reasoned)},

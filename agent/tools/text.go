@@ -23,6 +23,3 @@ func ReadText(path string) (approvals.Decision, error) {
 	}
 	return approvals.Decision{Approved: true, By: approvals.ByUser, Name: d.File.Name, Text: d.Text}, nil
 }
-
-// ReadFile is document.Load.
-func ReadFile(path string) ([]byte, error) { return document.Load(path) }

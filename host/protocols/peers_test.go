@@ -51,6 +51,10 @@ func (s *stage) play(prompt string, p script) {
 		p.approve()
 		return
 	}
+	if _, file, attached := strings.Cut(prompt, "<file "); attached {
+		p.text(file)
+		return
+	}
 	p.text("one ")
 	switch {
 	case prompt == fail:

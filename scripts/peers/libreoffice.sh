@@ -1,0 +1,2 @@
+name=LibreOffice
+scripts/system-packages.sh office

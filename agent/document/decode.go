@@ -20,7 +20,7 @@ func Decode(data []byte) (text string, ok bool) {
 
 // decode also names the code page, where it had to guess one.
 func decode(data []byte) (text, guessed string, ok bool) {
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 && isBinary(data) {
 		charset := detectCharset(data)
 		encoding, _ := lookup.LookupEncoding(charset)
 		if encoding == nil {
@@ -36,6 +36,7 @@ func decode(data []byte) (text, guessed string, ok bool) {
 		}
 	}
 	text = strings.TrimPrefix(string(data), "\ufeff")
+	text = strings.ReplaceAll(text, "\x00", "")
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if !strings.Contains(text, "\n") { // as Excel for Mac saves CSV
 		text = strings.ReplaceAll(text, "\r", "\n")
@@ -68,12 +69,9 @@ func detectCharset(data []byte) string {
 func isBinary(decoded []byte) bool {
 	controls := 0
 	for _, b := range decoded {
-		switch {
-		case b == 0:
-			return true
-		case b < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1a\x1b", rune(b)):
+		if b < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1a\x1b", rune(b)) {
 			controls++
 		}
 	}
-	return controls > len(decoded)/100
+	return controls > max(len(decoded)/100, 1)
 }

@@ -105,7 +105,10 @@ func readPlain(data []byte) (Document, error) {
 		return Document{}, errTooMuchText
 	}
 	d := Document{File: agent.File{MediaType: plainText, Data: []byte(text)}, Text: text, Tokens: Tokens(text), format: textFormat}
-	if guessed != "" {
+	switch {
+	case text == "":
+		d.Note = "It is empty."
+	case guessed != "":
 		d.Note = fmt.Sprintf("It is not UTF-8, and was read as %s.", guessed)
 	}
 	return d, nil

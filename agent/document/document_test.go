@@ -71,7 +71,7 @@ func TestTextReadsTheSameInAnyEncoding(t *testing.T) {
 	const prices = "item;price\r\nRöstkaffee;4,50 €\r\n"
 	late := strings.Repeat("plain;1\r\n", 20_000) + prices
 	for _, c := range []struct{ charset, text string }{
-		{"utf-8", prices}, {"utf-8", "\ufeff" + prices}, {"utf-8", late}, {"utf-8", ""},
+		{"utf-8", prices}, {"utf-8", "\ufeff" + prices}, {"utf-8", late}, {"utf-8", "a stray\x00 zero"},
 		{"utf-16le", "\ufeff" + prices}, {"utf-16be", "\ufeff" + prices}, {"utf-16le", prices},
 		{"windows-1252", prices}, {"windows-1252", late}, {"windows-1252", "café"}, {"windows-1252", "It’s “20°C” – £4"},
 		{"windows-1251", "товар;цена\nКофе жареный;450\nЧай зелёный;300\n"},
@@ -79,7 +79,7 @@ func TestTextReadsTheSameInAnyEncoding(t *testing.T) {
 		{"gbk", "名称,价格\n咖啡,45\n这是一个中文文件,30\n"},
 		{"euc-kr", "이름,가격\n커피,4500\n안녕하세요,3\n"},
 	} {
-		want := strings.ReplaceAll(strings.TrimPrefix(c.text, "\ufeff"), "\r\n", "\n")
+		want := strings.NewReplacer("\ufeff", "", "\r", "", "\x00", "").Replace(c.text)
 		d := mustRead(t, "a.csv", encoded(t, c.charset, c.text))
 		if d.Text != want || string(d.File.Data) != want || !d.File.IsText() {
 			t.Errorf("%s: %.60q reads as %.60q", c.charset, c.text, d.Text)
@@ -114,7 +114,8 @@ func TestWhatCannotBeReadHasItsCause(t *testing.T) {
 	}{
 		{"half.docx", word[:len(word)/2], "half.docx is damaged"},
 		{"cut.docx", cut.Zip(), "cut.docx is damaged"},
-		{"none.docx", nil, "none.docx is damaged"},
+		{"none.docx", nil, "none.docx is empty"},
+		{"page.pdf", []byte("<html>"), "page.pdf is damaged"},
 		{"empty.docx", documenttest.Word(" "), "empty.docx has no text"},
 		{"half.pdf", pdf[:len(pdf)/2], "half.pdf is damaged"},
 		{"half.png", documenttest.PNG(50, 50)[:60], "half.png is damaged"},

@@ -43,6 +43,9 @@ func formatOf(name string, data []byte) (format, error) {
 	case ".heic", ".heif", ".avif", ".jxl":
 		return 0, errors.New("is in a picture format that cannot be read; save it as JPEG or PNG")
 	case ".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".png", ".jpg", ".jpeg", ".gif", ".webp":
+		if len(data) == 0 {
+			return 0, errors.New("is empty")
+		}
 		return 0, damaged(fmt.Errorf("it does not start as a %s file does", extension))
 	case ".html", ".htm", ".xhtml":
 		return htmlFormat, nil

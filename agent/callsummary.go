@@ -37,7 +37,7 @@ type CallSummary struct {
 	Subject string
 	Status  string // such as "exit 1" or "denied"; empty for a success
 	Took    string
-	// Decision is such as "Approved by a rule", and is empty if nobody has been asked.
+	// Decision is such as "Approved by a rule (allow ls … in shop)", and is empty if nobody has been asked.
 	Decision string
 
 	edits []approvals.Edit
@@ -68,7 +68,8 @@ func (s CallSummary) String() string {
 		added, removed := LineCounts(approvals.ChangedLines(s.edits))
 		lines = joined(" ", added, removed)
 	}
-	status, decision := s.Status, strings.ToLower(s.Decision)
+	outcome, _, _ := strings.Cut(s.Decision, " (") // without the names of rules
+	status, decision := s.Status, strings.ToLower(outcome)
 	if s.State == CallRunning && s.Kind != "" || strings.HasPrefix(decision, status) {
 		status = "" // the verb or the decision says it
 	}

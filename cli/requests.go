@@ -97,6 +97,13 @@ func describe(t approvals.Ticket) string {
 			fmt.Fprintf(&b, "%s:\n  | %s\n", label, strings.ReplaceAll(approvals.Visible(strings.TrimSuffix(text, "\n")), "\n", "\n  | "))
 		}
 	}
+	if r.Kind == approvals.Trust {
+		section("What was found", r.Title)
+		for _, file := range r.Edits {
+			section("The file "+oneLine(file.Path), cmp.Or(file.New, " "))
+		}
+		return b.String() + "A yes holds for this project and agent until they change.\n"
+	}
 	section("The agent says", r.Says())
 	section("Tool", r.Tool)
 	section("Arguments", approvals.Indented(r.Args))

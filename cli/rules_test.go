@@ -26,6 +26,7 @@ func (h *home) rules(args ...string) string {
 
 func TestRulesInTheTerminal(t *testing.T) {
 	h := newHome(t)
+	h.folder = h.dir
 	h.must(os.Mkdir(filepath.Join(h.dir, "made"), 0o700))
 	program := "acp:" + acptest.Target(t, acptest.Options{})
 	ask := func(input, prompt string) string {

@@ -3,6 +3,7 @@ package chat
 import (
 	"fyne.io/fyne/v2"
 
+	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 )
 
@@ -15,8 +16,10 @@ func (p *Pane) Dock(request fyne.CanvasObject) {
 	if request != nil {
 		p.dock.Objects = []fyne.CanvasObject{request}
 	}
-	kit.SetVisible(p.dock, request != nil)
 	kit.SetVisible(p.composer, request == nil)
+	if kit.SetVisible(p.dock, request != nil) {
+		p.redraw()
+	}
 	p.Refresh()
 	p.dock.Layout.Layout(p.dock.Objects, p.dock.Size())
 	if arrives && (focused == nil || focused == p.composer.Input()) {
@@ -36,4 +39,12 @@ func (p *Pane) keyTaker() fyne.Focusable {
 		return p.dock.Objects[0].(fyne.Focusable)
 	}
 	return p.composer.Input()
+}
+
+// undocked are the requests that need a banner in the transcript. A docked one leads to the others.
+func (p *Pane) undocked(waiting []approvals.Ticket) []approvals.Ticket {
+	if p.dock.Visible() {
+		return nil
+	}
+	return waiting
 }

@@ -252,7 +252,7 @@ func TestRemoveARule(t *testing.T) {
 }
 
 func TestAddAndEditARule(t *testing.T) {
-	b := newBench(t, "[[agent]]\nname = 'Remote'\naddress = 'socket:ws://127.0.0.1:1'\n")
+	b := newBench(t, "[[agents]]\nname = 'Remote'\naddress = 'socket:ws://127.0.0.1:1'\n")
 	const prefix = "The first words, such as go test"
 	b.d.Open()
 	b.Click("Rules", "Add rule")

@@ -3,6 +3,7 @@ module agentdesk
 go 1.27.0
 
 require (
+	charm.land/catwalk v0.52.86
 	fyne.io/fyne/v2 v2.8.1
 	github.com/a2aproject/a2a-go/v2 v2.8.0
 	github.com/adrg/xdg v0.5.3
@@ -55,6 +56,7 @@ require (
 	github.com/TheTitanrain/w32 v0.0.0-20180517000239-4f5cfb03fabf // indirect
 	github.com/a2aproject/a2a-go v0.3.15 // indirect
 	github.com/anthonynsimon/bild v0.14.0 // indirect
+	github.com/charmbracelet/x/etag v0.2.0 // indirect
 	github.com/clipperhouse/displaywidth v0.11.0 // indirect
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
 	github.com/danieljoos/wincred v1.2.3 // indirect

@@ -154,6 +154,8 @@ type ChoiceValue struct {
 	Description string `json:"description,omitempty"`
 	// NoPictures marks a model that sees none.
 	NoPictures bool `json:"noPictures,omitempty"`
+	// Facts are those of a model.
+	Facts ModelFacts `json:"facts,omitzero"`
 }
 
 // ErrNoSuchTool is wrapped by a Toolbox for a tool that is unknown or not enabled.

@@ -13,6 +13,7 @@ type Launch struct {
 	Folder    string
 	Environ   []string
 	Budget    Budget
+	NoTitles  bool // no model is asked for a conversation's title
 	// Failure says why the agent cannot be started. It becomes the run's.
 	Failure *Failure
 }

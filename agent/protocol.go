@@ -41,6 +41,9 @@ type Abilities struct {
 	Sessions bool // the agent may have sessions of its own to list and continue
 	Logins   bool // the agent may offer ways to log in
 	Warms    bool // the backend is a Warmer
+	// Models says that the agent is a model service. A conversation can move between such agents, and
+	// can have its own effort, instructions and temperature.
+	Models bool
 	// Tethered limits Resume to a run that waits for the user. An answer that is being written
 	// ends with its connection, and cannot be resumed.
 	Tethered bool

@@ -107,7 +107,7 @@ func (l *Launcher) prepare(s Settings, profile agent.Profile, folder string) (la
 	}
 	profile = secrets.ExtractFromProfile(l.Protocols, profile)
 	launch = agent.Launch{Profile: profile, Policy: cmp.Or(profile.Policy, protocol.Policy), Abilities: protocol.Abilities(profile),
-		Environ: s.Environ(), Budget: s.Budget}
+		Environ: s.Environ(), Budget: s.Budget, NoTitles: s.NoTitles}
 	if profile.Policy == "" && launch.Abilities.Replace {
 		launch.Policy = agent.Cancel
 	}

@@ -30,6 +30,8 @@ type Settings struct {
 	CtrlEnterSends bool `toml:"ctrl_enter_sends,omitempty"`
 	// Tray keeps the program in the system tray when its window is closed.
 	Tray bool `toml:"tray,omitempty"`
+	// NoTitles keeps a chat's first words as its title, where a model would be asked for one.
+	NoTitles bool `toml:"no_titles,omitempty"`
 	// Editor is the command that opens a file at a line, with {file} and {line} in their places.
 	Editor string `toml:"editor,omitempty"`
 

@@ -34,3 +34,11 @@ func (p Price) Cost(fresh, cacheRead, cacheWrite, output int64) float64 {
 	input := float64(fresh)*p.Input + float64(cacheRead)*cmp.Or(p.CacheRead, p.Input) + float64(cacheWrite)*cmp.Or(p.CacheWrite, p.Input)
 	return (input + float64(output)*p.Output) / million
 }
+
+// The IDs under which Turn.Chosen holds a conversation's own settings, for an agent with
+// Abilities.Models. An empty value leaves the setting to the model.
+const (
+	EffortChoice       = "effort"       // one of the model's Efforts
+	InstructionsChoice = "instructions" // added after the agent's system prompt
+	TemperatureChoice  = "temperature"  // a decimal number
+)

@@ -10,7 +10,7 @@ import (
 	"agentdesk/gui/commands"
 )
 
-const chatMenu = "Chat"
+const chatMenu, changesMenu = "Chat", "Changes"
 
 // commands is all that the window can do now. The keys, the menus, the palette and the sheet of
 // shortcuts come from here and from nowhere else.
@@ -25,11 +25,12 @@ func (w *window) commands() commands.Table {
 			{Label: "Quit", Keys: commands.Ctrl(fyne.KeyQ), Do: w.askToQuit, Anywhere: true},
 		})},
 		{Name: chatMenu, Commands: append(w.inChat(w.organising(conv)),
-			commands.Command{Label: "Undo the deletion", Do: w.toast.undoLast, Off: !w.toast.canUndo()})},
+			commands.Command{Label: "Undo", Do: w.toast.undoLast, Off: !w.toast.canUndo()})},
 		{Name: "Message", Commands: append(w.inChat(w.chat.MessageCommands()), commands.Command{
 			Label: "Approve the request", Keys: commands.CtrlShift(fyne.KeyY), Do: w.requests.ApproveShortcut, Anywhere: true,
 			Off: len(w.controller.Overview().Waiting) == 0,
 		})},
+		{Name: changesMenu, Commands: w.changeCommands()},
 		{Name: "Agent", Commands: w.inChat(w.chat.AgentCommands())},
 		{Name: "Go", Commands: w.goCommands()},
 		{Name: "View", Commands: w.viewCommands()},
@@ -81,11 +82,13 @@ func (w *window) inChat(list []commands.Command) []commands.Command {
 }
 
 func (w *window) showMenus() {
-	under := w.chat.MenuButton()
-	if !w.chat.Visible() {
+	under, first := w.chat.MenuButton(), chatMenu
+	if w.runs.Visible() {
 		under = w.runs.Header
+	} else if w.review.Visible() {
+		under, first = w.review.More, changesMenu
 	}
-	w.commands().ShowMenus(under, chatMenu, w.chat.Focus)
+	w.commands().ShowMenus(under, first, w.focus)
 }
 
 // showRowMenu offers what can be done with any conversation. The keys act on the one on screen only.
@@ -104,7 +107,7 @@ func (w *window) showPalette() {
 	for _, conv := range w.controller.Overview().Conversations {
 		listed.Commands = append(listed.Commands, commands.Command{Label: cmp.Or(conv.Title, "Draft"), Do: func() { w.open(conv.ID) }})
 	}
-	append(w.commands(), listed).ShowPalette(w.native.Canvas()).OnClosed = w.chat.Focus
+	append(w.commands(), listed).ShowPalette(w.native.Canvas()).OnClosed = w.focus
 }
 
 func (w *window) showShortcuts() { w.commands().ShowSheet(w.native.Canvas()).OnClosed = w.chat.Focus }

@@ -49,11 +49,15 @@ func (w *window) rename(conv agent.Summary) {
 
 // delete asks nothing, since it can be undone, unless it would also stop a run.
 func (w *window) delete(conv agent.Summary) {
+	deleted := fmt.Sprintf("Deleted “%s”.", turns.Gist(cmp.Or(conv.Title, "Draft")))
+	if w.controller.Overview().Worktrees[conv.Folder] {
+		deleted += " If its worktree holds work, that stays in " + kit.FolderPath(conv.Folder) + "."
+	}
 	trash := func() {
 		w.pump.Send(w.controller, controller.Trash{Conversation: conv.ID}, func(err error) {
 			if !w.failed(err) {
 				w.replace(conv.ID, func() { w.openNewest(conv.ID) })
-				w.toast.offer(fmt.Sprintf("Deleted “%s”.", turns.Gist(cmp.Or(conv.Title, "Draft"))), controller.UndoTime, func() { w.restore(conv.ID) })
+				w.toast.offer(deleted, controller.UndoTime, func() { w.restore(conv.ID) })
 			}
 		})
 	}

@@ -49,6 +49,8 @@ func (w *window) uncovered(do func()) func() {
 func (w *window) typedRune(r rune) {
 	if w.chat.Visible() {
 		w.chat.TypedRune(r)
+	} else if w.review.Visible() {
+		w.review.TypedRune(r)
 	}
 }
 
@@ -60,6 +62,8 @@ func (w *window) typedKey(key *fyne.KeyEvent) {
 	case name == fyne.KeyEscape:
 		w.open(w.chat.ID())
 	case w.commands().Press(w.native.Canvas(), commands.Keys{Name: name}):
+	case w.review.Visible():
+		w.review.TypedKey(key)
 	case !w.chat.Visible():
 		w.runs.List.ScrollKey(name)
 	case name == fyne.KeyReturn || name == fyne.KeyEnter || name == fyne.KeyBackspace:
@@ -73,6 +77,7 @@ func (w *window) zoom(to float32) {
 	w.chat.Transcript.SetZoom(float32(math.Round(float64(to)*100)) / 100)
 	w.chat.Refresh()
 	zoom := w.chat.Transcript.Zoom()
+	w.review.SetZoom(zoom)
 	w.settings.Zoom = zoom
 	w.pump.Do(func() error {
 		return w.options.Settings.File.Update(func(s *settings.Settings) error { s.Zoom = zoom; return nil })

@@ -22,7 +22,7 @@ func (w *window) open(id string) {
 	} else if !w.chat.Visible() {
 		w.chat.Reload(w.loaded) // out of sight, its line to a server may have been closed
 	}
-	w.switchView(true)
+	w.switchView(w.chat)
 	w.chat.Focus()
 }
 
@@ -50,20 +50,21 @@ func (w *window) openNewest(gone string) {
 func (w *window) showRuns() {
 	w.chat.EndVoice()
 	w.native.Canvas().Unfocus()
-	w.switchView(false)
+	w.switchView(w.runs)
 }
 
 func (w *window) toggleRuns() {
-	if w.chat.Visible() {
+	if !w.runs.Visible() {
 		w.showRuns()
 	} else {
 		w.open(w.chat.ID())
 	}
 }
 
-func (w *window) switchView(chat bool) {
-	kit.SetVisible(w.chat, chat)
-	kit.SetVisible(w.runs, !chat)
+func (w *window) switchView(to fyne.CanvasObject) {
+	for _, view := range []fyne.CanvasObject{w.chat, w.runs, w.review} {
+		kit.SetVisible(view, view == to)
+	}
 	w.side.Fold()
 	w.Refresh()
 	w.draw()
@@ -74,7 +75,7 @@ func (w *window) toggleSidebar() {
 	w.chat.Activity.Fold()
 	w.chat.Refresh()
 	w.Refresh()
-	w.chat.Focus()
+	w.focus()
 }
 
 func (w *window) revealSidebar() {

@@ -19,6 +19,7 @@ import (
 	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/requests"
+	"agentdesk/gui/review"
 	"agentdesk/gui/runs"
 	settingsdialog "agentdesk/gui/settings"
 	"agentdesk/gui/sidebar"
@@ -50,6 +51,7 @@ type window struct {
 	side    kit.Side
 	chat    *chat.Pane
 	runs    *runs.View
+	review  *review.View
 	trouble *banner
 	toast   *toast
 	tooltip *kit.Tooltip
@@ -84,7 +86,7 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	w.side.Closed, w.chat.Activity.Closed = arranged.SidebarClosed, arranged.ActivityClosed
 	w.chat.Transcript.SetZoom(cmp.Or(saved.Zoom, 1))
 	w.runs.Hidden, w.Least = true, fyne.NewSize(leastWidth, leastHeight)
-	w.Init(w, w.arrange, w.sidebar, w.chat, w.runs, w.trouble, w.toast, w.tooltip)
+	w.Init(w, w.arrange, w.sidebar, w.chat, w.runs, w.review, w.trouble, w.toast, w.tooltip)
 	w.native.SetPadded(false)
 	w.native.SetContent(w)
 	w.native.Resize(fyne.NewSize(arranged.Width, arranged.Height))
@@ -104,7 +106,8 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 }
 
 func (w *window) buildViews() {
-	c, review := w.controller, func(key string) { w.requests.Review(key) }
+	w.review = w.newReview()
+	c, showRequest := w.controller, func(key string) { w.requests.Review(key) }
 	w.sidebar = sidebar.New(sidebar.Options{
 		NewChat: w.newChat, NewChatKeys: newChatKeys()[0].String(), Runs: w.showRuns, Settings: w.openSettings, Open: w.open,
 		NewChatIn: w.startIn, Menu: w.showRowMenu, More: c.ListMore, ListWhole: c.ListWhole,
@@ -113,15 +116,16 @@ func (w *window) buildViews() {
 	w.chat = chat.New(chat.Options{
 		Canvas: w.native.Canvas(), Controller: c, Pump: w.pump, Files: w.files, Outbox: w.outbox,
 		Launcher: w.options.Settings.Launcher, Named: w.options.Agent, Settings: func() settings.Settings { return w.settings },
-		Notify: w.notify, Report: w.report, ReportOr: w.reportOr, Typing: func() { w.requests.NoteTyping() }, Review: review,
+		Notify: w.notify, Report: w.report, ReportOr: w.reportOr, Typing: func() { w.requests.NoteTyping() }, Review: showRequest,
 		ShowSidebar: w.toggleSidebar, ShowMenus: w.showMenus, Start: w.start, UseAgent: w.useAgent,
 		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent, Open: w.open,
 		NewChat: w.newChat, Export: w.exportAs, SettingsChanged: w.apply,
+		ShowChanges: w.showChanges, Rewind: w.review.Rewind, UndoRewind: w.review.Undo,
 		SetUpVoice: func() { w.dialog.OpenVoice() }, Listening: func(on bool) { w.listening = on; w.showTitle() },
 	})
 	w.runs = runs.New(runs.Options{
 		Live: func(id string) *agent.Message { return c.View(id).Live }, Watch: c.Watch,
-		ShowSidebar: w.toggleSidebar, Open: w.open, Review: review,
+		ShowSidebar: w.toggleSidebar, Open: w.open, Review: showRequest,
 		Stop: func(run agent.Run) { w.stop([]controller.Run{{Run: run}}, w.report) }, StopAll: w.stopAll,
 	})
 }
@@ -158,6 +162,7 @@ func (w *window) arrange(size fyne.Size) {
 	kit.Place(w.trouble, left, 0, width, top)
 	kit.Place(w.chat, left, top, width, size.Height-top)
 	kit.Place(w.runs, left, top, width, size.Height-top)
+	kit.Place(w.review, left, top, width, size.Height-top)
 	kit.Place(w.toast, left, top+kit.HeaderHeight, width, size.Height)
 	w.showLeads(w.controller.Overview())
 }
@@ -168,6 +173,7 @@ func (w *window) Tooltip() *kit.Tooltip { return w.tooltip }
 func (w *window) showLeads(o controller.Overview) {
 	needed := !w.side.Shown() || w.Size().Width < roomForSidebar
 	w.chat.Header.SetLead(needed, len(o.Waiting) > 0)
+	w.review.Header.SetLead(needed, len(o.Waiting) > 0)
 	w.runs.Header.SetLead(needed, false)
 }
 
@@ -176,7 +182,7 @@ func (w *window) arrangement() arrangement {
 	return arrangement{size.Width, size.Height, w.side.Closed, w.chat.Activity.Closed}
 }
 
-// onScreen is the conversation in sight, or "" in the Runs view.
+// onScreen is the conversation in sight, or "" in the Runs view and in a review.
 func (w *window) onScreen() string {
 	if w.chat.Visible() {
 		return w.chat.ID()
@@ -187,14 +193,18 @@ func (w *window) onScreen() string {
 // draw is one frame. It reads memory only, and each view repaints only what has changed.
 func (w *window) draw() {
 	o := w.controller.Overview()
-	if w.chat.Visible() {
+	shown, tick := w.chat.ID(), time.Minute
+	switch {
+	case w.chat.Visible():
 		w.chat.Update(o)
-		w.clock.Reset(time.Minute)
-	} else {
+	case w.review.Visible():
+		w.review.Update()
+	default:
 		w.runs.Update(o, w.settings.Budget.Run, time.Now())
-		w.clock.Reset(time.Second)
+		shown, tick = "", time.Second
 	}
-	w.sidebar.Update(o, sidebar.Showing{Conversation: w.onScreen(), Project: w.chat.Project(), Starting: w.chat.Visible() && w.chat.Starting()})
+	w.clock.Reset(tick)
+	w.sidebar.Update(o, sidebar.Showing{Conversation: shown, Project: w.chat.Project(), Starting: w.chat.Visible() && w.chat.Starting()})
 	w.showLeads(o)
 	w.trouble.set(o)
 	w.retryOpening(o)

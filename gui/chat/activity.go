@@ -13,6 +13,7 @@ import (
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
+	"agentdesk/gui/review"
 )
 
 const (
@@ -24,21 +25,23 @@ const (
 	mostCallRows   = 10 // the rest scroll
 )
 
-// An activity panel shows a conversation's plan and tool calls, how full its context is, and what it has cost.
+// An activity panel shows a conversation's plan, tool calls and changes, how full its context is, and what it has cost.
 type activity struct {
 	kit.Panel
 	rule               canvas.Rectangle
 	title, none, count *kit.Label
 	close              *kit.IconButton
 
-	planHeading, callsHeading, contextHeading, costHeading *kit.Label
+	planHeading, callsHeading, changesHeading, contextHeading, costHeading *kit.Label
 
-	stepList, callList *kit.List
-	stepRows, callRows kit.Cells[*activityRow]
-	context            *gauge
-	costs              [3]*gauge // the last run, the conversation, today
+	stepList, callList, changeList *kit.List
+	changeRows                     kit.Cells[*review.Row]
+	stepRows, callRows             kit.Cells[*activityRow]
+	context                        *gauge
+	costs                          [3]*gauge // the last run, the conversation, today
 
 	folder     string
+	changed    changedFiles
 	messages   []*agent.Entry
 	work       work
 	storedWork work // that of messages alone
@@ -67,11 +70,12 @@ func (w *work) add(m *agent.Message) {
 	}
 }
 
-func newActivity(reveal func(message, item string), hide func()) *activity {
+func newActivity(reveal func(message, item string), showChange func(path string), hide func()) *activity {
 	heading := func(text string) *kit.Label { return kit.NewLabel(text, kit.Style{Size: 13, Bold: true}) }
 	a := &activity{
 		title: heading("Activity"), close: kit.NewIconButton(icons.Cross, "Hide Activity", hide),
-		planHeading: heading("Plan"), callsHeading: heading("Tool calls"), contextHeading: heading("Context"), costHeading: heading("Cost"),
+		planHeading: heading("Plan"), callsHeading: heading("Tool calls"), changesHeading: heading("Changes"),
+		contextHeading: heading("Context"), costHeading: heading("Cost"),
 		none: kit.NewLabel("No tool has been called yet.", kit.Small()), count: kit.NewLabel("", kit.Small()), context: newGauge(),
 		costs: [...]*gauge{newGauge(), newGauge(), newGauge()},
 	}
@@ -82,13 +86,18 @@ func newActivity(reveal func(message, item string), hide func()) *activity {
 	a.callRows = kit.Cells[*activityRow]{Frame: frame, New: newActivityRow, Bind: func(i int, row *activityRow) {
 		row.showCall(a.work.calls[i], a.folder, reveal)
 	}}
-	a.stepList, a.callList = kit.NewList(0, &a.stepRows), kit.NewList(0, &a.callRows)
+	a.changeRows = kit.Cells[*review.Row]{Frame: frame, New: review.NewRow, Bind: func(i int, row *review.Row) {
+		file := a.changed.files[i]
+		row.Set(file, false)
+		row.OnTapped = func() { showChange(file.Path) }
+	}}
+	a.stepList, a.callList, a.changeList = kit.NewList(0, &a.stepRows), kit.NewList(0, &a.callRows), kit.NewList(0, &a.changeRows)
 	a.Init(a, a.arrange, &a.rule, a.title, a.close, a.planHeading, a.stepList, a.callsHeading, a.count, a.none, a.callList,
-		a.contextHeading, a.context, a.costHeading, a.costs[0], a.costs[1], a.costs[2])
+		a.changesHeading, a.changeList, a.contextHeading, a.context, a.costHeading, a.costs[0], a.costs[1], a.costs[2])
 	return a
 }
 
-// arrange stacks the sections. The two lists share the room that the gauges leave.
+// arrange stacks the sections. The lists share the room that the gauges leave.
 func (a *activity) arrange(size fyne.Size) {
 	width := size.Width - 2*activityMargin
 	kit.Fill(&a.rule, look.Current().Line, kit.Frame{Width: 1, Height: size.Height})
@@ -96,7 +105,7 @@ func (a *activity) arrange(size fyne.Size) {
 	kit.PlaceRight(a.close, size.Width-9, kit.HeaderHeight/2)
 
 	room := size.Height - kit.HeaderHeight
-	for _, heading := range []*kit.Label{a.planHeading, a.callsHeading, a.contextHeading, a.costHeading} {
+	for _, heading := range []*kit.Label{a.planHeading, a.callsHeading, a.changesHeading, a.contextHeading, a.costHeading} {
 		if heading.Visible() {
 			room -= headingHeight + sectionGap
 		}
@@ -105,6 +114,8 @@ func (a *activity) arrange(size fyne.Size) {
 		room -= g.height()
 	}
 	rows := max(2, int(room/rowHeight))
+	changeRows := min(a.changeRows.Count, max(1, rows/3))
+	rows -= changeRows
 	stepRows := min(a.stepRows.Count, max(rows/2, rows-max(1, a.callRows.Count)))
 	callRows := max(1, min(a.callRows.Count, mostCallRows, rows-stepRows))
 
@@ -130,6 +141,8 @@ func (a *activity) arrange(size fyne.Size) {
 	kit.PlaceRight(a.count, size.Width-activityMargin, y-headingHeight/2)
 	kit.PlaceLeft(a.none, activityMargin, y+rowHeight/2, width)
 	placeList(a.callList, callRows)
+	begin(a.changesHeading)
+	placeList(a.changeList, changeRows)
 	begin(a.contextHeading)
 	placeGauge(a.context)
 	begin(a.costHeading)
@@ -139,12 +152,16 @@ func (a *activity) arrange(size fyne.Size) {
 }
 
 func (a *activity) update(view controller.View, today agent.Usage, budget agent.Budget) {
-	steps, calls := a.stepRows.Count, a.callRows.Count
+	steps, calls, changes := a.stepRows.Count, a.callRows.Count, a.changeRows.Count
 	a.gather(view)
+	a.changed.update(view)
+	a.changeRows.Count = len(a.changed.files)
 	a.stepRows.Count, a.callRows.Count = len(a.work.plan), len(a.work.calls)
 	a.count.SetText(humanize.Comma(int64(len(a.work.calls))) + " in all")
 	resized := []bool{
-		steps != a.stepRows.Count, calls != a.callRows.Count,
+		steps != a.stepRows.Count, calls != a.callRows.Count, changes != a.changeRows.Count,
+		kit.SetVisible(a.changesHeading, a.changeRows.Count > 0),
+		kit.SetVisible(a.changeList, a.changeRows.Count > 0),
 		kit.SetVisible(a.planHeading, len(a.work.plan) > 0),
 		kit.SetVisible(a.stepList, len(a.work.plan) > 0),
 		kit.SetVisible(a.none, len(a.work.calls) == 0),
@@ -156,6 +173,7 @@ func (a *activity) update(view controller.View, today agent.Usage, budget agent.
 	}
 	a.stepList.Reload()
 	a.callList.Reload()
+	a.changeList.Reload()
 	if len(a.work.calls) > calls {
 		a.callList.ScrollKey(fyne.KeyEnd)
 	}

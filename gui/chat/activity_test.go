@@ -31,7 +31,7 @@ func labelsIn(o fyne.CanvasObject) (texts []string) {
 
 func TestActivityShowsThePlanTheCallsTheContextAndTheCost(t *testing.T) {
 	test.NewTempApp(t)
-	a := newActivity(func(string, string) {}, func() {})
+	a := newActivity(func(string, string) {}, func(string) {}, func() {})
 	test.NewTempWindow(t, a).Resize(fyne.NewSize(activityWidth, 700))
 	call := func(c agent.ToolCall) agent.Part { return agent.Part{Kind: agent.Tool, Tool: &c} }
 	plan := func(step string) agent.Part { return agent.Part{Kind: agent.Plan, Plan: []agent.Step{{Text: step}}} }

@@ -44,6 +44,7 @@ func (p *Pane) AgentCommands() (list []commands.Command) {
 	list = []commands.Command{
 		{Label: "Choose the project…", Do: func() { p.chooseProject(p.heading.project) }, Off: !p.starting},
 		{Label: "Choose the agent…", Do: func() { p.chooseAgent(p.heading.agent) }, Off: !p.starting},
+		{Label: "Choose a worktree…", Do: func() { p.choosePlace(p.heading.place) }, Off: !p.starting || !offersWorktree(p.view)},
 		{Label: "Change the folder…", Do: p.changeFolder, Off: p.starting || !p.view.Program || conv.State != "" || p.sent},
 	}
 	for _, tool := range p.tools() {

@@ -31,7 +31,7 @@ func fetchImage(ctx context.Context, address string) (image.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeImage(file)
+	return DecodeImage(file)
 }
 
 // fetch gets a file that the user asked for. It sends no cookie, password or referrer.
@@ -74,7 +74,8 @@ func admit(address *url.URL) error {
 	return nil
 }
 
-func decodeImage(file []byte) (image.Image, error) {
+// DecodeImage reads a picture, unless it has too many pixels.
+func DecodeImage(file []byte) (image.Image, error) {
 	size, _, err := image.DecodeConfig(bytes.NewReader(file))
 	if err != nil {
 		return nil, errors.New("it is not a PNG, JPEG, GIF or WebP image")

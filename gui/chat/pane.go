@@ -18,6 +18,7 @@ import (
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/pump"
+	"agentdesk/gui/review"
 	"agentdesk/gui/transcript"
 	"agentdesk/gui/turns"
 	"agentdesk/storage/settings"
@@ -61,6 +62,10 @@ type Options struct {
 	Export func(format string) error
 	// SettingsChanged is given settings that the pane has saved.
 	SettingsChanged func(settings.Settings)
+	// ShowChanges opens a review, as review.View.Open does. Rewind is given a turn, or 0 for the last.
+	ShowChanges func(scope int, path string)
+	Rewind      func(turn int)
+	UndoRewind  func()
 	// SetUpVoice opens those settings.
 	SetUpVoice func()
 	// Listening is told whether the microphone is open.
@@ -84,6 +89,7 @@ type Pane struct {
 	suggestions *suggestions
 	gone        goneNotice
 	more, panel *kit.IconButton
+	changes     *kit.Chip
 	mapper      turns.Mapper
 	voice       *voiceBar
 	attached    map[string][]*attachment // by conversation
@@ -110,7 +116,9 @@ func New(options Options) *Pane {
 	p.voice = newVoiceBar(p)
 	p.more = kit.NewIconButton(icons.Ellipsis, "Menus", options.ShowMenus)
 	p.panel = kit.NewIconButton(icons.Panel, "Show or hide Activity", p.ToggleActivity)
-	p.Header = kit.NewHeader(options.ShowSidebar, p.more, p.panel)
+	p.changes = kit.NewChip("", "Changes", func() { options.ShowChanges(review.AllTurns, "") })
+	p.changes.Hidden = true
+	p.Header = kit.NewHeader(options.ShowSidebar, p.more, p.panel, p.changes)
 	p.composer = composer.New(composer.Options{
 		Send: p.send, Stop: p.Stop, Typing: options.Typing, Resized: p.Refresh, Changed: p.typed,
 		Attach: p.chooseAttachment, ShowContext: p.ToggleActivity,
@@ -123,8 +131,8 @@ func New(options Options) *Pane {
 		Earlier:    p.earlierPrompts, PasteFiles: p.pasteFiles, Project: p.project, Commands: p.offeredCommands, Completing: p.completing,
 	})
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
-	p.activity = newActivity(p.Transcript.Reveal, p.ToggleActivity)
-	p.heading, p.suggestions, p.gone = newStartHeading(p.chooseProject, p.chooseAgent), newSuggestions(p), newGoneNotice(p.locateFolder)
+	p.activity = newActivity(p.Transcript.Reveal, func(path string) { options.ShowChanges(review.AllTurns, path) }, p.ToggleActivity)
+	p.heading, p.suggestions, p.gone = newStartHeading(p.chooseProject, p.chooseAgent, p.choosePlace), newSuggestions(p), newGoneNotice(p.locateFolder)
 	p.dock = kit.Either()
 	p.dock.Hidden = true
 	p.wireTranscript()
@@ -143,6 +151,7 @@ func (p *Pane) wireTranscript() {
 		Remove:  func(id, run string) { p.do(controller.Unqueue{Conversation: id, Run: run}) },
 		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent, LogIn: p.logIn,
 		Edit: p.edit, Regenerate: p.regenerate, ShowVersion: p.showVersion, Continue: p.continueWith,
+		ShowChanges: func(turn int) { p.options.ShowChanges(turn, "") }, Rewind: p.options.Rewind, UndoRewind: p.options.UndoRewind,
 		ShowWhole: p.showWhole, Resend: p.resend, Use: p.use, Open: p.openLink, Save: p.save, Enlarge: p.openPicture, Thumbnail: p.thumbnail,
 	}
 	t.OnNearTop, t.OnFindClosed = p.loadOlder, p.Focus
@@ -312,6 +321,7 @@ func (p *Pane) Update(o controller.Overview) {
 	moved := p.gone.set(view) || starting != p.starting
 	p.starting = starting
 	p.showHeader()
+	p.showChanges()
 	p.composer.Set(p.composerState())
 	if moved {
 		p.Refresh()
@@ -337,7 +347,7 @@ func (p *Pane) showHeader() {
 	}
 	facts := []kit.Fact{{Text: conv.Agent}}
 	if conv.Folder != "" {
-		facts = append(facts, kit.Fact{Icon: icons.Folder, Text: kit.FolderName(conv.Folder)}, kit.Fact{Icon: icons.Branch, Text: branchOf(p.view)})
+		facts = append(facts, kit.Fact{Icon: icons.Folder, Text: kit.FolderName(cmp.Or(p.view.Changes.Origin, conv.Folder))}, kit.Fact{Icon: icons.Branch, Text: branchOf(p.view)})
 	}
 	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: mannerOf(p.view)})
 	if conv.Place.Resolved {

@@ -65,7 +65,7 @@ func (p *Pane) openPicture(f agent.File) {
 				return err
 			}
 		}
-		picture, err = decodeImage(f.Data)
+		picture, err = DecodeImage(f.Data)
 		if err == nil {
 			picture = within(picture, longestSide)
 		}
@@ -85,7 +85,7 @@ func (p *Pane) openPicture(f agent.File) {
 
 // shrunk is a picture within a square of that many pixels, or nil for what is none.
 func shrunk(file []byte, side int) image.Image {
-	picture, err := decodeImage(file)
+	picture, err := DecodeImage(file)
 	if err != nil {
 		return nil
 	}

@@ -18,6 +18,7 @@ type inquiry struct {
 	failure         error  // of the question for sessions
 	afterOffer      func() // nil once the user has turned to something else
 	typed, warmed   bool   // for the next prompt
+	recorded        bool   // and so is this
 }
 
 // A question is put once.
@@ -100,6 +101,7 @@ func (p *Pane) openSession(session agent.Session) {
 
 // warm starts the program at a prompt's first keystroke, so that the prompt waits only for the model.
 func (p *Pane) warm() {
+	p.recordAhead()
 	q := p.inquiry
 	if !q.typed || q.warmed || !p.loaded || p.view.Conversation.ID != p.id || !p.view.Abilities.Warms || p.view.Checkout.Gone || p.running() {
 		return

@@ -13,6 +13,7 @@ import (
 	"agentdesk/agent/link"
 	"agentdesk/approvals"
 	"agentdesk/gui/composer"
+	"agentdesk/gui/review"
 	"agentdesk/gui/turns"
 )
 
@@ -146,7 +147,7 @@ func (p *Pane) ownCommands() []slashCommand {
 			return nil
 		}
 	}
-	return []slashCommand{
+	list := []slashCommand{
 		own("new", "", "Start a new chat", plain(p.options.NewChat)),
 		own("model", "[name]", "Choose the model", p.setModel),
 		own("export", "[markdown|html|json]", "Save this conversation as a file", func(format string) error {
@@ -154,6 +155,12 @@ func (p *Pane) ownCommands() []slashCommand {
 		}),
 		own("prompts", "", "Save a prompt of your own, or change one", plain(p.managePrompts)),
 	}
+	if p.view.Conversation.Folder == "" {
+		return list
+	}
+	return append(list,
+		own("changes", "", "Review the changes to files", plain(func() { p.options.ShowChanges(review.LastTurn, "") })),
+		own("rewind", "", "Undo the last turn's changes to files", plain(func() { p.options.Rewind(0) })))
 }
 
 // setModel opens the list of models, unless name picks one.

@@ -19,29 +19,35 @@ const (
 type startHeading struct {
 	kit.Panel
 	title, branch, manner  *kit.Label
-	project, agent         *kit.Button
+	project, agent, place  *kit.Button
 	branchSign, mannerSign *kit.Icon
 }
 
-func newStartHeading(chooseProject, chooseAgent func(under fyne.CanvasObject)) *startHeading {
+func newStartHeading(chooseProject, chooseAgent, choosePlace func(under fyne.CanvasObject)) *startHeading {
 	h := &startHeading{title: kit.NewLabel("", kit.Style{Size: 22, Bold: true}),
 		branch: kit.NewLabel("", kit.Small()), branchSign: kit.NewIcon(icons.Branch, kit.Muted),
 		manner: kit.NewLabel("", kit.Small()), mannerSign: kit.NewIcon(icons.Shield, kit.Muted)}
 	h.project = kit.NewButton("", kit.Outlined, func() { chooseProject(h.project) })
 	h.agent = kit.NewButton("", kit.Outlined, func() { chooseAgent(h.agent) })
+	h.place = kit.NewButton("", kit.Outlined, func() { choosePlace(h.place) })
+	h.place.Icon, h.place.Arrow, h.place.Tip = icons.Branch, true, "Work in this folder, or in a worktree"
 	h.project.Icon, h.project.Arrow, h.agent.Arrow = icons.Folder, true, true
 	h.Init(h, func(size fyne.Size) {
 		const gap, middle = 8, startHeadingHeight - 26
 		kit.PlaceLeft(h.title, 0, 20, size.Width)
 		left := kit.PlaceLeft(h.project, 0, middle, size.Width*0.4) + gap
-		left = kit.PlaceLeft(h.agent, left, middle, size.Width*0.4) + gap + 4
+		left = kit.PlaceLeft(h.agent, left, middle, size.Width*0.4) + gap
+		if h.place.Visible() {
+			left = kit.PlaceLeft(h.place, left, middle, size.Width-left)
+		}
+		left += 4
 		if h.branchSign.Visible() {
 			left = kit.PlaceLeft(h.branchSign, left, middle, size.Width) + 3
 		}
 		left = kit.PlaceLeft(h.branch, left, middle, (size.Width-left)/2)
 		left = kit.PlaceLeft(h.mannerSign, left+gap, middle, size.Width) + 3
 		kit.PlaceLeft(h.manner, left, middle, size.Width-left)
-	}, h.title, h.project, h.agent, h.branchSign, h.branch, h.mannerSign, h.manner)
+	}, h.title, h.project, h.agent, h.place, h.branchSign, h.branch, h.mannerSign, h.manner)
 	return h
 }
 
@@ -55,13 +61,19 @@ func (h *startHeading) set(view controller.View) {
 		project, tip = kit.FolderName(conv.Folder), kit.FolderPath(conv.Folder)
 	}
 	h.project.Tip = tip
-	if title == h.title.Text && project == h.project.Text && conv.Agent == h.agent.Text && branchOf(view) == h.branch.Text && mannerOf(view) == h.manner.Text {
+	place, branch := "", branchOf(view)
+	if offersWorktree(view) {
+		place, branch = placeOf(view), ""
+	}
+	moved := kit.SetVisible(h.place, place != "") || place != h.place.Text
+	if !moved && title == h.title.Text && project == h.project.Text && conv.Agent == h.agent.Text && branch == h.branch.Text && mannerOf(view) == h.manner.Text {
 		return
 	}
 	h.title.SetText(title)
 	h.project.SetText(project)
 	h.agent.SetText(conv.Agent)
-	h.branch.SetText(branchOf(view))
+	h.place.SetText(place)
+	h.branch.SetText(branch)
 	kit.SetVisible(h.branchSign, h.branch.Text != "")
 	h.manner.SetText(mannerOf(view))
 	kit.SetVisible(h.mannerSign, h.manner.Text != "")
@@ -123,7 +135,11 @@ func (p *Pane) restart(create controller.Create) {
 		p.options.Start(create)
 		return
 	}
+	order, folder := p.view.Changes.Worktree, p.view.Conversation.Folder
 	p.TakeAlong(func() { p.options.Start(create) })
+	if order != nil && create.Folder == folder {
+		p.do(controller.OrderWorktree{Conversation: p.id, Order: order})
+	}
 }
 
 // TakeAlong moves the unsent prompt to the conversation that move opens.

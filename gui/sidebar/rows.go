@@ -20,11 +20,12 @@ const (
 
 // A face is all that a row shows.
 type face struct {
-	icon   icons.Icon // on the left
-	text   string
-	style  kit.Style
-	tip    string
-	chosen bool
+	icon     icons.Icon // on the left
+	text     string
+	style    kit.Style
+	tip      string
+	chosen   bool
+	worktree bool // shown by a sign before those on the right
 	// On the right are a hint, a badge and a mark. Under the pointer, action takes their place.
 	hint, badge string
 	mark        icons.Icon
@@ -38,17 +39,17 @@ type row struct {
 	face face
 	menu func(at fyne.Position) // nil if it has none
 
-	surface    canvas.Rectangle
-	icon, mark *kit.Icon
-	text, hint *kit.Label
-	badge      *kit.Badge
+	surface            canvas.Rectangle
+	icon, mark, branch *kit.Icon
+	text, hint         *kit.Label
+	badge              *kit.Badge
 }
 
 func newRow(f face, tapped func()) *row {
-	r := &row{face: f, icon: kit.NewIcon("", kit.Normal), mark: kit.NewIcon("", kit.Muted),
+	r := &row{face: f, icon: kit.NewIcon("", kit.Normal), mark: kit.NewIcon("", kit.Muted), branch: kit.NewIcon(icons.Branch, kit.Muted),
 		text: kit.NewLabel("", kit.Style{}), hint: kit.NewLabel("", kit.Small()), badge: kit.NewBadge("", kit.Waiting)}
 	r.OnTapped = tapped
-	r.Init(r, r.arrange, &r.surface, r.icon, r.text, r.hint, r.badge, r.mark)
+	r.Init(r, r.arrange, &r.surface, r.icon, r.text, r.hint, r.badge, r.mark, r.branch)
 	return r
 }
 
@@ -77,6 +78,10 @@ func (r *row) arrange(size fyne.Size) {
 	right := size.Width - padding
 	for _, o := range []fyne.CanvasObject{r.mark, r.badge, r.hint} {
 		right = kit.PlaceRight(o, right, middle)
+	}
+	kit.SetVisible(r.branch, f.worktree)
+	if f.worktree {
+		right = kit.PlaceRight(r.branch, right-4, middle)
 	}
 	kit.PlaceLeft(r.icon, padding, middle, size.Width)
 	kit.PlaceLeft(r.text, textLeft, middle, right-textLeft-6)

@@ -62,15 +62,16 @@ type Sidebar struct {
 	list                    *kit.List
 	rows                    kit.Cells[*row]
 
-	version  int
-	projects map[string]string // by folder
-	more     bool
-	groups   []*group
-	lines    []line
-	expanded map[string]bool // by project
-	unread   map[string]bool // by conversation
-	waiting  map[string]int  // by conversation
-	showing  Showing
+	version   int
+	projects  map[string]string // by folder
+	worktrees map[string]bool   // by folder
+	more      bool
+	groups    []*group
+	lines     []line
+	expanded  map[string]bool // by project
+	unread    map[string]bool // by conversation
+	waiting   map[string]int  // by conversation
+	showing   Showing
 }
 
 // New returns an empty sidebar.
@@ -132,6 +133,7 @@ func (s *Sidebar) Update(o controller.Overview, showing Showing) {
 
 func (s *Sidebar) takeListing(o controller.Overview) {
 	s.version, s.projects, s.more, s.groups = o.Version, o.Projects, o.More, groupsOf(o.Listing)
+	s.worktrees = o.Worktrees
 	clear(s.unread)
 	for _, id := range o.Unread {
 		s.unread[id] = true
@@ -199,7 +201,10 @@ func (s *Sidebar) bind(i int, r *row) {
 	case conversationLine:
 		title := cmp.Or(conv.Title, "Draft")
 		f := face{text: title, tip: title + " · " + conv.Agent, hint: kit.Ago(conv.Updated, time.Now()), action: icons.Ellipsis,
-			chosen: conv.ID == s.showing.Conversation}
+			chosen: conv.ID == s.showing.Conversation, worktree: s.worktrees[conv.Folder]}
+		if f.worktree {
+			f.tip += " · in a worktree"
+		}
 		r.set(f.marked(conv.State, s.waiting[conv.ID], s.unread[conv.ID]))
 		r.OnTapped = func() { s.options.Open(conv.ID) }
 		r.menu = func(at fyne.Position) { s.options.Menu(*conv, at) }

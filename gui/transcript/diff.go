@@ -113,6 +113,7 @@ func (b *blockPen) diffLine() {
 	b.left = edge + b.px(signWidth-boxPadding)
 	lines := b.boxed(paper, b.px(boxPadding), text)
 	b.backdrop(image.Rect(left, 0, b.left, b.y), 0, paper)
+	b.lineZone(info, image.Rect(left, 0, b.left+b.px(boxPadding), b.y))
 	for _, changed := range b.part.changedWords(b.index) {
 		for i := range lines {
 			for _, box := range lines[i].extents(changed[0], changed[1]) {

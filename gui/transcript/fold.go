@@ -34,6 +34,10 @@ func foldLine(s style, item Item, headsBox bool) passage {
 
 // fold draws a fold's line: an icon, the words, the marks, and an arrow if it opens.
 func (b *blockPen) fold() {
+	if b.part.item.Framed {
+		b.fileHead()
+		return
+	}
 	if b.part.headsBox() {
 		b.boxHead()
 		return

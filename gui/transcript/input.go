@@ -179,6 +179,7 @@ func (v *View) Dragged(e *fyne.DragEvent) {
 	}
 	if p.onBar {
 		v.dragThumb(p.at.Y)
+		v.tellScrolled()
 	} else {
 		v.extendSelection()
 	}
@@ -273,7 +274,7 @@ func (v *View) TypedRune(r rune) {
 // TypedKey implements fyne.Focusable.
 func (v *View) TypedKey(e *fyne.KeyEvent) {
 	switch {
-	case v.ScrollKey(e.Name), v.cursorKey(e.Name):
+	case v.stepKey(e.Name), v.ScrollKey(e.Name), v.cursorKey(e.Name):
 	case e.Name == fyne.KeyEscape && v.finder.open:
 		v.closeFind()
 	case v.OnKey != nil:

@@ -43,6 +43,9 @@ const (
 	Notice               // a banner in Tone: Title, Text, Subject, and Actions as buttons; with no text, only those
 	File                 // Image, or without one a card with Title and Note
 	Output               // Text is what a program wrote for a terminal, for a Boxed fold
+	Card                 // an outlined row: Title, Marks and Actions as buttons, above Note
+	Gap                  // a line between two Diffs of a box: its first Action on the left, and any second on the right
+	Comment              // Title above Note, under a Diff; a click runs its Action
 	// A Group stands for its Children, and shows nothing itself. For as long as snapshots give it the
 	// same slice, a frame costs nothing for them.
 	Group
@@ -84,6 +87,10 @@ type Item struct {
 	// Its head shows Subject without Title, and a click on that opens Place, if the file exists.
 	Boxed bool
 	Place agent.Location
+	// Framed keeps a Boxed fold's head a box while it is closed. It shows Subject, Note, Title in Tone, and Actions as buttons.
+	Framed bool
+	// OnLine is given the numbers of a Diff's line when those are clicked. A side that lacks the line has 0.
+	OnLine func(old, current int)
 
 	Lines struct{ Added, Removed int } // counted after a Notice's Subject
 

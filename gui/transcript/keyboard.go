@@ -58,7 +58,7 @@ func (v *View) Browse() {
 // cursorKey reports whether the key was for the cursor.
 func (v *View) cursorKey(key fyne.KeyName) bool {
 	switch {
-	case v.pane:
+	case v.pane && !v.review:
 		return false
 	case key == fyne.KeyLeft:
 		v.moveCursor(-1)

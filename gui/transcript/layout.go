@@ -114,7 +114,17 @@ func (b *blockPen) head() {
 	case Notice:
 		b.notice()
 	case File:
-		b.file()
+		if b.part.outer.inBox {
+			b.boxedFile()
+		} else {
+			b.file()
+		}
+	case Card:
+		b.card()
+	case Gap:
+		b.gapRow()
+	case Comment:
+		b.comment()
 	case Plain:
 		if item.Title != "" {
 			b.set(label(clip(item.Title), b.font(0, smallSize, b.Muted), smallLeading))
@@ -159,7 +169,7 @@ func (b *blockPen) foot() {
 			b.boxBottom(cornerRadius, b.px(8))
 		}
 	}
-	if item.Kind != Notice && len(item.Actions) > 0 {
+	if !drawsActions(item) && len(item.Actions) > 0 {
 		b.links()
 	}
 }

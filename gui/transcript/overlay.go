@@ -14,7 +14,7 @@ import (
 func (v *View) arrangeOverlays() {
 	v.overlays = v.overlays[:0]
 	margin := v.style.px(8)
-	if v.spare < -v.marginBottom() && (!v.place.following || v.pane) {
+	if v.spare < -v.marginBottom() && (!v.place.following || v.pane) && !v.review {
 		text, do := "↓ Latest", v.ScrollToEnd
 		if v.pane {
 			text, do = "↓ More below", func() { v.ScrollKey(fyne.KeyPageDown) }

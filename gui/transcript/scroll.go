@@ -131,6 +131,15 @@ func (v *View) scrollBy(distance int) {
 		}
 	}
 	v.update()
+	if distance != 0 {
+		v.tellScrolled()
+	}
+}
+
+func (v *View) tellScrolled() {
+	if v.OnScrolled != nil {
+		v.OnScrolled()
+	}
 }
 
 // jumpTo puts the line that holds at y pixels below the top.
@@ -166,8 +175,10 @@ func (v *View) ScrollKey(key fyne.KeyName) bool {
 		if v.content.len() > 0 {
 			v.jumpTo(position{}, v.extent.Y)
 		}
+		v.tellScrolled()
 	case fyne.KeyEnd:
 		v.ScrollToEnd()
+		v.tellScrolled()
 	default:
 		return false
 	}

@@ -50,10 +50,13 @@ type View struct {
 	OnTyped func(rune)
 	// OnKey is given the keys that the view has no use for. By default the canvas gets them.
 	OnKey func(*fyne.KeyEvent)
+	// OnScrolled is called after the reader has scrolled.
+	OnScrolled func()
 	// OnFindClosed is called when the reader closes the find bar.
 	OnFindClosed func()
 
 	pane    bool
+	review  bool // a pane with a cursor
 	zoom    float32
 	laidOut fyne.Size
 	scale   float32     // device pixels to one of Fyne's units

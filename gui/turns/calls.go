@@ -248,12 +248,7 @@ func (r callRow) edit(item *transcript.Item) {
 		hunks.WriteString(e.Hunks())
 	}
 	first, text := r.call.Edits[0], approvals.Visible(strings.ReplaceAll(hunks.String(), "\r\n", "\n"))
-	added, removed := agent.LineCounts(approvals.CountLines(text))
-	for _, mark := range []transcript.Mark{{Text: added, Tone: transcript.Good}, {Text: removed, Tone: transcript.Bad}} {
-		if mark.Text != "" {
-			item.Marks = append(item.Marks, mark)
-		}
-	}
+	item.Marks = append(item.Marks, CountMarks(approvals.CountLines(text))...)
 	if text == "" {
 		return
 	}

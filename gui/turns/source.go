@@ -27,6 +27,10 @@ type Actions struct {
 	// LogIn offers the ways to log an agent in. It may be nil.
 	LogIn func(agentName string)
 
+	// ShowChanges and Rewind are given a turn's number.
+	ShowChanges, Rewind func(turn int)
+	UndoRewind          func()
+
 	Edit, Regenerate, Resend func(m *agent.Message)
 	ShowWhole                func(m *agent.Message) // of an abridged answer
 	ShowVersion              func(id string)
@@ -113,7 +117,7 @@ func (s *source) Items(i int) []transcript.Item {
 	}
 	m := &stored[i].Message
 	last := i == len(stored)-1 && s.view.Live == nil && len(s.view.Sending) == 0
-	return append(s.withControls(s.items(m, s.view.Conversation.Folder), stored[i], last), s.ending(m, last)...)
+	return append(s.withControls(s.withChanges(s.items(m, s.view.Conversation.Folder), m), stored[i], last), s.ending(m, last)...)
 }
 
 func (s *source) live(m *agent.Message) []transcript.Item {

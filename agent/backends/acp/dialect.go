@@ -40,6 +40,7 @@ type dialect struct {
 	commandInTitle   bool // a shell call has no arguments, and its title is the command
 	asksEarly        bool // a request can come before the call's arguments, and holds only some
 	lastStepTokens   bool // a turn's token counts cover only its last model request
+	commandsLast     bool // it looks for a slash command in the last block of a prompt
 	replaysLate      bool // it goes on replaying a session after its reply to session/load
 	loadsNextMin     bool // loading a session in the clock minute that made it destroys it
 }
@@ -71,7 +72,7 @@ func dialects() []dialect {
 			Files:   []string{".claude/settings.json", ".claude/settings.local.json", ".mcp.json"},
 			Prompts: []string{".claude/skills", ".claude/commands", ".claude/agents"},
 		},
-		askingModes: []string{"default", "plan"}, bridged: namespaced, nestsCalls: true, restatesTerminal: true,
+		askingModes: []string{"default", "plan"}, bridged: namespaced, nestsCalls: true, restatesTerminal: true, commandsLast: true,
 		manners: map[string]string{"acceptEdits": "edits files without asking"},
 	}, {
 		key: "codex", name: "Codex", command: "codex-acp",

@@ -177,4 +177,6 @@ type ToolSpec struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage
+	// Instructions are those of the tool's MCP server on all its tools, under the server's name.
+	Instructions string
 }

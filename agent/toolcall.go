@@ -38,6 +38,9 @@ type ToolCall struct {
 	Exit      *int             `json:"exit,omitempty"` // a command's status, if the agent says
 	// Parent is the ID of the SubagentCall that made this one.
 	Parent string `json:"parent,omitempty"`
+	// Pictures are those that a tool on the user's side returned, fitted for a model. A message keeps them
+	// as files of its own, from which Rounds fills this in.
+	Pictures []File `json:"-"`
 }
 
 // A Location is a place in a file. Line counts from 1, and 0 is the whole file.

@@ -177,6 +177,9 @@ func (b *openBackend) showCall(call agent.ToolCall) {
 	b.withCurrentRun(open, func(r *run) {
 		if open || !r.unprompted || r.fold.Tool(call.ID).Name != "" {
 			r.add(agent.Event{Kind: agent.Tool, Tool: &call})
+			for _, picture := range call.Pictures {
+				r.add(agent.Event{Kind: agent.Attached, File: &picture})
+			}
 		}
 	})
 }

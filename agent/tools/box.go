@@ -58,7 +58,7 @@ func (b *Box) List(ctx context.Context) ([]agent.ToolSpec, error) {
 	lists, errs := make([][]tool, len(b.links)), make([]error, len(b.links))
 	var starting sync.WaitGroup
 	for i, l := range b.links {
-		starting.Go(func() { _, lists[i], errs[i] = l.open(ctx) })
+		starting.Go(func() { lists[i], errs[i] = l.list(ctx) })
 	}
 	starting.Wait()
 	specs := b.builtins()
@@ -98,8 +98,9 @@ func (b *Box) Call(ctx context.Context, call agent.ToolCall) (json.RawMessage, e
 
 func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.ToolCall) (result json.RawMessage, err error) {
 	var output string
+	var pictures []agent.File
 	defer func() {
-		last := agent.ToolCall{ID: call.ID, Progress: agent.Completed, Output: output}
+		last := agent.ToolCall{ID: call.ID, Progress: agent.Completed, Output: output, Pictures: pictures}
 		if err != nil {
 			last.Progress, last.Output = agent.Errored, err.Error()
 		}
@@ -127,7 +128,10 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 		call.Args = d.Args
 	}
 	report(agent.Working)
-	result, output, err = s.call(ctx, t, call)
+	result, err = s.call(ctx, t, call)
+	if err == nil {
+		output, pictures = readResult(ctx, call.ID, result)
+	}
 	if !edited {
 		return result, err
 	}

@@ -255,7 +255,7 @@ func TestTheModelIsToldOfEditedArguments(t *testing.T) {
 		`{"n":5}`:   `{"n":5}` + "\n" + `The user edited the arguments of this call to: {"n":5}`,
 	} {
 		_, outcome := b.start(t.Context(), "s__echo", `{"n":500}`, yes(edit))
-		if got := asText([]byte(outcome())); got != want {
+		if got, _ := readResult(t.Context(), "id", []byte(outcome())); got != want {
 			t.Errorf("with %s the model reads %q", edit, got)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -53,6 +54,8 @@ type link struct {
 	life context.Context
 	end  context.CancelCauseFunc
 
+	failed atomic.Bool // at the last listing
+
 	turn    chan struct{} // a lock that a context can give up on; it guards the rest
 	session *session
 	tools   []tool
@@ -85,6 +88,18 @@ func (l *link) open(ctx context.Context) (*session, []tool, error) {
 		return nil, nil, fmt.Errorf("the MCP server %q is not working: %s", l.server.Name, l.server.Access.Secrets.Redact(err.Error()))
 	}
 	return l.session, l.tools, nil
+}
+
+// A repeatedError is a failure that the last listing had too.
+type repeatedError struct{ error }
+
+// list is open for the start of a turn.
+func (l *link) list(ctx context.Context) ([]tool, error) {
+	_, tools, err := l.open(ctx)
+	if ctx.Err() == nil && l.failed.Swap(err != nil) && err != nil {
+		return nil, repeatedError{err}
+	}
+	return tools, err
 }
 
 func (l *link) refresh(ctx context.Context) (err error) {

@@ -3,14 +3,14 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"slices"
 	"strings"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentdesk/agent"
 )
 
-// This file serves the backends whose model names a tool and waits for its result as text.
+// This file serves the backends whose model names a tool and waits for its result.
 
 // Offered lists the tools that work. The user is told of a server that does not.
 func Offered(ctx context.Context, config agent.Config, client agent.Client) []agent.ToolSpec {
@@ -20,9 +20,39 @@ func Offered(ctx context.Context, config agent.Config, client agent.Client) []ag
 	specs, err := config.Tools.List(ctx)
 	if err != nil && ctx.Err() == nil {
 		config.Log.Warn("some tools are left out", "error", err)
-		client.Status("Some tools are left out: " + err.Error())
+		tellLeftOut(client, err)
 	}
 	return specs
+}
+
+// tellLeftOut leaves a note in the conversation when a server stops working. Later turns get a passing one.
+func tellLeftOut(client agent.Client, err error) {
+	failures := []error{err}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		failures = joined.Unwrap()
+	}
+	for _, failure := range failures {
+		note := "Some tools are left out: " + failure.Error()
+		if _, repeated := errors.AsType[repeatedError](failure); repeated {
+			client.Status(note)
+		} else {
+			client.Emit(agent.Event{Kind: agent.Notice, Text: note})
+		}
+	}
+}
+
+// System is a system prompt, followed by the instructions of the servers that these tools come from.
+func System(own string, specs []agent.ToolSpec) string {
+	var texts []string
+	if own != "" {
+		texts = append(texts, own)
+	}
+	for _, spec := range specs {
+		if spec.Instructions != "" && !slices.Contains(texts, spec.Instructions) {
+			texts = append(texts, spec.Instructions)
+		}
+	}
+	return strings.Join(texts, agent.Paragraph)
 }
 
 // Written makes a call of what a model wrote. One with broken arguments has failed already.
@@ -55,36 +85,27 @@ func Loop(ctx context.Context, box agent.Toolbox, replies int, reply func() (cal
 		}
 		for i, call := range calls {
 			if !call.Progress.Final() {
-				call.Progress, call.Output = run(ctx, box, call)
+				call = run(ctx, box, call)
 			}
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			record(i, agent.ToolCall{ID: call.ID, Progress: call.Progress, Output: call.Output})
+			record(i, agent.ToolCall{ID: call.ID, Progress: call.Progress, Output: call.Output, Pictures: call.Pictures})
 		}
 	}
 }
 
-func run(ctx context.Context, box agent.Toolbox, call agent.ToolCall) (agent.Progress, string) {
-	if box == nil {
-		return agent.Errored, agent.ErrNoSuchTool.Error()
+// run returns the call with its outcome.
+func run(ctx context.Context, box agent.Toolbox, call agent.ToolCall) agent.ToolCall {
+	result, err := json.RawMessage(nil), agent.ErrNoSuchTool
+	if box != nil {
+		result, err = box.Call(ctx, call)
 	}
-	result, err := box.Call(ctx, call)
 	if err != nil {
-		return agent.Errored, err.Error()
+		call.Progress, call.Output = agent.Errored, err.Error()
+		return call
 	}
-	return agent.Completed, asText(result)
-}
-
-// asText unwraps the result of an MCP tool, and one that is a string.
-func asText(result json.RawMessage) string {
-	var text string
-	if json.Unmarshal(result, &text) == nil {
-		return text
-	}
-	var reply mcp.CallToolResult
-	if ParseArguments(result)["content"] != nil && json.Unmarshal(result, &reply) == nil {
-		return resultText(&reply)
-	}
-	return string(result)
+	call.Progress = agent.Completed
+	call.Output, call.Pictures = readResult(ctx, call.ID, result)
+	return call
 }

@@ -123,15 +123,43 @@ func (s *session) explain(ctx context.Context, err error) error {
 
 func (s *session) list(ctx context.Context, prefix string) ([]tool, error) {
 	var tools []tool
+	instructions := s.instructions()
 	for t, err := range s.mcp.Tools(ctx, nil) {
 		if err != nil {
 			return nil, s.explain(ctx, err)
 		}
 		schema, _ := json.Marshal(t.InputSchema) // it came from JSON
 		name := prefix + safeName(t.Name, maxName-len(prefix))
-		tools = append(tools, tool{t.Name, agent.ToolSpec{Name: name, Description: t.Description, Schema: schema}})
+		tools = append(tools, tool{t.Name, agent.ToolSpec{Name: name, Description: t.Description, Schema: withProperties(schema), Instructions: instructions}})
 	}
 	return tools, nil
+}
+
+// withProperties gives a schema the type and the properties without which some model services refuse it.
+func withProperties(schema json.RawMessage) json.RawMessage {
+	fields := ParseArguments(schema)
+	if fields == nil {
+		fields = Arguments{}
+	}
+	if fields["type"] == nil {
+		fields["type"] = json.RawMessage(`"object"`)
+	}
+	if ParseArguments(fields["properties"]) == nil {
+		fields["properties"] = json.RawMessage("{}")
+	}
+	schema, _ = json.Marshal(fields) // it came from JSON
+	return schema
+}
+
+// maxInstructions is how many characters of a server's instructions a model is given.
+const maxInstructions = 8000
+
+func (s *session) instructions() string {
+	text := strings.TrimSpace(s.server.Access.Secrets.Redact(s.mcp.InitializeResult().Instructions))
+	if text == "" {
+		return ""
+	}
+	return fmt.Sprintf("The MCP server %q says this about its tools:\n%.*s", s.server.Name, maxInstructions, text)
 }
 
 // maxName leaves room for the prefix that agents add, within the 64 characters that models take.
@@ -190,8 +218,8 @@ func (s *session) describe(t tool, call agent.ToolCall) agent.ToolCall {
 	return described
 }
 
-// call returns the protocol's result, and its text for the transcript.
-func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (result json.RawMessage, output string, err error) {
+// call returns the protocol's result.
+func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (json.RawMessage, error) {
 	token := s.begin(call.ID)
 	defer s.finish(token)
 	params := &mcp.CallToolParams{Name: t.name, Arguments: call.Args}
@@ -204,18 +232,17 @@ func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (result
 		s.unanswered.Add(-1)
 	}
 	if ctx.Err() != nil {
-		return nil, "", context.Cause(ctx)
+		return nil, context.Cause(ctx)
 	}
 	secrets := s.server.Access.Secrets
 	if err != nil {
-		return nil, "", fmt.Errorf("the MCP server %q failed: %s", s.server.Name, secrets.Redact(s.explain(ctx, err).Error()))
+		return nil, fmt.Errorf("the MCP server %q failed: %s", s.server.Name, secrets.Redact(s.explain(ctx, err).Error()))
 	}
-	output = secrets.Redact(resultText(reply))
 	if reply.IsError {
-		return nil, "", errors.New(cmp.Or(output, "the tool failed and gave no reason"))
+		return nil, errors.New(cmp.Or(secrets.Redact(resultText(reply)), "the tool failed and gave no reason"))
 	}
-	result, err = json.Marshal(reply)
-	return redactJSON(secrets, result), output, err
+	result, err := json.Marshal(reply)
+	return redactJSON(secrets, result), err
 }
 
 // redactJSON blanks secrets inside the strings of a result, which the agent would
@@ -233,28 +260,3 @@ func redactJSON(secrets agent.Secrets, result json.RawMessage) json.RawMessage {
 }
 
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-func resultText(r *mcp.CallToolResult) string {
-	var lines []string
-	for _, content := range r.Content {
-		switch c := content.(type) {
-		case *mcp.TextContent:
-			lines = append(lines, c.Text)
-		case *mcp.ImageContent:
-			lines = append(lines, "["+c.MIMEType+"]")
-		case *mcp.AudioContent:
-			lines = append(lines, "["+c.MIMEType+"]")
-		case *mcp.ResourceLink:
-			lines = append(lines, c.URI)
-		case *mcp.EmbeddedResource:
-			if c.Resource != nil {
-				lines = append(lines, cmp.Or(c.Resource.Text, c.Resource.URI))
-			}
-		}
-	}
-	if len(lines) == 0 && r.StructuredContent != nil {
-		structured, _ := json.Marshal(r.StructuredContent) // it came from JSON
-		return string(structured)
-	}
-	return strings.Join(lines, "\n")
-}

@@ -82,6 +82,9 @@ func (r Request) Says() string {
 			says = rest
 		}
 	}
+	if says == r.Tool && r.Command != "" {
+		says = ""
+	}
 	if !strings.Contains(says, r.Reason) {
 		says = r.Reason + "\n" + says
 	}

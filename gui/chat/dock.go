@@ -1,10 +1,13 @@
 package chat
 
 import (
+	"time"
+
 	"fyne.io/fyne/v2"
 
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
+	"agentdesk/gui/pump"
 )
 
 // Dock shows a request in the composer's place, or the composer again for nil. Its draft stays as it is.
@@ -19,6 +22,7 @@ func (p *Pane) Dock(request fyne.CanvasObject) {
 	kit.SetVisible(p.composer, request == nil)
 	if kit.SetVisible(p.dock, request != nil) {
 		p.redraw()
+		p.shield.raise(p.options.Pump)
 	}
 	p.Refresh()
 	p.dock.Layout.Layout(p.dock.Objects, p.dock.Size())
@@ -47,4 +51,30 @@ func (p *Pane) undocked(waiting []approvals.Ticket) []approvals.Ticket {
 		return nil
 	}
 	return waiting
+}
+
+// A clickShield lies over the composer for a moment after a request has left. Send and Stop are where
+// Approve was, and the second half of a double click must not land on them.
+type clickShield struct {
+	kit.Panel
+	timer *time.Timer
+}
+
+func newClickShield() *clickShield {
+	s := &clickShield{}
+	s.Init(s, func(fyne.Size) {})
+	s.Hidden = true
+	return s
+}
+
+// Tapped implements fyne.Tappable.
+func (*clickShield) Tapped(*fyne.PointEvent) {}
+
+func (s *clickShield) raise(p *pump.Pump) {
+	const doubleClick = 500 * time.Millisecond
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	s.Show()
+	s.timer = time.AfterFunc(doubleClick, func() { p.Post(s.Hide) })
 }

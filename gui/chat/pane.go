@@ -84,6 +84,7 @@ type Pane struct {
 	options     Options
 	composer    *composer.Composer
 	dock        *fyne.Container // holds a request in the composer's place
+	shield      *clickShield
 	activity    *activity
 	heading     *startHeading
 	suggestions *suggestions
@@ -133,10 +134,10 @@ func New(options Options) *Pane {
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal, func(path string) { options.ShowChanges(review.AllTurns, path) }, p.ToggleActivity)
 	p.heading, p.suggestions, p.gone = newStartHeading(p.chooseProject, p.chooseAgent, p.choosePlace), newSuggestions(p), newGoneNotice(p.locateFolder)
-	p.dock = kit.Either()
+	p.dock, p.shield = kit.Either(), newClickShield()
 	p.dock.Hidden = true
 	p.wireTranscript()
-	p.Init(p, p.arrange, p.Header, p.Transcript, p.heading, p.gone.Box, p.voice, p.composer, p.dock, p.suggestions.scroll, p.activity, p.composer.List())
+	p.Init(p, p.arrange, p.Header, p.Transcript, p.heading, p.gone.Box, p.voice, p.composer, p.shield, p.dock, p.suggestions.scroll, p.activity, p.composer.List())
 	return p
 }
 
@@ -234,6 +235,7 @@ func (p *Pane) arrange(size fyne.Size) {
 			top += heights[i] + gap
 		}
 	}
+	kit.Place(p.shield, left, p.composer.Position().Y, column, p.composer.Size().Height)
 	kit.Place(p.suggestions.scroll, left, top+below, column, max(size.Height-top-2*below, 0))
 	p.composer.PlaceList(size)
 }
@@ -315,7 +317,7 @@ func (p *Pane) Update(o controller.Overview) {
 		p.loadOlder()
 	}
 	p.voice.follow(view)
-	source := p.mapper.Source(view, o.Waiting)
+	source := p.mapper.Source(view, p.undocked(o.Waiting))
 	p.Transcript.Display(p.id, source)
 	starting := source.Len() == 0 && !p.Begun()
 	moved := p.gone.set(view) || starting != p.starting

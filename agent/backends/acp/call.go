@@ -170,6 +170,9 @@ func (p *program) show(c *call, u callUpdate) {
 	e := agent.Event{Kind: agent.Tool, Tool: &shown}
 	shown.Output, e.Text = p.outputOf(c, u)
 	t.emit(e)
+	if c.claimed {
+		return // the toolbox shows its pictures
+	}
 	for _, picture := range c.newPictures(u) {
 		t.emit(agent.Event{Kind: agent.Attached, File: &picture})
 	}

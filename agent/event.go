@@ -19,25 +19,29 @@ type Kind string
 
 // The kinds of event. Request, Status and End come from the host, the others from backends.
 const (
-	Text     Kind = "text"       // Text extends the answer
-	Thinking Kind = "thinking"   // Text extends the reasoning
-	Final    Kind = "final"      // Text, unless empty, replaces the answer's text
-	Tool     Kind = "tool"       // Tool adds or updates a call, and Text extends its output
-	Plan     Kind = "plan"       // Plan replaces the plan
-	Attached Kind = "file"       // File adds a file
-	Connect  Kind = "connection" // Connection adds or updates a connection
-	Carded   Kind = "card"       // Card adds a card
-	Cited    Kind = "source"     // Source adds a citation
-	Custom   Kind = "data"       // Datum adds a value that only the agent's own apps understand
-	Notice   Kind = "notice"     // Text is a remark on the session that is no part of the answer, as on compaction
-	Unheard  Kind = "unheard"    // a part only: a spoken answer was cut here, and Text is what was not heard
-	Spent    Kind = "usage"      // Usage replaces the figures that it sets; they are the run's totals
-	Skip     Kind = "skip"       // nothing but Offset
-	Restate  Kind = "restate"    // Parts replace everything, when the events before are gone
-	Request  Kind = "request"    // Request adds a request or settles it
-	Status   Kind = "status"     // Text is a passing note on the connection; never stored
-	End      Kind = "end"        // State and Failure close the answer
+	Text       Kind = "text"       // Text extends the answer
+	Thinking   Kind = "thinking"   // Text extends the reasoning
+	Final      Kind = "final"      // Text, unless empty, replaces the answer's text
+	Tool       Kind = "tool"       // Tool adds or updates a call, and Text extends its output
+	Plan       Kind = "plan"       // Plan replaces the plan
+	Attached   Kind = "file"       // File adds a file
+	Connect    Kind = "connection" // Connection adds or updates a connection
+	Carded     Kind = "card"       // Card adds a card
+	Cited      Kind = "source"     // Source adds a citation
+	Custom     Kind = "data"       // Datum adds a value that only the agent's own apps understand
+	Notice     Kind = "notice"     // Text is a remark on the session that is no part of the answer, as on compaction
+	Summarized Kind = "summary"    // Text is what the model is sent from here on, in place of older turns
+	Unheard    Kind = "unheard"    // a part only: a spoken answer was cut here, and Text is what was not heard
+	Spent      Kind = "usage"      // Usage replaces the figures that it sets; they are the run's totals
+	Skip       Kind = "skip"       // nothing but Offset
+	Restate    Kind = "restate"    // Parts replace everything, when the events before are gone
+	Request    Kind = "request"    // Request adds a request or settles it
+	Status     Kind = "status"     // Text is a passing note on the connection; never stored
+	End        Kind = "end"        // State and Failure close the answer
 )
+
+// SummaryNote marks the place of a Summarized part.
+const SummaryNote = "Older turns were summarised to fit the model's context"
 
 // An Event is one step of an answer, the same for every protocol.
 type Event struct {

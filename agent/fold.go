@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -68,8 +67,8 @@ func (f *Fold) Apply(e Event) error {
 		f.updateTool(e)
 	case Plan:
 		f.put(Part{Kind: Plan, Plan: e.Plan, Started: e.At, Ended: e.At})
-	case Notice:
-		f.add(Part{Kind: Notice, Text: e.Text, Started: e.At, Ended: e.At})
+	case Notice, Summarized:
+		f.add(Part{Kind: e.Kind, Text: e.Text, Started: e.At, Ended: e.At})
 	case Attached, Carded, Cited, Custom:
 		if p := e.whole(); p.filled() {
 			f.add(p)
@@ -111,7 +110,7 @@ func (f *Fold) keep(opaque []byte) {
 
 func (f *Fold) sizeAfter(e Event) int {
 	switch {
-	case e.Kind == Text || e.Kind == Thinking || e.Kind == Notice:
+	case e.Kind == Text || e.Kind == Thinking || e.Kind == Notice || e.Kind == Summarized:
 		return f.size + len(e.Text)
 	case e.whole().filled():
 		return f.size + e.whole().size()
@@ -302,8 +301,7 @@ func (f *Fold) updateRequest(e Event) {
 
 func (f *Fold) updateUsage(u *Usage) {
 	if u != nil {
-		old := f.msg.Usage
-		f.msg.Usage = Usage{cmp.Or(u.InputTokens, old.InputTokens), cmp.Or(u.OutputTokens, old.OutputTokens), cmp.Or(u.CostUSD, old.CostUSD)}
+		f.msg.Usage.update(*u)
 	}
 }
 

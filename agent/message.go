@@ -6,6 +6,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -73,7 +74,7 @@ func (m Message) Check() error {
 		return errors.New("a message has no id or no role")
 	}
 	for _, p := range m.Parts {
-		if !p.filled() && !slices.Contains([]Kind{Text, Thinking, Notice, Unheard, Plan}, p.Kind) && (p.Kind != Tool || p.Tool == nil) && (p.Kind != Request || p.Request == nil) {
+		if !p.filled() && !slices.Contains([]Kind{Text, Thinking, Notice, Summarized, Unheard, Plan}, p.Kind) && (p.Kind != Tool || p.Tool == nil) && (p.Kind != Request || p.Request == nil) {
 			return fmt.Errorf("a part of the type %q lacks its content", p.Kind)
 		}
 	}
@@ -141,6 +142,10 @@ type Usage struct {
 	InputTokens  *int64   `json:"inputTokens,omitempty"`
 	OutputTokens *int64   `json:"outputTokens,omitempty"`
 	CostUSD      *float64 `json:"costUsd,omitempty"`
+	// CachedTokens is the part of InputTokens that the service read from its cache.
+	CachedTokens *int64 `json:"cachedTokens,omitempty"`
+	// Estimated says that CostUSD was worked out from list prices, and not reported by the agent.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 // Tokens is the sum of the known token counts.
@@ -153,7 +158,23 @@ func (u Usage) Tokens() (n int64, known bool) {
 
 // Plus adds up what is known of two usages.
 func (u Usage) Plus(v Usage) Usage {
-	return Usage{sum(u.InputTokens, v.InputTokens), sum(u.OutputTokens, v.OutputTokens), sum(u.CostUSD, v.CostUSD)}
+	return Usage{
+		InputTokens:  sum(u.InputTokens, v.InputTokens),
+		OutputTokens: sum(u.OutputTokens, v.OutputTokens),
+		CachedTokens: sum(u.CachedTokens, v.CachedTokens),
+		CostUSD:      sum(u.CostUSD, v.CostUSD),
+		Estimated:    u.Estimated || v.Estimated,
+	}
+}
+
+// update takes over the figures that next sets.
+func (u *Usage) update(next Usage) {
+	u.InputTokens = cmp.Or(next.InputTokens, u.InputTokens)
+	u.OutputTokens = cmp.Or(next.OutputTokens, u.OutputTokens)
+	u.CachedTokens = cmp.Or(next.CachedTokens, u.CachedTokens)
+	if next.CostUSD != nil {
+		u.CostUSD, u.Estimated = next.CostUSD, next.Estimated
+	}
 }
 
 func sum[N int64 | float64](a, b *N) *N {

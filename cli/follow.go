@@ -162,6 +162,8 @@ func (p *printer) describe(e agent.Event) string {
 	switch {
 	case e.Kind == agent.Status, e.Kind == agent.Notice:
 		return e.Text
+	case e.Kind == agent.Summarized:
+		return agent.SummaryNote + "."
 	case e.Tool != nil:
 		return p.describeCall(p.fold.Tool(e.Tool.ID))
 	case e.Kind == agent.Plan:

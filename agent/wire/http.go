@@ -19,7 +19,7 @@ import (
 
 const (
 	connectTimeout = 15 * time.Second
-	headerTimeout  = 2 * time.Minute  // a local model may load before it answers
+	headerTimeout  = 2 * time.Minute
 	idleTimeout    = 10 * time.Minute // a tool may work in silence, and streams need not send keep-alives
 	maxRedirects   = 5
 	readBuffer     = 64 << 10
@@ -51,6 +51,12 @@ func NewHTTP(target string, access agent.Access) (*HTTP, error) {
 		IdleConnTimeout:       time.Minute,
 		ReadBufferSize:        readBuffer,
 	}}, nil
+}
+
+// SetPatience sets how long the server may be silent, before its response and within it. Call it before
+// the first request.
+func (h *HTTP) SetPatience(patience time.Duration) {
+	h.transport.ResponseHeaderTimeout, h.idle = patience, patience
 }
 
 // Close ends the connections that are kept for the next request.

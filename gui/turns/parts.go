@@ -61,6 +61,9 @@ func (m *Mapper) part(p agent.Part, growing bool) (item transcript.Item, shown b
 		return unheard(p), true
 	case p.Kind == agent.Notice:
 		return transcript.Item{Kind: transcript.Fold, Icon: icons.Info, Tip: "A notice from the agent", Title: approvals.Visible(strings.TrimSpace(p.Text))}, true
+	case p.Kind == agent.Summarized:
+		return transcript.Item{Kind: transcript.Fold, Tone: transcript.Muted, Title: agent.SummaryNote,
+			Children: []transcript.Item{{Key: "text", Kind: transcript.Markdown, Text: p.Text}}}, true
 	case p.Kind == agent.Plan:
 		return plan(p.Plan), len(p.Plan) > 0
 	case p.Kind == agent.Request && p.Request.Decision != nil:

@@ -55,6 +55,8 @@ func part(p shownPart) string {
 		return "**Tool** " + plain(p.Summary) + "\n" + Fenced("json", p.Args) + Fenced("diff", p.Diff) + Fenced("", p.Output)
 	case agent.Notice:
 		return "> " + plain(p.Text)
+	case agent.Summarized:
+		return "**Summary of older turns**\n" + Fenced("", p.Text)
 	case agent.Plan:
 		var steps strings.Builder
 		steps.WriteString("**Plan**\n\n")

@@ -80,7 +80,7 @@ func TestClaudeGetsAMentionACommandAScreenshotAndAWordFile(t *testing.T) {
 	w.write("/welc")
 	w.see("somebody warmly")
 	w.press("Tab")
-	w.send("Ada")
+	w.send("@billing/ warmly") // a command must be run also when files go with it
 	answered(1)
 
 	var screenshot bytes.Buffer
@@ -99,7 +99,7 @@ func TestClaudeGetsAMentionACommandAScreenshotAndAWordFile(t *testing.T) {
 	answered(2)
 
 	for what, want := range map[string]string{
-		"command":    "Greet Ada from the command's file.",
+		"command":    "Greet @billing/ warmly from the command's file.",
 		"mention":    "/shop/billing/invoice.go",
 		"screenshot": `"media_type":"image/png"`,
 		"Word file":  "Payment is due in thirty days.",

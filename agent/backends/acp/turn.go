@@ -67,6 +67,9 @@ func (p *program) prompt(ctx context.Context, asked agent.Turn, emit func(agent.
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}
+	if p.dialect.commandsLast && strings.HasPrefix(asked.Prompt, "/") {
+		blocks = append(blocks[1:], blocks[0])
+	}
 	t, session := p.begin(asked.Prompt, emit)
 	var result outcome
 	reply := p.request(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: session, Prompt: blocks}, func(m message) {

@@ -56,6 +56,7 @@ type Options struct {
 	OldStyle   bool   // it offers modes and models in their older form, not as configuration options
 	Login      Login
 	Steers     bool // it takes a prompt during "heed"
+	Commands   bool // it offers the command "review" in a new session
 	CannotLoad bool
 	Replay     Replay // when it replays a session that it loads
 	// Folder holds the sessions. Target fills it in if it is empty.

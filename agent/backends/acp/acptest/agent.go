@@ -96,6 +96,10 @@ func (a *scripted) answer(m message) {
 		a.session, a.servers, a.meta = rand.Text(), p.MCPServers, p.Meta
 		_ = os.WriteFile(filepath.Join(a.Folder, a.session+".cwd"), []byte(p.Cwd), 0o600)
 		a.reply(m, a.description())
+		if a.Commands {
+			review := object{"name": "review", "description": "Read the changes", "input": object{"hint": "branch"}}
+			a.write(Update(encode(object{"sessionUpdate": "available_commands_update", "availableCommands": []object{review}})))
+		}
 	case "session/load":
 		a.session, a.servers, a.meta = p.SessionID, p.MCPServers, p.Meta
 		if a.history() == "" {

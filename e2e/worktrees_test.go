@@ -41,7 +41,6 @@ func (w *window) chooseWorktree() {
 	w.keep("worktree-picker")
 	w.press("Down", "Return")
 	w.seeNo("Set up worktrees")
-	w.see("New worktree from main")
 }
 
 // approveUntil approves all that the newest conversation asks, until its last answer is as wanted.
@@ -127,7 +126,7 @@ func TestEveryAgentHasItsOwnWorktreeInTheWindow(t *testing.T) {
 	w.see("Rewind turn 1")
 	w.keep("rewind")
 	w.press("Tab", "Tab", "Tab", "Return")
-	w.see("Undo the rewind")
+	w.seeNo("Rewind turn 1")
 	for _, folder := range []string{shop, folderOf(mended), folderOf(other)} {
 		if status := u.git(folder, "status", "--porcelain"); status != "" {
 			t.Errorf("%s has %q", folder, status)

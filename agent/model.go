@@ -1,6 +1,12 @@
 package agent
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // ModelFacts is what is known of a model. A zero field means that nobody has said.
 type ModelFacts struct {
@@ -42,3 +48,71 @@ const (
 	InstructionsChoice = "instructions" // added after the agent's system prompt
 	TemperatureChoice  = "temperature"  // a decimal number
 )
+
+// MaxInstructions is the size of the longest instructions that a conversation can have.
+const MaxInstructions = 64 << 10
+
+// CheckChosen refuses a value that one of those settings cannot have.
+func CheckChosen(choice, value string) error {
+	switch {
+	case choice == InstructionsChoice && len(value) > MaxInstructions:
+		return fmt.Errorf("the instructions are longer than the limit of %d KiB", MaxInstructions>>10)
+	case choice == TemperatureChoice && value != "":
+		if t, err := strconv.ParseFloat(value, 64); err != nil || !(t >= 0 && t <= 2) {
+			return fmt.Errorf("the temperature must be a number from 0 to 2, such as 0.7, and not %q", value)
+		}
+	}
+	return nil
+}
+
+// A Model is one that an agent has offered.
+type Model struct {
+	Agent string `json:"agent"`
+	ChoiceValue
+	Recent bool `json:"recent,omitempty"` // it is among the last few that were used
+}
+
+// Choice finds one of the offer's choices.
+func (o Offer) Choice(id string) (Choice, bool) {
+	i := slices.IndexFunc(o.Choices, func(c Choice) bool { return c.ID == id })
+	if i < 0 {
+		return Choice{}, false
+	}
+	return o.Choices[i], true
+}
+
+// String words the facts for a list: "262K · tools · pictures · $2 in, $10 out".
+func (f ModelFacts) String() string {
+	var words []string
+	if f.Context > 0 {
+		words = append(words, shortCount(f.Context))
+	}
+	if f.Tools {
+		words = append(words, "tools")
+	}
+	if f.Pictures {
+		words = append(words, "pictures")
+	}
+	switch p := f.Price; {
+	case f.Local:
+		words = append(words, "on this machine")
+	case p == nil:
+	case p.Input+p.Output == 0:
+		words = append(words, "free")
+	default:
+		words = append(words, shortDollars(p.Input)+" in, "+shortDollars(p.Output)+" out")
+	}
+	return strings.Join(words, " · ")
+}
+
+func shortCount(n int64) string {
+	switch {
+	case n >= 1e6:
+		return strconv.FormatFloat(float64(n/1e5)/10, 'f', -1, 64) + "M"
+	case n >= 1e3:
+		return strconv.FormatInt(n/1e3, 10) + "K"
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+func shortDollars(usd float64) string { return strings.TrimSuffix(Dollars(usd), ".00") }

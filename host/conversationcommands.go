@@ -27,6 +27,9 @@ func (s conversationCommands) register(conn *link.Conn) {
 	conn.Handle(s.trash)
 	conn.HandleGet(s.showVersion)
 	conn.Handle(func(_ context.Context, c controller.Choose) error {
+		if err := agent.CheckChosen(c.Choice, c.Value); err != nil {
+			return err
+		}
 		return store.Choose(c.Conversation, c.Choice, c.Value)
 	})
 	conn.Handle(func(_ context.Context, c controller.SetPinned) error {

@@ -12,10 +12,13 @@ import (
 // Offer implements agent.Client.
 func (b *openBackend) Offer(offer agent.Offer) {
 	c := b.conv
-	if r := c.liveRun(); r != nil && !b.passing {
+	r := c.liveRun()
+	answering := r != nil && !b.passing
+	if answering {
 		r.setModel(modelLabel(offer, ""))
 	}
-	if err := c.storeOffer(offer); !errors.Is(err, agent.ErrNotFound) { // an agent can be consulted with no conversation
+	c.host.report(b.cacheModels(offer, answering))
+	if err := b.storeOffer(offer); !errors.Is(err, agent.ErrNotFound) { // an agent can be consulted with no conversation
 		c.host.report(err)
 	}
 }
@@ -26,11 +29,18 @@ func (b *openBackend) Choose(choice, value string) {
 }
 
 // storeOffer keeps the title and the context that a program which has just started does not know.
-func (c *conversation) storeOffer(offer agent.Offer) error {
+func (b *openBackend) storeOffer(offer agent.Offer) error {
+	c := b.conv
 	store := c.host.store
 	conv, err := store.Conversation(c.id)
 	if err != nil {
 		return err
+	}
+	if b.launch.Abilities.Models {
+		if b.passing && b.agent != conv.Agent { // it has moved since the question was put
+			return nil
+		}
+		offer = withOwnModel(offer, conv.Chosen[agent.ModelChoice])
 	}
 	offer.Title, offer.Context = cmp.Or(offer.Title, conv.Offer.Title), cmp.Or(offer.Context, conv.Offer.Context)
 	if reflect.DeepEqual(offer, conv.Offer) {

@@ -37,6 +37,7 @@ func newSession(h *Host, stream io.ReadWriteCloser) *session {
 	requestCommands{s}.register(s.conn)
 	ruleCommands{s}.register(s.conn)
 	agentCommands{s}.register(s.conn)
+	modelCommands{s}.register(s.conn)
 	programCommands{s}.register(s.conn)
 	promptCommands{s}.register(s.conn)
 	reviewCommands{s}.register(s.conn)

@@ -148,6 +148,8 @@ func (s *Store) Choose(id, choice, value string) error {
 func (s *Store) RenameAgent(from, to string) error {
 	return s.writeRules("rename the agent", func(tx *sql.Tx) error {
 		_, err := tx.Exec(`UPDATE conversations SET agent = ?1 WHERE agent = ?2;
+			UPDATE OR REPLACE models SET agent = ?1 WHERE agent = ?2;
+			UPDATE OR REPLACE recent_models SET agent = ?1 WHERE agent = ?2;
 			UPDATE rules SET body = json_set(body, '$.agentName', ?1, '$.agent', ?1 || substr(body ->> 'agent', length(?2) + 1))
 			  WHERE body ->> 'agentName' = ?2`, to, from)
 		return err

@@ -17,3 +17,16 @@ CREATE TABLE pending (
   worktree     TEXT NOT NULL DEFAULT 'null',
   comments     TEXT NOT NULL DEFAULT '[]'
 );
+
+-- The models that each agent last offered, and the few that were last used. Both fill again by themselves.
+CREATE TABLE models (agent TEXT PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE recent_models (
+  place INTEGER PRIMARY KEY,
+  agent TEXT NOT NULL,
+  model TEXT NOT NULL,
+  UNIQUE (agent, model)
+);
+
+-- The runs whose cost was worked out from their tokens. As a column of runs it would keep salvage
+-- from recognising older rows.
+CREATE TABLE estimates (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE);

@@ -20,17 +20,17 @@ func (p *Pane) tools() (tools []composer.Tool) {
 	if mode := p.modeTool(); mode.Label != "" {
 		tools = append(tools, mode)
 	}
+	if p.view.Abilities.Models {
+		return append(tools, p.modelTool(), p.instructionsTool())
+	}
 	for _, choice := range conv.Offer.Choices {
-		value := labelOf(choice, p.current(choice))
-		tool := composer.Tool{Label: turns.Gist(value), Tip: turns.Gist(choice.Label + ": " + value),
-			Do: func(button fyne.CanvasObject) { p.choose(button, choice) }}
 		switch choice.ID {
 		case modeChoice:
 		case agent.ModelChoice:
-			tools = append(tools, tool)
+			tools = append(tools, p.modelTool())
 		default:
-			tool.Label = tool.Tip
-			tools = append(tools, tool)
+			label := turns.Gist(choice.Label + ": " + labelOf(choice, p.current(choice)))
+			tools = append(tools, composer.Tool{Label: label, Tip: label, Do: func(button fyne.CanvasObject) { p.choose(button, choice) }})
 		}
 	}
 	if len(tools) > 0 || !p.view.Abilities.Offers || p.Begun() {
@@ -59,13 +59,13 @@ func (p *Pane) current(choice agent.Choice) string {
 
 // chooseModel is for choices that have just arrived.
 func (p *Pane) chooseModel() {
-	choices := p.view.Conversation.Offer.Choices
-	i := slices.IndexFunc(choices, func(c agent.Choice) bool { return c.ID == agent.ModelChoice })
+	offer := p.view.Conversation.Offer
+	_, hasModels := offer.Choice(agent.ModelChoice)
 	switch {
-	case len(choices) == 0:
+	case len(offer.Choices) == 0:
 		p.options.Notify("This agent offers no modes or models.")
-	case i >= 0 && p.Visible() && p.options.Canvas.Overlays().Top() == nil:
-		p.choose(p.composer, choices[i])
+	case hasModels && p.Visible() && p.options.Canvas.Overlays().Top() == nil:
+		p.pickModel(p.composer, "")
 	}
 }
 

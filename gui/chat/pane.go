@@ -17,6 +17,7 @@ import (
 	"agentdesk/gui/files"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
+	"agentdesk/gui/models"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/review"
 	"agentdesk/gui/transcript"
@@ -93,6 +94,7 @@ type Pane struct {
 	changes     *kit.Chip
 	mapper      turns.Mapper
 	voice       *voiceBar
+	models      *models.Picker
 	attached    map[string][]*attachment // by conversation
 	thumbnails  map[string]image.Image   // by blob; nil while one is made, and for what is no picture
 
@@ -115,6 +117,7 @@ func New(options Options) *Pane {
 		attached: map[string][]*attachment{}, thumbnails: map[string]image.Image{},
 		assist: assist{files: &projectFiles{}, commands: &listedCommands{}}}
 	p.voice = newVoiceBar(p)
+	p.models = models.NewPicker(options.Controller, options.Pump)
 	p.more = kit.NewIconButton(icons.Ellipsis, "Menus", options.ShowMenus)
 	p.panel = kit.NewIconButton(icons.Panel, "Show or hide Activity", p.ToggleActivity)
 	p.changes = kit.NewChip("", "Changes", func() { options.ShowChanges(review.AllTurns, "") })

@@ -39,10 +39,10 @@ func (q *inquiry) abandon() {
 	q.afterOffer = nil
 }
 
-// Consult has a program fill the start screen with its choices and its sessions.
+// Consult has a program or a model service fill the start screen with its choices and its sessions.
 func (p *Pane) Consult() {
 	p.redraw()
-	if !p.loaded || p.Begun() || !p.view.Program {
+	if !p.loaded || p.Begun() || !p.view.Program && !p.view.Abilities.Models {
 		return
 	}
 	if p.view.Abilities.Offers && !p.inquiry.offer.asked && !p.inquiry.warmed {

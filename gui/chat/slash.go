@@ -165,6 +165,10 @@ func (p *Pane) ownCommands() []slashCommand {
 
 // setModel opens the list of models, unless name picks one.
 func (p *Pane) setModel(name string) error {
+	if p.view.Abilities.Models {
+		p.findModel(name)
+		return nil
+	}
 	choices := p.view.Conversation.Offer.Choices
 	i := slices.IndexFunc(choices, func(c agent.Choice) bool { return c.ID == agent.ModelChoice })
 	if i < 0 {
@@ -182,7 +186,7 @@ func (p *Pane) setModel(name string) error {
 	}
 	choice := choices[i]
 	if name == "" {
-		p.choose(p.composer, choice)
+		p.pickModel(p.composer, "")
 		return nil
 	}
 	choice.Values = matchingModels(choice.Values, name)

@@ -35,7 +35,7 @@ type Button struct {
 	Icon     icons.Icon // before the text
 	Tip      string
 	Arrow    bool // shows that it opens a menu
-	Compact  bool // makes one with an Arrow as small as a row needs
+	Compact  bool // makes an Outlined or a Primary one as small as a row needs
 	Chosen   bool // drawn as the current one of a set
 	// Deliberate makes Space and Enter do nothing, for what a stray key must never do.
 	Deliberate bool
@@ -138,6 +138,9 @@ func (b *Button) style() (style Style, padding fyne.Size) {
 		if b.Arrow {
 			return Style{}, fyne.NewSize(12, 7)
 		}
+	}
+	if b.Compact {
+		return Style{Size: look.SmallSize, Bold: b.Kind != Outlined, Align: fyne.TextAlignCenter}, fyne.NewSize(10, 5)
 	}
 	return Style{Bold: b.Kind != Outlined, Align: fyne.TextAlignCenter}, fyne.NewSize(15, 7)
 }

@@ -21,6 +21,8 @@ type Pick struct {
 	Hint   string // muted, at the right end
 	Chosen bool
 	Do     func()
+	// Reached, if set, runs when the pick becomes the one that Enter would take.
+	Reached func()
 }
 
 // A picker is a list that typing narrows. It costs only the lines in sight.
@@ -33,6 +35,7 @@ type picker struct {
 	all     []Pick
 	matches []Pick
 	current int
+	moved   bool // by a key
 }
 
 // ShowPicker opens a list under an object that is on screen. A long one has a field to search it.
@@ -48,8 +51,12 @@ func ShowPicker(under fyne.CanvasObject, placeholder string, picks []Pick) *Moda
 	}
 	p := newPicker(canvasOf(under), min(width, widest), min(len(picks), few+1), placeholder, picks)
 	p.search.Hidden = !searchable
-	p.modal.anchor, p.modal.card.Radius = &anchor{fyne.CurrentApp().Driver().AbsolutePositionForObject(under), under.Size()}, 10
+	p.anchorTo(under)
 	return p.open()
+}
+
+func (p *picker) anchorTo(under fyne.CanvasObject) {
+	p.modal.anchor, p.modal.card.Radius = &anchor{fyne.CurrentApp().Driver().AbsolutePositionForObject(under), under.Size()}, 10
 }
 
 // ShowPalette opens a list with a search field in the middle of the window.
@@ -58,7 +65,7 @@ func ShowPalette(c fyne.Canvas, placeholder string, picks []Pick) *Modal {
 	return newPicker(c, width, lines, placeholder, picks).open()
 }
 
-func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, picks []Pick) *picker {
+func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, picks []Pick, below ...fyne.CanvasObject) *picker {
 	p := &picker{all: picks, search: NewSearchField(placeholder), none: NewLabel("Nothing matches.", Style{Tone: Muted, Align: fyne.TextAlignCenter})}
 	p.rows = Cells[*pickRow]{
 		Frame: func(i int, width float32) Frame { return Frame{0, float32(i) * pickHeight, width, pickHeight} },
@@ -73,7 +80,7 @@ func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, pick
 		}
 		return float32(max(1, min(lines, len(p.matches)))) * pickHeight
 	})
-	p.modal = NewBareModal(c, width, Inset(6, 6, 6, 6, FlexColumn(6, body, p.search, body)))
+	p.modal = NewBareModal(c, width, Inset(6, 6, 6, 6, FlexColumn(6, body, append([]fyne.CanvasObject{p.search, body}, below...)...)))
 	p.modal.Passing = true
 	p.modal.OnKey = func(key *fyne.KeyEvent) { p.typedKey(key) }
 	return p
@@ -94,8 +101,12 @@ func (p *picker) narrow(typed string) {
 	var leading, others []Pick
 	query, blank := words.Parse(typed), strings.TrimSpace(typed) == ""
 	for _, pick := range p.all {
+		if blank {
+			leading = append(leading, pick)
+			continue
+		}
 		switch from, _, found := query.Match(pick.Label + " " + pick.Detail); {
-		case blank || found && from == 0:
+		case found && from == 0:
 			leading = append(leading, pick)
 		case found:
 			others = append(others, pick)
@@ -117,6 +128,9 @@ func (p *picker) moveTo(i int) {
 	p.current = max(0, min(i, len(p.matches)-1))
 	p.list.Reload()
 	p.list.Reveal(p.rows.Frame(p.current, 0))
+	if len(p.matches) > 0 && p.matches[p.current].Reached != nil {
+		p.matches[p.current].Reached()
+	}
 }
 
 func (p *picker) typedKey(key *fyne.KeyEvent) bool {
@@ -126,6 +140,7 @@ func (p *picker) typedKey(key *fyne.KeyEvent) bool {
 	}
 	step := Step(key.Name)
 	if step != 0 {
+		p.moved = true
 		p.moveTo(p.current + step)
 	}
 	return step != 0

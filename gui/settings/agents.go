@@ -105,7 +105,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	a.inPrice, a.outPrice = amountEntry(was.InputPrice, "Input"), amountEntry(was.OutputPrice, "Output")
 
 	a.fields.Objects = []fyne.CanvasObject{
-		a.offerFound(),
+		a.offerServices(), a.offerFound(), a.byHand(),
 		kit.Halves(12, kit.NewField("Kind", a.kind.Button, "").Container, kit.NewField("Name", a.name, "").Container),
 		a.targetField,
 	}
@@ -115,7 +115,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	a.fields.Objects = append(a.fields.Objects, a.access.remote, a.access.local, a.tools.view,
 		kit.Halves(12,
 			kit.NewField("A run when the window closes", a.policy.Button, "").Container,
-			kit.NewField("Dollars for a million tokens", kit.Halves(6, a.inPrice, a.outPrice), "For an agent that reports no cost itself.").Container))
+			kit.NewField("Dollars for a million tokens", kit.Halves(6, a.inPrice, a.outPrice), "For an agent that reports no cost. They take the place of the catalogue’s prices.").Container))
 	a.switchKind()
 	a.modal.Open()
 	d.canvas().Focus(a.target)
@@ -137,10 +137,16 @@ func (a *agentForm) offerFound() *fyne.Container {
 			_, target, _ := strings.Cut(p.Address, ":")
 			view.Objects = append(view.Objects, card(strong(p.Name), []*kit.Text{small(target)}, kit.NewButton("Use "+p.Name, kit.Outlined, func() { a.saveAs(p) })))
 		}
-		view.Objects = append(view.Objects, kit.Inset(10, 0, 0, 0, kit.NewLabel("Or set one up", kit.Style{Size: 13, Bold: true})))
 		a.modal.Fit()
 	})
 	return view
+}
+
+// byHand parts what is offered from the fields below it.
+func (a *agentForm) byHand() fyne.CanvasObject {
+	heading := kit.Inset(6, 0, 0, 0, kit.NewLabel("Or set up any agent", kit.Heading()))
+	heading.Hidden = a.was.Name != ""
+	return heading
 }
 
 func (a *agentForm) indexOf(kind string) int {
@@ -241,11 +247,4 @@ func (a *agentForm) submit() {
 	a.saveAs(p)
 }
 
-func (a *agentForm) saveAs(p agent.Profile) {
-	d := a.dialog
-	a.store(func(ctx context.Context) error { return d.opts.Editor.SaveAgent(ctx, a.was.Name, p) }, func() {
-		if a.was.Name == "" {
-			d.opts.Added(p.Name)
-		}
-	})
-}
+func (a *agentForm) saveAs(p agent.Profile) { a.saveAgent(a.was.Name, p, func() {}) }

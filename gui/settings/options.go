@@ -33,7 +33,7 @@ func (a *agentForm) newOptions() []option {
 			a.complain(err)
 		})
 	})
-	model := kit.NewEntry("The first that the server lists")
+	model := kit.NewEntry("The service’s usual one, or the first that can chat")
 	voice, transcriber := kit.NewEntry("The server’s default"), kit.NewEntry("gpt-transcribe")
 	return []option{
 		a.text(agent.SetFolder, "Working folder", folder, kit.Buttons(folder, browse), func(p *agent.Profile) *string { return &p.Folder }),

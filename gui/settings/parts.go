@@ -75,6 +75,11 @@ func tell(status *kit.Text, well string, err error) {
 
 // try runs a connection test, and shows how it goes in status.
 func (d *Dialog) try(status *kit.Text, fit func(), test func(context.Context) (string, error)) (cancel func()) {
+	return d.tryThen(status, fit, test, func(error) {})
+}
+
+// tryThen is try, and passes on the outcome unless it was cancelled.
+func (d *Dialog) tryThen(status *kit.Text, fit func(), test func(context.Context) (string, error), then func(error)) (cancel func()) {
 	var found string
 	cancelled := false
 	status.Set("Testing…", kit.Muted)
@@ -89,6 +94,7 @@ func (d *Dialog) try(status *kit.Text, fit func(), test func(context.Context) (s
 	}, func(err error) {
 		if !cancelled {
 			tell(status, found, err)
+			then(err)
 			fit()
 		}
 	})
@@ -126,18 +132,24 @@ func (f *form) complain(err error) {
 	f.modal.Fit()
 }
 
-func (f *form) test(test func(context.Context) (string, error)) {
+func (f *form) test(test func(context.Context) (string, error)) { f.testThen(test, func(error) {}) }
+
+func (f *form) testThen(test func(context.Context) (string, error), then func(error)) {
 	f.stopTest()
-	f.stopTest = f.dialog.try(f.status, f.modal.Fit, test)
+	f.stopTest = f.dialog.tryThen(f.status, f.modal.Fit, test, then)
 }
 
 // store saves what the form holds. The form stays, as it was filled in, if that fails.
 func (f *form) store(save func(context.Context) error, saved func()) {
+	f.storeOr(save, saved, f.complain)
+}
+
+func (f *form) storeOr(save func(context.Context) error, saved func(), failed func(error)) {
 	f.save.Disable()
 	f.dialog.change(save, func(err error) {
 		f.save.Enable()
 		if err != nil {
-			f.complain(err)
+			failed(err)
 			return
 		}
 		f.modal.Close()

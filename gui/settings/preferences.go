@@ -46,8 +46,8 @@ func (d *Dialog) budgetsPage() page {
 			narrowField("For one run", run, ""),
 			narrowField("For one day", day, forDay),
 			leftward(kit.NewButton("Save", kit.Primary, save)),
-			small("A budget counts only what is known: the cost that an agent reports, or its tokens at the prices in its form. "+
-				"An agent that reports at the end of a run can overshoot. Where a protocol has no way to stop a run, "+
+			small("A budget counts only what is known: the cost that an agent reports, or an estimate from its tokens, "+
+				"at the prices in its form or else the catalogue’s. An agent that reports at the end of a run can overshoot. Where a protocol has no way to stop a run, "+
 				"AgentDesk hangs up, and the server may go on spending."),
 		),
 	}
@@ -77,6 +77,8 @@ func (d *Dialog) windowPage() page {
 		kit.Column(0,
 			d.check("Only Ctrl+Enter sends; Enter starts a new line", d.saved.CtrlEnterSends, func(s *settings.Settings, on bool) { s.CtrlEnterSends = on }),
 			d.check("Stay in the system tray when the window is closed", d.saved.Tray, func(s *settings.Settings, on bool) { s.Tray = on })),
+		kit.NewField("", d.check("Have a model give each new chat a title", !d.saved.NoTitles, func(s *settings.Settings, on bool) { s.NoTitles = !on }),
+			"One short request to the chat’s own model service, which counts in its cost.").Container,
 	)}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent/catalog"
 	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -30,8 +31,9 @@ type Options struct {
 
 // A Dialog shows the settings. It belongs to the UI thread.
 type Dialog struct {
-	opts    Options
-	chooser *files.Chooser
+	opts     Options
+	chooser  *files.Chooser
+	services []catalog.Service
 
 	saved   settings.Settings
 	mistake error // why the settings file cannot be read
@@ -73,7 +75,8 @@ func tabs() []tab {
 
 // New returns a dialog that is not yet open.
 func New(o Options) *Dialog {
-	d := &Dialog{opts: o, chooser: files.New(o.Window, o.Pump), page: kit.Either(), status: kit.NewText("", kit.Style{})}
+	d := &Dialog{opts: o, chooser: files.New(o.Window, o.Pump), services: catalog.Services(),
+		page: kit.Either(), status: kit.NewText("", kit.Style{})}
 	d.status.MaxLines = 4
 	list := kit.Column(2, kit.Inset(4, 10, 10, 10, kit.NewLabel("Settings", kit.Heading())))
 	for i, t := range tabs() {

@@ -166,6 +166,7 @@ func TestAFailedSaveLosesNothing(t *testing.T) {
 	b.Click("Add API key")
 	b.Type("dummy-token")
 	b.Click("Save")
+	b.Click("Back")
 	b.See("name an environment variable")
 	b.Click("Secret", "Variable")
 	if strings.Contains(b.Text(), "dummy-token") {

@@ -10,6 +10,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/gui/kit"
+	"agentdesk/storage/secrets"
 )
 
 // The places that a value can come from, in the order of their menu.
@@ -92,7 +93,11 @@ func (l *valueList) add(v agent.Value, source int) *valueRow {
 
 func (r *valueRow) dress() {
 	hint := [...]string{"Value", "Goes to the system keyring", "NAME, or Bearer ${NAME}"}[r.source.Index]
-	if r.text.Password = r.source.Index == inKeyring; r.text.Password && r.was.Keyring != "" {
+	r.text.Password = r.source.Index == inKeyring
+	switch {
+	case r.text.Password && secrets.InMemory(r.was.Keyring):
+		hint = "In memory; paste it again after a restart"
+	case r.text.Password && r.was.Keyring != "":
 		hint = "Unchanged, in the keyring"
 	}
 	r.text.SetPlaceHolder(hint)

@@ -18,6 +18,15 @@ import (
 
 const keyringService = "AgentDesk"
 
+// ErrNoKeyring is wrapped by the error of a Save that fails.
+var ErrNoKeyring = errors.New("the system keyring cannot be used")
+
+// MemoryPrefix starts the account of a secret that the user has chosen to have held in memory only.
+const MemoryPrefix = "in memory: "
+
+// InMemory reports whether an account is such a one.
+func InMemory(account string) bool { return strings.HasPrefix(account, MemoryPrefix) }
+
 // A Keyring fills in secrets from the system keyring and the environment. Its zero value is ready.
 type Keyring struct {
 	// held has the secrets of this launch, so that a machine with no keyring can use them too.
@@ -27,16 +36,24 @@ type Keyring struct {
 // Hold keeps a secret in memory only.
 func (k *Keyring) Hold(account, secret string) { k.held.Store(account, secret) }
 
-// Save puts a secret in the system keyring.
-func (*Keyring) Save(account, secret string) error {
+// Save puts a secret in the system keyring, unless its account is InMemory.
+func (k *Keyring) Save(account, secret string) error {
+	if InMemory(account) {
+		k.Hold(account, secret)
+		return nil
+	}
 	if err := keyring.Set(keyringService, account, secret); err != nil {
-		return fmt.Errorf("the system keyring cannot be used, so name an environment variable for the secret instead (%w)", err)
+		return fmt.Errorf("%w, so name an environment variable for the secret instead (%w)", ErrNoKeyring, err)
 	}
 	return nil
 }
 
-// Delete removes a secret from the system keyring.
-func (*Keyring) Delete(account string) error {
+// Delete undoes Save.
+func (k *Keyring) Delete(account string) error {
+	if InMemory(account) {
+		k.held.Delete(account)
+		return nil
+	}
 	if err := keyring.Delete(keyringService, account); err != nil && !errors.Is(err, keyring.ErrNotFound) {
 		return fmt.Errorf("remove a secret from the keyring: %w", err)
 	}
@@ -57,6 +74,10 @@ func (k *Keyring) lookUp(v agent.Value) (string, error) {
 	}
 	if secret, ok := k.held.Load(v.Keyring); ok {
 		return secret.(string), nil
+	}
+	if InMemory(v.Keyring) {
+		return "", agent.Failf(agent.Setup, "The key for %s was held only in the memory of the window where it was pasted. "+
+			"Paste it again in the agent's settings or, to keep it, name an environment variable there.", v.Name)
 	}
 	secret, err := keyring.Get(keyringService, v.Keyring)
 	if err != nil {

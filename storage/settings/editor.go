@@ -22,6 +22,14 @@ import (
 type Editor struct {
 	*Launcher
 	Controller *controller.Controller
+
+	accountPrefix string
+}
+
+// InMemory returns an editor that holds new secrets in this process's memory, for a machine with no keyring.
+func (e Editor) InMemory() Editor {
+	e.accountPrefix = secrets.MemoryPrefix
+	return e
 }
 
 // Update is File.Update, and moves new secrets to the keyring. Those that are no longer named are removed from it.
@@ -34,7 +42,7 @@ func (e Editor) Update(change func(*Settings) error) error {
 		}
 		for _, v := range s.values() {
 			if v.Secret != "" {
-				v.Keyring, v.Variable = v.Name+" "+rand.Text(), ""
+				v.Keyring, v.Variable = e.accountPrefix+v.Name+" "+rand.Text(), ""
 				if err := e.keyring.Save(v.Keyring, v.Secret); err != nil {
 					return err
 				}

@@ -24,6 +24,8 @@ type File struct {
 	URL string `json:"url,omitempty"`
 	// Link is the file: URI of a file that was mentioned. An agent that reads files itself gets it in place of Data.
 	Link string `json:"link,omitempty"`
+	// Call is the ID of the call of a tool on the user's side that returned the file.
+	Call string `json:"call,omitempty"`
 }
 
 // IsImage reports whether the file is a picture of a kind that models take.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
@@ -43,7 +44,7 @@ func (a *app) readPrompt(ctx context.Context) (string, error) {
 	if !isText {
 		return "", errors.New("standard input is not text; give a document or a picture with --attach")
 	}
-	return text, nil
+	return strings.TrimRight(text, "\n"), nil
 }
 
 // readAttachments reads the files for a prompt. On a terminal it counts their pages meanwhile.

@@ -19,8 +19,8 @@ import (
 // takes too much time or memory, costs only that process, and all its memory goes back when it ends.
 const childFlag = "--read-document"
 
-// The child takes over here and not in main. So it skips most of the program's start-up, and any program
-// that imports this package can read documents, tests included.
+// The child takes over here and not in main. So any program that imports this package can read documents,
+// and a test needs no TestMain for it.
 func init() {
 	if len(os.Args) == 2 && os.Args[1] == childFlag {
 		os.Exit(runChild(os.Stdin, os.Stdout))
@@ -155,6 +155,7 @@ func runChild(in io.Reader, out io.Writer) (status int) {
 // enforces works on all three platforms.
 func enforce(l limits) {
 	debug.SetMemoryLimit(l.Memory * 3 / 4) // so that garbage does not count
+	debug.SetGCPercent(400)                // the process is short-lived, so speed matters more
 	time.AfterFunc(l.Time, func() { os.Exit(exitTime) })
 	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	for range time.Tick(5 * time.Millisecond) {

@@ -36,7 +36,10 @@ func fitPicture(data []byte) (content, error) {
 	if err != nil {
 		return content{}, damaged(err)
 	}
-	if max(config.Width, config.Height) > maxSide {
+	switch longest := max(config.Width, config.Height); {
+	case longest > 2*maxSide: // the quickest filter is as good here
+		picture = imaging.Fit(picture, maxSide, maxSide, imaging.Box)
+	case longest > maxSide:
 		picture = imaging.Fit(picture, maxSide, maxSide, imaging.CatmullRom)
 	}
 	picture = onWhite(picture)

@@ -61,7 +61,7 @@ type span struct {
 }
 
 func newPainter(f *File) *painter {
-	return &painter{file: f, state: state{transform: identity, scale: 1}, text: identity, line: identity}
+	return &painter{file: f, state: state{transform: identity, scale: 1}, text: identity, line: identity, glyphs: f.glyphs[:0]}
 }
 
 // isPicture reports whether what the page shows is not in its text. A scan may have a line stamped on it.

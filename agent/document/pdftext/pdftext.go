@@ -1,8 +1,10 @@
 // Package pdftext finds the text and the tables on the pages of a PDF.
 //
-// The Go libraries for this either load large tables as the program starts, or take seconds over a long file
-// and lose the spaces between words. A hostile file can still take much time or memory, which the caller
-// must limit.
+// No library fits. PDFium in WebAssembly takes seconds to compile before it reads anything. pdfcpu extracts no
+// text, and builds tables as the program starts. ledongthuc/pdf is slow on files with packed objects, and cannot
+// open some that are encrypted without a password.
+//
+// A hostile file can take much time or memory, which the caller must limit.
 package pdftext
 
 import (
@@ -34,6 +36,7 @@ type File struct {
 	objects map[int]value
 	pages   []pageObject
 	fonts   map[*value]*font // by the first item of their dictionaries
+	glyphs  []glyph          // of the last page, whose room the next one takes
 	left    int64            // of Limits.Unpacked
 	garbled bool             // a stream of the page that is being read could not be unpacked
 }
@@ -97,6 +100,7 @@ func (f *File) Page(i int) (Page, error) {
 	f.garbled = false
 	p := newPainter(f)
 	p.run(f.unpack(object.dict.key("Contents")), object.resources, 0)
+	f.glyphs = p.glyphs
 	unknown := 0
 	for _, g := range p.glyphs {
 		if g.text == unknownText {

@@ -118,7 +118,10 @@ func (s *scanner) skip(n int) { s.rest = s.rest[min(n, len(s.rest)):] }
 
 // take skips prefix, and reports whether it was there.
 func (s *scanner) take(prefix string) (found bool) {
-	s.rest, found = bytes.CutPrefix(s.rest, []byte(prefix))
+	found = len(s.rest) >= len(prefix) && string(s.rest[:len(prefix)]) == prefix
+	if found {
+		s.skip(len(prefix))
+	}
 	return found
 }
 
@@ -200,8 +203,11 @@ func (s *scanner) skipImage() {
 }
 
 func unhex(digits []byte) string {
-	digits = append(bytes.Join(bytes.Fields(digits), nil), '0') // an odd digit counts as if a zero followed
-	decoded, _ := hex.AppendDecode(nil, digits[:len(digits)&^1])
+	decoded, err := hex.AppendDecode(make([]byte, 0, 16), digits)
+	if err != nil { // they have spaces between them, or lack a last zero
+		digits = append(bytes.Join(bytes.Fields(digits), nil), '0')
+		decoded, _ = hex.AppendDecode(nil, digits[:len(digits)&^1])
+	}
 	return string(decoded)
 }
 

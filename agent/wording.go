@@ -16,12 +16,20 @@ func Dollars(usd float64) string {
 	return fmt.Sprintf("$%.2f", usd)
 }
 
-// String words what is known of the usage, and says so where the cost is not.
-func (u Usage) String() string {
-	words := []string{"cost unknown"}
-	if u.CostUSD != nil {
-		words[0] = Dollars(*u.CostUSD)
+// Cost words the cost, and says so where it is an estimate or unknown.
+func (u Usage) Cost() string {
+	switch {
+	case u.CostUSD == nil:
+		return "cost unknown"
+	case u.Estimated:
+		return "about " + Dollars(*u.CostUSD)
 	}
+	return Dollars(*u.CostUSD)
+}
+
+// String words what is known of the usage.
+func (u Usage) String() string {
+	words := []string{u.Cost()}
 	if n, known := u.Tokens(); known {
 		words = append(words, humanize.Comma(n)+" tokens")
 	}
@@ -47,7 +55,7 @@ func (u Usage) Against(budget float64) (words string, share float64) {
 	if budget <= 0 || u.CostUSD == nil {
 		return u.String(), 0
 	}
-	cost := Dollars(*u.CostUSD)
+	cost := u.Cost()
 	return cost + " of " + Dollars(budget) + strings.TrimPrefix(u.String(), cost), *u.CostUSD / budget
 }
 

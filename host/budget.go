@@ -10,19 +10,21 @@ import (
 
 var errOverBudget = errors.New("Raise it in the settings to go on.")
 
-func overBudget(which string, spent, budget float64) error {
-	return fmt.Errorf("%s budget of %s is used up: %s spent. %w", which, agent.Dollars(budget), agent.Dollars(spent), errOverBudget)
+func overBudget(which string, spent agent.Usage, budget float64) error {
+	return fmt.Errorf("%s budget of %s is used up: %s spent. %w", which, agent.Dollars(budget), spent.Cost(), errOverBudget)
 }
 
-// priced adds a cost from the user's prices, for an agent that reports none.
+// priced estimates a cost from the user's prices, for an agent that reports none. They take the place of
+// the list prices by which a backend has estimated it.
 func (r *run) priced(u agent.Usage) *agent.Usage {
-	r.reportsCost = r.reportsCost || u.CostUSD != nil
+	r.reportsCost = r.reportsCost || u.CostUSD != nil && !u.Estimated
 	p, before := r.launch.Profile, r.fold.Usage()
 	in, out := cmp.Or(u.InputTokens, before.InputTokens), cmp.Or(u.OutputTokens, before.OutputTokens)
 	if !r.reportsCost && p.InputPrice+p.OutputPrice > 0 && (in != nil || out != nil) {
 		const million = 1e6
 		none := new(int64)
 		u.CostUSD = new((float64(*cmp.Or(in, none))*p.InputPrice + float64(*cmp.Or(out, none))*p.OutputPrice) / million)
+		u.Estimated = true
 	}
 	return &u
 }
@@ -34,7 +36,7 @@ func reached(spent agent.Usage, budget float64) bool {
 // enforceRunBudget stops a run that has spent its budget. r.mu is held.
 func (r *run) enforceRunBudget() {
 	if spent, budget := r.fold.Usage(), r.launch.Budget.Run; reached(spent, budget) {
-		r.endWith(overBudget("This run's", *spent.CostUSD, budget))
+		r.endWith(overBudget("This run's", spent, budget))
 	}
 }
 
@@ -45,7 +47,7 @@ func (h *Host) enforceDayBudget() {
 	for _, r := range h.liveRuns() {
 		r.mu.Lock()
 		if budget := r.launch.Budget.Day; costs(r.fold.Usage()) && reached(all, budget) {
-			r.endWith(overBudget("Today's", *all.CostUSD, budget))
+			r.endWith(overBudget("Today's", all, budget))
 		}
 		r.mu.Unlock()
 	}
@@ -67,5 +69,5 @@ func (h *Host) checkBudget(agentName string, budget float64) error {
 	if err != nil || !costs(own) {
 		return err
 	}
-	return overBudget("Today's", *all.CostUSD, budget)
+	return overBudget("Today's", all, budget)
 }

@@ -18,7 +18,7 @@ CREATE TABLE pending (
   comments     TEXT NOT NULL DEFAULT '[]'
 );
 
--- The models that each agent last offered, and the few that were last used. Both fill again by themselves.
+-- The models that each agent last offered, and the few that were last used.
 CREATE TABLE models (agent TEXT PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE recent_models (
   place INTEGER PRIMARY KEY,

@@ -117,6 +117,9 @@ func (m merger) addRuns(w agent.Whole) error {
 			WHERE conversation IS NULL OR conversation = ?2 AND ended < excluded.ended`,
 			r.ID, w.ID, w.Agent, r.Prompt, agent.Cancel, over(r.State), asJSON{r.Failure}, r.Preview, r.Started.UnixMilli(), r.Ended.UnixMilli(),
 			r.Usage.InputTokens, r.Usage.OutputTokens, r.Usage.CostUSD)
+		if err == nil && r.Usage.Estimated {
+			err = markEstimate(m.tx, r.ID, r.Usage)
+		}
 		if err != nil {
 			return err
 		}

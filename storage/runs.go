@@ -9,16 +9,18 @@ import (
 )
 
 const selectRun = `SELECT r.id, c.id, c.title, c.agent, r.identity, r.parent, r.remote, r.policy, r.resumable, r.keeps = 'events', r.state, r.failure, r.preview,
-	r.started, r.ended, r.input_tokens, r.output_tokens, r.cost FROM runs r CROSS JOIN conversations c ON c.id = r.conversation `
+	r.started, r.ended, r.input_tokens, r.output_tokens, r.cost, r.id IN estimates FROM runs r CROSS JOIN conversations c ON c.id = r.conversation `
 
 func runColumns(r *agent.Run) []any {
 	return append([]any{&r.ID, &r.Conversation, &r.Title, &r.Agent, &r.Identity, &r.Prompt, &r.Remote, &r.Policy, &r.Resumable, &r.KeepsEvents, &r.State,
 		asJSON{&r.Failure}, &r.Preview, asTime{&r.Started}, asTime{&r.Ended}}, usageColumns(&r.Usage)...)
 }
 
-const selectSpent = `SELECT sum(input_tokens), sum(output_tokens), sum(cost) FROM runs `
+const selectSpent = `SELECT sum(input_tokens), sum(output_tokens), sum(cost), coalesce(max(id IN estimates), 0) FROM runs `
 
-func usageColumns(u *agent.Usage) []any { return []any{&u.InputTokens, &u.OutputTokens, &u.CostUSD} }
+func usageColumns(u *agent.Usage) []any {
+	return []any{&u.InputTokens, &u.OutputTokens, &u.CostUSD, &u.Estimated}
+}
 
 func readRun(q querier, id string) (agent.Run, error) {
 	return one(q, runColumns, selectRun+`WHERE r.id = ?`, id)
@@ -75,6 +77,21 @@ func (s *Store) AddCost(conversation string, usd float64) error {
 
 func setUsage(tx *sql.Tx, run string, u agent.Usage) error {
 	_, err := tx.Exec(`UPDATE runs SET input_tokens = ?, output_tokens = ?, cost = ? WHERE id = ?`, u.InputTokens, u.OutputTokens, u.CostUSD, run)
+	if err != nil {
+		return err
+	}
+	return markEstimate(tx, run, u)
+}
+
+func markEstimate(tx *sql.Tx, run string, u agent.Usage) error {
+	if u.CostUSD == nil {
+		return nil
+	}
+	statement := `DELETE FROM estimates WHERE run = ?`
+	if u.Estimated {
+		statement = `INSERT OR IGNORE INTO estimates SELECT id FROM runs WHERE id = ?`
+	}
+	_, err := tx.Exec(statement, run)
 	return err
 }
 

@@ -173,6 +173,9 @@ func dataTables() []dataTable {
 		{name: "unread", where: `conversation IN (SELECT id FROM conversations)`},
 		{name: "checkpoints", where: `conversation IN (SELECT id FROM conversations) AND json_valid(body) AND json_valid(detail)`},
 		{name: "pending", where: `conversation IN (SELECT id FROM conversations) AND json_valid(worktree)`, intact: endsWithJSON[[]agent.Comment]},
+		{name: "estimates", where: `run IN (SELECT id FROM runs)`},
+		{name: "models", where: `body LIKE '[{"id":%"label":%' AND agent NOT IN (SELECT id FROM conversations)`, intact: endsWithJSON[[]agent.ChoiceValue]},
+		{name: "recent_models", where: `agent IN (SELECT agent FROM models)`},
 		{name: "decisions", intact: endsWithJSON[approvals.Record]},
 		{name: "rules", intact: endsWithJSON[approvals.Rule], where: `body LIKE '{"id":%"allow":%'`},
 		{name: "files", intact: func(row []any) bool {

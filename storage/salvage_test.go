@@ -60,6 +60,7 @@ func newSampleStore(t *testing.T) sampleStore {
 			}
 			answer := run.Blank()
 			answer.State, answer.Usage.CostUSD = agent.Done, new(float64(turn)/2)
+			answer.Usage.Estimated = turn == 2
 			answer.Parts = []agent.Part{{Kind: agent.Text, Origin: q.ID, Text: strings.Repeat("word ", 20+turn*turn*70)},
 				{Kind: agent.Request, Request: &approvals.Record{Key: q.ID, Decision: &approvals.Decision{}}}}
 			must(t, s.Finish(run, answer, 0))
@@ -71,6 +72,8 @@ func newSampleStore(t *testing.T) sampleStore {
 		must(t, s.SetComments(id, []agent.Comment{{Path: "a.txt", Line: 1, Text: "why?"}}))
 		must(t, s.SaveRule(approvals.Rule{Allow: c%2 == 0, Conversation: id, Tool: "tool"}))
 	}
+	must(t, s.SetModels("demo", []agent.ChoiceValue{{ID: "small", Label: "Small"}}))
+	must(t, s.UseModel("demo", "small"))
 	must(t, s.Index(t.Context(), nil))
 	must(t, s.Delete(t.Context(), fmt.Sprint("c", sampleConversations)))
 	result := sampleStore{file: got(os.ReadFile(s.path())), rows: dump(s), pages: map[string][]int{}, messages: map[string][]int{}}

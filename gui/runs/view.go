@@ -115,7 +115,7 @@ func (v *View) Update(o controller.Overview, budget float64, now time.Time) {
 	}
 	facts = append(facts, fmt.Sprintf("%d running", max(0, live-len(v.asking))))
 	if o.Today.CostUSD != nil {
-		facts = append(facts, agent.Dollars(*o.Today.CostUSD)+" today")
+		facts = append(facts, o.Today.Cost()+" today")
 	}
 	v.Header.Set("Runs", "", kit.Fact{Text: strings.Join(facts, " · ")})
 	if kit.SetVisible(v.stopAll, live > 0) {

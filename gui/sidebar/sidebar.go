@@ -169,7 +169,7 @@ func (s *Sidebar) showLinks(o controller.Overview) {
 	}
 	settings := face{icon: icons.Sliders, text: "Settings"}
 	if o.Today.CostUSD != nil {
-		settings.hint = agent.Dollars(*o.Today.CostUSD) + " today"
+		settings.hint = o.Today.Cost() + " today"
 	}
 	s.newChat.set(face{icon: icons.Plus, text: "New chat", hint: s.options.NewChatKeys, chosen: s.showing.Starting && s.place() < 0})
 	s.runs.set(runs)

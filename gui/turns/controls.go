@@ -54,8 +54,8 @@ func footer(m *agent.Message, actions []transcript.Action) transcript.Item {
 	if took := (agent.Part{Started: m.Created, Ended: m.Ended}).Took(); took > 0 {
 		facts = append(facts, agent.Elapsed(took))
 	}
-	if cost := m.Usage.CostUSD; cost != nil {
-		facts = append(facts, agent.Dollars(*cost))
+	if m.Usage.CostUSD != nil {
+		facts = append(facts, m.Usage.Cost())
 	}
 	if facts != nil {
 		actions = append(actions, transcript.Action{Label: strings.Join(facts, " · ")})

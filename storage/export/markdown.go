@@ -30,6 +30,9 @@ func writeMarkdown(out *bufio.Writer, doc Document) {
 		if m.Role == agent.Assistant {
 			speaker = "Agent"
 		}
+		if m.Model != "" {
+			speaker += " (" + plain(m.Model) + ")"
+		}
 		fmt.Fprintf(out, "\n## %s\n", speaker)
 		for _, p := range shownParts(m, doc.Folder) {
 			for _, text := range []string{"\n", strings.TrimRight(part(p), "\n"), "\n"} { // Fprintf would copy a long part

@@ -154,7 +154,7 @@ func (c *call) wholePart(exact Offer) Part {
 		offers = append(offers, Offer{Match{Kind: EditRule}, true})
 	case c.host != "":
 		offers = append(offers, Offer{Match{Kind: FetchRule, Host: c.host}, true})
-	case len(c.Effect.Reads) > 0 && c.Effect.Local:
+	case len(c.reads) > 0 && c.Effect.Local:
 		offers = append(offers, c.folderOffers()...)
 	}
 	return Part{Offers: append(offers, Offer{Match{Tool: c.Tool}, !c.exactOnly()}), Proposed: min(len(offers)-1, 1)}
@@ -162,10 +162,10 @@ func (c *call) wholePart(exact Offer) Part {
 
 // folderOffers lists the folders outside the project that hold all that is read, from the nearest.
 func (c *call) folderOffers() (offers []Offer) {
-	if !c.from.isPlain(c.Effect.Reads[0]) {
+	if !c.from.isPlain(c.reads[0]) {
 		return nil
 	}
-	folder := resolve(c.from.Folder, c.Effect.Reads[0])
+	folder := resolve(c.from.Folder, c.reads[0])
 	for ; folder != "" && !c.from.holdsHome(folder) && !holds(c.from.Tree, folder); folder = filepath.Dir(folder) {
 		if isFolder(folder) && c.readsOnlyIn(folder) {
 			offers = append(offers, Offer{Match{Kind: ReadRule, Folder: folder}, true})

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	jsonv2 "encoding/json/v2"
+	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
@@ -31,16 +32,21 @@ type call struct {
 	// portable says that the command means the same whichever agent on this machine asks.
 	portable bool
 
+	// These are set only where the effect is sure.
 	editsProject bool
+	reads        []string
 	host         string
 
 	fingerprint, fullFingerprint func() string
 }
 
 func examine(r Request, from Origin) *call {
-	c := &call{Request: r, from: from, host: hostOf(r.Effect.Fetches)}
+	c := &call{Request: r, from: from}
 	c.fingerprint, c.fullFingerprint = sync.OnceValue(c.hashEffect), sync.OnceValue(c.hashAll)
-	c.editsProject = len(r.Effect.Writes) > 0 && !slices.ContainsFunc(r.Effect.Writes, func(path string) bool { return !from.mayEdit(path) })
+	if e := r.Effect; !e.Unsure {
+		c.host, c.reads = hostOf(e.Fetches), e.Reads
+		c.editsProject = len(e.Writes) > 0 && !slices.ContainsFunc(e.Writes, func(path string) bool { return !from.mayEdit(path) })
+	}
 	if r.Command != "" {
 		c.examineCommand()
 	}
@@ -149,6 +155,12 @@ func hostOf(address string) string {
 	return strings.TrimSuffix(strings.ToLower(u.Host), ".")
 }
 
+// mayFetch reports whether an address may lead to a host, on any port unless the host names one.
+func mayFetch(host, address string) bool {
+	u, err := url.Parse(strings.ToLower(strings.TrimSpace(address)))
+	return err == nil && (u.Host == host || strings.TrimSuffix(u.Hostname(), ".") == host)
+}
+
 // exact matches this very call.
 func (c *call) exact() Match {
 	m := Match{Kind: ExactRule, Exact: c.fingerprint(), Shown: c.Subject()}
@@ -162,7 +174,8 @@ func (c *call) exact() Match {
 func (c *call) hashEffect() string {
 	switch {
 	case c.Command == "":
-		return c.hash(string(c.Kind), c.Tool, c.Title, compact(c.Args))
+		deletes := slices.ContainsFunc(c.Edits, func(e Edit) bool { return e.Deleted })
+		return c.hash(fmt.Sprint(c.Kind, " ", deletes), c.Tool, c.Title, compact(c.Args))
 	case c.portable:
 		return c.hash(append([]string{"portable command", c.Command}, c.manner...)...)
 	}
@@ -180,9 +193,6 @@ func (c *call) hash(fields ...string) string {
 	}
 	for _, e := range edits {
 		fields = append(fields, e.Path, e.Old, e.New)
-		if e.Deleted {
-			fields = append(fields, "deleted")
-		}
 	}
 	all := sha256.New()
 	for _, field := range fields {

@@ -65,7 +65,7 @@ func (c *call) holding(rules []Rule) (holding []*Rule) {
 func (c *call) isHolder(rule *Rule) bool {
 	switch {
 	case rule.Server != "":
-		return rule.Server == c.Effect.Server
+		return rule.Server == c.Effect.Server && (rule.Agent == "" || rule.Agent == c.from.Agent)
 	case rule.Agent != "":
 		// To allow a command for an agent is not to allow it on each remote server that the agent uses.
 		return rule.Agent == c.from.Agent && (rule.Tool != "" || !rule.Allow || c.Effect.Server == "")
@@ -82,6 +82,8 @@ func (c *call) deniedBy(rule *Rule) bool {
 		return c.line.Runs(rule.Words)
 	case EditRule:
 		return len(c.Effect.Writes) > 0
+	case FetchRule:
+		return mayFetch(rule.Host, c.Effect.Fetches)
 	case ReadRule:
 		return slices.ContainsFunc(c.Effect.Reads, func(path string) bool { return c.from.mayRead(rule.Folder, path) })
 	}
@@ -117,6 +119,8 @@ func (c *call) allowedBy(rule *Rule) bool {
 		return false
 	case rule.Kind == EditRule:
 		return c.editsProject
+	case rule.Kind == FetchRule:
+		return c.host != "" && rule.Host == c.host
 	case rule.Kind == ReadRule:
 		return c.readsOnlyIn(rule.Folder)
 	case rule.Kind == ToolRule && rule.Exact == "" && c.exactOnly():
@@ -127,8 +131,6 @@ func (c *call) allowedBy(rule *Rule) bool {
 
 func (c *call) matchesWhole(rule *Rule) bool {
 	switch rule.Kind {
-	case FetchRule:
-		return c.host != "" && rule.Host == c.host
 	case ExactRule:
 		return rule.Exact == c.fingerprint()
 	case ToolRule:
@@ -138,7 +140,7 @@ func (c *call) matchesWhole(rule *Rule) bool {
 }
 
 func (c *call) readsOnlyIn(folder string) bool {
-	return len(c.Effect.Reads) > 0 && !slices.ContainsFunc(c.Effect.Reads, func(path string) bool { return !c.from.readsIn(folder, path) })
+	return len(c.reads) > 0 && !slices.ContainsFunc(c.reads, func(path string) bool { return !c.from.readsIn(folder, path) })
 }
 
 // EditRules lists the rules that allow edits in a conversation's project.

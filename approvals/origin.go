@@ -112,6 +112,10 @@ func (o Origin) readsIn(folder, path string) bool {
 // mayRead reports whether to read or search a path may reach into a folder.
 func (o Origin) mayRead(folder, path string) bool {
 	folder = resolve("", folder)
+	path = strings.TrimPrefix(strings.TrimSpace(path), "file://")
+	if below, ok := strings.CutPrefix(path, "~"); ok {
+		path = o.Home + below
+	}
 	return o.isPlain(path) && slices.ContainsFunc(places(o.Folder, path), func(place string) bool { return mayHold(folder, place) || mayHold(place, folder) })
 }
 

@@ -66,9 +66,11 @@ type Effect struct {
 	Server string
 	// Folder is where a command runs, if that is given but not among its arguments.
 	Folder string
-	// At most one of these is set, for a call that does nothing else.
+	// At most one of these is set, for a call that does nothing else. If that is Unsure, they count
+	// only for rules that deny.
 	Writes, Reads []string
 	Fetches       string
+	Unsure        bool
 }
 
 // An Edit is a change to a file. Old and New are all of the file or, if Line is set, whole lines of it.

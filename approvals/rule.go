@@ -178,19 +178,17 @@ type Scope struct {
 	Reach Reach
 }
 
-// NewRule makes the rule that repeats d for requests like r.
-func NewRule(r Request, from Origin, d Decision, scope Scope) (Rule, error) {
+// NewRule makes the rule that repeats d for requests like t's.
+func NewRule(t Ticket, d Decision, scope Scope) (Rule, error) {
 	switch {
 	case d.Args != nil:
 		return Rule{}, errors.New("a request with edited arguments cannot become a rule")
-	case !Advise(nil, from, r).offers(scope, d.Approved):
+	case !t.Advice.offers(scope, d.Approved):
 		return Rule{}, errors.New("this request cannot become such a rule")
 	}
-	rule := Rule{Allow: d.Approved, Match: scope.Match, Created: time.Now()}
-	switch {
-	case rule.Tool == "" && r.Effect.Server != "":
-		rule.Server = r.Effect.Server
-	case rule.Tool != "" || !r.Effect.Local:
+	from, effect := t.Origin, t.Request.Effect
+	rule := Rule{Allow: d.Approved, Server: effect.Server, Match: scope.Match, Created: time.Now()}
+	if rule.Tool != "" || !effect.Local && effect.Server == "" {
 		rule.Agent, rule.AgentName = from.Agent, from.AgentName
 	}
 	switch scope.Reach {
@@ -203,11 +201,11 @@ func NewRule(r Request, from Origin, d Decision, scope Scope) (Rule, error) {
 }
 
 // Keeps is the rule that an answer makes by itself: a project's settings are asked about once.
-func Keeps(r Request, from Origin, d Decision) []Scope {
-	if r.Kind != Trust {
+func Keeps(t Ticket, d Decision) []Scope {
+	if t.Request.Kind != Trust || !t.Request.Ruled() {
 		return nil
 	}
-	scope := Scope{Match: examine(r, from).exact(), Reach: InConversation}
+	scope := Scope{Match: t.Advice.Parts[0].Proposal().Match, Reach: InConversation}
 	if d.Approved {
 		scope.Reach = InProject
 	}

@@ -69,10 +69,14 @@ func expect(t *testing.T, want string, rules []Rule, from Origin, requests ...Re
 	}
 }
 
+func ticket(from Origin, r Request) Ticket {
+	return Ticket{Request: r, Origin: from, Advice: new(Advise(nil, from, r))}
+}
+
 // offered makes a rule of a request's offer, counted from the narrowest.
 func offered(t *testing.T, from Origin, r Request, offer int, allow bool, reach Reach) Rule {
 	t.Helper()
-	rule, err := NewRule(r, from, Decision{Approved: allow}, Scope{Advise(nil, from, r).Parts[0].Offers[offer].Match, reach})
+	rule, err := NewRule(ticket(from, r), Decision{Approved: allow}, Scope{Advise(nil, from, r).Parts[0].Offers[offer].Match, reach})
 	must(t, err)
 	return rule
 }
@@ -80,11 +84,12 @@ func offered(t *testing.T, from Origin, r Request, offer int, allow bool, reach 
 func TestRulesOnCommands(t *testing.T) {
 	from := project(t)
 	rules := []Rule{prefix(true, "go test"), prefix(true, "git"), prefix(false, "git push"), prefix(true, "tail"), prefix(true, "find"),
-		prefix(true, "printf"), prefix(true, "test"), prefix(true, "timeout 60 go test"), prefix(true, "env"), prefix(true, "sh"), prefix(false, "rm -r")}
+		prefix(true, "printf"), prefix(true, "test"), prefix(true, "timeout 60 go test"), prefix(true, "env"), prefix(true, "sh"), prefix(false, "rm -r"),
+		prefix(true, "timeout -s KILL"), prefix(false, "git clean -fd")}
 	for want, lines := range map[string][]string{
 		"allow": {"go test", "go test ./x -run A", `'go' "te"st`, "go test 2>&1 | tail -5", "go test >/dev/null 2>/dev/null", "go test &>/dev/null",
 			"(go test; git status) && { git log || tail x; }", "go test \\\n  ./x # why", "! go test", "tail < x", `go test -run 'A$|B*' "x$"`,
-			"cd cart && go test", "cd " + from.Tree + "/cart; cd deep; go test", "cd inner && go test", "git stash push", "git commit -m push",
+			"cd cart && go test", "cd " + from.Tree + "/cart; cd deep; go test", "cd inner && go test", "git stash push", "git clean -nd", "git commit -m push",
 			"git show HEAD~1 HEAD@{1}", "timeout 60 go test ./x", "find . -name '*.go'", `git commit -m "then git push"`},
 		"ask": {"go", "go testing", "go vet", "go test && go vet", "go test | sh", "go test $(git log)", "go test `rm x`", "go test <(git log)", "go test $X", `go test "$X"`,
 			"go test *", "go test {a,b}", "go test ~/x", "go test $'x'", "go test > out.txt", "go test >> x", "go test 2>x", "go test >&x", "go test <>x", "go test &>x",
@@ -92,12 +97,12 @@ func TestRulesOnCommands(t *testing.T) {
 			"printf -v PATH x; go test", "test -v 'a[$(rm x)]'", "go() { git log; }; go test", "./go test", "/usr/bin/go test", "go test &", "for x in a; do go test; done",
 			"cd .. && go test", "cd / && go test", "cd; go test", "cd - && go test", "cd out && go test", "cd out/.. && go test", "cd missing; go test", "cd loop; go test",
 			"cd cart; cd ../..; go test", "pushd /; go test", "cd cart", "go test '", "go test\r#; rm x", "go test \"$\\\n(rm x)\"", "go test # \\\nrm x",
-			"env rm x", "env", "sh -c 'rm x'", "timeout 60 rm x", "find . -delete", "find . -exec rm {} +", "tail <<E\nx\nE", "git pus?", "# only words",
+			"env rm x", "env", "sh -c 'rm x'", "timeout 60 rm x", "timeout -s KILL 5 rm x", "find . -delete", "find . -exec rm {} +", "tail <<E\nx\nE", "git pus?", "# only words",
 			"go test " + strings.Repeat("x", 32<<10), strings.Repeat("( ", 20) + "go test" + strings.Repeat(" )", 20), strings.Repeat("go test;", 101)},
 		"deny": {"git push", "true; git push", "go test && git push origin", "go test | git push", "echo $(git push)", "echo `git push`", "A=$(git push)", "cat <(git push)",
 			"/usr/bin/git push", `"g"it pu\sh`, "git -C . push", "git --no-pager push", "sudo -u x git push", "env A=b git push", "A=b git push", "sh -c 'true; git push'",
 			`bash -lc "sudo sh -c 'git push'"`, "eval git push", "xargs git push", "command git push", "time git push", "nohup git push &", "f() { git push; }",
-			"if true; then git push; fi", "git push $X > out", "find . -exec git push ';'", "sh <<E\ngit push\nE", "cat <<E\n$(git push)\nE", "rm x -r", "env -S 'git push'"},
+			"if true; then git push; fi", "git push $X > out", "find . -exec git push ';'", "sh <<E\ngit push\nE", "cat <<E\n$(git push)\nE", "rm x -r", "rm -fr x", "git clean -d -xf", "gtimeout 5 git push", "env -S 'git push'"},
 	} {
 		for _, line := range lines {
 			expect(t, want, rules, from, command(line))
@@ -136,6 +141,9 @@ func TestWhereAndForWhomARuleHolds(t *testing.T) {
 	expect(t, "ask", rule(remote, Everywhere), from, server)
 	expect(t, "allow", rule(server, Everywhere), another, server)
 	expect(t, "ask", rule(server, Everywhere), from, here, remote)
+	moved := server
+	moved.Effect.Server = "ci\n2"
+	expect(t, "ask", append(rule(server, Everywhere), offered(t, from, server, 0, true, Everywhere)), from, moved)
 	expect(t, "deny", []Rule{prefix(false, "go")}, from, here, remote, server)
 	expect(t, "ask", []Rule{{Allow: true, Off: true, Kind: CommandRule, Words: []string{"go"}}}, from, here)
 }
@@ -199,7 +207,10 @@ func TestRulesOnReadingAndFetching(t *testing.T) {
 	expect(t, "allow", rules, from, read(from.Home+"/notes/old/deep/b"), read("out/b"), fetch("http://GO.dev/x?y"))
 	expect(t, "ask", rules, from, read("../notes/a"), read("../notes/old/../a"), read("../notes/older"), local(Effect{Writes: []string{"out/b"}}),
 		fetch("https://go.dev.example/"), fetch("https://go.dev@example/"), fetch("https://x.go.dev/"), fetch("https://go.dev:8080/"), fetch("file://go.dev/x"))
-	expect(t, "deny", []Rule{{Kind: ReadRule, Folder: from.Home + "/notes/old"}}, from, read("out/b"), read("../notes"))
+	expect(t, "deny", []Rule{{Kind: ReadRule, Folder: from.Home + "/notes/old"}}, from, read("out/b"), read("../notes"), read("~/notes/old/a"),
+		local(Effect{Reads: []string{"out"}, Unsure: true}))
+	expect(t, "ask", rules, from, local(Effect{Reads: []string{"out"}, Unsure: true}))
+	expect(t, "deny", []Rule{{Kind: FetchRule, Host: "go.dev"}}, from, fetch("https://GO.dev.:443/"), fetch("https://u@go.dev/"))
 	if offers := fmt.Sprint(Advise(nil, from, read("../notes/old/a")).Parts[0].Offers[1:]); offers != fmt.Sprintf("[reading in %s/notes/old reading in %[1]s/notes any use of tool]", from.Home) {
 		t.Errorf("the offers are %s", offers)
 	}
@@ -220,7 +231,7 @@ func TestWhatIsProposed(t *testing.T) {
 		}
 	}
 	for _, line := range []string{"bash x.sh", "sh -c ls", "python3.12 x.py", "node x.js", "uv run python", "rm x", "git clean -f", "git branch -D x", "docker image rm x",
-		"sudo ls", "git -C x status", "./run", "ls > x", "ls && rm x", "ls '"} {
+		"sudo ls", "timeout -s KILL 60 go vet", "env -i rm x", "git -C x status", "./run", "ls > x", "ls && rm x", "ls '"} {
 		if proposal := Advise(rules, from, command(line)).Proposal(true); len(proposal) != 1 || proposal[0].Match.Kind != ExactRule {
 			t.Errorf("for %s: %v", line, proposal)
 		}
@@ -243,11 +254,11 @@ func TestNoRuleIsWiderThanWhatWasOffered(t *testing.T) {
 		"a file pick":      {Request{Kind: File, Tool: "pick_file"}, Match{Tool: "pick_file"}},
 		"a nameless tool":  {Request{Kind: Approval}, Match{}},
 	} {
-		if _, err := NewRule(c.Request, from, yes, Scope{c.Match, InConversation}); err == nil {
+		if _, err := NewRule(ticket(from, c.Request), yes, Scope{c.Match, InConversation}); err == nil {
 			t.Errorf("%s was allowed", name)
 		}
 	}
-	if _, err := NewRule(tool("read", `{}`), from, Decision{Approved: true, Args: []byte(`{"a":1}`)}, Scope{Match{Tool: "read"}, Everywhere}); err == nil {
+	if _, err := NewRule(ticket(from, tool("read", `{}`)), Decision{Approved: true, Args: []byte(`{"a":1}`)}, Scope{Match{Tool: "read"}, Everywhere}); err == nil {
 		t.Error("the arguments that the person corrected were allowed")
 	}
 }
@@ -299,7 +310,7 @@ func BenchmarkDecideAmong1000Rules(b *testing.B) {
 		rules = append(rules, prefix(i%2 == 0, fmt.Sprint("git step", i)))
 	}
 	rules = append(rules, prefix(true, "git status"), prefix(true, "tail"), Rule{Allow: true, Project: from.Project, Kind: EditRule})
-	for name, r := range map[string]Request{"command": command("cd cart && git status -s 2>&1 | tail -5"), "edit": local(Effect{Writes: []string{"cart/a.go"}})} {
+	for name, r := range map[string]Request{"command": command("cd cart && git status -s 2>&1 | tail -5 && git status"), "edit": local(Effect{Writes: []string{"cart/a.go"}})} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if d, _ := Decide(rules, from, r); !d.Approved {

@@ -247,7 +247,7 @@ func (q *questioner) decide(line string) (err error) {
 		answer.Always = q.asked.Advice.Proposal(typed == "always")
 		d.Approved = typed == "always" && answer.Always != nil
 	}
-	if word, reason, _ := strings.Cut(line, " "); strings.EqualFold(word, "n") || strings.EqualFold(word, "no") {
+	if word, reason, _ := strings.Cut(line, " "); slices.Contains([]string{"n", "no"}, strings.ToLower(strings.TrimRight(word, ",.:;!"))) {
 		d.Reason = strings.TrimSpace(reason)
 	}
 	if r.Kind == approvals.Approval && r.NeedsPrompt(*d) {

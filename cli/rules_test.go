@@ -85,7 +85,7 @@ func TestARemoteAgentNeedsARuleThatNamesIt(t *testing.T) {
 }
 
 func TestWordsAfterNoBecomeTheNextPrompt(t *testing.T) {
-	stdout, stderr, status := newHome(t).run("n recall\n", "ask", "--agent", "acp:"+acptest.Target(t, acptest.Options{}), "touch x")
+	stdout, stderr, status := newHome(t).run("No, recall\n", "ask", "--agent", "acp:"+acptest.Target(t, acptest.Options{}), "touch x")
 	if status != 0 || stdout != acptest.NotRun+"\ntouch x\nrecall\n" {
 		t.Errorf("status %d, stdout %q, stderr %q", status, stdout, stderr)
 	}

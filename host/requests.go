@@ -126,8 +126,8 @@ func (s requestCommands) answer(_ context.Context, answer controller.Answer) err
 		return err
 	}
 	var rules []approvals.Rule
-	for _, scope := range append(answer.Always, approvals.Keeps(t.Request, t.Origin, d)...) {
-		rule, err := approvals.NewRule(t.Request, t.Origin, d, scope)
+	for _, scope := range append(answer.Always, approvals.Keeps(t, d)...) {
+		rule, err := approvals.NewRule(t, d, scope)
 		if err != nil {
 			return err
 		}

@@ -16,12 +16,26 @@ var (
 	// patchHeader finds each file in the patches that OpenAI's models write, a move's destination included.
 	patchHeader = regexp.MustCompile(`(?m)^\s*\*\*\* *(?:Add File|Update File|Delete File|Move to):(.*)$`)
 	// elsewhere finds a program that passes an agent or a server on to another machine or a container.
-	elsewhere = regexp.MustCompile(`(?i)\b(ssh|mosh|docker|podman|kubectl|devcontainer|wsl|nc|socat|websocat|mcp-remote|mcp-proxy|supergateway)\b`)
+	elsewhere = regexp.MustCompile(`(?i)(^|[^a-z])(ssh|sftp|mosh|remote|docker|podman|kubectl|kubernetes|k8s|pod|(dev)?container|wsl|socat|websocat|mcp-proxy|supergateway)([^a-z]|$)|^nc(at)?$`)
+	// lookingWord is each word that the name of a tool may have if that only reads or fetches.
+	lookingWord = regexp.MustCompile(`(?i)^(read|view|cat|get|list|ls|search|grep|glob|find|files?|text|media|multiple|dir|directory|tree|info|fetch|web|webfetch|url|html|markdown)$`)
 )
 
-// RunsHere reports whether the program with this command line does its work on this machine.
-func RunsHere(argv []string) bool {
-	return !slices.ContainsFunc(argv, func(word string) bool { return elsewhere.MatchString(filepath.Base(word)) })
+// RunsHere reports whether a program does its work on this machine, going by its command line and any names.
+func RunsHere(words []string) bool { return !slices.ContainsFunc(words, elsewhere.MatchString) }
+
+// guessEffect is the effect of an MCP call, of which only the tool's name and the arguments tell.
+func guessEffect(call agent.ToolCall, tool string, broad bool) approvals.Effect {
+	var edited []string
+	for _, edit := range call.Edits {
+		edited = append(edited, edit.Path)
+	}
+	e := ParseArguments(call.Args).Effect(call.Kind, edited...)
+	relative := func(path string) bool { return !filepath.IsAbs(path) } // only the server knows from where
+	acts := func(word string) bool { return !lookingWord.MatchString(word) }
+	e.Unsure = e.Unsure || broad || slices.ContainsFunc(slices.Concat(e.Writes, e.Reads), relative) ||
+		call.Kind != agent.EditCall && slices.ContainsFunc(nameWord.FindAllString(tool, -1), acts)
+	return e
 }
 
 // Effect says what a call of this kind does, if it does nothing else. named are the paths that the
@@ -37,9 +51,7 @@ func (a Arguments) Effect(kind agent.CallKind, named ...string) (e approvals.Eff
 			e.Writes = append(e.Writes, strings.TrimSpace(header[1]))
 		}
 	case agent.ReadCall, agent.SearchCall:
-		if !a.patternLeaves() {
-			e.Reads = append(a.paths(), named...)
-		}
+		e.Reads, e.Unsure = append(a.paths(), named...), a.patternLeaves()
 	case agent.FetchCall:
 		e.Fetches = a.Text("url")
 	}

@@ -20,7 +20,9 @@ var (
 	// A wrapper, like a shell, runs a command that its arguments or its input name.
 	wrappers = oneOf(`busybox wsl eval exec command builtin trap
 		sudo doas su runuser pkexec ssh env time timeout nice ionice nohup setsid stdbuf unbuffer chroot unshare nsenter flock
-		taskset chrt strace ltrace watch script xargs parallel caffeinate xvfb-run systemd-run noglob nocorrect repeat`)
+		taskset chrt strace ltrace watch script xargs parallel caffeinate xvfb-run systemd-run noglob nocorrect repeat
+		gtimeout genv gnice gnohup gstdbuf gtime gxargs direnv dotenv cross-env nix-shell bwrap firejail fakeroot setarch
+		proxychains4? torsocks hyperfine entr watchexec valgrind perf tmux screen`)
 	// These builtins change what later commands mean, or evaluate their arguments.
 	stateful = oneOf(`\. source eval exec builtin trap cd chdir pushd popd alias unalias set unset shopt setopt enable hash read readarray
 		mapfile getopts wait let export declare typeset local readonly umask ulimit fc history bind complete compgen jobs coproc
@@ -45,18 +47,18 @@ func (c Command) runsOthers() bool {
 }
 
 // shortest is the fewest words of a prefix that can allow the command, which may be more than it has.
-// A rule for a wrapper alone would allow anything, so it must go on to what that runs.
+// A rule for a wrapper alone would allow anything, so it must go on to what that runs. The word after
+// an option may be only its value.
 func (c Command) shortest() int {
 	if !isWrapper(c.Words[0]) {
 		return 1
 	}
-	i := slices.IndexFunc(c.Words, func(word string) bool {
-		return !isWrapper(word) && !isOption(word) && !number.MatchString(word) && !strings.Contains(word, "=")
-	})
-	if i < 0 {
-		i = len(c.Words)
+	for i, word := range c.Words[1:] {
+		if !isOption(c.Words[i]) && !isWrapper(word) && !isOption(word) && !number.MatchString(word) && !strings.Contains(word, "=") {
+			return i + 2
+		}
 	}
-	return i + 1
+	return len(c.Words) + 1
 }
 
 // doubt says why the command may do more than its first words say, if it may.
@@ -118,16 +120,13 @@ func CheckAllowable(prefix []string) error {
 	return nil
 }
 
-// mayMatch is a loose test for a prefix: the program may have a folder, and options may come in any
-// place. So "git push" matches "/usr/bin/git -C x push", but not "git stash push".
+// mayMatch is a loose test for the rest of a prefix, whose program is the right one: options may come in
+// any place. So "git push" matches "git -C x push", but not "git stash push".
 func mayMatch(prefix, words []string) bool {
-	if len(prefix) == 0 || programName(prefix[0]) != programName(words[0]) {
-		return false
-	}
 	next := 1
 	for _, wanted := range prefix[1:] {
 		if isOption(wanted) {
-			if !slices.ContainsFunc(words, func(word string) bool { return word == wanted || strings.HasPrefix(word, wanted+"=") }) {
+			if !hasOption(words, wanted) {
 				return false
 			}
 			continue
@@ -141,4 +140,23 @@ func mayMatch(prefix, words []string) bool {
 		next++
 	}
 	return true
+}
+
+// hasOption also finds short options that are grouped otherwise, as -rf is in "-f -vr".
+func hasOption(words []string, option string) bool {
+	var letters []byte
+	for _, word := range words {
+		if rest, ok := strings.CutPrefix(word, option); ok && (rest == "" || rest[0] == '=') {
+			return true
+		}
+		if isShortOptions(word) {
+			letters = append(letters, word[1:]...)
+		}
+	}
+	return isShortOptions(option) && strings.Trim(option[1:], string(letters)) == ""
+}
+
+// isShortOptions takes a longer word, such as -count, for one option.
+func isShortOptions(word string) bool {
+	return len(word) > 1 && len(word) <= len("-abcd") && word[0] == '-' && word[1] != '-'
 }

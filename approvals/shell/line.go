@@ -29,16 +29,15 @@ type Line struct {
 	// Doubt, if set, says why the line may do more than that. It continues the words "It …".
 	Doubt string
 
-	// hidden has what a wrapper such as sudo or sh -c may run. A wrapper's own options are not
-	// known, so the command may start at any of its arguments.
-	hidden [][]string
+	// mayRun has, by program, the commands and all that a wrapper such as sudo or sh -c may run. A
+	// wrapper's own options are not known, so its command may start at any of its first arguments.
+	mayRun map[string][][]string
 }
 
 // Runs reports whether a command with this prefix may stand anywhere in the line. It leans to yes, for
 // rules that deny.
 func (l Line) Runs(prefix []string) bool {
-	runs := func(words []string) bool { return mayMatch(prefix, words) }
-	return slices.ContainsFunc(l.hidden, runs) || slices.ContainsFunc(l.Commands, func(c Command) bool { return runs(c.Words) })
+	return len(prefix) > 0 && slices.ContainsFunc(l.mayRun[programName(prefix[0])], func(words []string) bool { return mayMatch(prefix, words) })
 }
 
 // Parse reads a command line.
@@ -46,7 +45,7 @@ func Parse(text string) Line {
 	if len(text) > MaxSize {
 		return Line{Doubt: fmt.Sprintf("is longer than %d KiB", MaxSize>>10)}
 	}
-	r := reader{text: text}
+	r := reader{text: text, mayRun: map[string][][]string{}}
 	r.read()
 	if len(r.Commands) > MaxCommands {
 		r.doubt(fmt.Sprintf("has more than %d commands", MaxCommands))
@@ -203,11 +202,12 @@ func (r *reader) call(call *syntax.CallExpr) {
 		r.doubt(setsVariable)
 	}
 	words := r.words(call.Args)
-	switch {
-	case len(words) == 0:
+	if len(words) == 0 {
 		return
-	case words[0] == "cd" && len(words) == 2 && words[1] != "" && !strings.ContainsAny(words[1][:1], "-+"):
-		r.Moves, r.hidden = append(r.Moves, words[1]), append(r.hidden, words)
+	}
+	r.note(words)
+	if words[0] == "cd" && len(words) == 2 && words[1] != "" && !strings.ContainsAny(words[1][:1], "-+") {
+		r.Moves = append(r.Moves, words[1])
 		return
 	}
 	command := Command{Words: words}
@@ -217,19 +217,25 @@ func (r *reader) call(call *syntax.CallExpr) {
 		return
 	}
 	for i, word := range words[1:] {
-		r.hidden = append(r.hidden, words[1+i:])
+		if i < wrapperArguments {
+			r.note(words[1+i:])
+		}
 		if strings.ContainsAny(word, " \t\n;&|(`") {
 			r.script(word)
 		}
 	}
 }
 
+// wrapperArguments is how far into its arguments a wrapper's command is looked for.
+const wrapperArguments = 64
+
+func (r *reader) note(words []string) {
+	program := programName(words[0])
+	r.mayRun[program] = append(r.mayRun[program], words)
+}
+
 // script adds what a wrapper's argument would run if it were a command line.
 func (r *reader) script(text string) {
-	inner := reader{text: text, depth: r.depth + 1}
+	inner := reader{text: text, depth: r.depth + 1, mayRun: r.mayRun}
 	inner.read()
-	r.hidden = append(r.hidden, inner.hidden...)
-	for _, c := range inner.Commands {
-		r.hidden = append(r.hidden, c.Words)
-	}
 }

@@ -10,7 +10,7 @@ var (
 		java jshell groovy scala kotlin elixir erl ghci runghc guile racket osascript [gmn]?awk sed ed vim? nvim emacs gdb lldb
 		npx bunx pnpx uvx pipx sqlite3 psql mysql redis-cli mongosh`)
 	// These wrappers run the very command that follows, here and as the same user.
-	plainWrappers = oneOf(`timeout nice ionice nohup stdbuf env xvfb-run`)
+	plainWrappers = oneOf(`g?timeout nice ionice nohup stdbuf env xvfb-run`)
 	deleters      = oneOf(`rm rmdir unlink shred truncate dd mkfs.* wipefs trash rimraf del erase rd`)
 	deleting      = oneOf(`rm rmi remove delete destroy prune purge clean drop reset restore uninstall --delete -D`)
 	// The second word of these programs is data, and not a subcommand.
@@ -33,7 +33,7 @@ func (c Command) Proposal() (length int, allowable bool) {
 	start := c.shortest() - 1
 	words := c.Words[start:]
 	length, allowable = subcommandLength(words)
-	unsafe := func(word string) bool { return isWrapper(word) && !plainWrappers.MatchString(word) }
+	unsafe := func(word string) bool { return isOption(word) || isWrapper(word) && !plainWrappers.MatchString(word) }
 	switch {
 	case slices.ContainsFunc(c.Words[:start], unsafe), runsAnything(words[0]), deleters.MatchString(words[0]):
 		return 1, false

@@ -20,9 +20,11 @@ func (p *Pane) Dock(request fyne.CanvasObject) {
 		p.dock.Objects = []fyne.CanvasObject{request}
 	}
 	kit.SetVisible(p.composer, request == nil)
+	if request == nil && p.dock.Visible() {
+		p.shield.raise(p.options.Pump)
+	}
 	if kit.SetVisible(p.dock, request != nil) {
 		p.redraw()
-		p.shield.raise(p.options.Pump)
 	}
 	p.Refresh()
 	p.dock.Layout.Layout(p.dock.Objects, p.dock.Size())
@@ -53,24 +55,24 @@ func (p *Pane) undocked(waiting []approvals.Ticket) []approvals.Ticket {
 	return waiting
 }
 
-// A clickShield lies over the composer for a moment after a request has left. Send and Stop are where
-// Approve was, and the second half of a double click must not land on them.
-type clickShield struct {
+// A shield lies over the composer for a moment after a request has left, unless the user types.
+// Send and Stop are where Approve was, and the second half of a double click must not land on them.
+type shield struct {
 	kit.Panel
 	timer *time.Timer
 }
 
-func newClickShield() *clickShield {
-	s := &clickShield{}
+func newShield() *shield {
+	s := &shield{}
 	s.Init(s, func(fyne.Size) {})
 	s.Hidden = true
 	return s
 }
 
 // Tapped implements fyne.Tappable.
-func (*clickShield) Tapped(*fyne.PointEvent) {}
+func (*shield) Tapped(*fyne.PointEvent) {}
 
-func (s *clickShield) raise(p *pump.Pump) {
+func (s *shield) raise(p *pump.Pump) {
 	const doubleClick = 500 * time.Millisecond
 	if s.timer != nil {
 		s.timer.Stop()

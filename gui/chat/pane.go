@@ -85,7 +85,7 @@ type Pane struct {
 	options     Options
 	composer    *composer.Composer
 	dock        *fyne.Container // holds a request in the composer's place
-	shield      *clickShield
+	shield      *shield
 	activity    *activity
 	heading     *startHeading
 	suggestions *suggestions
@@ -137,7 +137,7 @@ func New(options Options) *Pane {
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal, func(path string) { options.ShowChanges(review.AllTurns, path) }, p.ToggleActivity)
 	p.heading, p.suggestions, p.gone = newStartHeading(p.chooseProject, p.chooseAgent, p.choosePlace), newSuggestions(p), newGoneNotice(p.locateFolder)
-	p.dock, p.shield = kit.Either(), newClickShield()
+	p.dock, p.shield = kit.Either(), newShield()
 	p.dock.Hidden = true
 	p.wireTranscript()
 	p.Init(p, p.arrange, p.Header, p.Transcript, p.heading, p.gone.Box, p.voice, p.composer, p.shield, p.dock, p.suggestions.scroll, p.activity, p.composer.List())
@@ -397,6 +397,7 @@ func (p *Pane) Blank() bool {
 
 // typed takes in a change that the user has made to the prompt.
 func (p *Pane) typed() {
+	p.shield.Hide()
 	p.sendOnceRead = false
 	p.Drafts.Changed()
 	p.inquiry.typed, p.inquiry.afterOffer = true, nil
@@ -404,6 +405,10 @@ func (p *Pane) typed() {
 }
 
 func (p *Pane) send(now bool) {
+	if p.shield.Visible() { // a second Enter, or a held one, that was meant for the request
+		p.shield.raise(p.options.Pump)
+		return
+	}
 	p.sendOnceRead = p.reading() || p.id == ""
 	if p.sendOnceRead || p.runCommand() || p.failed(p.checkAttachments()) {
 		return

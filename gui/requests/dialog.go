@@ -84,7 +84,7 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 	case approvals.File:
 		d.body = fileBody(d)
 	case approvals.Form:
-		d.body, w.draft = formBody(d), d
+		d.body = formBody(d)
 	case approvals.Clipboard:
 		d.body = clipboardBody(d)
 	case approvals.Trust:
@@ -315,6 +315,10 @@ func (d *dialog) close() {
 		return
 	}
 	d.cancel()
+	d.draft = nil
+	if kind := d.Request.Kind; !d.busy && (kind == approvals.Form || kind == approvals.Approval) {
+		d.draft = d
+	}
 	// The keyboard goes back to the composer, unless the user has taken it elsewhere meanwhile.
 	focused := d.canvas().Focused()
 	hadKeys := d.card == nil || focused == nil || focused == d.card || !d.onTop() || kit.Holds(d.content, focused.(fyne.CanvasObject))
@@ -342,7 +346,7 @@ func (d *dialog) typedRune(r rune) {
 // typedKey passes on the keys of someone who is still writing. From anyone else they are meant
 // for the dialog, where Enter must not send a draft that lies under it.
 func (d *dialog) typedKey(key *fyne.KeyEvent) {
-	if d.p.typing() || d.p.now().Sub(d.shown) < guard {
+	if d.p.typing() {
 		d.p.opts.Key(key)
 	} else {
 		d.view.ScrollKey(key.Name)

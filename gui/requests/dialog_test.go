@@ -202,6 +202,10 @@ func TestWordsInsteadDenyAndAreDelivered(t *testing.T) {
 	b.Press(fyne.KeyReturn)
 	a.unanswered()
 	b.Type("use make clean")
+	b.Press(fyne.KeyEscape)
+	b.p.Review(a.key)
+	b.pass(time.Second)
+	b.Window.Canvas().Focus(b.area(0))
 	b.Press(fyne.KeyReturn)
 	if d := a.decision(); d.Approved || d.Reason != "use make clean" {
 		t.Errorf("got %+v", d)

@@ -74,7 +74,7 @@ type waiting struct {
 	approvals.Ticket
 	putOff   bool    // by Esc, until the user asks for it
 	answered bool    // though the overview may not know yet
-	draft    *dialog // a form that was put off, with what was filled in
+	draft    *dialog // its dialog after it was put off, with what was filled in
 }
 
 // New returns a presenter. It takes the app's foreground hooks, to know when to notify.

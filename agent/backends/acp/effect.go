@@ -30,12 +30,16 @@ func (p *program) effect(c *call, now callUpdate, r approvals.Request) approvals
 	args := tools.ParseArguments(r.Args)
 	callKind := (&call{Kind: kind}).kind(args)
 	e := args.Effect(callKind, named...)
-	argv, _ := splitCommand(p.config.Target) // it has started
-	e.Local = tools.RunsHere(argv) && slices.Contains([]agent.CallKind{agent.CommandCall, agent.EditCall, agent.ReadCall, agent.SearchCall, agent.FetchCall}, callKind)
+	e.Local = p.runsHere() && slices.Contains([]agent.CallKind{agent.CommandCall, agent.EditCall, agent.ReadCall, agent.SearchCall, agent.FetchCall}, callKind)
 	if p.dialect.commandInTitle && kind == "execute" {
 		e.Folder, _ = geminiDetails(now.text())
 	}
 	return e
+}
+
+func (p *program) runsHere() bool {
+	argv, _ := splitCommand(p.config.Target) // it has started
+	return tools.RunsHere(argv)
 }
 
 var geminiCommand = regexp.MustCompile(`^\[(?:current working directory|in) ([^\]]*)\](?: \(([^\]]*)\))?(?: \[background\])?$`)

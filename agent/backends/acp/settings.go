@@ -260,8 +260,8 @@ func (p *program) offerLocked() agent.Offer {
 	for _, s := range p.settings {
 		o.Choices = append(o.Choices, s.Choice)
 	}
-	o.Asks = p.dialect.key != "" && !p.actsUnasked()
-	if m, modes := p.settings.of(mode), p.dialect.askingModes; m != nil && modes != nil && m.offers(modes[0]) {
+	o.Asks = p.dialect.key != "" && !p.actsUnasked() && p.runsHere()
+	if m, modes := p.settings.of(mode), p.dialect.askingModes; m != nil && modes != nil && m.offers(modes[0]) && p.runsHere() {
 		o.AskingMode = modes[0]
 	}
 	if p.history != nil { // a program that only reads a session has not been made to ask

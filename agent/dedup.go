@@ -30,7 +30,12 @@ func (c *cursor) advance(piece string) (fresh string, agrees bool) {
 
 // NewDeduplicator starts a pass over an answer of which held has been emitted already.
 func NewDeduplicator(held Message, emit func(Event)) *Deduplicator {
-	d := &Deduplicator{emit: emit, files: len(held.Files()), ended: map[string]bool{}}
+	d := &Deduplicator{emit: emit, ended: map[string]bool{}}
+	for _, f := range held.Files() {
+		if f.Call == "" { // the agent's own
+			d.files++
+		}
+	}
 	for _, p := range held.Parts {
 		switch {
 		case p.Kind == Text:

@@ -24,6 +24,12 @@ var ErrMaxRounds = Failf(Limit, "The agent was still calling tools after %d step
 // Rounds splits an answer after each run of tool calls, and after each part that has Opaque.
 func (m Message) Rounds() []Round {
 	var rounds []Round
+	pictures := map[string][]File{}
+	for _, f := range m.Files() {
+		if f.Call != "" && f.Data != nil {
+			pictures[f.Call] = append(pictures[f.Call], f)
+		}
+	}
 	for _, p := range m.Parts {
 		if p.Kind != Text && p.Kind != Thinking && p.Tool == nil {
 			continue
@@ -35,7 +41,9 @@ func (m Message) Rounds() []Round {
 		r.Opaque = p.Opaque
 		switch {
 		case p.Tool != nil:
-			r.Calls = append(r.Calls, *p.Tool)
+			call := *p.Tool
+			call.Pictures = pictures[call.ID]
+			r.Calls = append(r.Calls, call)
 		case p.Kind == Thinking:
 			r.Thinking += p.Text
 		case r.Text == "":

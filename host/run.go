@@ -181,7 +181,7 @@ func (r *run) add(e agent.Event) {
 	case e.Kind == agent.Spent && e.Usage != nil:
 		e.Usage = r.priced(*e.Usage)
 	case e.Kind == agent.Restate:
-		e.Parts = withRequests(e.Parts, r.fold.Message().Parts)
+		e.Parts = withOwnParts(e.Parts, r.fold.Message().Parts)
 	}
 	if err := r.fold.Apply(e); err != nil {
 		r.endWith(err)
@@ -202,10 +202,12 @@ func (r *run) publish(e agent.Event) {
 	wire.Signal(r.activity)
 }
 
-// withRequests puts our own record of requests among restated parts, each at its time.
-func withRequests(restated, held []agent.Part) []agent.Part {
+// withOwnParts puts among restated parts, each at its time, those that the backend never had: our record of
+// requests, and the pictures that the user's tools returned.
+func withOwnParts(restated, held []agent.Part) []agent.Part {
 	for _, p := range held {
-		if p.Kind != agent.Request {
+		returned := p.File != nil && p.File.Call != "" && !slices.ContainsFunc(restated, func(q agent.Part) bool { return q.File == p.File })
+		if p.Kind != agent.Request && !returned {
 			continue
 		}
 		i := slices.IndexFunc(restated, func(later agent.Part) bool { return later.Started.After(p.Started) })

@@ -48,7 +48,11 @@ func TestPicturesReachTheTranscriptAndTheModel(t *testing.T) {
 	_ = b.Queue.Answer(b.Waiting(t, 1)[0].Key, yes(""))
 
 	outcome := <-sent
-	for _, call := range []agent.ToolCall{outcome, shown} {
+	stored := agent.Message{Parts: []agent.Part{{Tool: &agent.ToolCall{ID: "id", Output: shown.Output}}, {Tool: &agent.ToolCall{ID: "next"}}}}
+	for _, f := range shown.Pictures {
+		stored.Parts = append(stored.Parts, agent.Part{Kind: agent.Attached, File: &f})
+	}
+	for _, call := range []agent.ToolCall{outcome, shown, stored.Rounds()[0].Calls[0]} {
 		if call.Output != "Here:\n[picture.png]\n[A picture is left out: its content is text/plain]\n[picture-2.png]" {
 			t.Errorf("the output is %q", call.Output)
 		}

@@ -37,6 +37,7 @@ func readResult(ctx context.Context, callID string, result json.RawMessage) (tex
 			reply.Content[i] = &mcp.TextContent{Text: "[A picture is left out: " + err.Error() + "]"}
 			continue
 		}
+		picture.Call = callID
 		pictures = append(pictures, picture)
 		reply.Content[i] = &mcp.TextContent{Text: "[" + picture.Name + "]"}
 	}

@@ -66,7 +66,7 @@ func (p Preview) Conflicts() (paths []string) {
 // Refusal says why the restore cannot be done, if it cannot. Only a rewind and its undoing go on around conflicts.
 func (p Preview) Refusal() error {
 	conflicts := p.Conflicts()
-	if len(conflicts) == 0 || len(conflicts) < len(p.Files) && (p.Kind == Rewind || p.Kind == Undo) {
+	if len(conflicts) == 0 || p.Unfinished || len(conflicts) < len(p.Files) && (p.Kind == Rewind || p.Kind == Undo) {
 		return nil
 	}
 	return fmt.Errorf("nothing is changed, because of conflicts in %s", ListSome(conflicts))

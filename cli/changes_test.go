@@ -17,7 +17,6 @@ func TestAWorktreesChangesAreWrittenRewoundAndMerged(t *testing.T) {
 		t.Skip("git is not installed")
 	}
 	h := newHome(t)
-	h.folder = t.TempDir()
 	address := "acp:" + acptest.Target(t, acptest.Options{})
 	expect := func(input string, wantStatus int, want string, args ...string) {
 		t.Helper()

@@ -45,7 +45,7 @@ type home struct {
 }
 
 func newHome(t *testing.T) *home {
-	h := &home{t: t, dir: t.TempDir()}
+	h := &home{t: t, dir: t.TempDir(), folder: t.TempDir()}
 	races := filepath.Join(h.dir, "race")
 	h.env = []string{asProgram + "=1", "HOME=" + h.dir, "XDG_DATA_HOME=" + h.dir, "PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0 log_path=" + races}
 	t.Cleanup(func() {

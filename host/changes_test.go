@@ -32,6 +32,9 @@ func openShop(t *testing.T, setUp string) *shop {
 	program := agenttest.Scripted(func(p agenttest.Play) error {
 		command := p.Prompt[strings.LastIndexByte(p.Prompt, '\n')+1:]
 		p.Say(p.Prompt)
+		for _, f := range p.Files {
+			p.Say(" " + f.Link)
+		}
 		if command == "wait" {
 			return p.Wait(nil)
 		}
@@ -39,6 +42,7 @@ func openShop(t *testing.T, setUp string) *shop {
 		return shell(p.Config.Folder, command)
 	})
 	program.Program = true
+	program.Abilities = func(agent.Profile) agent.Abilities { return agent.Abilities{Links: true, Files: true} }
 	folder, _ := filepath.EvalSymlinks(t.TempDir())
 	s := &shop{t: t, folder: folder, options: hosttest.Options{Protocols: agent.Protocols{program}}}
 	s.Desk = hosttest.Open(t, s.options)
@@ -228,8 +232,13 @@ func (s *shop) orderWorktree() {
 func TestAConversationWorksInItsWorktreeAndGoesOnInTheMainFolder(t *testing.T) {
 	s := openShop(t, "printf '.env\ndeps\n' > .gitignore; echo key > .env; "+commitAll)
 	s.orderWorktree()
-	answer := s.turn("cp deps/.env new")
+	send := controller.Send{Conversation: s.id, Run: agent.NewID(), Prompt: "cp deps/.env new # @.gitignore", Mentions: true}
+	s.Tell(send)
+	answer := s.Ended(s.id, send.Run)
 	view := s.View(s.id)
+	if !strings.HasSuffix(answer.Text(), view.Conversation.Folder+"/.gitignore") {
+		t.Errorf("the mention does not lead into the worktree: %s", answer.Text())
+	}
 	if call := answer.Parts[0].Tool; call.Output != "ready\n" || view.Checkout.Project != s.folder || !s.Overview().Worktrees[view.Conversation.Folder] || view.Changes.Total.Files != 1 {
 		t.Fatalf("after the set-up %+v, the view is %+v", call, view)
 	}

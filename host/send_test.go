@@ -31,7 +31,15 @@ import (
 func TestMain(m *testing.M) {
 	acptest.Main()
 	keyring.MockInit()
-	goleak.VerifyTestMain(m)
+	// Programs work in the current folder, and each turn would record this whole repository.
+	folder, err := os.MkdirTemp("", "project")
+	if err = errors.Join(err, os.Chdir(folder)); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m, goleak.Cleanup(func(status int) {
+		_ = os.RemoveAll(folder)
+		os.Exit(status)
+	}))
 }
 
 func open(t testing.TB, paths folders.Paths, play func(agenttest.Play) error) *hosttest.Desk {

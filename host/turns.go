@@ -228,6 +228,7 @@ func (r *run) drive(asked agent.Turn) error {
 func (r *run) complete(asked agent.Turn, conv agent.Conversation) (agent.Turn, error) {
 	store, abilities := r.host.store, r.launch.Abilities
 	asked.PromptID, asked.Chosen = r.Prompt, conv.Chosen
+	asked.Files = r.host.linkedInside(conv.Folder, asked.Files)
 	asked.Earlier = func() ([]agent.Message, error) { return store.Before(conv.ID, r.Prompt) }
 	if asked.Resume && r.Prompt != "" && abilities.Branches {
 		// Such an agent is sent the whole conversation again when it goes on after a question.

@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/url"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"agentdesk/agent"
 	"agentdesk/agent/child"
@@ -66,6 +69,22 @@ func (h *Host) outsideWorktrees(folder string) string {
 		return w.InOrigin(folder)
 	}
 	return folder
+}
+
+// linkedInside has the files that a prompt mentions lead into its worktree, which may be newer than the prompt.
+func (h *Host) linkedInside(folder string, files []agent.File) []agent.File {
+	w := h.worktrees.Find(folder)
+	if w == nil {
+		return files
+	}
+	files = slices.Clone(files)
+	for i, f := range files {
+		if address, err := url.Parse(f.Link); err == nil && f.Link != "" && !strings.Contains(address.Path, filepath.ToSlash(w.Folder)) {
+			address.Path = strings.Replace(address.Path, filepath.ToSlash(w.Chosen), filepath.ToSlash(w.Inside(w.Chosen)), 1)
+			files[i].Link = address.String()
+		}
+	}
+	return files
 }
 
 func (s worktreeCommands) inspect(ctx context.Context, c controller.InspectWorktree) (state agent.WorktreeState, err error) {

@@ -37,6 +37,7 @@ func TestCheckpointsAreExactAndLeaveTheRepositoryAlone(t *testing.T) {
 	f := newFolder(t, start)
 	f.commitAll()
 	f.git("add", "-f", "tracked.gen")
+	f.must(os.Mkdir(filepath.Join(f.root, "empty"), 0o700))
 	mark := f.plant()
 	repository := f.in(filepath.Join(f.root, ".git")).read()
 	outside := f.in(t.TempDir())
@@ -45,13 +46,13 @@ func TestCheckpointsAreExactAndLeaveTheRepositoryAlone(t *testing.T) {
 	delta, _ := f.turn(func() {
 		f.remove("becomes-folder")
 		f.write(files{"dos.txt": "a\nb\n", "run": "plain", "link": "-> run", "becomes-folder/inner": "1", "becomes-file": "2",
-			"becomes-link": "-> " + outside.root, "new/deep/file": "3", "tracked.gen": "2"})
+			"becomes-link": "-> " + outside.root, "empty/deep/file": "3", "tracked.gen": "2"})
 	})
 	changed := f.read()
 	written, _ := f.rewind(delta)
 	f.holds(start)
-	if exists(filepath.Join(f.root, "new")) || exists(mark) {
-		t.Error("an emptied folder stays, or something of the repository's ran")
+	if exists(filepath.Join(f.root, "empty/deep")) || !exists(filepath.Join(f.root, "empty")) || exists(mark) {
+		t.Error("the folders are not as they were, or something of the repository's ran")
 	}
 	f.rewind(written)
 	f.holds(changed)

@@ -20,7 +20,7 @@ type Delta struct{ From, To string }
 func (d Delta) Reversed() Delta { return Delta{d.To, d.From} }
 
 // storeDelta stores changes, with the content of any version that the repository may lack.
-func (r *Recorder) storeDelta(changes []change, durable bool) (Delta, error) {
+func (r *Recorder) storeDelta(changes []change, before manifest, durable bool) (Delta, error) {
 	if len(changes) == 0 {
 		return Delta{}, nil
 	}
@@ -42,8 +42,8 @@ func (r *Recorder) storeDelta(changes []change, durable bool) (Delta, error) {
 		}
 	}
 	if err == nil {
-		w.commit("", "", sides[0])
-		w.commit("", "", sides[1])
+		w.commit(before.encode(), "", sides[0])
+		w.commit(manifest{}.encode(), "", sides[1])
 	}
 	commits, unstored := w.finish()
 	if err = cmp.Or(err, unstored); err != nil {
@@ -147,5 +147,5 @@ func (r *Recorder) Combine(first, second Delta) (Delta, error) {
 		byPath[c.path] = c
 	}
 	maps.DeleteFunc(byPath, func(_ string, c change) bool { return c.from.Blob == c.to.Blob })
-	return r.storeDelta(slices.Collect(maps.Values(byPath)), false)
+	return r.storeDelta(slices.Collect(maps.Values(byPath)), manifest{}, false)
 }

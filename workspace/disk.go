@@ -105,8 +105,8 @@ func (d *disk) obstructed(name string, removed map[string]bool) bool {
 	}) != nil
 }
 
-// remove deletes a file that is still as expected, and the folders that this leaves empty.
-func (d *disk) remove(name string, expected agent.Blob) error {
+// remove deletes a file that is still as expected, and the folders that this leaves empty, up to one to keep.
+func (d *disk) remove(name string, expected agent.Blob, keep map[string]bool) error {
 	if _, err := d.reread(name, expected); err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (d *disk) remove(name string, expected agent.Blob) error {
 		return err
 	}
 	for dir := range parents(name) {
-		if d.root.Remove(dir) != nil {
+		if keep[dir] || d.root.Remove(dir) != nil {
 			break
 		}
 	}

@@ -118,6 +118,9 @@ func revertedHunks(lines []agent.DiffLine, content []byte) (reverted []int) {
 // AddRevert undoes the change to a file or, if hunk is not 0, that hunk of it.
 func (p *Plan) AddRevert(file agent.FileChange, hunk int) error {
 	path, old, changed := pathOf(file.Path), version{Blob: file.Old}, version{Blob: file.New}
+	for dir := range parents(path) { // it is not known here whether the agent has made them
+		p.keep[dir] = true
+	}
 	if hunk == 0 && file.OldPath != "" {
 		return errors.Join(p.add(change{path: path, from: changed}), p.add(change{path: pathOf(file.OldPath), to: old}))
 	}

@@ -20,6 +20,7 @@ type Plan struct {
 	recorder *Recorder
 	disk     *disk
 	steps    map[string]*step // by path
+	keep     map[string]bool  // folders that stay when they become empty
 	source   *disk            // the worktree that it brings in, if any
 }
 
@@ -38,7 +39,7 @@ func (r *Recorder) NewPlan() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{recorder: r, disk: d, steps: map[string]*step{}}, nil
+	return &Plan{recorder: r, disk: d, steps: map[string]*step{}, keep: map[string]bool{}}, nil
 }
 
 // Close releases the folder.
@@ -52,8 +53,16 @@ func (p *Plan) Close() {
 // Add makes a delta's changes after those that the plan has, except to the named files.
 func (p *Plan) Add(d Delta, except map[string]bool) error {
 	changes, err := p.recorder.changes(d)
+	if len(changes) == 0 {
+		return err
+	}
+	wanted, err := p.recorder.readManifest(d.To)
 	if err != nil {
 		return err
+	}
+	clear(p.keep) // the last delta leads to the state that is wanted
+	for _, name := range wanted.Empty {
+		p.keep[pathOf(name)] = true
 	}
 	for _, c := range changes {
 		if except[nameOf(c.path)] {
@@ -180,7 +189,7 @@ func (p *Plan) Fingerprint() string {
 
 // Save stores all that Apply will overwrite and write. Adding the delta to a new plan finishes an
 // Apply that was cut short, and adding its reverse undoes one, finished or not.
-func (p *Plan) Save() (Delta, error) { return p.recorder.storeDelta(p.writes(), true) }
+func (p *Plan) Save() (Delta, error) { return p.recorder.storeDelta(p.writes(), manifest{}, true) }
 
 // Apply changes the files, each in one step. One that has changed since it was planned is left alone,
 // and named in the error.
@@ -188,7 +197,7 @@ func (p *Plan) Apply() (err error) {
 	changes := p.writes()
 	for _, c := range changes { // these come first, since they may make room for the others
 		if !c.to.Exists() {
-			err = errors.Join(err, p.disk.remove(c.path, c.from.Blob))
+			err = errors.Join(err, p.disk.remove(c.path, c.from.Blob, p.keep))
 		}
 	}
 	for _, c := range changes {

@@ -44,7 +44,7 @@ type scan struct {
 	undecided []entry // nobody has asked yet whether they are ignored
 	changed   []entry
 	removed   []string
-	omitted   []omitted
+	manifest  manifest
 }
 
 // An entry is a node, and what is on disk in its place.
@@ -54,14 +54,6 @@ type entry struct {
 	info fs.FileInfo
 	// newRules says that the ignore rules for it and all below it have changed.
 	newRules bool
-}
-
-// An omitted path is one line of a snapshot's manifest.
-type omitted struct {
-	Name string
-	Why  agent.Omission
-	// Size and Modified are zero for a folder, whose content nobody has looked at.
-	Size, Modified int64 `json:",omitempty"`
 }
 
 func (r *Recorder) scan() (*scan, error) {
@@ -151,6 +143,11 @@ func (s *scan) visit(dir entry) error {
 		}
 		return gone
 	})
+	if len(listing) == 0 {
+		s.mu.Lock()
+		s.manifest.Empty = append(s.manifest.Empty, nameOf(dir.path))
+		s.mu.Unlock()
+	}
 	for name, info := range listing {
 		s.visitChild(dir, entry{node: dir.Children[name], info: info, newRules: newRules})
 	}
@@ -225,7 +222,7 @@ func (s *scan) omit(e entry, why agent.Omission) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.omitted = append(s.omitted, line)
+	s.manifest.Omitted = append(s.manifest.Omitted, line)
 }
 
 // forget takes a file or a folder out of the snapshot.

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -114,13 +113,12 @@ func (s *scan) store(w *objectWriter) error {
 		edits = append(edits, treeEdit{path: path})
 	}
 	edits = append(edits, written...)
-	slices.SortFunc(s.omitted, func(a, b omitted) int { return strings.Compare(a.Name, b.Name) })
-	manifest, err := json.Marshal(s.omitted)
-	if x := s.index; len(edits) > 0 || string(manifest) != x.Manifest {
-		x.Manifest = string(manifest)
-		w.commit(x.Manifest, x.Tree, edits)
+	message := s.manifest.encode()
+	if x := s.index; len(edits) > 0 || message != x.Manifest {
+		x.Manifest = message
+		w.commit(message, x.Tree, edits)
 	}
-	return err
+	return nil
 }
 
 func (s *scan) storeFiles(w *objectWriter) (edits []treeEdit, err error) {
@@ -151,69 +149,4 @@ func (s *scan) storeFiles(w *objectWriter) (edits []treeEdit, err error) {
 		}
 	}
 	return edits, nil
-}
-
-// manifest reads what a snapshot has left out, by name.
-func (r *Recorder) manifest(snapshot string) (map[string]omitted, error) {
-	commit, err := r.object(snapshot)
-	if err != nil {
-		return nil, err
-	}
-	_, message, _ := strings.Cut(string(commit), "\n\n")
-	var lines []omitted
-	err = json.Unmarshal([]byte(message), &lines)
-	byName := make(map[string]omitted, len(lines))
-	for _, line := range lines {
-		byName[line.Name] = line
-	}
-	return byName, err
-}
-
-// Compare returns what has changed from one snapshot to another, and what they do not cover, with the
-// touched files first. A path that either has left out is no change: it may well have been there.
-func (r *Recorder) Compare(before, after string) (Delta, []agent.LeftOut, error) {
-	if before == after {
-		return Delta{}, nil, nil
-	}
-	was, unread := r.manifest(before)
-	is, err := r.manifest(after)
-	if err = cmp.Or(unread, err); err != nil {
-		return Delta{}, nil, err
-	}
-	changes, err := r.changes(Delta{before, after})
-	if err != nil {
-		return Delta{}, nil, err
-	}
-	isOmitted := func(path string) bool { return was[nameOf(path)].Why != "" || is[nameOf(path)].Why != "" }
-	changes = slices.DeleteFunc(changes, func(c change) bool {
-		return isOmitted(c.path) || slices.ContainsFunc(slices.Collect(parents(c.path)), isOmitted)
-	})
-	delta, err := r.storeDelta(changes, false)
-	return delta, leftOut(was, is), err
-}
-
-func leftOut(was, is map[string]omitted) (paths []agent.LeftOut) {
-	for _, manifest := range []map[string]omitted{is, was} {
-		for name, line := range manifest {
-			paths = append(paths, agent.LeftOut{Path: name, Why: line.Why, Touched: was[name] != is[name] && line.Modified != 0})
-		}
-	}
-	return Distinct(paths)
-}
-
-// Distinct gives each path once, the touched ones first.
-func Distinct(paths []agent.LeftOut) []agent.LeftOut {
-	rank := func(p agent.LeftOut) string {
-		if p.Touched {
-			return "0" + p.Path
-		}
-		return "1" + p.Path
-	}
-	slices.SortStableFunc(paths, func(a, b agent.LeftOut) int { return strings.Compare(rank(a), rank(b)) })
-	seen := map[string]bool{}
-	return slices.DeleteFunc(paths, func(p agent.LeftOut) bool {
-		again := seen[p.Path]
-		seen[p.Path] = true
-		return again
-	})
 }

@@ -24,6 +24,7 @@ type Worktrees string
 type Worktree struct {
 	Folder string `json:"-"`
 	Origin string // the top of the checkout that it was made from
+	Chosen string // the folder in it that the user chose, spelled as then
 	Branch string
 	// Prepared lists the ignored folders that its set-up has left, which hold nobody's work.
 	Prepared []string
@@ -130,7 +131,7 @@ func (dir Worktrees) Add(ctx context.Context, folder string, conversation agent.
 		return nil, err
 	}
 	origin, tag := workTreeOf(Resolved(folder)), blobID([]byte(conversation.ID))[:6]
-	w := &Worktree{Folder: filepath.Join(string(dir), filepath.Base(origin)+"-"+tag), Origin: origin, Branch: branchName(conversation.Title, tag)}
+	w := &Worktree{Folder: filepath.Join(string(dir), filepath.Base(origin)+"-"+tag), Origin: origin, Chosen: folder, Branch: branchName(conversation.Title, tag)}
 	if made := dir.Find(w.Folder); made != nil {
 		return made, nil
 	}

@@ -38,7 +38,8 @@ type changedFiles struct {
 
 func (c *changedFiles) update(view controller.View) {
 	c.files = view.Changes.Files
-	if view.Live == nil || view.Conversation.Folder == "" {
+	recorded := func(t agent.TurnChanges) bool { return t.Run == view.Live.ID }
+	if view.Live == nil || view.Conversation.Folder == "" || slices.ContainsFunc(view.Changes.Turns, recorded) {
 		c.counts = nil
 		return
 	}

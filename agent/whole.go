@@ -1,6 +1,9 @@
 package agent
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A Whole is all of a conversation that may leave this machine or come from another. Its files
 // have Data, or a Blob that says where that is.
@@ -12,6 +15,19 @@ type Whole struct {
 	Unsent   []UnsentPrompt
 	Draft    string
 	Runs     []PastRun
+	Own      OwnSettings
+}
+
+// OwnSettings are those values of Conversation.Chosen that travel with a conversation. The others, such
+// as the mode, could give an agent rights. Each field's JSON name is the ID of its choice.
+type OwnSettings struct {
+	Instructions string `json:"instructions,omitempty"`
+	Temperature  string `json:"temperature,omitempty"`
+}
+
+// Check refuses what the user could not have set.
+func (o OwnSettings) Check() error {
+	return cmp.Or(CheckChosen(InstructionsChoice, o.Instructions), CheckChosen(TemperatureChoice, o.Temperature))
 }
 
 // An UnsentPrompt is a queued one.

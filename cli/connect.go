@@ -15,8 +15,11 @@ import (
 	"agentdesk/storage/settings"
 )
 
-// An agentChoice is what --agent and --model say.
-type agentChoice struct{ agent, model string }
+// An agentChoice is what --agent, --model and the flags of addModelFlags say.
+type agentChoice struct {
+	agent, model string
+	own          map[string]string // by the ID of each choice
+}
 
 // A face is one command's connection to the host. Its agent is named as conversations store it.
 type face struct {
@@ -95,26 +98,42 @@ func (a *app) dialFromTerminal(ctx context.Context) (io.ReadWriteCloser, error) 
 	}
 }
 
-// conversation finds the conversation to continue, or starts one, and sets any model that was named.
-func (f *face) conversation(ctx context.Context, id string) (string, error) {
+// conversation finds the conversation to continue, or starts one, and sets what the flags say of its model.
+func (f *face) conversation(ctx context.Context, id string) (_ string, err error) {
 	if id == "" {
-		create := controller.Create{Conversation: agent.NewID(), Agent: f.agent, Model: f.model}
-		if f.agent == "" {
-			saved, err := f.settings.File.Load()
-			if err != nil {
-				return "", err
-			}
-			create.Agent = saved.DefaultAgent()
+		id, err = f.create(ctx)
+	} else {
+		id, err = f.reopen(ctx, id)
+	}
+	if err != nil {
+		return "", err
+	}
+	return id, f.chooseOwn(ctx, id)
+}
+
+func (f *face) create(ctx context.Context) (string, error) {
+	create := controller.Create{Conversation: agent.NewID(), Agent: f.agent, Model: f.model}
+	if f.agent == "" {
+		saved, err := f.settings.File.Load()
+		if err != nil {
+			return "", err
 		}
-		return create.Conversation, f.Do(ctx, create)
+		create.Agent = saved.DefaultAgent()
 	}
-	conv, err := f.Get(ctx, controller.Find{Prefix: id})
-	switch {
-	case err != nil:
-	case f.agent != "" && f.agent != conv.Agent:
-		err = fmt.Errorf("that conversation is with %s, not %s", conv.Agent, f.agent)
-	case f.model != "":
-		err = f.Do(ctx, controller.Choose{Conversation: conv.ID, Choice: agent.ModelChoice, Value: f.model})
+	if err := f.checkOwn(create.Agent); err != nil {
+		return "", err
 	}
-	return conv.ID, err
+	return create.Conversation, f.Do(ctx, create)
+}
+
+// reopen moves the conversation to the face's agent, if that is another.
+func (f *face) reopen(ctx context.Context, prefix string) (string, error) {
+	conv, err := f.Get(ctx, controller.Find{Prefix: prefix})
+	if err != nil {
+		return "", err
+	}
+	if err := f.checkOwn(conv.Agent); err != nil || f.agent+f.model == "" {
+		return conv.ID, err
+	}
+	return conv.ID, f.Do(ctx, controller.SetModel{Conversation: conv.ID, Agent: f.agent, Model: f.model})
 }

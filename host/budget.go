@@ -14,19 +14,29 @@ func overBudget(which string, spent agent.Usage, budget float64) error {
 	return fmt.Errorf("%s budget of %s is used up: %s spent. %w", which, agent.Dollars(budget), spent.Cost(), errOverBudget)
 }
 
-// priced estimates a cost from the user's prices, for an agent that reports none. They take the place of
-// the list prices by which a backend has estimated it.
+// priced adds the cost at the user's prices to a run's new figures, unless its agent has reported one.
 func (r *run) priced(u agent.Usage) *agent.Usage {
 	r.reportsCost = r.reportsCost || u.CostUSD != nil && !u.Estimated
-	p, before := r.launch.Profile, r.fold.Usage()
-	in, out := cmp.Or(u.InputTokens, before.InputTokens), cmp.Or(u.OutputTokens, before.OutputTokens)
-	if !r.reportsCost && p.InputPrice+p.OutputPrice > 0 && (in != nil || out != nil) {
-		const million = 1e6
-		none := new(int64)
-		u.CostUSD = new((float64(*cmp.Or(in, none))*p.InputPrice + float64(*cmp.Or(out, none))*p.OutputPrice) / million)
-		u.Estimated = true
+	if r.reportsCost {
+		return &u
 	}
+	before, all := r.fold.Usage(), u
+	all.InputTokens, all.OutputTokens = cmp.Or(u.InputTokens, before.InputTokens), cmp.Or(u.OutputTokens, before.OutputTokens)
+	all = atOwnPrices(r.launch.Profile, all)
+	u.CostUSD, u.Estimated = all.CostUSD, all.Estimated
 	return &u
+}
+
+// atOwnPrices estimates a cost from the prices in a profile, if it has any. They take the place of list
+// prices, but not of a cost that the agent has reported.
+func atOwnPrices(p agent.Profile, u agent.Usage) agent.Usage {
+	_, counted := u.Tokens()
+	if reported := u.CostUSD != nil && !u.Estimated; reported || !counted || p.InputPrice+p.OutputPrice == 0 {
+		return u
+	}
+	none, price := new(int64), agent.Price{Input: p.InputPrice, Output: p.OutputPrice}
+	u.CostUSD, u.Estimated = new(price.Cost(*cmp.Or(u.InputTokens, none), 0, 0, *cmp.Or(u.OutputTokens, none))), true
+	return u
 }
 
 func reached(spent agent.Usage, budget float64) bool {

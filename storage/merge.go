@@ -70,9 +70,9 @@ func (m merger) merge(w agent.Whole) (agent.Outcome, error) {
 }
 
 func (m merger) add(w agent.Whole) error {
-	_, err := m.tx.Exec(`INSERT INTO conversations (id, title, agent, folder, state, pinned, archived, carried, created, updated, visited, revision)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)`,
-		w.ID, w.Title, w.Agent, w.Folder, over(w.State), w.Pinned, w.Archived, len(w.Messages) > 0, w.Created.UnixMilli(), w.Updated.UnixMilli(), m.revision)
+	_, err := m.tx.Exec(`INSERT INTO conversations (id, title, agent, folder, state, pinned, archived, carried, created, updated, visited, revision, chosen)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)`,
+		w.ID, w.Title, w.Agent, w.Folder, over(w.State), w.Pinned, w.Archived, len(w.Messages) > 0, w.Created.UnixMilli(), w.Updated.UnixMilli(), m.revision, asJSON{w.Own})
 	if err != nil {
 		return err
 	}

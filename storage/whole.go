@@ -25,7 +25,8 @@ func (s *Store) Whole(id string) (w agent.Whole, err error) {
 			return err
 		}
 		err = tx.QueryRow(`SELECT coalesce((SELECT id FROM messages WHERE conversation = ?1 AND shown = 1 ORDER BY position DESC LIMIT 1), ''),
-			coalesce((SELECT text FROM drafts WHERE conversation = ?1), '')`, id).Scan(&w.Last, &w.Draft)
+			coalesce((SELECT text FROM drafts WHERE conversation = ?1), ''), (SELECT chosen FROM conversations WHERE id = ?1)`,
+			id).Scan(&w.Last, &w.Draft, asJSON{&w.Own})
 		if err != nil {
 			return err
 		}

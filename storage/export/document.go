@@ -20,6 +20,7 @@ type Document struct {
 	Queued   []agent.UnsentPrompt `json:"queued,omitempty"`
 	Draft    string               `json:"draft,omitempty"`
 	Runs     []agent.PastRun      `json:"runs,omitempty"`
+	Own      agent.OwnSettings    `json:"settings,omitzero"`
 }
 
 // A Message also has its text in one piece, for programs that need no more.
@@ -31,7 +32,7 @@ type Message struct {
 }
 
 func documentOf(w agent.Whole) Document {
-	doc := Document{Version: Version, Summary: w.Summary, Messages: []Message{}, Queued: w.Unsent, Draft: w.Draft, Runs: w.Runs}
+	doc := Document{Version: Version, Summary: w.Summary, Messages: []Message{}, Queued: w.Unsent, Draft: w.Draft, Runs: w.Runs, Own: w.Own}
 	onPath := w.Last
 	for i, m := range slices.Backward(w.Messages) {
 		if m.ID == onPath {
@@ -47,7 +48,7 @@ func documentOf(w agent.Whole) Document {
 
 // Whole is the conversation that the document was made of.
 func (d Document) Whole() agent.Whole {
-	w := agent.Whole{Summary: d.Summary, Unsent: d.Queued, Draft: d.Draft, Runs: d.Runs}
+	w := agent.Whole{Summary: d.Summary, Unsent: d.Queued, Draft: d.Draft, Runs: d.Runs, Own: d.Own}
 	all := slices.Concat(d.Messages, d.Others)
 	slices.SortStableFunc(all, func(a, b Message) int { return cmp.Compare(a.Number, b.Number) })
 	for _, m := range all {

@@ -53,6 +53,8 @@ func lived(d *hosttest.Desk, agentName string) (id string) {
 	d.Ended(id, again)
 	d.Must(d.Show(context.Background(), id, first))
 	d.Must(d.Store().SetDraft(id, "unsent"))
+	d.Must(d.Store().Choose(id, agent.InstructionsChoice, "Answer in French."))
+	d.Must(d.Store().Choose(id, "mode", "act-unasked"))
 	return id
 }
 
@@ -76,6 +78,9 @@ func TestExportThenImportGivesTheSameConversation(t *testing.T) {
 	here.Must(os.WriteFile(path, []byte(document), 0o600))
 	if imported(t, there, path); exported(there, id, export.JSON) != document || strings.Contains(document, "the-servers-handle") {
 		t.Errorf("it came back as\n%s\nand not\n%s", exported(there, id, export.JSON), document)
+	}
+	if conv, err := there.Store().Conversation(id); err != nil || len(conv.Chosen) != 1 || conv.Chosen[agent.InstructionsChoice] != "Answer in French." {
+		t.Errorf("it came with the settings %v, %v", conv.Chosen, err)
 	}
 	if report := imported(t, here, path); report.Unchanged != 1 {
 		t.Errorf("where it came from: %v", report)

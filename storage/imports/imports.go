@@ -201,6 +201,9 @@ func own(raw []byte) (agent.Whole, error) {
 		return agent.Whole{}, fmt.Errorf("it is damaged (%w)", err)
 	}
 	w := doc.Whole()
+	if err := w.Own.Check(); err != nil {
+		return w, fmt.Errorf("it is damaged: %w", err)
+	}
 	for _, m := range w.Messages {
 		if err := m.Check(); err != nil {
 			return w, fmt.Errorf("it is damaged: %w", err)

@@ -13,10 +13,16 @@ import (
 // send every file again with each turn. The zero value is ready, and it is safe for concurrent use.
 type Converter struct {
 	mu   sync.Mutex
-	read map[fileKey]Document
+	read map[fileKey]reading
 }
 
 type fileKey struct{ name, blob string }
+
+// A reading is kept even if it failed, since a bad file may take the whole time limit to fail again.
+type reading struct {
+	document Document
+	err      error
+}
 
 // Turn returns the turn as an agent with these abilities is sent it. Each of its files is then text, a fitted
 // picture, or one that the agent takes as it is. Where the protocol carries only text, they are in the prompt.
@@ -26,6 +32,7 @@ type fileKey struct{ name, blob string }
 func (c *Converter) Turn(ctx context.Context, turn agent.Turn, can agent.Abilities) (agent.Turn, error) {
 	turn.Files = slices.Clone(turn.Files)
 	for i, f := range turn.Files {
+		c.forgetFailure(f)
 		sent, err := c.file(ctx, f, can)
 		switch {
 		case ctx.Err() != nil:
@@ -88,27 +95,38 @@ func (c *Converter) file(ctx context.Context, f agent.File, can agent.Abilities)
 func (c *Converter) document(ctx context.Context, f agent.File) (Document, error) {
 	key := fileKey{f.Name, f.Blob}
 	c.mu.Lock()
-	d, known := c.read[key]
+	r, known := c.read[key]
 	c.mu.Unlock()
-	if known {
-		if d.File.Data == nil {
-			d.File.Data = f.Data
+	if !known {
+		r.document, r.err = Read(ctx, f.Name, f.Data, nil)
+		if r.document.format != pictureFormat {
+			r.document.File.Data = nil // the store has these bytes
 		}
-		return d, nil
+		if f.Blob != "" && ctx.Err() == nil {
+			c.keep(key, r)
+		}
 	}
-	d, err := Read(ctx, f.Name, f.Data, nil)
-	if err != nil || f.Blob == "" {
-		return d, err
+	if r.document.File.Data == nil {
+		r.document.File.Data = f.Data
 	}
-	kept := d
-	if d.format != pictureFormat {
-		kept.File.Data = nil // the store has these bytes
+	return r.document, r.err
+}
+
+// forgetFailure lets Retry read a prompt's file again, which may have failed only because the machine was busy.
+func (c *Converter) forgetFailure(f agent.File) {
+	key := fileKey{f.Name, f.Blob}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.read[key].err != nil {
+		delete(c.read, key)
 	}
+}
+
+func (c *Converter) keep(key fileKey, r reading) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.read == nil {
-		c.read = map[fileKey]Document{}
+		c.read = map[fileKey]reading{}
 	}
-	c.read[key] = kept
-	return d, nil
+	c.read[key] = r
 }

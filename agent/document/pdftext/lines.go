@@ -61,18 +61,18 @@ func appendLine(phrases []phrase, line []glyph, drawsSpaces bool) []phrase {
 		if g.text == " " {
 			continue
 		}
-		gap := (g.left - current.right) / max(g.size, current.size)
-		afterSpace := i > 0 && line[i-1].text == " "
-		// Where spaces are drawn, a gap without one is the edge of a cell, however narrow.
-		isEdge := drawsSpaces && g.startsObject && !afterSpace && gap > wordGap
-		switch {
-		case len(pieces) == 0:
-		case gap > 0 && gap < 4 && len(pieces) < 8 && isListMarker(pieces) && (isEdge || gap > columnGap) && current.left == line[0].left:
-			pieces = append(pieces, " ")
-		case isEdge || gap > columnGap || g.right < current.left:
-			finish()
-		case afterSpace || g.apart || gap > wordGap:
-			pieces = append(pieces, " ")
+		if len(pieces) > 0 {
+			gap := (g.left - current.right) / max(g.size, current.size)
+			between := breakBefore(g, gap, line[i-1].text == " ", drawsSpaces)
+			if between == columnBreak && gap < 4 && current.left == line[0].left && isListMarker(pieces) {
+				between = wordBreak
+			}
+			switch {
+			case g.right < current.left, between == columnBreak:
+				finish()
+			case between == wordBreak:
+				pieces = append(pieces, " ")
+			}
 		}
 		if len(pieces) == 0 {
 			current = phrase{left: g.left, right: g.right, y: g.y, size: g.size}
@@ -82,6 +82,27 @@ func appendLine(phrases []phrase, line []glyph, drawsSpaces bool) []phrase {
 	}
 	finish()
 	return phrases
+}
+
+// A textBreak is what lies between two glyphs of a line.
+type textBreak int
+
+const (
+	noBreak textBreak = iota
+	wordBreak
+	columnBreak
+)
+
+func breakBefore(g glyph, gap float64, afterSpace, drawsSpaces bool) textBreak {
+	// Where spaces are drawn, a gap without one is the edge of a cell, however narrow.
+	isEdge := drawsSpaces && g.startsObject && !afterSpace && gap > wordGap
+	switch {
+	case isEdge || gap > columnGap:
+		return columnBreak
+	case afterSpace || g.apart || gap > wordGap:
+		return wordBreak
+	}
+	return noBreak
 }
 
 // isListMarker reports whether text is a bullet, or a number such as "2." or "b)".

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -160,7 +161,17 @@ func (p *Pane) ownCommands() []slashCommand {
 	}
 	return append(list,
 		own("changes", "", "Review the changes to files", plain(func() { p.options.ShowChanges(review.LastTurn, "") })),
-		own("rewind", "", "Undo the last turn's changes to files", plain(func() { p.options.Rewind(0) })))
+		own("rewind", "[turn]", "Undo the last turn’s changes to files, or those from a turn on", p.rewindFrom))
+}
+
+// rewindFrom takes the number of a turn, or "" for the last.
+func (p *Pane) rewindFrom(number string) error {
+	turn, err := strconv.Atoi(number)
+	if number != "" && (err != nil || turn < 1) {
+		return errors.New("give the number of a turn, counted from 1")
+	}
+	p.options.Rewind(turn)
+	return nil
 }
 
 // setModel opens the list of models, unless name picks one.

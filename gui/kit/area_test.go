@@ -25,9 +25,10 @@ func TestThePointerSelectsAndTheMenuCuts(t *testing.T) {
 	selected := func() string { return area.Buffer().Slice(area.Buffer().Selection()) }
 	area.MouseDown(start)
 	area.Dragged(&fyne.DragEvent{Position: fyne.NewPos(300, 15)})
+	d.Window.Canvas().Unfocus() // as a release outside it does
 	area.DragEnd()
-	if selected() != "first line here" {
-		t.Errorf("the drag selected %q", selected())
+	if selected() != "first line here" || !area.Focused() {
+		t.Errorf("the drag selected %q, and left the focus with %v", selected(), d.Window.Canvas().Focused())
 	}
 	area.TappedSecondary(&start.PointEvent)
 	d.Click("Cut")

@@ -64,9 +64,9 @@ func (a *Area) Dragged(e *fyne.DragEvent) {
 
 // DragEnd implements fyne.Draggable.
 func (a *Area) DragEnd() {
-	p := &a.pointer
-	p.ticker.Keep(false, nil)
+	a.pointer.ticker.Keep(false, nil)
 	a.followPointer(true)
+	CanvasFor(a).Focus(a) // Fyne takes the focus away if the button is released elsewhere
 }
 
 // TappedSecondary implements fyne.SecondaryTappable.

@@ -19,7 +19,9 @@ type list struct {
 
 type lists struct{ byID, byHost map[string]list }
 
-var allLists = sync.OnceValue(func() lists {
+var allLists = sync.OnceValue(readLists)
+
+func readLists() lists {
 	all := lists{byID: map[string]list{}, byHost: map[string]list{}}
 	for _, provider := range embedded.GetAll() {
 		l := newList(provider)
@@ -29,7 +31,7 @@ var allLists = sync.OnceValue(func() lists {
 		}
 	}
 	return all
-})
+}
 
 // listsAt gives the lists in which to look for the models of the server at target, best first.
 func listsAt(target string) (found []list) {

@@ -72,6 +72,17 @@ func NewPicker(c *controller.Controller, p *pump.Pump) *Picker {
 // Open shows the picker at once.
 func (p *Picker) Open(r Request) {
 	p.request = r
+	for _, source := range r.Sources {
+		if source.Service {
+			p.refresh(source.Name)
+		}
+	}
+	p.show()
+	p.read()
+}
+
+func (p *Picker) show() {
+	r := p.request
 	p.note = kit.NewText("", kit.Small())
 	p.note.MaxLines = 3
 	p.efforts = newEffortRow(r.Effort, func(effort string) {
@@ -79,16 +90,10 @@ func (p *Picker) Open(r Request) {
 		p.finder.Focus()
 	})
 	p.efforts.Hidden = !r.Sources[0].Service
-	for _, source := range r.Sources {
-		if source.Service {
-			p.refresh(source.Name)
-		}
-	}
 	p.finder = kit.ShowFinder(r.Under, "Search the models", p.picks(), kit.Column(4, kit.Inset(0, 10, 0, 10, p.note), p.efforts))
 	p.finder.OnClosed = r.Closed
 	p.finder.Search(r.Search)
 	p.showProgress()
-	p.read()
 }
 
 // read fetches the host's cache.

@@ -21,6 +21,7 @@ const (
 	Form      Kind = "form"      // values that fit Schema
 	Clipboard Kind = "clipboard" // the clipboard's text, shown before it is given
 	Selection Kind = "selection" // the text selected in the asking conversation; no dialog opens
+	Address   Kind = "address"   // a visit to the web page at URL, which a yes opens
 	// Trust is leave for a project's own hooks, plugins, servers and allow rules, whose files are its Edits.
 	// A yes holds in the project until they change, and a no in the conversation.
 	Trust Kind = "trust"
@@ -35,6 +36,7 @@ type Request struct {
 	// Reason is why the agent wants to run a command, where Title does not say.
 	Reason string `json:"reason,omitempty"`
 	Plan   string `json:"plan,omitempty"` // as Markdown, if the request is for leave to carry it out
+	URL    string `json:"url,omitempty"`  // of an Address request
 
 	Call    string          `json:"call,omitempty"` // the ID of the tool call that it is about, if there is one
 	Tool    string          `json:"tool,omitempty"`

@@ -43,6 +43,8 @@ func (r Request) Heading() string {
 		return "Choose a file for the agent?"
 	case r.Kind == Form:
 		return "The agent has a question"
+	case r.Kind == Address:
+		return "Open this address?"
 	case r.Kind == Clipboard:
 		return "Give the agent your clipboard?"
 	case r.Kind == Selection:
@@ -120,7 +122,7 @@ func (r Request) Subject() string {
 	} else if len(r.Edits) > 0 {
 		path = r.Edits[0].Path
 	}
-	return cmp.Or(r.Command, path, r.Title, strings.TrimSpace(r.Tool+" "+string(r.Args)))
+	return cmp.Or(r.Command, r.URL, path, r.Title, strings.TrimSpace(r.Tool+" "+string(r.Args)))
 }
 
 // Indented lays out JSON for reading, with its keys and numbers as they were written.

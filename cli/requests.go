@@ -112,6 +112,7 @@ func describe(t approvals.Ticket) string {
 	}
 	section("Plan", r.Plan)
 	section("Command", r.Command)
+	section("Address", r.URL)
 	if r.Kind == approvals.Approval {
 		b.WriteString(describeAdvice(*t.Advice))
 	}
@@ -159,6 +160,8 @@ func (q *questioner) prompt() {
 		fmt.Fprint(q.errOut, fieldPrompt(q.fields[len(q.inputs)]))
 	case r.Kind == approvals.Form:
 		fmt.Fprint(q.errOut, "Send these answers? [y/n] ")
+	case r.Kind == approvals.Address:
+		fmt.Fprint(q.errOut, "Will you open it in your browser? [y/n] ")
 	default:
 		fmt.Fprint(q.errOut, "Approve? [y/n] ")
 	}

@@ -87,6 +87,8 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 		d.body = formBody(d)
 	case approvals.Clipboard:
 		d.body = clipboardBody(d)
+	case approvals.Address:
+		d.body = addressBody(d)
 	case approvals.Trust:
 		d.body = trustBody(d)
 	default:

@@ -81,6 +81,9 @@ func requestItems(r approvals.Request, folder string) []transcript.Item {
 	if r.Command != "" {
 		items = append(items, code("command", "", "bash", r.Command))
 	}
+	if r.URL != "" {
+		items = append(items, addressItem(r.URL))
+	}
 	if r.Plan != "" {
 		items = append(items, transcript.Item{Key: "plan", Kind: transcript.Markdown, Text: approvals.Visible(r.Plan)})
 	}

@@ -104,7 +104,7 @@ func decisionOf(kind approvals.Kind, f frame) approvals.Decision {
 	switch {
 	case f.Error != "":
 		return approvals.Decision{Reason: f.Error}
-	case kind == approvals.Approval || kind == approvals.Form:
+	case kind == approvals.Approval || kind == approvals.Form || kind == approvals.Address:
 		if json.Unmarshal(f.Result, &verdict) == nil {
 			return approvals.Decision{Approved: verdict.Approved, Reason: verdict.Reason, Option: verdict.Option, Args: verdict.Args}
 		}

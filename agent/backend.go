@@ -79,6 +79,13 @@ type Steerer interface {
 	Steer(ctx context.Context, turn Turn, takenUp func()) (left bool)
 }
 
+// A Titler is a Backend whose model can name a conversation.
+type Titler interface {
+	// Title asks for a title, if Run has played the conversation's first answer since the last call.
+	// Otherwise it returns none. It may be called while Run plays a later turn.
+	Title(ctx context.Context) (title string, spent Usage, err error)
+}
+
 // A Past message comes from a server's history.
 type Past struct {
 	Role  Role

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentdesk/agent/backends/openai/openaitest"
+	"agentdesk/agent/backends/model/modeltest"
 	"agentdesk/agent/document/documenttest"
 )
 
@@ -20,7 +20,7 @@ func (h *home) file(name string, data []byte) (path string) {
 }
 
 func TestAskSendsDocumentsAsTextAndReadsItsPrompt(t *testing.T) {
-	server := openaitest.Start(t, openaitest.Options{})
+	server := modeltest.Start(t, modeltest.Options{})
 	h := newHome(t)
 	stdout, stderr, status := h.run("Sum up\r\nthese", "ask", "--agent", server.Address(), "-",
 		"--attach", h.file("prices.csv", []byte("item;price\r\nR\xf6stkaffee;4,50 \x80\r\n")),
@@ -38,7 +38,7 @@ func TestAskSendsDocumentsAsTextAndReadsItsPrompt(t *testing.T) {
 }
 
 func TestAskSaysWhichFilesDoNotGo(t *testing.T) {
-	server := openaitest.Start(t, openaitest.Options{Model: func(r *openaitest.Reply) { r.Refuse(http.StatusBadRequest, "No pictures here.") }})
+	server := modeltest.Start(t, modeltest.Options{Model: func(r *modeltest.Reply) { r.Refuse(http.StatusBadRequest, "No pictures here.") }})
 	h := newHome(t)
 	_, stderr, status := h.run("", "ask", "--agent", server.Address(), "--attach", h.file("scan.pdf", documenttest.PDF(documenttest.Scan)), "Look")
 	if status != 1 || !strings.Contains(stderr, "scan.pdf has no text") || len(server.Requests()) > 0 {

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"agentdesk/agent/backends/openai/openaitest"
+	"agentdesk/agent/backends/model/modeltest"
 )
 
 func TestEditRegenerateAndSearch(t *testing.T) {
 	u := newUser(t)
 	answers := []string{"Paris has boulevards.", "Paris has museums.", "Lisbon has trams.", "Nothing to add."}
-	server := openaitest.Start(t, openaitest.Options{Model: func(r *openaitest.Reply) { r.Text(answers[r.N-1]) }})
+	server := modeltest.Start(t, modeltest.Options{Model: func(r *modeltest.Reply) { r.Text(answers[r.N-1]) }})
 	w := u.launch("--agent", server.Address())
 	w.send("Name a city")
 	u.awaitAnswer("the first answer", ended)
@@ -45,7 +45,7 @@ func TestEditRegenerateAndSearch(t *testing.T) {
 func TestALargePasteReachesTheAgentUnchanged(t *testing.T) {
 	need(t, "xclip")
 	u := newUser(t)
-	server := openaitest.Start(t, openaitest.Options{Model: func(r *openaitest.Reply) { r.Text("Received.") }})
+	server := modeltest.Start(t, modeltest.Options{Model: func(r *modeltest.Reply) { r.Text("Received.") }})
 	w := u.launch("--agent", server.Address())
 	large := strings.Repeat("\tcafé  \r\n", 20_000)
 	clipboard := exec.CommandContext(t.Context(), "xclip", "-display", w.display, "-selection", "clipboard")
@@ -65,7 +65,7 @@ func TestALargePasteReachesTheAgentUnchanged(t *testing.T) {
 
 func TestASecondLaunchGoesToTheFirstWindow(t *testing.T) {
 	u := newUser(t)
-	server := openaitest.Start(t, openaitest.Options{})
+	server := modeltest.Start(t, modeltest.Options{})
 	w := u.launch()
 	w.see("a script, not a model")
 	u.output("--agent", server.Address())

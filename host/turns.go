@@ -221,7 +221,11 @@ func (r *run) drive(asked agent.Turn) error {
 		return r.runSteerable(b, steerer, asked)
 	}
 	defer b.release()
-	return b.Run(r.ctx, asked, r.emit)
+	if err := b.Run(r.ctx, asked, r.emit); err != nil {
+		return err
+	}
+	b.askForTitle(r.launch)
+	return nil
 }
 
 // complete adds to a turn what the store has for it.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/backends/openai"
+	"agentdesk/agent/backends/model"
 	"agentdesk/agent/controller"
 	"agentdesk/agent/document/documenttest"
 	"agentdesk/agent/tools"
@@ -23,12 +23,12 @@ func reciters(t *testing.T) (talker, caller string) {
 		[]string{"\n<tool_call>\n", call, `"arguments": {}}`, "\n</tool_call>\n<tool_call>\n" + call, `"arguments": {}}` + "\n</tool_call>"})...)
 }
 
-func talks(t *testing.T, address, model, foundAs string) {
+func talks(t *testing.T, address, name, foundAs string) {
 	_, port, _ := strings.Cut(address, ":")
-	if found := openai.Protocol().Find(t.Context(), []string{openai.PortsVariable + "=" + port}); len(found) != 1 || found[0].Name != foundAs {
+	if found := model.OpenAI().Find(t.Context(), []string{model.PortsVariable + "=" + port}); len(found) != 1 || found[0].Name != foundAs {
 		t.Errorf("the look-up found %+v", found)
 	}
-	d := newDesk(t, agent.Profile{Address: "openai:http://" + address + "/v1", Model: model, System: "Be brief."})
+	d := newDesk(t, agent.Profile{Address: "openai:http://" + address + "/v1", Model: name, System: "Be brief."})
 	for _, prompt := range []string{"Hi", "Again"} {
 		m := d.ends(d.Say(d.id, prompt), "Hello there.")
 		if _, counted := m.Usage.Tokens(); strings.TrimSpace(m.Parts[0].Text) != "Let me think." || !counted {

@@ -7,8 +7,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/model/modeltest"
 	"agentdesk/agent/backends/novu/novutest"
-	"agentdesk/agent/backends/openai/openaitest"
 	"agentdesk/approvals"
 	"agentdesk/interop/peers"
 )
@@ -40,7 +40,7 @@ func TestA2A(t *testing.T) {
 
 func TestCopilotKit(t *testing.T) {
 	gate := make(chan struct{})
-	model := openaitest.Start(t, openaitest.Options{Model: func(r *openaitest.Reply) {
+	model := modeltest.Start(t, modeltest.Options{Model: func(r *modeltest.Reply) {
 		switch last := r.Last(); {
 		case last.Role == "tool" && strings.Contains(last.Text(), "marmalade"):
 			r.Text("It read the file.")

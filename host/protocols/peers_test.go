@@ -12,8 +12,8 @@ import (
 	"agentdesk/agent/backends/a2a/a2atest"
 	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/agent/backends/agui/aguitest"
+	"agentdesk/agent/backends/model/modeltest"
 	"agentdesk/agent/backends/novu/novutest"
-	"agentdesk/agent/backends/openai/openaitest"
 	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/agent/backends/stream/streamtest"
 )
@@ -87,7 +87,10 @@ func peers() []peer {
 		{name: "socket guide", start: socketPeer(sockettest.Guide), asks: true},
 		{name: "socket recipe", start: socketPeer(sockettest.Recipe), asks: true},
 		{name: "acp", start: acpPeer, asks: true, unaware: true},
-		{name: "openai", start: openaiPeer, asks: true},
+		{name: "openai chat", start: modelPeer(modeltest.Chat), asks: true},
+		{name: "openai responses", start: modelPeer(modeltest.Responses), asks: true},
+		{name: "openai ollama", start: modelPeer(modeltest.Ollama), asks: true},
+		{name: "anthropic", start: modelPeer(modeltest.Messages), asks: true},
 		{name: "agui plain", start: aguiPeer(false), asks: true},
 		{name: "agui runtime", start: aguiPeer(true), asks: true},
 		{name: "a2a 1.0", start: a2aPeer(false), asks: true},
@@ -122,16 +125,19 @@ func acpPeer(t *testing.T, s *stage) string {
 	return "acp:" + acptest.Target(t, acptest.Options{})
 }
 
-func openaiPeer(t *testing.T, s *stage) string {
-	return openaitest.Start(t, openaitest.Options{Model: func(r *openaitest.Reply) {
-		if last := r.Last(); last.Role == "tool" {
-			r.Text(verdict(!strings.HasPrefix(last.Text(), "Error")))
-			return
-		}
-		s.play(r.Last().Text(), script{r.Text, r.Wait,
-			func(message string) { r.Chunk(`{"error":{"message":"` + message + `"}}`) },
-			func() { r.Call("pick_file", `{"reason":"To read"}`) }})
-	}}).Address()
+func modelPeer(dialect modeltest.Dialect) func(*testing.T, *stage) string {
+	return func(t *testing.T, s *stage) string {
+		return modeltest.Start(t, modeltest.Options{Dialect: dialect, Model: func(r *modeltest.Reply) {
+			if last := r.Last(); last.Role == "tool" {
+				r.Text(verdict(!strings.HasPrefix(last.Text(), "Error")))
+				return
+			}
+			s.play(r.Last().Text(), script{r.Text, r.Wait, r.Fail, func() {
+				r.Think("I need a file.")
+				r.Call("pick_file", `{"reason":"To read"}`)
+			}})
+		}}).Address()
+	}
 }
 
 func aguiPeer(runtime bool) func(*testing.T, *stage) string {

@@ -7,8 +7,8 @@ import (
 	"agentdesk/agent/backends/acp"
 	"agentdesk/agent/backends/agui"
 	"agentdesk/agent/backends/demo"
+	"agentdesk/agent/backends/model"
 	"agentdesk/agent/backends/novu"
-	"agentdesk/agent/backends/openai"
 	"agentdesk/agent/backends/socket"
 	"agentdesk/agent/backends/stream"
 	"agentdesk/voice/live"
@@ -18,7 +18,8 @@ import (
 func All() agent.Protocols {
 	return agent.Protocols{
 		acp.Protocol(),
-		openai.Protocol(),
+		model.OpenAI(),
+		model.Anthropic(),
 		agui.Protocol(),
 		a2a.Protocol(),
 		socket.Protocol(),

@@ -1,4 +1,4 @@
-package openai
+package model
 
 import (
 	"encoding/json"
@@ -34,7 +34,8 @@ func (r *reply) splitThinking(piece string) {
 	if piece == "" {
 		return
 	}
-	piece, r.tags.held, r.begun = r.tags.held+piece, "", true
+	r.begin()
+	piece, r.tags.held = r.tags.held+piece, ""
 	switch r.tags.state {
 	case atStart:
 		r.splitStart(piece)

@@ -1,4 +1,4 @@
-package openai_test
+package model_test
 
 import (
 	"fmt"
@@ -9,20 +9,20 @@ import (
 	"testing"
 
 	"agentdesk/agent"
-	"agentdesk/agent/backends/openai"
-	"agentdesk/agent/backends/openai/openaitest"
+	"agentdesk/agent/backends/model"
+	"agentdesk/agent/backends/model/modeltest"
 	"agentdesk/agent/controller"
 	"agentdesk/agent/document/documenttest"
 	"agentdesk/agent/tools"
 	"agentdesk/host/hosttest"
 )
 
-type reply = openaitest.Reply
+type reply = modeltest.Reply
 
 // chat starts a conversation with an agent that may read the time zone unasked.
-func chat(t *testing.T, model func(*reply)) (*openaitest.Server, *hosttest.Desk, string) {
-	server := openaitest.Start(t, openaitest.Options{Model: model})
-	d := hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{openai.Protocol()}})
+func chat(t *testing.T, script func(*reply)) (*modeltest.Server, *hosttest.Desk, string) {
+	server := modeltest.Start(t, modeltest.Options{Model: script})
+	d := hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{model.OpenAI()}})
 	d.SaveAgent(agent.Profile{Name: "model", Address: server.Address(), System: "Be brief.", Tools: &[]string{tools.GetTimeZone}})
 	return server, d, d.Chat("model")
 }
@@ -142,7 +142,7 @@ func TestFailuresSayWhatHappened(t *testing.T) {
 		requests int
 	}{
 		"25 steps": {func(r *reply) { r.Call(tools.GetTimeZone, `{}`) }, 25},
-		"context window": {func(r *reply) {
+		"context window, even by itself": {func(r *reply) {
 			r.Refuse(http.StatusInternalServerError, "the request exceeds the available context size")
 		}, 1},
 		"output limit":    {func(r *reply) { r.Call(tools.GetTimeZone, `{}`); r.Finish("length") }, 1},
@@ -211,12 +211,12 @@ func TestTheChosenModelGetsThePicture(t *testing.T) {
 }
 
 func TestFindLooksOnTheGivenPortsOnly(t *testing.T) {
-	port := func(s *openaitest.Server) string {
+	port := func(s *modeltest.Server) string {
 		address, _ := url.Parse(s.URL)
 		return address.Port()
 	}
-	server, other := openaitest.Start(t, openaitest.Options{}), openaitest.Start(t, openaitest.Options{NoList: true})
-	found := openai.Protocol().Find(t.Context(), []string{openai.PortsVariable + "=" + port(other) + "," + port(server)})
+	server, other := modeltest.Start(t, modeltest.Options{}), modeltest.Start(t, modeltest.Options{NoList: true})
+	found := model.OpenAI().Find(t.Context(), []string{model.PortsVariable + "=" + port(other) + "," + port(server)})
 	if len(found) != 1 || found[0].Address != server.Address() || len(server.Requests()) > 0 {
 		t.Errorf("found %+v", found)
 	}

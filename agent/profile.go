@@ -100,15 +100,21 @@ type Server struct {
 	Command string   `toml:"command,omitempty"`
 	Args    []string `toml:"args,omitempty"`
 	Env     []Value  `toml:"env,omitempty"`
+	Folder  string   `toml:"cwd,omitempty"` // that the program starts in, if not the conversation's
 	URL     string   `toml:"url,omitempty"`
 	Headers []Value  `toml:"headers,omitempty"`
 	Query   []Value  `toml:"query,omitempty"`
+	Login   Login    `toml:"oauth,omitempty"`
 	Off     bool     `toml:"off,omitempty"` // it is never started, and agents do without its tools
 }
 
 // Identity is what rules are tied to, as for a Profile. It has a hash, since an argument may be a secret.
 func (s Server) Identity() string {
-	return fmt.Sprintf("%s\n%x", s.Name, sha256.Sum256(fmt.Appendf(nil, "%q %q %q", s.URL, s.Command, s.Args)))
+	where := fmt.Appendf(nil, "%q %q %q", s.URL, s.Command, s.Args)
+	if s.Folder != "" {
+		where = fmt.Appendf(where, " %q", s.Folder)
+	}
+	return fmt.Sprintf("%s\n%x", s.Name, sha256.Sum256(where))
 }
 
 // A Duration is written in settings as "90s" or "5m".

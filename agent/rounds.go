@@ -21,6 +21,14 @@ const MaxRounds = 25
 // ErrMaxRounds ends a turn that has reached MaxRounds.
 var ErrMaxRounds = Failf(Limit, "The agent was still calling tools after %d steps, the limit for one turn. Send a message to let it go on.", MaxRounds)
 
+// GoOn is the prompt that lets an agent go on after ErrMaxRounds.
+const GoOn = "Continue."
+
+// AtStepLimit reports whether f is ErrMaxRounds, as a message keeps it.
+func (f *Failure) AtStepLimit() bool {
+	return f != nil && f.Cause == Limit && f.Text == ErrMaxRounds.Error()
+}
+
 // Rounds splits an answer after each run of tool calls, and after each part that has Opaque.
 func (m Message) Rounds() []Round {
 	var rounds []Round

@@ -22,13 +22,15 @@ func (a *app) askCommand() *cobra.Command {
 		events      bool
 		worktree    bool
 		from        string
+		servers     serverSwitches
 	)
 	cmd := &cobra.Command{
 		Use:   "ask [--agent AGENT [--session ID] | --conversation ID] PROMPT",
 		Short: "Run one turn in the terminal",
 		Long: `Run one turn in the terminal. The answer goes to standard output and all else to standard error.
 A request reads one line: y or n for an approval, a path for a file. The end of input denies.
-A PROMPT of - is read from standard input. Any other can name files of the project, as @main.go:10-20.
+A PROMPT of - is read from standard input. Any other can name files of the project, as @main.go:10-20,
+and the resources of MCP servers, as @SERVER:URI.
 Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 		Example: `  agentdesk ask --agent "acp:opencode acp" "Why does the build fail?"
   agentdesk ask --conversation 3f2a "And how do I mend it?"
@@ -57,11 +59,12 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 						return err
 					}
 				}
-				return a.ask(cmd.Context(), f, id, send, paths, events)
+				return a.ask(cmd.Context(), f, id, send, paths, servers, events)
 			})
 		},
 	}
 	a.agentFlags(cmd, &choice, " (default: the first saved agent, or else demo)")
+	addModelFlags(cmd, &choice)
 	cmd.Flags().StringVar(&id, "conversation", "", "continue the conversation with this id, or the start of it")
 	cmd.Flags().StringVar(&session, "session", "", "continue the agent's own session with this id, as listed by the sessions command")
 	cmd.Flags().BoolVar(&worktree, "worktree", false, "work in a new worktree, on a new branch")
@@ -69,16 +72,20 @@ Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 	cmd.MarkFlagsMutuallyExclusive("session", "conversation", "worktree")
 	cmd.MarkFlagsMutuallyExclusive("session", "conversation", "worktree-from")
 	cmd.Flags().StringArrayVar(&paths, "attach", nil, "a document, picture or text file to send with the prompt; may be repeated")
+	servers.addFlags(cmd)
 	cmd.Flags().BoolVar(&events, "events", false, eventsHelp)
 	return cmd
 }
 
-func (a *app) ask(ctx context.Context, f *face, id string, send controller.Send, paths []string, events bool) (err error) {
+func (a *app) ask(ctx context.Context, f *face, id string, send controller.Send, paths []string, servers serverSwitches, events bool) (err error) {
 	documents, err := readAttachments(ctx, paths)
 	if err != nil {
 		return err
 	}
 	if send.Conversation, err = f.conversation(ctx, id); err != nil {
+		return err
+	}
+	if err := servers.apply(ctx, f, send.Conversation); err != nil {
 		return err
 	}
 	if send.Files, err = a.checkAttachments(ctx, f, send.Conversation, documents); err != nil {

@@ -64,7 +64,7 @@ func (a *app) run(ctx context.Context, version string, args []string) int {
 	root.Version = version
 	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(),
 		a.decisionsCommand(), a.rulesCommand(), a.sessionsCommand(), a.loginCommand(), a.logoutCommand(), a.talkCommand(), a.serveCommand(), a.hostCommand())
-	root.AddCommand(a.changesCommand(), a.rewindCommand(), a.worktreeCommand())
+	root.AddCommand(a.changesCommand(), a.rewindCommand(), a.worktreeCommand(), a.mcpCommand(), a.modelsCommand())
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)

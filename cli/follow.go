@@ -26,6 +26,13 @@ func (a *app) follow(ctx context.Context, f *face, conversation, run string, eve
 	for {
 		q.run, q.runs = q.runs[0], q.runs[1:]
 		err := a.followRun(ctx, f, q, events)
+		if failure, _ := errors.AsType[*agent.Failure](err); failure.AtStepLimit() && len(q.runs) == 0 {
+			next, unsent := a.offerToGoOn(ctx, f, conversation)
+			if next == "" || unsent != nil {
+				return cmp.Or(unsent, err)
+			}
+			q.runs, err = []string{next}, nil
+		}
 		if len(q.runs) == 0 || ctx.Err() != nil {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
 	"agentdesk/agent/link"
-	"agentdesk/agent/tools"
 )
 
 // agentCommands are the commands that reach an agent without prompting it.
@@ -24,9 +23,6 @@ func (a agentCommands) register(conn *link.Conn) {
 	conn.HandleGet(a.listChats)
 	conn.HandleGet(a.openChat)
 	conn.HandleGet(a.checkAgent)
-	conn.HandleGet(func(ctx context.Context, c controller.CheckServer) ([]string, error) {
-		return tools.CheckServer(ctx, c.Server, c.Environ)
-	})
 	conn.HandleGet(a.findAgents)
 }
 

@@ -45,7 +45,7 @@ func (c *conversation) openBackend(conv agent.Conversation, launch agent.Launch)
 	b := &openBackend{conv: c, agent: conv.Agent, launch: launch, handle: conv.Handle}
 	log := c.host.logFile.Logger(launch.Secrets()).With("agent", conv.Agent)
 	box := tools.New(tools.Options{Profile: launch.Profile, Servers: launch.Servers, Folder: launch.Folder,
-		Environ: launch.Environ, Client: b, Progress: b.showCall, Log: log})
+		Environ: launch.Environ, Client: b, Progress: b.showCall, Log: log, Token: c.host.serverToken, Monitor: &c.host.servers})
 	b.tools = box
 	b.Backend, err = protocol.Open(agent.Config{Profile: launch.Profile, Target: target, Access: launch.Access, Folder: launch.Folder,
 		Environ: launch.Environ, Conversation: conv.ID, Handle: conv.Handle, Tools: box, Copy: storedCopy{b, c.host.store, c.id}, Log: log}, b)

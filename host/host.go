@@ -21,6 +21,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 	"agentdesk/storage"
 	"agentdesk/storage/folders"
@@ -38,6 +39,7 @@ type Host struct {
 	journal   *journal
 	upkeep    *upkeep
 	activity  chan struct{} // signalled when something is stored or a face leaves
+	servers   tools.Monitor
 	// emptyFolder is where programs are started that must not see a project.
 	emptyFolder string
 	checkpoints *workspace.Store

@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -76,24 +75,7 @@ func (s promptCommands) listCommands(ctx context.Context, list controller.ListCo
 	return nil, nil
 }
 
-// withServers uses the MCP servers of the conversation's own backend, which its next turn finds started.
-func (s promptCommands) withServers(ctx context.Context, id string, use func(*openBackend) error) error {
-	conv, launch, err := s.launch(ctx, id)
-	if err != nil {
-		return err
-	}
-	if len(launch.Servers) == 0 {
-		return errors.New("this agent has no MCP servers")
-	}
-	b, err := s.host.conversation(id).useBackend(conv, launch, (&turn{sender: s.session, launch: &launch}).endsWith())
-	if err == nil {
-		err = use(b)
-		b.release()
-	}
-	return redacted(err, launch)
-}
-
-// withMentions gives a turn the files that its prompt mentions, in place of any that an earlier version did.
+// withMentions gives a turn the files and resources that its prompt mentions, in place of any that an earlier version did.
 func (s *session) withMentions(ctx context.Context, conversation string, q agent.Queued) (agent.Queued, error) {
 	q.Files = slices.DeleteFunc(slices.Clone(q.Files), func(f agent.File) bool { return f.Link != "" })
 	if !strings.Contains(q.Prompt, "@") || len(q.Prompt) > controller.MaxPrompt {
@@ -101,10 +83,13 @@ func (s *session) withMentions(ctx context.Context, conversation string, q agent
 	}
 	// A sender that has gone cannot say what its agent is. Any agent takes text.
 	conv, description, _ := s.describe(ctx, conversation)
-	if conv.Folder == "" {
-		return q, nil
+	can := description.Abilities.In(conv)
+	resources, err := s.mentionedResources(ctx, conversation, q.Prompt, can)
+	q.Files = append(q.Files, resources...)
+	if err != nil || conv.Folder == "" {
+		return q, err
 	}
-	mentioned, err := projectfiles.Mentioned(ctx, conv.Folder, q.Prompt, description.Abilities.In(conv))
+	mentioned, err := projectfiles.Mentioned(ctx, conv.Folder, q.Prompt, can)
 	q.Files = append(q.Files, mentioned...)
 	return q, err
 }

@@ -206,7 +206,9 @@ func (r *run) publish(e agent.Event) {
 // requests, and the pictures that the user's tools returned.
 func withOwnParts(restated, held []agent.Part) []agent.Part {
 	for _, p := range held {
-		returned := p.File != nil && p.File.Call != "" && !slices.ContainsFunc(restated, func(q agent.Part) bool { return q.File == p.File })
+		returned := p.File != nil && p.File.Call != "" && !slices.ContainsFunc(restated, func(q agent.Part) bool {
+			return q.File != nil && q.File.Call == p.File.Call && q.File.Name == p.File.Name
+		})
 		if p.Kind != agent.Request && !returned {
 			continue
 		}

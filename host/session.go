@@ -40,6 +40,7 @@ func newSession(h *Host, stream io.ReadWriteCloser) *session {
 	modelCommands{s}.register(s.conn)
 	programCommands{s}.register(s.conn)
 	promptCommands{s}.register(s.conn)
+	serverCommands{s}.register(s.conn)
 	reviewCommands{s}.register(s.conn)
 	restoreCommands{s}.register(s.conn)
 	worktreeCommands{s}.register(s.conn)
@@ -85,7 +86,7 @@ func (s *session) launch(ctx context.Context, id string) (agent.Conversation, ag
 	if err != nil {
 		return conv, agent.Launch{}, err
 	}
-	launch, err := s.conn.Get(ctx, controller.Prepare{Agent: conv.Agent, Folder: conv.Folder})
+	launch, err := s.conn.Get(ctx, controller.Prepare{Agent: conv.Agent, Folder: conv.Folder, Servers: conv.SwitchedServers()})
 	return conv, launch, err
 }
 

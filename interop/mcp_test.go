@@ -13,6 +13,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/mention"
 	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 	"agentdesk/interop/peers"
@@ -156,5 +157,36 @@ func TestMCPFilesystem(t *testing.T) {
 	b.answer(t, approve())
 	if _, err := wait(); err == nil || !strings.Contains(err.Error(), "Access denied") {
 		t.Errorf("a folder that the server was not given: %v", err)
+	}
+}
+
+func TestMCPEverythingAddresses(t *testing.T) {
+	b := newBench(t, "everything", "stdio")
+	wait := b.start(t.Context(), "everything__trigger-url-elicitation", `{"url":"https://example.com/pay","errorPath":true}`)
+	var kinds []approvals.Kind
+	for range 4 {
+		kinds = append(kinds, b.answer(t, approve()).Kind)
+	}
+	want := []approvals.Kind{approvals.Approval, approvals.Address, approvals.Form, approvals.Address}
+	if result, err := wait(); err != nil || !strings.Contains(result, "User completed") || !slices.Equal(kinds, want) {
+		t.Errorf("after %v, the result is %s, %v", kinds, result, err)
+	}
+}
+
+func TestMCPEverythingResourcesAndInstructions(t *testing.T) {
+	b := newBench(t, "everything", "stdio")
+	specs, err := b.box.List(t.Context())
+	if system := tools.System("", specs); err != nil || !strings.Contains(system, "Everything Server") {
+		t.Errorf("the instructions are %q, %v", system, err)
+	}
+	names := b.box.Resources(t.Context())
+	if len(names) == 0 {
+		t.Fatal("no resource is listed")
+	}
+	for _, name := range append(names, "everything:demo://resource/dynamic/blob/1") {
+		files, err := b.box.ReadResource(t.Context(), mention.Resources("See @" + name + ".")[0], agent.Abilities{})
+		if err != nil || len(files) != 1 || !files[0].IsText() || len(files[0].Data) == 0 {
+			t.Errorf("%s gave %d files, %v", name, len(files), err)
+		}
 	}
 }

@@ -29,6 +29,7 @@ type Command struct {
 	Folder  string
 	Environ []string // later entries win; its PATH is the one searched
 	Secrets agent.Secrets
+	Stderr  io.Writer // if set, it gets a copy of the program's standard error, with any secrets in it
 }
 
 // A Process is a running Command.
@@ -85,6 +86,9 @@ func (c Command) start(path string) (*Process, error) {
 	cmd := exec.Command(path, c.Argv[1:]...)
 	cmd.Env = append([]string{}, c.Environ...) // never nil, which would pass on ours
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Folder, theirIn, theirOut, &p.stderr, drainTime
+	if c.Stderr != nil {
+		cmd.Stderr = io.MultiWriter(&p.stderr, c.Stderr)
+	}
 	endFamily, err := startGuarded(cmd, stdin, stdout)
 	if err != nil {
 		return nil, errors.Join(err, stdin.Close(), stdout.Close())

@@ -107,6 +107,7 @@ func (c *Controller) connect() error {
 	})
 	conn.HandleGet(c.prepare)
 	conn.HandleGet(c.silence)
+	conn.HandleGet(c.serverToken)
 	conn.HandleGet(func(_ context.Context, r Describe) (Description, error) {
 		return c.opts.Launcher.Describe(r.Agent), nil
 	})
@@ -129,16 +130,33 @@ func (c *Controller) connect() error {
 	return err
 }
 
-// prepare answers the host. A keyring cannot be interrupted, so one that hangs is left behind.
+// prepare answers the host.
 func (c *Controller) prepare(ctx context.Context, r Prepare) (agent.Launch, error) {
+	return withKeyring(ctx, c, func() (agent.Launch, error) {
+		launch := c.opts.Launcher.Launch(r.Agent, r.Folder)
+		return c.opts.Launcher.SwitchServers(launch, r.Servers), nil
+	})
+}
+
+func (c *Controller) serverToken(ctx context.Context, r ServerToken) (string, error) {
+	return withKeyring(ctx, c, func() (string, error) { return c.opts.Launcher.ServerToken(ctx, r) })
+}
+
+// withKeyring ends with ctx. A keyring cannot be interrupted, so one that hangs is left behind.
+func withKeyring[T any](ctx context.Context, c *Controller, use func() (T, error)) (none T, _ error) {
 	defer c.noteWait("the system keyring")()
-	prepared := make(chan agent.Launch, 1)
-	go func() { prepared <- c.opts.Launcher.Launch(r.Agent, r.Folder) }()
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = use()
+		done <- err
+	}()
 	select {
-	case launch := <-prepared:
-		return launch, nil
+	case err := <-done:
+		return result, err
 	case <-ctx.Done():
-		return agent.Launch{}, ctx.Err()
+		return none, ctx.Err()
 	}
 }
 

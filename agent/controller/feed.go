@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"context"
+
 	"agentdesk/agent"
 	"agentdesk/agent/link"
 	"agentdesk/approvals"
@@ -139,6 +141,7 @@ type (
 	Prepare struct {
 		link.Returns[agent.Launch]
 		Agent, Folder string
+		Servers       map[string]bool // the conversation's SwitchedServers
 	}
 	// Describe asks what an agent is.
 	Describe struct {
@@ -159,4 +162,7 @@ type Description struct {
 type Launcher interface {
 	Describe(agentName string) Description
 	Launch(agentName, folder string) agent.Launch
+	// SwitchServers gives a launch with a conversation's SwitchedServers.
+	SwitchServers(launch agent.Launch, switched map[string]bool) agent.Launch
+	ServerToken(ctx context.Context, r ServerToken) (string, error)
 }

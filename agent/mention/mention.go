@@ -32,6 +32,9 @@ func (m Mention) Name() string {
 	return m.Path + ":" + strconv.Itoa(m.From) + "-" + strconv.Itoa(m.To)
 }
 
+// closing is the punctuation that may follow a mention.
+const closing = `.,;:!?)]'`
+
 // An @ starts a mention only at the start of a word, so an email address is none.
 var (
 	whole      = regexp.MustCompile(`(?:^|[\s(\[])(@(?:"[^"\n]+")?\S*)`)
@@ -48,7 +51,7 @@ func Find(text string, listed func(path string) bool) (found []Mention) {
 	for _, match := range whole.FindAllStringSubmatchIndex(text, -1) {
 		start, word := match[2], text[match[2]:match[3]]
 		m, ok := parse(word, listed)
-		if trimmed := strings.TrimRight(word, `.,;:!?)]'`); !ok && trimmed != word {
+		if trimmed := strings.TrimRight(word, closing); !ok && trimmed != word {
 			m, ok = parse(trimmed, listed)
 		}
 		if ok {

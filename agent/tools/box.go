@@ -31,6 +31,8 @@ type Options struct {
 	// Progress reports an MCP call's state, progress and output, under the call's ID.
 	Progress func(agent.ToolCall)
 	Log      *slog.Logger
+	Token    TokenFunc // nil where there are no logins
+	Monitor  *Monitor  // may be nil
 }
 
 // A Box is the agent.Toolbox of one conversation. It is safe for concurrent use.
@@ -42,6 +44,7 @@ type Box struct {
 // New returns a box. It does no I/O: each server starts when it is first needed.
 func New(o Options) *Box {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	o.Monitor = cmp.Or(o.Monitor, &Monitor{})
 	if o.Progress == nil {
 		o.Progress = func(agent.ToolCall) {}
 	}
@@ -66,6 +69,22 @@ func (b *Box) List(ctx context.Context) ([]agent.ToolSpec, error) {
 		specs = append(specs, t.spec)
 	}
 	return specs, errors.Join(errs...)
+}
+
+// gather lists something of each server that works.
+func gather[T any](ctx context.Context, b *Box, what string, list func(*link, context.Context) ([]T, error)) []T {
+	lists := make([][]T, len(b.links))
+	var listing sync.WaitGroup
+	for i, l := range b.links {
+		listing.Go(func() {
+			var err error
+			if lists[i], err = list(l, ctx); err != nil {
+				b.options.Log.Info("list an MCP server's "+what, "server", l.server.Name, "error", l.record.redact(err.Error()))
+			}
+		})
+	}
+	listing.Wait()
+	return slices.Concat(lists...)
 }
 
 // Call implements agent.Toolbox. An MCP tool's result is the protocol's own result object.
@@ -136,7 +155,7 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 		return result, err
 	}
 	// The result is the one thing that every protocol takes back to its model.
-	note := "The user edited the arguments of this call to: " + s.server.Access.Secrets.Redact(string(call.Args))
+	note := "The user edited the arguments of this call to: " + s.record.redact(string(call.Args))
 	if err != nil {
 		return nil, fmt.Errorf("%w\n%s", err, note)
 	}

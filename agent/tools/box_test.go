@@ -41,6 +41,10 @@ func sampleServer(end <-chan struct{}) *mcp.Server {
 	}
 	add("echo", func(_ context.Context, r *mcp.CallToolRequest) string { return string(r.Params.Arguments) })
 	add("env", func(context.Context, *mcp.CallToolRequest) string { return strings.Join(os.Environ(), " ") })
+	add("shell", func(context.Context, *mcp.CallToolRequest) string {
+		folder, _ := os.Getwd()
+		return folder
+	})
 	add("slow", func(ctx context.Context, r *mcp.CallToolRequest) string {
 		_ = r.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: r.Params.GetProgressToken(), Progress: 1, Total: 2, Message: "files"})
 		select {
@@ -236,14 +240,14 @@ func TestAServerGetsLittleAndRestartsAfterACrash(t *testing.T) {
 func TestABrokenServerIsNamedAndHidesNoOther(t *testing.T) {
 	missing, refusing := agent.ServerAccess{Name: "gone", Command: "no-such-program"}, overHTTP(t)
 	specs, err := newBench(t, Options{Servers: []agent.ServerAccess{missing, overStdio(t)}}).List(t.Context())
-	if len(specs) != 6 || err == nil || !strings.Contains(err.Error(), `"gone"`) || !strings.Contains(err.Error(), "install it") {
+	if len(specs) != 7 || err == nil || !strings.Contains(err.Error(), `"gone"`) || !strings.Contains(err.Error(), "install it") {
 		t.Errorf("List = %d tools, %v", len(specs), err)
 	}
-	if names, err := CheckServer(t.Context(), refusing, nil); !slices.Contains(names, "echo") {
+	if names, err := CheckServer(t.Context(), refusing, Options{}); !slices.Contains(names, "echo") {
 		t.Errorf("CheckServer = %v, %v", names, err)
 	}
 	refusing.Access.Header = nil
-	if _, err := CheckServer(t.Context(), refusing, nil); err == nil || !strings.Contains(err.Error(), "Unauthorized") {
+	if _, err := CheckServer(t.Context(), refusing, Options{}); err == nil || !strings.Contains(err.Error(), "Unauthorized") {
 		t.Errorf("with no token, CheckServer gave %v", err)
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"agentdesk/approvals"
 )
 
-// This file handles what a server sends while a call runs: progress and questions.
+// This file handles what a server sends while a call runs: progress, log messages and questions.
 
 func (s *session) begin(callID string) (token string) {
 	s.mu.Lock()
@@ -41,7 +41,7 @@ func (s *session) progress(_ context.Context, r *mcp.ProgressNotificationClientR
 	if p.Total > 0 {
 		text += fmt.Sprint(" of ", p.Total)
 	}
-	text = strings.TrimSpace(text + " " + s.server.Access.Secrets.Redact(p.Message))
+	text = strings.TrimSpace(text + " " + s.record.redact(p.Message))
 	s.mu.Lock() // held while reporting, so that late progress cannot replace a call's output
 	defer s.mu.Unlock()
 	if id, ok := s.running[fmt.Sprint(p.ProgressToken)]; ok {
@@ -49,12 +49,28 @@ func (s *session) progress(_ context.Context, r *mcp.ProgressNotificationClientR
 	}
 }
 
+//nolint:staticcheck // see connect
+func (s *session) log(_ context.Context, r *mcp.LoggingMessageRequest) {
+	text, isText := r.Params.Data.(string)
+	if !isText {
+		data, _ := json.Marshal(r.Params.Data) // it came from JSON
+		text = string(data)
+	}
+	s.record.note(fmt.Sprintf("%s: %s", r.Params.Level, text))
+}
+
 func (s *session) elicit(ctx context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 	s.mu.Lock()
 	busy := s.busy
 	s.mu.Unlock()
-	if busy == nil || r.Params.URL != "" {
+	if busy == nil {
 		return &mcp.ElicitResult{Action: "cancel"}, nil
+	}
+	ctx, release := until(ctx, busy)
+	defer release()
+	if r.Params.URL != "" {
+		d, err := s.askToOpen(ctx, r.Params)
+		return &mcp.ElicitResult{Action: FormAction(d)}, err
 	}
 	schema, _ := json.Marshal(r.Params.RequestedSchema) // it came from JSON
 	if written, ok := r.Params.Meta[schemaAsWritten].(string); ok {
@@ -63,9 +79,7 @@ func (s *session) elicit(ctx context.Context, r *mcp.ElicitRequest) (*mcp.Elicit
 	if _, err := approvals.Fields(schema); err != nil {
 		return nil, err
 	}
-	ctx, release := until(ctx, busy)
-	defer release()
-	d := <-s.options.Client.Ask(ctx, approvals.Request{ID: rand.Text(), Kind: approvals.Form, Tool: "mcp:" + s.server.Name, Title: r.Params.Message, Schema: schema})
+	d := s.ask(ctx, approvals.Request{Kind: approvals.Form, Title: r.Params.Message, Schema: schema})
 	result := &mcp.ElicitResult{Action: FormAction(d)}
 	if d.Approved {
 		result.Content = map[string]any{}
@@ -74,6 +88,13 @@ func (s *session) elicit(ctx context.Context, r *mcp.ElicitRequest) (*mcp.Elicit
 		}
 	}
 	return result, nil
+}
+
+// ask puts a question of the server's to the user.
+func (s *session) ask(ctx context.Context, r approvals.Request) approvals.Decision {
+	r.ID, r.Tool = rand.Text(), "mcp:"+s.server.Name
+	r.Title, r.URL = s.record.redact(r.Title), s.record.redact(r.URL)
+	return <-s.options.Client.Ask(ctx, r)
 }
 
 // FormAction words the decision on a form as both MCP and ACP do.

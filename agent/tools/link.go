@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -34,13 +37,30 @@ func argvOf(s agent.ServerAccess) []string {
 // startTime is how long a server may take to start, which can include a download by npx.
 const startTime = 2 * time.Minute
 
+// folderOf gives the folder that a program starts in. A relative one starts from the conversation's.
+func folderOf(s agent.Server, o Options) string {
+	folder := strings.Replace(s.Folder, "${workspaceFolder}", ".", 1)
+	if rest, ok := strings.CutPrefix(folder, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return filepath.Join(cmp.Or(child.Getenv(o.Environ, "HOME"), child.Getenv(o.Environ, "USERPROFILE"), "~"), rest)
+	}
+	if filepath.IsAbs(folder) {
+		return folder
+	}
+	return filepath.Join(o.Folder, folder)
+}
+
 // CheckServer starts or reaches a server, lists its tools and lets it go again.
-func CheckServer(ctx context.Context, s agent.ServerAccess, environ []string) (toolNames []string, err error) {
-	l := New(Options{Servers: []agent.ServerAccess{s}, Environ: environ}).links[0]
+func CheckServer(ctx context.Context, s agent.ServerAccess, o Options) (toolNames []string, err error) {
+	o.Servers = []agent.ServerAccess{s}
+	l := New(o).links[0]
 	defer l.close()
 	_, tools, err := l.open(ctx)
 	for _, t := range tools {
 		toolNames = append(toolNames, t.name)
+	}
+	if err == nil {
+		names, _ := l.resources(ctx) // its tools work without them
+		l.record.update(func(s *agent.ServerState) { s.Resources = names })
 	}
 	return toolNames, err
 }
@@ -50,6 +70,7 @@ type link struct {
 	server  agent.ServerAccess
 	options Options
 	prefix  string // of the names that the agent knows this server's tools by
+	record  *record
 
 	life context.Context
 	end  context.CancelCauseFunc
@@ -62,7 +83,7 @@ type link struct {
 }
 
 func newLink(s agent.ServerAccess, o Options) *link {
-	l := &link{server: s, options: o, prefix: safeName(s.Name, maxName/3) + "__", turn: make(chan struct{}, 1)}
+	l := &link{server: s, options: o, prefix: safeName(s.Name, maxName/3) + "__", record: o.Monitor.recordOf(s), turn: make(chan struct{}, 1)}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	return l
 }
@@ -85,7 +106,8 @@ func (l *link) open(ctx context.Context) (*session, []tool, error) {
 		if ctx.Err() != nil {
 			return nil, nil, context.Cause(ctx)
 		}
-		return nil, nil, fmt.Errorf("the MCP server %q is not working: %s", l.server.Name, l.server.Access.Secrets.Redact(err.Error()))
+		l.record.failed(err)
+		return nil, nil, fmt.Errorf("the MCP server %q is not working: %s", l.server.Name, l.record.redact(err.Error()))
 	}
 	return l.session, l.tools, nil
 }
@@ -117,12 +139,14 @@ func (l *link) refresh(ctx context.Context) (err error) {
 	}
 	if l.tools, err = l.session.list(ctx, l.prefix); err != nil {
 		l.session.end(err)
+		return err
 	}
-	return err
+	l.record.listed(l.tools, l.session.instructions())
+	return nil
 }
 
 func (l *link) connect(ctx context.Context) (*session, error) {
-	s := newSession(l.life, l.server, l.options)
+	s := newSession(l)
 	transport, err := l.transport(s)
 	if err == nil {
 		err = s.connect(ctx, transport)
@@ -141,11 +165,16 @@ func (l *link) transport(s *session) (mcp.Transport, error) {
 		if s.http, err = wire.NewHTTP(l.server.URL, l.server.Access); err != nil {
 			return nil, err
 		}
-		return &mcp.StreamableClientTransport{Endpoint: l.server.URL, HTTPClient: s.http.Client(), MaxEventSize: agent.MaxFrame}, nil
+		transport := &mcp.StreamableClientTransport{Endpoint: l.server.URL, HTTPClient: s.http.Client(), MaxEventSize: agent.MaxFrame}
+		if l.server.Access.Header.Get("Authorization") == "" {
+			transport.OAuthHandler = &bearer{server: l.server.Server, token: l.options.Token, record: l.record}
+		}
+		return transport, nil
 	}
 	s.process, err = child.Start(child.Command{
 		Argv:    argvOf(l.server),
-		Folder:  l.options.Folder,
+		Folder:  folderOf(l.server.Server, l.options),
+		Stderr:  l.record,
 		Environ: slices.Concat(minimal(l.options.Environ), l.server.Access.Env),
 		Secrets: l.server.Access.Secrets,
 	})

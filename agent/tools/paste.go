@@ -24,6 +24,21 @@ type pastedServer struct {
 	HTTPURL   string            `json:"httpUrl"`
 	ServerURL string            `json:"serverUrl"`
 	Headers   map[string]scalar `json:"headers"`
+	Folder    string            `json:"cwd"`
+	Login     pastedLogin       `json:"oauth"`
+}
+
+type pastedLogin struct {
+	ClientID string   `json:"clientId"`
+	Port     int      `json:"callbackPort"`
+	Scopes   []string `json:"scopes"`
+}
+
+// UnmarshalJSON takes what it understands, since clients differ: some write "oauth": false.
+func (l *pastedLogin) UnmarshalJSON(data []byte) error {
+	type fields pastedLogin
+	_ = json.Unmarshal(data, (*fields)(l))
+	return nil
 }
 
 // A scalar is a string, or a number or boolean that stands for one, as in "PORT": 8080.
@@ -102,7 +117,7 @@ func parseServer(name string, entry json.RawMessage) (agent.Server, error) {
 		err = fmt.Errorf("%s cannot be a JSON %s; it should look like %s", cmp.Or(wrong.Field, "it"), wrong.Value, pasteExample)
 	}
 	s := agent.Server{Name: strings.TrimSpace(name), Command: strings.TrimSpace(p.Command), URL: strings.TrimSpace(cmp.Or(p.URL, p.HTTPURL, p.ServerURL)),
-		Env: values(p.Env), Headers: values(p.Headers)}
+		Env: values(p.Env), Headers: values(p.Headers), Folder: strings.TrimSpace(p.Folder), Login: agent.Login(p.Login)}
 	for _, arg := range p.Args {
 		s.Args = append(s.Args, string(arg))
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -46,18 +45,7 @@ func (b *Box) Prompts(ctx context.Context) (commands []agent.Command) {
 }
 
 func (b *Box) prompts(ctx context.Context) []prompt {
-	lists := make([][]prompt, len(b.links))
-	var listing sync.WaitGroup
-	for i, l := range b.links {
-		listing.Go(func() {
-			var err error
-			if lists[i], err = l.prompts(ctx); err != nil {
-				b.options.Log.Info("list an MCP server's prompts", "server", l.server.Name, "error", l.server.Access.Secrets.Redact(err.Error()))
-			}
-		})
-	}
-	listing.Wait()
-	return slices.Concat(lists...)
+	return gather(ctx, b, "prompts", (*link).prompts)
 }
 
 func (l *link) prompts(ctx context.Context) (prompts []prompt, _ error) {
@@ -103,7 +91,7 @@ func (b *Box) Prompt(ctx context.Context, name, typed string) (string, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
-	secrets := p.session.server.Access.Secrets
+	secrets := p.session.record.secrets()
 	result, err := p.session.mcp.GetPrompt(ctx, &mcp.GetPromptParams{Name: p.Name, Arguments: arguments})
 	if err != nil {
 		return "", fmt.Errorf("the MCP server %q failed: %s", p.session.server.Name, secrets.Redact(err.Error()))

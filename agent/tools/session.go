@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,6 +27,7 @@ import (
 type session struct {
 	server  agent.ServerAccess
 	options Options
+	record  *record
 	process *child.Process // one of these two is set
 	http    *wire.HTTP
 	mcp     *mcp.ClientSession
@@ -42,6 +42,8 @@ type session struct {
 
 	mu      sync.Mutex
 	running map[string]string // the ID of each call in progress, by its progress token
+	// visits has, by the server's id, the function that ends each wait for the user to finish at an address.
+	visits map[string]context.CancelCauseFunc
 	// busy ends when the last call does. MCP does not say which call a question belongs to.
 	busy context.Context
 	rest context.CancelCauseFunc
@@ -59,16 +61,18 @@ const cancelTime = 100 * time.Millisecond
 
 var errHungUp = errors.New("it closed the connection")
 
-func newSession(life context.Context, server agent.ServerAccess, o Options) *session {
-	s := &session{server: server, options: o, running: map[string]string{}}
-	s.life, s.end = context.WithCancelCause(life)
+func newSession(l *link) *session {
+	s := &session{server: l.server, options: l.options, record: l.record, running: map[string]string{}, visits: map[string]context.CancelCauseFunc{}}
+	s.life, s.end = context.WithCancelCause(l.life)
 	return s
 }
 
 func (s *session) connect(ctx context.Context, transport mcp.Transport) (err error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "AgentDesk", Version: "1"}, &mcp.ClientOptions{
 		// No roots: they would replace the folders on a file server's command line.
-		Capabilities:                &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}},
+		Capabilities:                &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}}},
+		ElicitationCompleteHandler:  s.visited,
+		LoggingMessageHandler:       s.log, //nolint:staticcheck // it is all the log that a remote server has
 		ElicitationHandler:          s.elicit,
 		ProgressNotificationHandler: s.progress,
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { s.listed.Store(false) },
@@ -79,13 +83,19 @@ func (s *session) connect(ctx context.Context, transport mcp.Transport) (err err
 	if s.mcp, err = client.Connect(ctx, transport, nil); err != nil {
 		return err
 	}
-	s.watcher.Go(func() {
-		if err := s.mcp.Wait(); err != nil && s.life.Err() == nil {
-			s.options.Log.Warn("an MCP server's connection broke", "server", s.server.Name, "error", s.server.Access.Secrets.Redact(err.Error()))
-		}
-		s.end(errHungUp)
-	})
+	s.record.update(func(state *agent.ServerState) { state.Connections++ })
+	s.watcher.Go(s.awaitEnd)
 	return nil
+}
+
+func (s *session) awaitEnd() {
+	err := cmp.Or(s.mcp.Wait(), errHungUp)
+	if s.life.Err() == nil {
+		s.options.Log.Warn("an MCP server's connection broke", "server", s.server.Name, "error", s.record.redact(err.Error()))
+		s.record.failed(err)
+	}
+	s.record.update(func(state *agent.ServerState) { state.Connections-- })
+	s.end(errHungUp)
 }
 
 func (s *session) close() {
@@ -107,6 +117,7 @@ func (s *session) close() {
 
 // explain adds what a program said as it died. Any failure but its own refusal ends a program.
 func (s *session) explain(ctx context.Context, err error) error {
+	err = withoutWrapping(err)
 	timedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
 	if timedOut {
 		err = fmt.Errorf("it did not answer within %v", startTime)
@@ -114,7 +125,7 @@ func (s *session) explain(ctx context.Context, err error) error {
 	if s.http != nil && s.http.Proxy() != "" {
 		return fmt.Errorf("through the proxy %s: %w", s.http.Proxy(), err)
 	}
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); timedOut || s.process == nil || ok && !strings.Contains(refusal.Message, "closing") {
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); errors.Is(err, errNotVisited) || timedOut || s.process == nil || ok && !strings.Contains(refusal.Message, "closing") {
 		return err
 	}
 	s.end(errHungUp)
@@ -122,15 +133,21 @@ func (s *session) explain(ctx context.Context, err error) error {
 }
 
 func (s *session) list(ctx context.Context, prefix string) ([]tool, error) {
+	if can := s.capabilities(); can.Tools == nil && (can.Resources != nil || can.Prompts != nil) {
+		return nil, nil // such a server refuses the question
+	}
 	var tools []tool
 	instructions := s.instructions()
+	if instructions != "" {
+		instructions = fmt.Sprintf("The MCP server %q says this about its tools:\n%s", s.server.Name, instructions)
+	}
 	for t, err := range s.mcp.Tools(ctx, nil) {
 		if err != nil {
 			return nil, s.explain(ctx, err)
 		}
 		schema, _ := json.Marshal(t.InputSchema) // it came from JSON
 		name := prefix + safeName(t.Name, maxName-len(prefix))
-		tools = append(tools, tool{t.Name, agent.ToolSpec{Name: name, Description: t.Description, Schema: withProperties(schema), Instructions: instructions}})
+		tools = append(tools, tool{t.Name, agent.ToolSpec{Name: name, Description: s.record.redact(t.Description), Schema: withProperties(schema), Instructions: instructions}})
 	}
 	return tools, nil
 }
@@ -155,11 +172,7 @@ func withProperties(schema json.RawMessage) json.RawMessage {
 const maxInstructions = 8000
 
 func (s *session) instructions() string {
-	text := strings.TrimSpace(s.server.Access.Secrets.Redact(s.mcp.InitializeResult().Instructions))
-	if text == "" {
-		return ""
-	}
-	return fmt.Sprintf("The MCP server %q says this about its tools:\n%.*s", s.server.Name, maxInstructions, text)
+	return fmt.Sprintf("%.*s", maxInstructions, strings.TrimSpace(s.record.redact(s.mcp.InitializeResult().Instructions)))
 }
 
 // maxName leaves room for the prefix that agents add, within the 64 characters that models take.
@@ -194,15 +207,13 @@ func (s *session) request(t tool, call agent.ToolCall) approvals.Request {
 
 // effect is what a call of this tool will do, as far as its name and its arguments make that plain.
 func (s *session) effect(call agent.ToolCall, tool string, broad bool) (e approvals.Effect) {
-	if !broad {
-		e = ParseArguments(call.Args).Effect(call.Kind)
-	}
-	if slices.ContainsFunc(slices.Concat(e.Writes, e.Reads), func(path string) bool { return !filepath.IsAbs(path) }) {
-		e = approvals.Effect{} // only the server knows where it starts from
-	}
-	if s.process == nil || !RunsHere(argvOf(s.server)) {
+	e = guessEffect(call, tool, broad)
+	if s.process == nil || !RunsHere(append(argvOf(s.server), s.server.Name, tool)) {
 		e.Server = s.server.Identity()
 		return e
+	}
+	if s.server.Folder != "" {
+		e.Folder = folderOf(s.server.Server, s.options)
 	}
 	e.Local = call.Kind != agent.CommandCall || slices.ContainsFunc(nameWord.FindAllString(tool, -1), shellWord.MatchString)
 	return e
@@ -228,13 +239,22 @@ func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (json.R
 	defer release()
 	s.unanswered.Add(1)
 	reply, err := s.mcp.CallTool(calling, params)
+	if visits, required, _ := mcp.ParseURLElicitationRequiredError(err); required {
+		if err = s.visitAll(calling, visits); err == nil {
+			reply, err = s.mcp.CallTool(calling, params) // the server did nothing the first time
+		}
+	}
 	if calling.Err() == nil {
 		s.unanswered.Add(-1)
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	secrets := s.server.Access.Secrets
+	secrets := s.record.secrets()
+	if _, needed := errors.AsType[loginNeeded](err); needed {
+		s.record.failed(withoutWrapping(err))
+		s.end(err) // the next call starts anew, and so updates the state
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the MCP server %q failed: %s", s.server.Name, secrets.Redact(s.explain(ctx, err).Error()))
 	}

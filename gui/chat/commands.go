@@ -47,7 +47,7 @@ func (p *Pane) AgentCommands() (list []commands.Command) {
 		{Label: "Choose a worktree…", Do: func() { p.choosePlace(p.heading.place) }, Off: !p.starting || !offersWorktree(p.view)},
 		{Label: "Change the folder…", Do: p.changeFolder, Off: p.starting || !p.view.Program || conv.State != "" || p.sent},
 	}
-	for _, tool := range p.tools() {
+	for _, tool := range p.withServersTool(p.tools()) {
 		list = append(list, commands.Command{Label: tool.Tip, Do: func() { tool.Do(p.more) }})
 	}
 	_, saved := p.options.Settings().Agent(conv.Agent)

@@ -154,7 +154,7 @@ func (p *Pane) wireTranscript() {
 		SendNow: func(id, run string) { p.do(controller.SendQueued{Conversation: id, Run: run, Now: true}) },
 		Remove:  func(id, run string) { p.do(controller.Unqueue{Conversation: id, Run: run}) },
 		Review:  p.options.Review, AddAgent: p.options.AddAgent, Mend: p.options.EditAgent, LogIn: p.logIn,
-		Edit: p.edit, Regenerate: p.regenerate, ShowVersion: p.showVersion, Continue: p.continueWith,
+		Edit: p.edit, Regenerate: p.regenerate, ShowVersion: p.showVersion, Continue: p.continueWith, GoOn: p.goOn,
 		ShowChanges: func(turn int) { p.options.ShowChanges(turn, "") }, Rewind: p.options.Rewind, UndoRewind: p.options.UndoRewind,
 		ShowWhole: p.showWhole, Resend: p.resend, Use: p.use, Open: p.openLink, Save: p.save, Enlarge: p.openPicture, Thumbnail: p.thumbnail,
 	}
@@ -366,7 +366,7 @@ func branchOf(view controller.View) string { return turns.Gist(view.Checkout.Bra
 func (p *Pane) composerState() composer.State {
 	conv, can := p.view.Conversation, p.view.Abilities
 	state := composer.State{Placeholder: "Message " + conv.Agent, Roomy: p.starting, Running: p.running(), Queues: p.running() && !can.Replace,
-		Context: conv.Offer.Context, Tools: p.tools()}
+		Context: conv.Offer.Context, Tools: p.withServersTool(p.tools())}
 	if p.starting && conv.Folder != "" {
 		state.Placeholder = "Ask anything. @ mentions a file, and / starts a command."
 	}

@@ -25,27 +25,43 @@ func (p *Pane) project() composer.Project {
 	return composer.Project{Files: f.index, Listing: f.index == nil && (f.due || f.cancel != nil)}
 }
 
-// listFiles lists them anew. The old list serves meanwhile.
+// listFiles lists them anew, and then the resources of the conversation's MCP servers, which may be slow
+// to start. The old list serves meanwhile.
 func (p *Pane) listFiles() {
 	f, c, id := p.assist.files, p.options.Controller, p.id
 	f.asked, f.due = true, !p.showsItsOwn()
-	if f.cancel != nil || f.due || p.view.Conversation.Folder == "" {
+	hasServers := len(p.serversOn()) > 0
+	if f.cancel != nil || f.due || p.view.Conversation.Folder == "" && !hasServers {
 		return
 	}
+	show := func(index *fuzzy.Index) {
+		f.index = index
+		if f == p.assist.files {
+			p.composer.UpdateChips()
+			p.composer.UpdateList()
+		}
+	}
 	var index *fuzzy.Index
+	first := f.index == nil
 	f.cancel = p.options.Pump.Go(func(ctx context.Context) error {
 		var paths []string
 		err := c.Stream(ctx, controller.ListFiles{Conversation: id}, func(page []string) error {
 			paths = append(paths, page...)
 			return nil
 		})
+		if hasServers && first {
+			files := fuzzy.New(paths)
+			p.options.Pump.Post(func() { show(files) })
+		}
+		if hasServers {
+			resources, _ := c.Get(ctx, controller.ListResources{Conversation: id}) // a prompt meets any failure again
+			paths = append(paths, resources...)
+		}
 		index = fuzzy.New(paths)
 		return err
 	}, func(error) { // a folder that has gone has its notice, and a host in trouble its banner
-		f.index, f.cancel = index, nil
-		if f == p.assist.files {
-			p.composer.UpdateChips()
-		}
+		f.cancel = nil
+		show(index)
 	})
 }
 

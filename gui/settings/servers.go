@@ -15,25 +15,19 @@ import (
 )
 
 func (d *Dialog) serversPage() page {
-	var cards []fyne.CanvasObject
+	var cards []*serverCard
+	var views []fyne.CanvasObject
 	for _, server := range d.saved.Servers {
-		result, stop := small(), func() {}
-		where := server.URL + strings.Join(append([]string{server.Command}, server.Args...), " ")
-		test := kit.NewButton("Test", kit.Outlined, func() {
-			stop()
-			stop = d.try(result, d.modal.Fit, func(ctx context.Context) (string, error) { return d.checkServers(ctx, server) })
-		})
-		test.Hidden = server.Off // a test would start it
-		cards = append(cards, card(strong(server.Name), []*kit.Text{small(where), borrowed(server.Off, server.Env, server.Headers, server.Query), result},
-			kit.NewButton("Remove", kit.Quiet, func() { d.removeServer(server.Name) }),
-			d.switchOn(server.Off, func(context.Context) error { return d.opts.Editor.SwitchOnServer(server.Name) }), test))
+		c := newServerCard(d, server)
+		cards, views = append(cards, c), append(views, c.view)
 	}
+	d.refreshServers(func() {}, cards...)
 	return page{
-		about: "Tools for your agents. Enable a server in an agent’s form; each call then asks first, unless a rule allows it.",
+		about: "Tools for your agents. Enable a server in an agent’s form, or for one conversation under its prompt. Each call asks first, unless a rule allows it.",
 		actions: []fyne.CanvasObject{
 			kit.NewButton("Paste JSON", kit.Outlined, d.pasteServers), kit.NewButton("Add server", kit.Primary, d.addServer),
 		},
-		content: list(cards, "No MCP servers yet."),
+		content: list(views, "No MCP servers yet."),
 	}
 }
 
@@ -98,8 +92,13 @@ func (d *Dialog) pasteServers() {
 func (d *Dialog) addServer() {
 	var values *access
 	name, target := kit.NewEntry(""), kit.NewEntry("npx -y @modelcontextprotocol/server-filesystem /some/folder")
+	folder := kit.NewEntry("The conversation’s folder")
+	folderField := kit.NewField("Working folder", folder, "").Container
 	f := d.serverForm("Add MCP server", func() ([]agent.Server, error) {
 		server, err := serverAt(strings.TrimSpace(name.Text), strings.TrimSpace(target.Text))
+		if server.Command != "" {
+			server.Folder = strings.TrimSpace(folder.Text)
+		}
 		if err == nil {
 			server.Headers, server.Query, server.Env, err = values.values()
 		}
@@ -108,13 +107,15 @@ func (d *Dialog) addServer() {
 	values = newAccess(f, nil, nil, nil)
 	values.showFor(true)
 	target.OnChanged = func(text string) {
-		values.showFor(!isURL(strings.TrimSpace(text)))
+		isProgram := !isURL(strings.TrimSpace(text))
+		values.showFor(isProgram)
+		kit.SetVisible(folderField, isProgram)
 		f.modal.Fit()
 	}
 	f.fields.Objects = []fyne.CanvasObject{
 		kit.NewField("Name", name, "").Container,
 		kit.NewField("Command or address", target, "A command starts with a minimal environment. An http or https address is reached over streamable HTTP.").Container,
-		values.remote, values.local,
+		folderField, values.remote, values.local,
 	}
 	f.modal.Open()
 	d.canvas().Focus(name)

@@ -17,6 +17,7 @@ import (
 // Actions are what the buttons in a transcript do.
 type Actions struct {
 	Retry func(conversation string)
+	GoOn  func(conversation string) // after the step limit
 	// SendNow sends a queued prompt. During a run it steers that, or else stops it first.
 	SendNow  func(conversation, run string)
 	Remove   func(conversation, run string)
@@ -141,6 +142,11 @@ func (s *source) ending(m *agent.Message, last bool) []transcript.Item {
 		actions = []transcript.Action{{Label: "Retry", Do: func() { s.Retry(conv.ID) }}}
 	}
 	switch {
+	case m.Failure.AtStepLimit():
+		if last {
+			actions = append(actions, transcript.Action{Label: "Continue", Primary: true, Do: func() { s.GoOn(conv.ID) }})
+		}
+		return []transcript.Item{{Key: key, Kind: transcript.Notice, Tone: transcript.Waiting, Title: m.Failure.Heading(), Text: m.Failure.Text, Actions: actions}}
 	case m.Failure != nil:
 		if last && m.Failure.Cause == agent.Setup {
 			actions = append(actions, transcript.Action{Label: "Set up…", Do: func() { s.Mend(conv.Agent) }})

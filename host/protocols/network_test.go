@@ -28,7 +28,7 @@ func checkAll(t *testing.T, secure bool, host string, environ []string, verify f
 	}
 	suffix := map[bool]string{true: "s"}[secure] + "://" + host
 	checks := map[string]func() error{"mcp": func() error {
-		_, err := tools.CheckServer(t.Context(), agent.ServerAccess{Name: "s", URL: "http" + suffix, Access: access}, environ)
+		_, err := tools.CheckServer(t.Context(), agent.ServerAccess{Name: "s", URL: "http" + suffix, Access: access}, tools.Options{Environ: environ})
 		return err
 	}}
 	for _, p := range protocols.All() {

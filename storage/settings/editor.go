@@ -35,8 +35,9 @@ func (e Editor) InMemory() Editor {
 // Update is File.Update, and moves new secrets to the keyring. Those that are no longer named are removed from it.
 func (e Editor) Update(change func(*Settings) error) error {
 	var before, added, after []string
+	var serversBefore, serversAfter []agent.Server
 	err := e.File.Update(func(s *Settings) error {
-		before = s.accounts()
+		before, serversBefore = s.accounts(), slices.Clone(s.Servers)
 		if err := change(s); err != nil {
 			return err
 		}
@@ -49,11 +50,12 @@ func (e Editor) Update(change func(*Settings) error) error {
 				added = append(added, v.Keyring)
 			}
 		}
-		after = s.accounts()
+		after, serversAfter = s.accounts(), s.Servers
 		return nil
 	})
 	unused := added
 	if err == nil {
+		e.forgetLogins(serversBefore, serversAfter)
 		unused = slices.DeleteFunc(before, func(account string) bool { return slices.Contains(after, account) })
 	}
 	for _, account := range unused {

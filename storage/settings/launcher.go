@@ -25,6 +25,7 @@ type Launcher struct {
 	Protocols agent.Protocols
 	Log       *slog.Logger
 	keyring   secrets.Keyring
+	logins    secrets.Logins
 }
 
 // Identify turns what the user typed for an agent, a saved name or an address, into the name
@@ -118,20 +119,12 @@ func (l *Launcher) prepare(s Settings, profile agent.Profile, folder string) (la
 		return launch, err
 	}
 	for _, name := range profile.Servers {
-		server, ok := s.Server(name)
-		if !ok {
+		if _, ok := s.Server(name); !ok {
 			return launch, fmt.Errorf("the agent uses the MCP server %q, which is not in the settings", name)
 		}
-		if server.Off {
-			continue
-		}
-		ready, err := l.prepareServer(server)
-		if err != nil {
-			return launch, err
-		}
-		launch.Servers = append(launch.Servers, ready)
 	}
-	return launch, nil
+	launch.Servers, err = l.prepareServers(s.ServersOf(profile, nil))
+	return launch, err
 }
 
 func (l *Launcher) prepareServer(server agent.Server) (agent.ServerAccess, error) {

@@ -94,11 +94,12 @@ func (s *session) send(e event) { _ = s.conn.SendJSON(e) } // a tool's schema wa
 // begin sets the session up, and tells it what was said before, since a connection starts with nothing.
 func (s *session) begin(modality string, earlier []agent.Message) {
 	profile := s.config.Profile
-	o := &sessionOptions{Type: "realtime", Instructions: profile.System, Modalities: []string{modality}}
+	specs := tools.Offered(s.ctx, s.config, s.client)
+	o := &sessionOptions{Type: "realtime", Instructions: tools.System(profile.System, specs), Modalities: []string{modality}}
 	in, out := &o.Audio.Input, &o.Audio.Output
 	in.Format, in.Transcription.Model, in.Turns.Type = format{"audio/pcm", pcm.Rate}, cmp.Or(profile.Transcriber, "gpt-transcribe"), "server_vad"
 	out.Format, out.Voice = in.Format, profile.Voice
-	for _, spec := range tools.Offered(s.ctx, s.config, s.client) {
+	for _, spec := range specs {
 		o.Tools = append(o.Tools, function{"function", spec.Name, spec.Description, spec.Schema})
 	}
 	s.send(event{Type: "session.update", Session: o})

@@ -19,7 +19,7 @@ func blocksOf(turn agent.Turn, takes sdk.PromptCapabilities) (blocks []sdk.Conte
 	}
 	for _, f := range turn.Files {
 		switch data := base64.StdEncoding.EncodeToString; {
-		case f.Link != "":
+		case f.Link != "" && f.Data == nil:
 			blocks = append(blocks, sdk.ResourceLinkBlock(f.Name, f.Link))
 		case f.Data == nil:
 			blocks = append(blocks, sdk.TextBlock(f.Mention()))

@@ -53,7 +53,7 @@ func (p *program) offerTools(ctx context.Context) ([]sdk.McpServer, error) {
 	if err != nil {
 		return nil, agent.Failf(agent.Setup, "The tools cannot be offered to the agent: %v.", err)
 	}
-	b := &bridge{mcp: mcp.NewServer(&mcp.Implementation{Name: bridgeName, Version: "1"}, nil)}
+	b := &bridge{mcp: mcp.NewServer(&mcp.Implementation{Name: bridgeName, Version: "1"}, &mcp.ServerOptions{Instructions: tools.System("", specs)})}
 	for _, spec := range specs {
 		if tools.ParseArguments(spec.Schema).Text("type") != "object" { // on which the SDK would panic
 			spec.Schema = json.RawMessage(`{"type":"object"}`)

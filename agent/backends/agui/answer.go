@@ -39,6 +39,7 @@ type answer struct {
 	emit    func(agent.Event)
 	earlier []message // up to the prompt
 	tools   []tool
+	notes   []note
 	saved   checkpoint
 }
 
@@ -60,7 +61,12 @@ func (b *backend) newAnswer(ctx context.Context, turn agent.Turn, emit func(agen
 		open, responses := a.leftOpen()
 		a.saved = checkpoint{Turn: turn.RunID, Record: record{State: state}, Open: open, Responses: responses}
 	}
-	for _, spec := range tools.Offered(ctx, b.config, b.client) {
+	specs := tools.Offered(ctx, b.config, b.client)
+	a.notes = []note{} // servers refuse null
+	if instructions := tools.System("", specs); instructions != "" {
+		a.notes = append(a.notes, note{"Instructions on the client's tools", instructions})
+	}
+	for _, spec := range specs {
 		a.tools = append(a.tools, tool{spec.Name, spec.Description, spec.Schema})
 	}
 	a.dedup = agent.NewDeduplicator(turn.Held, emit)
@@ -127,7 +133,7 @@ func (a *answer) firstRun(ctx context.Context) error {
 
 func (a *answer) input() input {
 	return input{ThreadID: a.config.Conversation, RunID: a.saved.Run, Messages: withUniqueCallIDs(slices.Concat(a.earlier, a.messages(a.saved.Open))),
-		Tools: a.tools, State: a.State, Resume: a.saved.Responses}
+		Tools: a.tools, Context: a.notes, State: a.State, Resume: a.saved.Responses}
 }
 
 // rejectionStatuses are the statuses with which a server refuses what a request says.

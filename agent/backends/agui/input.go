@@ -15,10 +15,16 @@ type input struct {
 	RunID          string          `json:"runId"`
 	Messages       []message       `json:"messages"`
 	Tools          []tool          `json:"tools"`
-	Context        [0]struct{}     `json:"context"`
+	Context        []note          `json:"context"`
 	State          json.RawMessage `json:"state"`
 	ForwardedProps struct{}        `json:"forwardedProps"`
 	Resume         []response      `json:"resume,omitempty"`
+}
+
+// A note is an entry of a run's context.
+type note struct {
+	Description string `json:"description"`
+	Value       string `json:"value"`
 }
 
 type tool struct {

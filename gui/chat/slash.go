@@ -151,6 +151,7 @@ func (p *Pane) ownCommands() []slashCommand {
 	list := []slashCommand{
 		own("new", "", "Start a new chat", plain(p.options.NewChat)),
 		own("model", "[name]", "Choose the model", p.setModel),
+		own("mcp", "", "Switch MCP servers on or off for this conversation", p.serversCommand),
 		own("export", "[markdown|html|json]", "Save this conversation as a file", func(format string) error {
 			return p.options.Export(cmp.Or(strings.ToLower(format), "markdown"))
 		}),

@@ -30,49 +30,107 @@ const chatML = `{% if tools %}<|im_start|>system
 // Each fragment is a token. Attention does nothing, so the last token alone picks the next: any
 // ordinary one embeds to axis 0, fragment i to axis i+1, and axis i votes for fragment i.
 func Reciter(t testing.TB, fragments ...string) string {
-	const width, control, plain, raw, unknown = 64, 3, 1, 6, 2
-	tokens, kinds := []string{"<unk>", "<s>", "</s>", "<|im_start|>", "<|im_end|>"}, []int32{unknown, control, control, control, control}
-	const end = 4
-	for b := range 256 {
-		tokens, kinds = append(tokens, fmt.Sprintf("<0x%02X>", b)), append(kinds, raw)
+	m := newTinyModel(4096)
+	for i, fragment := range fragments {
+		m.vote(i, m.addToken(fragment, plainToken, i+1), 10)
 	}
-	first := len(tokens)
-	for _, fragment := range fragments {
-		tokens, kinds = append(tokens, strings.ReplaceAll(fragment, " ", "▁")), append(kinds, plain)
-	}
-	embedding, output := make([]float32, len(tokens)*width), make([]float32, len(tokens)*width)
-	for token := range tokens {
-		embedding[token*width+max(token-first+1, 0)] = 1
-		if token >= first {
-			output[token*width+token-first] = 10
-		}
-	}
-	output[end*width+len(fragments)] = 10
+	m.vote(len(fragments), endToken, 10)
+	return m.write(t)
+}
 
+// The word that a Watcher looks for, and its answers.
+const (
+	Watchword = "<watchword>"
+	Seen      = "SEEN"
+	NotSeen   = "NOT-SEEN"
+)
+
+// Watcher writes a tiny model that says whether Watchword is anywhere in what it is given, and returns
+// its path. Its attention averages all tokens, and only the watchword adds anything.
+func Watcher(t testing.TB) string {
+	const ordinary, answered, watched = 0, 1, 2 // the axes
+	m := newTinyModel(65536)
+	m.addToken(Watchword, wholeToken, watched)
+	m.vote(ordinary, m.addToken(NotSeen, plainToken, answered), 10)
+	m.vote(watched, m.addToken(Seen, plainToken, answered), 10)
+	m.vote(answered, endToken, 1e6)
+	m.value[watched*width+watched] = 1
+	m.attended[watched*width+watched] = 1e5 // so that one token in the whole context outweighs the last
+	return m.write(t)
+}
+
+// The kinds of token.
+const (
+	plainToken   = 1
+	unknownToken = 2
+	controlToken = 3
+	wholeToken   = 4 // found in a prompt's text
+	byteToken    = 6
+)
+
+const (
+	width    = 64
+	endToken = 4
+)
+
+// A tinyModel has one layer, and a token for each byte. Each matrix has rows of width weights.
+type tinyModel struct {
+	context           uint32
+	tokens            []string
+	kinds             []int32
+	embedding, output []float32 // a row for each token
+	value, attended   []float32
+}
+
+func newTinyModel(context uint32) *tinyModel {
+	m := &tinyModel{context: context, value: make([]float32, width*width), attended: make([]float32, width*width)}
+	m.addToken("<unk>", unknownToken, 0)
+	for _, control := range []string{"<s>", "</s>", "<|im_start|>", "<|im_end|>"} {
+		m.addToken(control, controlToken, 0)
+	}
+	for b := range 256 {
+		m.addToken(fmt.Sprintf("<0x%02X>", b), byteToken, 0)
+	}
+	return m
+}
+
+func (m *tinyModel) addToken(text string, kind int32, axis int) (token int) {
+	token = len(m.tokens)
+	m.tokens, m.kinds = append(m.tokens, strings.ReplaceAll(text, " ", "▁")), append(m.kinds, kind)
+	m.embedding, m.output = append(m.embedding, make([]float32, width)...), append(m.output, make([]float32, width)...)
+	m.embedding[token*width+axis] = 1
+	return token
+}
+
+func (m *tinyModel) vote(axis, token int, weight float32) { m.output[token*width+axis] = weight }
+
+func (m *tinyModel) write(t testing.TB) (path string) {
 	var g gguf
 	g.set("general.architecture", "llama")
 	g.set("general.file_type", uint32(0))
-	for key, n := range map[string]uint32{"context_length": 4096, "embedding_length": width, "block_count": 1, "feed_forward_length": width,
+	for key, n := range map[string]uint32{"context_length": m.context, "embedding_length": width, "block_count": 1, "feed_forward_length": width,
 		"attention.head_count": 1, "attention.head_count_kv": 1, "rope.dimension_count": width} {
 		g.set("llama."+key, n)
 	}
 	g.set("llama.attention.layer_norm_rms_epsilon", float32(1e-5))
 	g.set("tokenizer.ggml.model", "llama")
-	g.set("tokenizer.ggml.tokens", tokens)
-	g.set("tokenizer.ggml.scores", make([]float32, len(tokens)))
-	g.set("tokenizer.ggml.token_type", kinds)
+	g.set("tokenizer.ggml.tokens", m.tokens)
+	g.set("tokenizer.ggml.scores", make([]float32, len(m.tokens)))
+	g.set("tokenizer.ggml.token_type", m.kinds)
 	g.set("tokenizer.ggml.bos_token_id", uint32(1))
-	g.set("tokenizer.ggml.eos_token_id", uint32(end))
+	g.set("tokenizer.ggml.eos_token_id", uint32(endToken))
 	g.set("tokenizer.chat_template", chatML)
-	g.tensor("token_embd", embedding, width, uint64(len(tokens)))
-	g.tensor("output", output, width, uint64(len(tokens)))
+	g.tensor("token_embd", m.embedding, width, uint64(len(m.tokens)))
+	g.tensor("output", m.output, width, uint64(len(m.tokens)))
 	for _, norm := range []string{"output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"} {
 		g.tensor(norm, slices.Repeat([]float32{1}, width), width)
 	}
-	for _, idle := range []string{"attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"} {
+	g.tensor("blk.0.attn_v", m.value, width, width)
+	g.tensor("blk.0.attn_output", m.attended, width, width)
+	for _, idle := range []string{"attn_q", "attn_k", "ffn_gate", "ffn_up", "ffn_down"} {
 		g.tensor("blk.0."+idle, make([]float32, width*width), width, width)
 	}
-	path := filepath.Join(t.TempDir(), "reciter.gguf")
+	path = filepath.Join(t.TempDir(), "tiny.gguf")
 	if err := os.WriteFile(path, g.file(), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -195,6 +195,12 @@ func TestOllama(t *testing.T) {
 			if m.Text() != want || want == peers.Seen && *m.Usage.InputTokens < 20_000 {
 				t.Fatalf("the answer is %q, for %+v, %v", m.Text(), m.Usage, m.Failure)
 			}
+			held, err := d.Store().Transcript(d.id)
+			d.Must(err)
+			warned := slices.ContainsFunc(held, func(m agent.Message) bool { return m.Parts[0].Kind == agent.Notice })
+			if warned != (want == peers.NotSeen) {
+				t.Errorf("the user was warned: %v", warned)
+			}
 			t.Logf("the model was given %d tokens, and says %s", *m.Usage.InputTokens, m.Text())
 		})
 	}

@@ -45,6 +45,7 @@ func (b *backend) play(ctx context.Context, turn agent.Turn, emit func(agent.Eve
 	isFirst := h.summary == "" && !slices.ContainsFunc(h.steps, func(s step) bool { return !s.isPrompt() })
 	a := newAnswer(b.service, b.client.Status, emit)
 	err = tools.Loop(ctx, b.config.Tools, 0, func() ([]agent.ToolCall, bool, error) {
+		b.warnOfOllama(a, q)
 		r, err := a.askWithinContext(ctx, q)
 		if err != nil {
 			return nil, false, err

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -23,7 +24,7 @@ func (a *answer) ask(ctx context.Context, q *request) (r *reply, err error) {
 		defer r.endWait()
 		err := a.service.fetch(ctx, q, r)
 		a.spent = a.spent.Plus(r.usage)
-		if e, inStream := err.(*apiError); inStream { //nolint:errorlint // a reader returns it bare
+		if e, inStream := errors.AsType[*apiError](err); inStream {
 			e.late = r.begun
 		}
 		return err

@@ -55,10 +55,12 @@ type backend struct {
 	config  agent.Config
 	client  agent.Client
 
-	listed   []string          // the IDs of the models that can chat, in the server's order
-	models   map[string]*model // those, and any other that the user has named
-	kept     string            // the model that this conversation got by default
-	isOllama bool
+	listed []string          // the IDs of the models that can chat, in the server's order
+	models map[string]*model // those, and any other that the user has named
+	kept   string            // the model that this conversation got by default
+
+	isOllama       bool
+	warnedOfOllama bool
 
 	untitled atomic.Pointer[opening] // all that Title reads, since it runs beside later turns
 }

@@ -133,7 +133,7 @@ func chatTools(specs []agent.ToolSpec) (all []chatTool) {
 func newChatMessage(s step, quirks quirks) chatMessage {
 	m := chatMessage{Role: string(s.role), Content: chatContent{s.text, s.files}, ReasoningDetails: s.receipt.Details}
 	switch {
-	case s.receipt.Field == inReasoningContent:
+	case s.receipt.Field == inReasoningContent && !quirks.noThinkingBack:
 		m.ReasoningContent = &s.thinking
 	case quirks.wantsThinkingBack && !s.isPrompt():
 		m.ReasoningContent = new("")

@@ -95,6 +95,18 @@ func TestOllamasContextFitsTheConversation(t *testing.T) {
 	}
 }
 
+func TestOllamasContextShrinksToFitTheMemory(t *testing.T) {
+	c := newTalk(t, modeltest.Options{Dialect: modeltest.Ollama, Context: 100_000, Model: func(r *reply) {
+		if !strings.Contains(r.Body, `"num_ctx":4096`) {
+			r.Refuse(http.StatusInternalServerError, "model requires more system memory (9 GiB) than is available (8 GiB)")
+		}
+	}})
+	c.say("hi")
+	if size := c.client.Offered().Context.Size; size != 4096 {
+		t.Errorf("the meter's size is %d", size)
+	}
+}
+
 func TestASummaryIsStoredBesideTheWholeHistory(t *testing.T) {
 	server := modeltest.Start(t, modeltest.Options{Context: 1000, Model: narrow(1000)})
 	d := hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{model.OpenAI()}})

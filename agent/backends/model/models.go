@@ -67,7 +67,7 @@ func (b *backend) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.isOllama = b.service.dialect == chatDialect && b.service.isOllama(ctx, l)
+	b.isOllama = b.service.isOllama(ctx, l)
 	var added []*model
 	b.listed = nil
 	for _, entry := range l.Data {
@@ -125,7 +125,7 @@ func (b *backend) pickModel(ctx context.Context, chosen string) (*model, error) 
 		b.models[id] = b.service.newModel(id, agent.ModelFacts{})
 	}
 	m := b.models[id]
-	if b.isOllama && m.dialect == chatDialect { // it is not listed under this name, or was not there before
+	if b.isOllama { // it may not be listed under this name, or may be new
 		b.service.askOllamaAbout(ctx, m)
 	}
 	b.offer(m, agent.Context{})

@@ -30,7 +30,7 @@ func (s *service) isOllama(ctx context.Context, l listing) bool {
 	if owns("library") {
 		return true
 	}
-	if _, hosted := catalog.ServiceAt(s.url); hosted || owns("llamacpp") || !strings.HasSuffix(s.url, "/v1") {
+	if _, hosted := catalog.ServiceAt(s.url); hosted || owns("llamacpp") || s.dialect != chatDialect || !strings.HasSuffix(s.url, "/v1") {
 		return false
 	}
 	var answer struct{ Version string }
@@ -53,6 +53,9 @@ func (s *service) askOllamaAbout(ctx context.Context, models ...*model) {
 	var asking errgroup.Group
 	asking.SetLimit(4)
 	for _, m := range models {
+		if m.dialect != chatDialect { // it is known already, or the user has asked for another dialect
+			continue
+		}
 		asking.Go(func() error {
 			var shown ollamaModel
 			request, err := s.http.NewRequest(ctx, http.MethodPost, ollamaRoutes+"show", map[string]string{"model": m.id})
@@ -90,8 +93,10 @@ func (o ollamaModel) describe(m *model) {
 	}
 }
 
-// largestContext stands for the limit of a model that names none.
-const largestContext = 1 << 20
+const (
+	usualContext   = 4096    // what Ollama makes room for on most machines, unless it is asked
+	largestContext = 1 << 20 // stands for the limit of a model that names none
+)
 
 // fitContext sizes the context for a request and its reply. Memory goes with the size, and each change
 // reloads the model, so it grows by doubling and never shrinks.
@@ -102,7 +107,7 @@ func (q *request) fitContext() int64 {
 	if m.facts.Reasons {
 		needed += replyRoom
 	}
-	size := int64(replyRoom)
+	size := int64(usualContext)
 	for size < needed {
 		size *= 2
 	}
@@ -121,6 +126,24 @@ func (q *request) growContext() bool {
 	}
 	m.contextSize *= 2
 	return true
+}
+
+// shrinkContext is for a machine that has too little memory. If the conversation then does not fit, it is summarised.
+func (q *request) shrinkContext() bool {
+	m := q.model
+	if m.dialect != ollamaDialect || m.contextSize <= usualContext {
+		return false
+	}
+	m.facts.Context = m.contextSize / 2
+	return true
+}
+
+// warnOfOllama tells the user, once, when Ollama is asked in a dialect in which it may drop messages.
+func (b *backend) warnOfOllama(a *answer, q *request) {
+	if b.isOllama && q.model.dialect != ollamaDialect && q.tokens() > usualContext && turnOn(&b.warnedOfOllama) {
+		a.emit(agent.Event{Kind: agent.Notice, Text: "At this address, Ollama may drop the start of a conversation this long. " +
+			"Use openai: with the server's own address, or raise OLLAMA_CONTEXT_LENGTH."})
+	}
 }
 
 type ollamaRequest struct {

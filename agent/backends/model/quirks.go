@@ -14,6 +14,7 @@ type quirks struct {
 	noPromptAfterResult bool // a user's message may not follow a tool's result
 	noReasoning         bool // the request may not mention thinking
 	noSummary           bool // OpenAI shows thinking only to organisations that it has verified
+	noThinkingBack      bool // it sends reasoning_content, and does not take it
 	wantsThinkingBack   bool // each assistant's message needs reasoning_content
 	wantsThinkingBudget bool // it cannot decide for itself how long to think
 }
@@ -31,10 +32,12 @@ type remedy struct {
 var remedies = []remedy{
 	{words(`/responses|responses (api|endpoint)`), (*request).moveToResponses, ""},
 	{overflowWords, (*request).growContext, ""},
+	{noMemoryWords, (*request).shrinkContext, ""},
 	{noToolsWords, (*request).dropTools, "This model takes no tools, so it answers without them."},
 	{words(`stream_options`), func(q *request) bool { return turnOn(&q.model.quirks.noStreamOptions) }, ""},
 	{words(`role .?user.? after role .?tool`), func(q *request) bool { return turnOn(&q.model.quirks.noPromptAfterResult) }, ""},
 	{words(`reasoning_content.*(passed back|missing|required)|missing .?reasoning_content`), func(q *request) bool { return turnOn(&q.model.quirks.wantsThinkingBack) }, ""},
+	{words(`reasoning_content`), func(q *request) bool { return turnOn(&q.model.quirks.noThinkingBack) }, ""},
 	{words(`signature|thinking.? blocks?|encrypted.content|item .*rs_`), (*request).dropReasoning, ""},
 	{words(`temperature`), (*request).dropTemperature, "This model does not take the conversation's temperature, so it answers at its own."},
 	{words(`reasoning[. ]summar`), func(q *request) bool { return turnOn(&q.model.quirks.noSummary) }, ""},

@@ -80,6 +80,21 @@ func TestWhatAServerRefusesIsChanged(t *testing.T) {
 	}
 }
 
+func TestThinkingGoesBackUnlessTheServerRefusesIt(t *testing.T) {
+	c := newTalk(t, modeltest.Options{Model: func(r *reply) {
+		if r.N > 2 && strings.Contains(r.Body, "reasoning_content") {
+			r.Refuse(http.StatusBadRequest, "property 'reasoning_content' is unsupported")
+		}
+		r.Delta(`{"reasoning_content":"Hm.","content":"Fine."}`)
+	}})
+	c.say("one")
+	c.say("two")
+	if body := c.last().Body; !strings.Contains(body, `"reasoning_content":"Hm."`) {
+		t.Errorf("the request is %s", body)
+	}
+	c.say("three")
+}
+
 func TestReasoningThatNoLongerHoldsIsDroppedForGood(t *testing.T) {
 	c := newTalk(t, modeltest.Options{Dialect: modeltest.Messages, Model: func(r *reply) {
 		if r.N > 1 && strings.Contains(r.Body, "stale") {

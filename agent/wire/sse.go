@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-
-	"github.com/r3labs/sse/v2"
-	"golang.org/x/text/encoding/unicode"
+	"unicode/utf8"
 
 	"agentdesk/agent"
 )
@@ -19,15 +17,17 @@ type Event struct {
 
 // Events reads server-sent events, at a cost that is linear in their size.
 type Events struct {
-	body   io.Closer
-	blocks *sse.EventStreamReader
-	data   []byte
+	body    io.Closer
+	text    *bufio.Reader
+	event   bytes.Buffer // the lines of the one that is being read, each with LF as its end
+	data    []byte
+	begun   bool
+	afterCR bool
 }
 
 // NewEvents reads from body, and takes over closing it.
 func NewEvents(body io.ReadCloser) *Events {
-	text := bufio.NewReader(unicode.UTF8BOM.NewDecoder().Reader(body))
-	return &Events{body: body, blocks: sse.NewEventStreamReader(&wholeEvents{text: text}, agent.MaxFrame+len("\n\n"))}
+	return &Events{body: body, text: bufio.NewReader(body)}
 }
 
 // Close closes the stream.
@@ -37,13 +37,13 @@ func (e *Events) Close() error { return e.body.Close() }
 // the end cuts short is never returned.
 func (e *Events) Next() (Event, error) {
 	for {
-		block, err := e.blocks.ReadEvent()
+		lines, err := e.readEvent()
 		if err != nil {
 			return Event{}, err
 		}
 		var name string
 		e.data = e.data[:0]
-		for line := range bytes.SplitSeq(block, []byte("\n")) {
+		for line := range bytes.SplitSeq(lines, []byte("\n")) {
 			field, value, _ := bytes.Cut(line, []byte(":"))
 			value = bytes.TrimPrefix(value, []byte(" "))
 			switch string(field) {
@@ -59,68 +59,68 @@ func (e *Events) Next() (Event, error) {
 	}
 }
 
-// wholeEvents releases one complete event at a time, with LF line ends. Fed directly, the
-// library's reader returns half an event as if it were whole, misreads mixed line ends and
-// rescans all that it holds after every read.
-type wholeEvents struct {
-	text    *bufio.Reader
-	event   bytes.Buffer // what is left to release
-	afterCR bool
-}
-
-func (w *wholeEvents) Read(p []byte) (int, error) {
-	if w.event.Len() == 0 {
-		if err := w.gather(); err != nil {
-			return 0, err
-		}
-	}
-	return w.event.Read(p)
-}
-
-func (w *wholeEvents) gather() error {
+// readEvent returns the lines up to the next blank one, as valid UTF-8.
+func (e *Events) readEvent() ([]byte, error) {
+	e.event.Reset()
 	for {
-		start := w.event.Len()
-		if err := w.copyLine(); err != nil {
-			w.event.Reset()
-			return err
+		start := e.event.Len()
+		if err := e.copyLine(); err != nil {
+			return nil, err
 		}
-		blank := w.event.Len() == start
-		if w.event.Len() > 0 {
-			w.event.WriteByte('\n')
-			if blank {
-				return nil
-			}
+		if e.event.Len() == start {
+			break
 		}
+		e.event.WriteByte('\n')
 	}
+	lines := e.event.Bytes()
+	if !e.begun {
+		e.begun, lines = true, bytes.TrimPrefix(lines, []byte("\ufeff"))
+	}
+	if !utf8.Valid(lines) {
+		lines = bytes.ToValidUTF8(lines, []byte("\ufffd"))
+	}
+	return lines, nil
 }
 
 // copyLine adds the next line to the event, without its end. It does not wait for the LF
 // that may follow a CR.
-func (w *wholeEvents) copyLine() error {
+func (e *Events) copyLine() error {
 	for {
-		if _, err := w.text.Peek(1); err != nil {
+		if _, err := e.text.Peek(1); err != nil {
 			return err
 		}
-		chunk, _ := w.text.Peek(w.text.Buffered())
-		pairedLF := w.afterCR && chunk[0] == '\n'
-		w.afterCR = false
+		chunk, _ := e.text.Peek(e.text.Buffered())
+		pairedLF := e.afterCR && chunk[0] == '\n'
+		e.afterCR = false
 		if pairedLF {
-			_, _ = w.text.Discard(1)
+			_, _ = e.text.Discard(1)
 			continue
 		}
-		end := bytes.IndexAny(chunk, "\r\n")
+		end := lineEnd(chunk)
 		ended := end >= 0
 		if ended {
-			w.afterCR, chunk = chunk[end] == '\r', chunk[:end]
+			e.afterCR, chunk = chunk[end] == '\r', chunk[:end]
 		}
-		if len(chunk) > 0 && w.event.Len()+len(chunk) > agent.MaxFrame {
+		if len(chunk) > 0 && e.event.Len()+len(chunk) > agent.MaxFrame {
 			return tooLarge("an event")
 		}
-		w.event.Write(chunk)
+		e.event.Write(chunk)
 		if ended {
-			_, err := w.text.Discard(end + 1)
+			_, err := e.text.Discard(end + 1)
 			return err
 		}
-		_, _ = w.text.Discard(len(chunk))
+		_, _ = e.text.Discard(len(chunk))
 	}
+}
+
+// lineEnd is the index of the first CR or LF, or -1. It is several times as fast as bytes.IndexAny.
+func lineEnd(text []byte) int {
+	end := bytes.IndexByte(text, '\n')
+	if end >= 0 {
+		text = text[:end]
+	}
+	if cr := bytes.IndexByte(text, '\r'); cr >= 0 {
+		return cr
+	}
+	return end
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"encoding/json/jsontext"
-	jsonv2 "encoding/json/v2"
 	"strings"
 
 	"agentdesk/agent"
@@ -150,11 +148,8 @@ func newChatMessage(s step, quirks quirks) chatMessage {
 
 // A chunk is the data of one server-sent event.
 type chunk struct {
-	Choices []struct {
-		Delta        delta  `json:"delta"`
-		FinishReason string `json:"finish_reason"`
-	} `json:"choices"`
-	Usage *struct {
+	Choices []choice `json:"choices"`
+	Usage   *struct {
 		Input   int64        `json:"prompt_tokens"`
 		Output  int64        `json:"completion_tokens"`
 		Total   int64        `json:"total_tokens"`
@@ -162,6 +157,11 @@ type chunk struct {
 		Cost    *float64     `json:"cost"`
 	} `json:"usage"`
 	Error json.RawMessage `json:"error"`
+}
+
+type choice struct {
+	Delta        delta  `json:"delta"`
+	FinishReason string `json:"finish_reason"`
 }
 
 type cacheDetails struct {
@@ -181,15 +181,15 @@ type delta struct {
 // prose is a string or, from Mistral, a list of text and thinking blocks.
 type prose struct{ text, thinking string }
 
-func (p *prose) UnmarshalJSONFrom(in *jsontext.Decoder) error {
-	if in.PeekKind() != '[' {
-		return jsonv2.UnmarshalDecode(in, &p.text)
+func (p *prose) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return decode(data, &p.text)
 	}
 	var blocks []struct {
 		Text     string `json:"text"`
 		Thinking prose  `json:"thinking"`
 	}
-	err := jsonv2.UnmarshalDecode(in, &blocks)
+	err := decode(data, &blocks)
 	for _, b := range blocks {
 		p.text += b.Text
 		p.thinking += b.Thinking.text
@@ -206,7 +206,7 @@ func (r chatReader) take(data []byte) (last bool, err error) {
 	if data[0] == '[' { // Gemini's form of an error
 		return true, streamError(data)
 	}
-	var c chunk
+	c := chunk{Choices: make([]choice, 0, 1)} // or else the decoder makes room for ten
 	if err := decode(data, &c); err != nil {
 		return true, err
 	}

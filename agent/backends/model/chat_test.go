@@ -64,6 +64,7 @@ func TestThinkingInEachForm(t *testing.T) {
 		"reasoning":         {`{"content":"","reasoning":"Hm."}`, `{"content":"a < b"}`},
 		"both alike":        {`{"reasoning":"Hm.","reasoning_content":"Hm."}`, `{"content":"a < b"}`},
 		"details":           {`{"reasoning_details":[{"type":"reasoning.text","text":"Hm."}]}`, `{"content":"a < b"}`},
+		"blocks":            {`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"Hm."}]}]}`, `{"content":"a < b"}`},
 		"tags":              letters("<think>\nHm.</think>\n\na < b"),
 		"a closing tag":     letters("Hm.\n</think>\n\na < b"),
 	} {

@@ -228,6 +228,32 @@ func TestCachedTokensArePricedAsSuch(t *testing.T) {
 	}
 }
 
+func TestSmallAndLargeEventsAreReadAlike(t *testing.T) {
+	eachDialect(t, func(t *testing.T, dialect modeltest.Dialect) {
+		for _, times := range []int{1, 2000} {
+			text := strings.Repeat("é<\"\n🙂", times)
+			c := newTalk(t, modeltest.Options{Dialect: dialect, Model: func(r *reply) {
+				if r.N == 1 {
+					r.Think(text)
+					r.Text(text)
+					r.Call("note", fmt.Sprintf(`{"text":%q}`, text))
+				}
+			}})
+			round := c.say("go").Rounds()[0]
+			if round.Thinking != text || round.Text != text || tools.ParseArguments(round.Calls[0].Args).Text("text") != text {
+				t.Errorf("%d times: the reply is %.300v", times, round)
+			}
+		}
+	})
+}
+
+func TestAnEventOfEndlessNestingIsAnError(t *testing.T) {
+	c := newTalk(t, modeltest.Options{Model: func(r *reply) { r.Chunk(`{"x":` + strings.Repeat("[", 1<<20)) }})
+	if _, err := c.try("go"); err == nil || !strings.Contains(err.Error(), "no part of a model's answer") {
+		t.Error(err)
+	}
+}
+
 func TestThinkingThatIsCountedOnlyInTheTotal(t *testing.T) {
 	c := newTalk(t, modeltest.Options{Model: func(r *reply) {
 		r.Chunk(`{"choices":[{"delta":{"content":"a"},"finish_reason":"stop"}],"usage":{"prompt_tokens":5,"completion_tokens":1,"total_tokens":50}}`)

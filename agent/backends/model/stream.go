@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
 )
@@ -22,9 +24,18 @@ var errUnreadable = errors.New("unreadable event")
 
 var lenient = jsonv2.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// decode matches names exactly, which makes it faster than wire.Unmarshal at skipping unused fields.
+// decode reads an event. Nearly all are small, and those go to a decoder that is twice as fast as the
+// standard one. It has no limit on nesting, so a large event could overflow its stack.
 func decode(data []byte, event any) error {
-	if jsonv2.Unmarshal(data, event, lenient) != nil {
+	const small = 4 << 10
+	var rest []byte
+	var err error
+	if len(data) <= small {
+		rest, err = fastjson.Parse(data, event, fastjson.DontMatchCaseInsensitiveStructFields)
+	} else {
+		err = jsonv2.Unmarshal(data, event, lenient)
+	}
+	if err != nil || len(rest) > 0 {
 		return errUnreadable
 	}
 	return nil

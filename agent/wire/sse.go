@@ -27,7 +27,7 @@ type Events struct {
 
 // NewEvents reads from body, and takes over closing it.
 func NewEvents(body io.ReadCloser) *Events {
-	return &Events{body: body, text: bufio.NewReader(body)}
+	return &Events{body: body, text: bufio.NewReaderSize(body, 16<<10)}
 }
 
 // Close closes the stream.

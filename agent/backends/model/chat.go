@@ -182,6 +182,10 @@ type delta struct {
 type prose struct{ text, thinking string }
 
 func (p *prose) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' && bytes.IndexByte(data, '\\') < 0 { // most are, and need no decoder
+		p.text = string(data[1 : len(data)-1])
+		return nil
+	}
 	if data[0] != '[' {
 		return decode(data, &p.text)
 	}
@@ -197,17 +201,23 @@ func (p *prose) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-type chatReader struct{ *reply }
+type chatReader struct {
+	*reply
+	// These are used again for each event, to spare their allocation.
+	chunk   chunk
+	choices [1]choice
+}
 
-func (r chatReader) take(data []byte) (last bool, err error) {
+func (r *chatReader) take(data []byte) (last bool, err error) {
 	if string(bytes.TrimSpace(data)) == "[DONE]" {
 		return true, nil
 	}
 	if data[0] == '[' { // Gemini's form of an error
 		return true, streamError(data)
 	}
-	c := chunk{Choices: make([]choice, 0, 1)} // or else the decoder makes room for ten
-	if err := decode(data, &c); err != nil {
+	c := &r.chunk
+	r.choices[0], *c = choice{}, chunk{Choices: r.choices[:0]}
+	if err := decode(data, c); err != nil {
 		return true, err
 	}
 	if len(c.Choices) > 0 {
@@ -224,7 +234,7 @@ func (r chatReader) take(data []byte) (last bool, err error) {
 	return false, nil
 }
 
-func (r chatReader) apply(d *delta) {
+func (r *chatReader) apply(d *delta) {
 	readable := r.details.add(d.ReasoningDetails)
 	switch {
 	case d.ReasoningContent != "": // some servers fill both fields alike

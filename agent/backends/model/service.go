@@ -134,6 +134,6 @@ func (s *service) fetch(ctx context.Context, q *request, r *reply) error {
 	case ollamaDialect:
 		return s.streamOllama(ctx, q, r)
 	default:
-		return s.stream(ctx, chatRoute, newChatRequest(q, s.host), chatReader{r}, r)
+		return s.stream(ctx, chatRoute, newChatRequest(q, s.host), &chatReader{reply: r}, r)
 	}
 }

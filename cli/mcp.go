@@ -97,7 +97,7 @@ func (a *app) testServer(ctx context.Context, f *face, server agent.Server) erro
 		var tools []string
 		for _, tool := range state.Tools {
 			about, _, _ := strings.Cut(strings.TrimSpace(tool.Description), "\n")
-			tools = append(tools, oneLine(tool.Name+"  "+about))
+			tools = append(tools, oneLine(strings.TrimSuffix(tool.Name+": "+about, ": ")))
 		}
 		printSection(a.out, "Tools", strings.Join(tools, "\n"))
 		printSection(a.out, "Resources", strings.Join(state.Resources, "\n"))
@@ -125,7 +125,8 @@ func (a *app) logInToServer(ctx context.Context, f *face, server agent.Server) e
 		return err
 	}
 	fmt.Fprintln(a.errOut, "Logged in.")
-	return nil
+	_, err = f.settings.CheckServer(ctx, server) // it may refuse the token, and its state is out of date
+	return err
 }
 
 // serverSwitches is what --mcp and --no-mcp say.

@@ -115,6 +115,9 @@ func (s *session) close() {
 	s.watcher.Wait()
 }
 
+// closedPipe matches the errors that only say that a program has gone. The SDK keeps just their text.
+var closedPipe = regexp.MustCompile(`(EOF|broken pipe|file already closed)$`)
+
 // explain adds what a program said as it died. Any failure but its own refusal ends a program.
 func (s *session) explain(ctx context.Context, err error) error {
 	err = withoutWrapping(err)
@@ -129,6 +132,9 @@ func (s *session) explain(ctx context.Context, err error) error {
 		return err
 	}
 	s.end(errHungUp)
+	if closedPipe.MatchString(err.Error()) {
+		return fmt.Errorf("the program ended with %s", s.process.Ending())
+	}
 	return fmt.Errorf("%w; the program ended with %s", err, s.process.Ending())
 }
 

@@ -10,6 +10,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
 	"agentdesk/approvals"
+	"agentdesk/storage"
 )
 
 // A run is one live run: its answer so far, and those who follow it.
@@ -180,6 +181,10 @@ func (r *run) add(e agent.Event) {
 	switch {
 	case e.Kind == agent.Spent && e.Usage != nil:
 		e.Usage = r.priced(*e.Usage)
+	case e.File != nil && e.File.IsImage() && e.File.Data != nil:
+		picture := *e.File
+		picture.Blob = storage.BlobOf(picture.Data) // by which a face shows it before the answer is stored
+		e.File = &picture
 	case e.Kind == agent.Restate:
 		e.Parts = withOwnParts(e.Parts, r.fold.Message().Parts)
 	}
@@ -203,13 +208,10 @@ func (r *run) publish(e agent.Event) {
 }
 
 // withOwnParts puts among restated parts, each at its time, those that the backend never had: our record of
-// requests, and the pictures that the user's tools returned.
+// requests, and what the user's tools have added.
 func withOwnParts(restated, held []agent.Part) []agent.Part {
 	for _, p := range held {
-		returned := p.File != nil && p.File.Call != "" && !slices.ContainsFunc(restated, func(q agent.Part) bool {
-			return q.File != nil && q.File.Call == p.File.Call && q.File.Name == p.File.Name
-		})
-		if p.Kind != agent.Request && !returned {
+		if p.Kind != agent.Request && !isLeftOut(p, restated) {
 			continue
 		}
 		i := slices.IndexFunc(restated, func(later agent.Part) bool { return later.Started.After(p.Started) })
@@ -219,6 +221,17 @@ func withOwnParts(restated, held []agent.Part) []agent.Part {
 		restated = slices.Insert(restated, i, p)
 	}
 	return restated
+}
+
+// isLeftOut reports whether p is a notice or a tool's picture that restated lacks.
+func isLeftOut(p agent.Part, restated []agent.Part) bool {
+	switch {
+	case p.Kind == agent.Notice:
+		return !slices.ContainsFunc(restated, func(q agent.Part) bool { return q.Kind == agent.Notice && q.Text == p.Text })
+	case p.File != nil && p.File.Call != "":
+		return !slices.ContainsFunc(restated, func(q agent.Part) bool { return q.File != nil && q.File.Call == p.File.Call })
+	}
+	return false
 }
 
 // setStatus shows a passing note for as long as the run lasts.

@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -8,12 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zalando/go-keyring"
+
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/controller"
 	"agentdesk/agent/tools/oauth/oauthtest"
 	"agentdesk/approvals"
 	"agentdesk/storage/folders"
+	"agentdesk/storage/settings"
 )
 
 // whoami says what the first MCP tool returns, or why there is none.
@@ -99,5 +103,37 @@ func TestAServerIsSwitchedForOneConversation(t *testing.T) {
 		if answer := d.Ended(id, d.Say(id, "go")).Text(); !strings.Contains(answer, want) || strings.Count(answer, "the MCP server") != 1 {
 			t.Errorf("with %s alone, the answer is %q", want, answer)
 		}
+	}
+}
+
+func TestWithoutAKeyringALoginLastsAsLongAsItsFace(t *testing.T) {
+	keyring.MockInitWithError(errors.New("no keyring runs"))
+	defer keyring.MockInit()
+	d, server := open(t, newPaths(t), whoami), agent.Server{Name: "private", URL: oauthtest.New(t).URL}
+	other := d.Another()
+	if err := d.Settings.LogIn(t.Context(), server, func(address string) { oauthtest.Visit(t, address) }); !errors.Is(err, settings.ErrNoKeyring) {
+		t.Fatalf("the login gave %v", err)
+	}
+	d.Ask(controller.ListServerStates{}) // so that it is connected
+	if _, err := other.Settings.CheckServer(t.Context(), server); err != nil {
+		t.Errorf("while that face is open: %v", err)
+	}
+	d.Close()
+	if _, err := other.Settings.CheckServer(t.Context(), server); err == nil {
+		t.Error("the login outlasted its face")
+	}
+}
+
+func TestWhatToolsAddOutlastsARestatement(t *testing.T) {
+	d := open(t, newPaths(t), func(p agenttest.Play) error {
+		p.Client.Emit(agent.Event{Kind: agent.Notice, Text: "Some tools are left out"})
+		p.Client.Emit(agent.Event{Kind: agent.Attached, File: &agent.File{Name: "picture.png", MediaType: "image/png", Data: []byte("dots"), Call: "1"}})
+		p.Emit(agent.Event{Kind: agent.Restate, Parts: []agent.Part{{Kind: agent.Text, Text: "again"}}})
+		return nil
+	})
+	d.SaveAgent(agent.Profile{Name: "helper", Address: "script:"})
+	id := d.Chat("helper")
+	if m := d.Ended(id, d.Say(id, "go")); len(m.Parts) != 3 || len(m.Files()) != 1 {
+		t.Errorf("the answer is %+v", m.Parts)
 	}
 }

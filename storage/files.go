@@ -9,13 +9,19 @@ import (
 	"agentdesk/agent"
 )
 
+// BlobOf gives the key under which a file with this content is stored.
+func BlobOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
 // shelve stores a file's Data apart, once for each conversation, and gives the file without it.
 func shelve(tx *sql.Tx, conversation string, f agent.File) (agent.File, error) {
 	if f.Data == nil {
 		return f, nil
 	}
-	sum, data := sha256.Sum256(f.Data), f.Data
-	f.Blob, f.Size, f.Data = hex.EncodeToString(sum[:]), int64(len(data)), nil
+	data := f.Data
+	f.Blob, f.Size, f.Data = BlobOf(data), int64(len(data)), nil
 	_, err := tx.Exec(`INSERT OR IGNORE INTO files VALUES (?, ?, coalesce(?, x''))`, conversation, f.Blob, data)
 	return f, err
 }

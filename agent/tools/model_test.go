@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,8 +37,10 @@ func answering(tool string, options *mcp.ServerOptions, content ...mcp.Content) 
 func TestPicturesReachTheTranscriptAndTheModel(t *testing.T) {
 	var picture bytes.Buffer
 	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4)))
+	const header = 33 // the signature and the first chunk
+	damaged := slices.Insert(slices.Clone(picture.Bytes()), header, []byte("\x00\x00\x00\x01tEXtx????")...)
 	server := serve(t, answering("shot", nil, &mcp.TextContent{Text: "Here:"},
-		&mcp.ImageContent{MIMEType: "image/jpeg", Data: picture.Bytes()},
+		&mcp.ImageContent{MIMEType: "image/jpeg", Data: damaged},
 		&mcp.ImageContent{MIMEType: "image/png", Data: []byte("no picture")},
 		&mcp.EmbeddedResource{Resource: &mcp.ResourceContents{URI: "x:y", MIMEType: "image/png", Blob: picture.Bytes()}}))
 	b := newBench(t, Options{Servers: []agent.ServerAccess{server}})

@@ -103,7 +103,7 @@ func (r *record) listed(tools []tool, instructions string) {
 	for _, t := range tools {
 		shown = append(shown, agent.ServerTool{Name: t.name, Description: t.spec.Description})
 	}
-	r.note(fmt.Sprint("Connected. Tools: ", len(tools)))
+	r.note(fmt.Sprint("Listed its tools: ", len(tools)))
 	r.update(func(s *agent.ServerState) {
 		s.Worked, s.Failure, s.NeedsLogin = true, "", false
 		s.Tools, s.Instructions = shown, instructions

@@ -3,11 +3,15 @@ package tools
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/http"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -66,6 +70,9 @@ func fitted(ctx context.Context, data []byte, n int) (agent.File, error) {
 	if !f.IsImage() {
 		return f, fmt.Errorf("its content is %s", f.BareType())
 	}
+	if f.MediaType == "image/png" {
+		f.Data = withoutDamagedNotes(data)
+	}
 	turn, err := new(document.Converter).Turn(ctx, agent.Turn{Files: []agent.File{f}}, agent.Abilities{Images: true})
 	if err != nil {
 		return f, errors.New("it is damaged or too large")
@@ -77,6 +84,26 @@ func fitted(ctx context.Context, data []byte, n int) (agent.File, error) {
 	}
 	f.Name += "." + strings.TrimPrefix(f.MediaType, "image/")
 	return f, nil
+}
+
+// withoutDamagedNotes drops the optional chunks of a PNG whose checksums are wrong. Browsers pass over those,
+// so servers send them unnoticed, but Go's decoder then refuses the picture, here and in Ollama.
+func withoutDamagedNotes(png []byte) []byte {
+	const signature, framing = 8, 12 // a chunk's length, type and checksum take four bytes each
+	kept, rest := slices.Clone(png[:signature]), png[signature:]
+	for len(rest) >= framing {
+		size := int64(binary.BigEndian.Uint32(rest)) + framing
+		if size > int64(len(rest)) {
+			break
+		}
+		chunk := rest[:size]
+		optional := unicode.IsLower(rune(chunk[4]))
+		if !optional || crc32.ChecksumIEEE(chunk[4:size-4]) == binary.BigEndian.Uint32(chunk[size-4:]) {
+			kept = append(kept, chunk...)
+		}
+		rest = rest[size:]
+	}
+	return append(kept, rest...)
 }
 
 func resultText(r *mcp.CallToolResult) string {

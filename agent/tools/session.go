@@ -155,6 +155,8 @@ func (s *session) list(ctx context.Context, prefix string) ([]tool, error) {
 		name := prefix + safeName(t.Name, maxName-len(prefix))
 		tools = append(tools, tool{t.Name, agent.ToolSpec{Name: name, Description: s.record.redact(t.Description), Schema: withProperties(schema), Instructions: instructions}})
 	}
+	// A model service's cache needs the same order in each request.
+	slices.SortFunc(tools, func(a, b tool) int { return strings.Compare(a.name, b.name) })
 	return tools, nil
 }
 

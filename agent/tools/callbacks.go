@@ -49,7 +49,6 @@ func (s *session) progress(_ context.Context, r *mcp.ProgressNotificationClientR
 	}
 }
 
-//nolint:staticcheck // see connect
 func (s *session) log(_ context.Context, r *mcp.LoggingMessageRequest) {
 	text, isText := r.Params.Data.(string)
 	if !isText {

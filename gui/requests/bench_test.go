@@ -157,7 +157,7 @@ func (b *bench) paneText() string {
 
 func (b *bench) entry(i int) *kit.Entry { return kittest.All[*kit.Entry](b.Desk)[i] }
 
-func (b *bench) area(i int) *kit.Area { return kittest.All[*kit.Area](b.Desk)[i] }
+func (b *bench) area() *kit.Area { return kittest.All[*kit.Area](b.Desk)[0] }
 
 func (b *bench) clickAt(o fyne.CanvasObject) (again func()) {
 	at := fyne.CurrentApp().Driver().AbsolutePositionForObject(o).AddXY(10, 10)

@@ -123,16 +123,16 @@ func TestEditThenApprove(t *testing.T) {
 	a := b.read(r)
 	b.Click("Edit…")
 	b.pass(time.Second)
-	if editor := b.area(0); !strings.Contains(editor.Text(), `a\u202eb`) || b.Button(askEachTime) != nil {
+	if editor := b.area(); !strings.Contains(editor.Text(), `a\u202eb`) || b.Button(askEachTime) != nil {
 		t.Fatalf("editing %q beside: %s", editor.Text(), b.Text())
 	}
 	for text, problem := range map[string]string{"{\n\"a\" 1}": "Line 2", "null": "must be a JSON object", "": "not valid JSON"} {
-		b.area(0).SetText(text)
+		b.area().SetText(text)
 		b.Click("Approve as edited")
 		b.See(problem)
 		a.unanswered()
 	}
-	b.area(0).SetText(`{"command": "ls && ls >a"}`)
+	b.area().SetText(`{"command": "ls && ls >a"}`)
 	b.Fits("editing", "Approve as edited")
 	if b.p.ApproveShortcut(); string(a.decision().Args) != `{"command":"ls && ls >a"}` {
 		t.Error("the edit was not sent")
@@ -140,7 +140,7 @@ func TestEditThenApprove(t *testing.T) {
 
 	a = b.read(r)
 	b.Click("Edit…")
-	b.area(0).SetText(`{}`)
+	b.area().SetText(`{}`)
 	b.pass(time.Second)
 	b.Click("Discard edits")
 	b.pass(time.Second)
@@ -198,14 +198,14 @@ func TestWordsInsteadDenyAndAreDelivered(t *testing.T) {
 	r := shell("rm -r build")
 	r.TakesReason = false
 	a := b.read(r)
-	b.Window.Canvas().Focus(b.area(0))
+	b.Window.Canvas().Focus(b.area())
 	b.Press(fyne.KeyReturn)
 	a.unanswered()
 	b.Type("use make clean")
 	b.Press(fyne.KeyEscape)
 	b.p.Review(a.key)
 	b.pass(time.Second)
-	b.Window.Canvas().Focus(b.area(0))
+	b.Window.Canvas().Focus(b.area())
 	b.Press(fyne.KeyReturn)
 	if d := a.decision(); d.Approved || d.Reason != "use make clean" {
 		t.Errorf("got %+v", d)

@@ -109,7 +109,7 @@ func TestADoubleClickAnswersOneRequest(t *testing.T) {
 	b.p.ApproveShortcut()
 	second.unanswered()
 	b.pass(time.Second)
-	b.area(0).SetText("not now")
+	b.area().SetText("not now")
 	b.Click("Deny")
 	if d := second.decision(); d.Approved || d.Reason != "not now" {
 		t.Errorf("b got %+v", d)

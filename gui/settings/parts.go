@@ -74,12 +74,8 @@ func tell(status *kit.Text, well string, err error) {
 }
 
 // try runs a connection test, and shows how it goes in status.
-func (d *Dialog) try(status *kit.Text, fit func(), test func(context.Context) (string, error)) (cancel func()) {
-	return d.tryThen(status, fit, test, func(error) {})
-}
-
-// tryThen is try, and passes on the outcome unless it was cancelled.
-func (d *Dialog) tryThen(status *kit.Text, fit func(), test func(context.Context) (string, error), then func(error)) (cancel func()) {
+// It passes on the outcome, unless it was cancelled.
+func (d *Dialog) try(status *kit.Text, fit func(), test func(context.Context) (string, error), then func(error)) (cancel func()) {
 	var found string
 	cancelled := false
 	status.Set("Testing…", kit.Muted)
@@ -136,7 +132,7 @@ func (f *form) test(test func(context.Context) (string, error)) { f.testThen(tes
 
 func (f *form) testThen(test func(context.Context) (string, error), then func(error)) {
 	f.stopTest()
-	f.stopTest = f.dialog.tryThen(f.status, f.modal.Fit, test, then)
+	f.stopTest = f.dialog.try(f.status, f.modal.Fit, test, then)
 }
 
 // store saves what the form holds. The form stays, as it was filled in, if that fails.

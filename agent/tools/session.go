@@ -258,19 +258,27 @@ func (s *session) call(ctx context.Context, t tool, call agent.ToolCall) (json.R
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	secrets := s.record.secrets()
-	if _, needed := errors.AsType[loginNeeded](err); needed {
-		s.record.failed(withoutWrapping(err))
-		s.end(err) // the next call starts anew, and so updates the state
-	}
 	if err != nil {
-		return nil, fmt.Errorf("the MCP server %q failed: %s", s.server.Name, secrets.Redact(s.explain(ctx, err).Error()))
+		return nil, s.failCall(ctx, err)
 	}
+	secrets := s.record.secrets()
 	if reply.IsError {
 		return nil, errors.New(cmp.Or(secrets.Redact(resultText(reply)), "the tool failed and gave no reason"))
 	}
 	result, err := json.Marshal(reply)
 	return redactJSON(secrets, result), err
+}
+
+// failCall words the failure of a call, and puts it on record if the server can take no more.
+func (s *session) failCall(ctx context.Context, err error) error {
+	err = s.explain(ctx, err)
+	if _, needed := errors.AsType[loginNeeded](err); needed {
+		s.end(errHungUp) // the next call starts anew, and so updates the state
+	}
+	if errors.Is(context.Cause(s.life), errHungUp) {
+		s.record.failed(err)
+	}
+	return fmt.Errorf("the MCP server %q failed: %s", s.server.Name, s.record.redact(err.Error()))
 }
 
 // redactJSON blanks secrets inside the strings of a result, which the agent would

@@ -272,6 +272,14 @@ func TestAModelThatCanChatIsPicked(t *testing.T) {
 	}
 }
 
+func TestALocalServersConnectionIsNotReused(t *testing.T) {
+	c := newTalk(t, modeltest.Options{})
+	c.say("go")
+	if got := c.last().Header.Get("Connection"); got != "close" {
+		t.Errorf("the header is %q", got)
+	}
+}
+
 func TestABearerKeyReachesAnthropicInItsOwnHeader(t *testing.T) {
 	server := modeltest.Start(t, modeltest.Options{Dialect: modeltest.Messages})
 	config := agenttest.Config(t, strings.TrimSuffix(server.URL, "/v1"))

@@ -140,7 +140,7 @@ func (q *request) shrinkContext() bool {
 
 // warnOfOllama tells the user, once, when Ollama is asked in a dialect in which it may drop messages.
 func (b *backend) warnOfOllama(a *answer, q *request) {
-	if b.isOllama && q.model.dialect != ollamaDialect && q.tokens() > usualContext && turnOn(&b.warnedOfOllama) {
+	if b.isOllama && q.model.dialect != ollamaDialect && q.tokens() > usualContext*fullShare/100 && turnOn(&b.warnedOfOllama) {
 		a.emit(agent.Event{Kind: agent.Notice, Text: "At this address, Ollama may drop the start of a conversation this long. " +
 			"Use openai: with the server's own address, or raise OLLAMA_CONTEXT_LENGTH."})
 	}

@@ -61,9 +61,18 @@ func newService(config agent.Config, usual dialect) (*service, error) {
 		s.url, s.host = u.Scheme+"://"+u.Host+u.Path, strings.ToLower(u.Hostname())
 	}
 	access := config.Access
+	access.Header = http.Header{}
+	for name, values := range config.Access.Header {
+		access.Header[http.CanonicalHeaderKey(name)] = values
+	}
+	if strings.HasPrefix(s.url, "http:") {
+		// llama.cpp closes a connection after a stream without saying so, which can fail the next request.
+		access.Header.Set("Connection", "close")
+	}
 	switch {
 	case usual == messagesDialect || s.host == anthropicHost:
-		s.dialect, access.Header = messagesDialect, anthropicHeader(access.Header)
+		s.dialect = messagesDialect
+		addAnthropicHeaders(access.Header)
 	case route == responsesRoute:
 		s.dialect = responsesDialect
 	}
@@ -93,13 +102,9 @@ func splitRoute(target string) (base, route string) {
 	return base + "?" + query, ""
 }
 
-// anthropicHeader adds the API's version, and passes a Bearer key on in the header that Anthropic reads.
-func anthropicHeader(given http.Header) http.Header {
-	header := http.Header{}
-	header.Set("Anthropic-Version", "2023-06-01")
-	for name, values := range given {
-		header[http.CanonicalHeaderKey(name)] = values
-	}
+// addAnthropicHeaders adds the API's version, and passes a Bearer key on in the header that Anthropic reads.
+func addAnthropicHeaders(header http.Header) {
+	header.Set("Anthropic-Version", cmp.Or(header.Get("Anthropic-Version"), "2023-06-01"))
 	key, isBearer := strings.CutPrefix(header.Get("Authorization"), "Bearer ")
 	if isBearer && header.Get("X-Api-Key") == "" {
 		header.Set("X-Api-Key", key)
@@ -107,7 +112,6 @@ func anthropicHeader(given http.Header) http.Header {
 			header.Del("Authorization")
 		}
 	}
-	return header
 }
 
 // takesPDFs reports whether an openai: address is that of a service which documents PDFs. Other servers

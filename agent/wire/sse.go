@@ -6,6 +6,8 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"github.com/r3labs/sse/v2"
+
 	"agentdesk/agent"
 )
 
@@ -17,17 +19,16 @@ type Event struct {
 
 // Events reads server-sent events, at a cost that is linear in their size.
 type Events struct {
-	body    io.Closer
-	text    *bufio.Reader
-	event   bytes.Buffer // the lines of the one that is being read, each with LF as its end
-	data    []byte
-	begun   bool
-	afterCR bool
+	body   io.Closer
+	blocks *sse.EventStreamReader
+	data   []byte
+	begun  bool
 }
 
 // NewEvents reads from body, and takes over closing it.
 func NewEvents(body io.ReadCloser) *Events {
-	return &Events{body: body, text: bufio.NewReaderSize(body, 16<<10)}
+	text := bufio.NewReaderSize(body, 16<<10)
+	return &Events{body: body, blocks: sse.NewEventStreamReader(&wholeEvents{text: text}, agent.MaxFrame+len("\n\n"))}
 }
 
 // Close closes the stream.
@@ -37,13 +38,19 @@ func (e *Events) Close() error { return e.body.Close() }
 // the end cuts short is never returned.
 func (e *Events) Next() (Event, error) {
 	for {
-		lines, err := e.readEvent()
+		block, err := e.blocks.ReadEvent()
 		if err != nil {
 			return Event{}, err
 		}
+		if !e.begun {
+			e.begun, block = true, bytes.TrimPrefix(block, []byte("\ufeff"))
+		}
+		if !utf8.Valid(block) {
+			block = bytes.ToValidUTF8(block, []byte("\ufffd"))
+		}
 		var name string
 		e.data = e.data[:0]
-		for line := range bytes.SplitSeq(lines, []byte("\n")) {
+		for line := range bytes.SplitSeq(block, []byte("\n")) {
 			field, value, _ := bytes.Cut(line, []byte(":"))
 			value = bytes.TrimPrefix(value, []byte(" "))
 			switch string(field) {
@@ -59,57 +66,69 @@ func (e *Events) Next() (Event, error) {
 	}
 }
 
-// readEvent returns the lines up to the next blank one, as valid UTF-8.
-func (e *Events) readEvent() ([]byte, error) {
-	e.event.Reset()
+// wholeEvents releases one complete event at a time, with LF line ends. Fed directly, the
+// library's reader returns half an event as if it were whole, misreads mixed line ends and
+// rescans all that it holds after every read.
+type wholeEvents struct {
+	text    *bufio.Reader
+	event   bytes.Buffer // what is left to release
+	afterCR bool
+}
+
+func (w *wholeEvents) Read(p []byte) (int, error) {
+	if w.event.Len() == 0 {
+		if err := w.gather(); err != nil {
+			return 0, err
+		}
+	}
+	return w.event.Read(p)
+}
+
+func (w *wholeEvents) gather() error {
 	for {
-		start := e.event.Len()
-		if err := e.copyLine(); err != nil {
-			return nil, err
+		start := w.event.Len()
+		if err := w.copyLine(); err != nil {
+			w.event.Reset()
+			return err
 		}
-		if e.event.Len() == start {
-			break
+		blank := w.event.Len() == start
+		if w.event.Len() > 0 {
+			w.event.WriteByte('\n')
+			if blank {
+				return nil
+			}
 		}
-		e.event.WriteByte('\n')
 	}
-	lines := e.event.Bytes()
-	if !e.begun {
-		e.begun, lines = true, bytes.TrimPrefix(lines, []byte("\ufeff"))
-	}
-	if !utf8.Valid(lines) {
-		lines = bytes.ToValidUTF8(lines, []byte("\ufffd"))
-	}
-	return lines, nil
 }
 
 // copyLine adds the next line to the event, without its end. It does not wait for the LF
 // that may follow a CR.
-func (e *Events) copyLine() error {
+func (w *wholeEvents) copyLine() error {
 	for {
-		if _, err := e.text.Peek(1); err != nil {
+		if _, err := w.text.Peek(1); err != nil {
 			return err
 		}
-		chunk, _ := e.text.Peek(e.text.Buffered())
-		pairedLF := e.afterCR && chunk[0] == '\n'
-		e.afterCR = false
+		chunk, _ := w.text.Peek(w.text.Buffered())
+		pairedLF := w.afterCR && chunk[0] == '\n'
+		w.afterCR = false
 		if pairedLF {
-			_, _ = e.text.Discard(1)
+			_, _ = w.text.Discard(1)
 			continue
 		}
 		end := lineEnd(chunk)
 		ended := end >= 0
 		if ended {
-			e.afterCR, chunk = chunk[end] == '\r', chunk[:end]
+			w.afterCR, chunk = chunk[end] == '\r', chunk[:end]
 		}
-		if len(chunk) > 0 && e.event.Len()+len(chunk) > agent.MaxFrame {
+		if len(chunk) > 0 && w.event.Len()+len(chunk) > agent.MaxFrame {
 			return tooLarge("an event")
 		}
-		e.event.Write(chunk)
+		w.event.Write(chunk)
 		if ended {
-			_, err := e.text.Discard(end + 1)
+			_, err := w.text.Discard(end + 1)
 			return err
 		}
-		_, _ = e.text.Discard(len(chunk))
+		_, _ = w.text.Discard(len(chunk))
 	}
 }
 

@@ -49,9 +49,11 @@ windows: ## Cross-compile dist/agentdesk.exe.
 macos-check: ## Type-check for macOS the packages that use no C.
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go vet ./agent/... ./approvals/... ./host/... ./storage/...
 
-# The race detector leaves out SQLite, which is translated C and many times slower under it. Its driver
-# stays in: it uses sync.Map, and the linker would give the whole program a copy that the detector cannot see.
-test interop: export GOFLAGS += -gcflags=modernc.org/...=-race=false -gcflags=modernc.org/sqlite=-race
+# The race detector leaves out SQLite and the libraries' loops over bytes and pixels, which are many times
+# slower under it. Add no package that uses sync.Map, as SQLite's driver does: the linker would give the whole
+# program a copy that the detector cannot see.
+UNWATCHED := modernc.org/... encoding/json/internal/jsonwire golang.org/x/image/draw golang.org/x/image/vector
+test interop: export GOFLAGS += $(UNWATCHED:%=-gcflags=%=-race=false) -gcflags=modernc.org/sqlite=-race
 
 # Tests against third-party programs belong to interop, also when those are installed.
 # Go's cache of results cannot see the program that e2e builds, so it is not used.

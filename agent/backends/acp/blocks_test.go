@@ -27,7 +27,7 @@ func TestFilesGoOnlyInFormsThatTheAgentTakes(t *testing.T) {
 }
 
 func TestAMentionGoesAsALink(t *testing.T) {
-	mention := agent.File{Name: "a.go:1-2", MediaType: "text/plain", Data: []byte("package a"), Link: "file:///src/a.go#L1:2"}
+	mention := agent.File{Name: "a.go:1-2", MediaType: "text/plain", Link: "file:///src/a.go#L1:2"}
 	blocks, err := blocksOf(agent.Turn{Files: []agent.File{mention}}, sdk.PromptCapabilities{})
 	if err != nil || len(blocks) != 1 || blocks[0].ResourceLink == nil || blocks[0].ResourceLink.Uri != mention.Link {
 		t.Errorf("it gave %s, %v", encode(blocks), err)

@@ -71,7 +71,7 @@ func TestEveryAgentHasItsOwnWorktreeInTheWindow(t *testing.T) {
 	// The first agent's command ends only once the second has done its work.
 	w := u.launch(shop, "--agent", "Claude Code")
 	w.chooseWorktree()
-	w.send("Use euros " + peers.Run("sed -i s/dollars/euros/ README.md; until ls ../*/"+peers.TaskNew+"; do sleep 1; done"))
+	w.send("Use euros " + peers.Run("sed -i s/dollars/euros/ README.md; until test -e ../*/"+peers.TaskNew+"; do sleep 1; done"))
 	u.approveUntil(w, func(m agent.Message) bool { return decisions(m) > 0 })
 	u.output(shop, "--agent", "opencode")
 	w.chooseWorktree()

@@ -62,6 +62,6 @@ func (v *View) confirmCommit(root string, view controller.View, choices []choice
 	list = newChecklist(choices, func() { button.SetEnabled(len(list.paths(true)) > 0) })
 	list.changed()
 	d.acceptIn(message, button)
-	d.open(message, list, message, list, kit.NewText("The files are committed as they are now. The repository's hooks run, and whatever else is staged stays so.", kit.Small()))
+	d.open(message, list, message, list, kit.NewText("Files are committed as they are now. Hooks run, and whatever else is staged stays staged.", kit.Small()))
 	message.TypedShortcut(&fyne.ShortcutSelectAll{})
 }

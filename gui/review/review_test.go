@@ -182,6 +182,15 @@ func TestRenamesBinariesAndPicturesShowAsSuch(t *testing.T) {
 	}
 }
 
+func TestALongReviewOpensAtItsFirstFile(t *testing.T) {
+	r := newReviewer(t, "touch a")
+	r.play("for f in a b c d; do seq 60 > $f; done")
+	r.show(LastTurn)
+	if top := r.diffs.Top(); top != 0 {
+		t.Errorf("it opens at file %d", top)
+	}
+}
+
 func TestARewindShowsItsPlanAndLeavesOutAnUntickedFile(t *testing.T) {
 	r := newReviewer(t, "echo 1 > a; echo 1 > b; echo 1 > c; echo .env > .gitignore")
 	const prompt = "for f in a b c .env; do echo 2 > $f; done"

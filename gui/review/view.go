@@ -166,10 +166,15 @@ func (v *View) load() {
 	v.loads++
 	mine := v.loads
 	v.options.Pump.Ask(v.options.Controller, controller.ReadReview{Conversation: v.id, Turn: v.turn()}, func(review agent.Review, err error) {
-		if mine == v.loads {
-			v.loaded = true
-			v.take(review, err)
+		if mine != v.loads {
+			return
 		}
+		// An empty view has only its footer, and would stay on that.
+		if len(v.files) == 0 && len(review.Changed) > 0 && !slices.ContainsFunc(review.Changed, func(f agent.FileChange) bool { return f.Path == v.wanted }) {
+			v.wanted = review.Changed[0].Path
+		}
+		v.loaded = true
+		v.take(review, err)
 	})
 }
 

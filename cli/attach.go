@@ -40,9 +40,12 @@ func (a *app) readPrompt(ctx context.Context) (string, error) {
 	if len(data) > controller.MaxPrompt {
 		return "", fmt.Errorf("the prompt is longer than the limit of %d MiB", controller.MaxPrompt>>20)
 	}
-	text, isText := document.Decode(data)
+	text, note, isText := document.Decode(data)
 	if !isText {
 		return "", errors.New("standard input is not text; give a document or a picture with --attach")
+	}
+	if note != "" {
+		fmt.Fprintln(a.errOut, "Standard input:", note)
 	}
 	return strings.TrimRight(text, "\n"), nil
 }

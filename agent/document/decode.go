@@ -3,36 +3,25 @@ package document
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
-	"github.com/wlynxg/chardet"
-	"github.com/wlynxg/chardet/lookup"
+	"github.com/gogs/chardet"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	utf "golang.org/x/text/encoding/unicode"
 )
 
-// Decode gives text in UTF-8, UTF-16 or a legacy code page as UTF-8 with LF line ends. ok is false for
-// what is not text.
-func Decode(data []byte) (text string, ok bool) {
-	text, _, ok = decode(data)
-	return text, ok
-}
-
-// decode also names the code page, where it had to guess one.
-func decode(data []byte) (text, guessed string, ok bool) {
+// Decode gives text in UTF-8, UTF-16 or a legacy code page as UTF-8 with LF line ends. note is a sentence
+// on what may be wrong in it, if anything. ok is false for what is not text.
+func Decode(data []byte) (text, note string, ok bool) {
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 && isBinary(data) {
-		charset := detectCharset(data)
-		encoding, _ := lookup.LookupEncoding(charset)
-		if encoding == nil {
+		data, note = toUTF8(data)
+		if isBinary(data) {
 			return "", "", false
-		}
-		decoded, err := encoding.NewDecoder().Bytes(data)
-		if err != nil || isBinary(decoded) {
-			return "", "", false
-		}
-		data = decoded
-		if !strings.HasPrefix(charset, "UTF-") {
-			guessed = charset
 		}
 	}
 	text = strings.TrimPrefix(string(data), "\ufeff")
@@ -41,28 +30,106 @@ func decode(data []byte) (text, guessed string, ok bool) {
 	if !strings.Contains(text, "\n") { // as Excel for Mac saves CSV
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	return text, guessed, true
+	return text, note, true
 }
 
-func detectCharset(data []byte) string {
+func toUTF8(data []byte) (decoded []byte, note string) {
+	if decoded, ok := fromUTF16(data); ok {
+		return decoded, ""
+	}
+	if isBinary(data) {
+		return data, ""
+	}
+	if isMostlyUTF8(data) {
+		return decodeAs(utf.UTF8, data), "Some of its bytes are not UTF-8, and were replaced with \ufffd."
+	}
+	name := detectCodePage(data)
+	codePage, _ := htmlindex.Get(name) // it is one that has a decoder
+	return decodeAs(codePage, data), fmt.Sprintf("It is not UTF-8, and was read as %s.", name)
+}
+
+func decodeAs(e encoding.Encoding, data []byte) []byte {
+	decoded, _ := e.NewDecoder().Bytes(data) // these decoders replace what they cannot read
+	return decoded
+}
+
+// fromUTF16 needs no byte order mark: spaces, digits and line ends have their zero bytes all on one side.
+func fromUTF16(data []byte) (decoded []byte, ok bool) {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return decodeAs(utf.UTF16(utf.LittleEndian, utf.UseBOM), data), true
+	}
+	var zeros [2]int
+	for i, b := range data {
+		if b == 0 {
+			zeros[i%2]++
+		}
+	}
+	if max(zeros[0], zeros[1]) < max(2, len(data)/200) {
+		return nil, false
+	}
+	order := utf.LittleEndian
+	if zeros[0] > zeros[1] {
+		order = utf.BigEndian
+	}
+	decoded = decodeAs(utf.UTF16(order, utf.IgnoreBOM), data)
+	return decoded, !bytes.ContainsFunc(decoded, func(r rune) bool {
+		return r == utf8.RuneError || !unicode.IsGraphic(r) && !unicode.In(r, unicode.White_Space, unicode.Cf)
+	})
+}
+
+// isMostlyUTF8 reports whether most of the bytes beyond ASCII form characters, which few do by chance.
+func isMostlyUTF8(data []byte) bool {
+	lead := 0
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if size > 1 {
+			lead += size
+		} else if r == utf8.RuneError {
+			lead--
+		}
+		data = data[size:]
+	}
+	return lead > 0
+}
+
+const western = "windows-1252"
+
+// detectCodePage returns a name that htmlindex knows.
+func detectCodePage(data []byte) string {
 	// The detector is slow, so it gets a sample from where the text stops being ASCII.
 	const lead, sample = 1 << 10, 64 << 10
-	first := slices.IndexFunc(data, func(b byte) bool { return b == 0 || b >= utf8.RuneSelf })
+	first := slices.IndexFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
 	start := max(first-lead, 0)
-	name := chardet.Detect(data[start:min(start+sample, len(data))]).Charset
-	switch name { // these have their decoders under other names
-	case "CP932":
-		return "Shift_JIS"
-	case "CP949":
-		return "EUC-KR"
-	case "TIS-620":
-		return "Windows-874"
-	case "UTF-8-SIG":
-		return "UTF-8"
-	case "ISO-8859-1":
-		return "Windows-1252"
+	found, _ := chardet.NewTextDetector().DetectAll(data[start:min(start+sample, len(data))]) // it fails by finding none
+
+	// The detector gives up to 10 for bytes that are merely possible, and lists equals in any order.
+	slices.SortFunc(found, func(a, b chardet.Result) int {
+		return cmp.Or(b.Confidence-a.Confidence, strings.Compare(a.Charset, b.Charset))
+	})
+	for _, result := range found {
+		name := strings.Replace(result.Charset, "GB-", "GB", 1)
+		if _, err := htmlindex.Get(name); err == nil && result.Confidence > 10 && !strings.HasPrefix(name, "UTF") {
+			return asOnWindows(name)
+		}
 	}
-	return cmp.Or(name, "Windows-1252")
+	return western
+}
+
+// asOnWindows names the code page that took the place of an ISO one, which the detector cannot tell from it.
+func asOnWindows(name string) string {
+	switch name {
+	case "ISO-8859-1":
+		return western
+	case "ISO-8859-2":
+		return "windows-1250"
+	case "ISO-8859-7":
+		return "windows-1253"
+	case "ISO-8859-8", "ISO-8859-8-I":
+		return "windows-1255"
+	case "ISO-8859-9":
+		return "windows-1254"
+	}
+	return name
 }
 
 // isBinary reports whether decoded data has control characters beyond the few that text may have.

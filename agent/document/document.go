@@ -97,19 +97,16 @@ func read(ctx context.Context, name string, data []byte, progress Progress) (Doc
 
 // readPlain reads a file that is in none of the known formats: text, or else something to be sent as it is.
 func readPlain(data []byte) (Document, error) {
-	text, guessed, isText := decode(data)
+	text, note, isText := Decode(data)
 	if !isText {
 		return Document{File: agent.File{MediaType: http.DetectContentType(data), Data: data}, format: otherFormat}, nil
 	}
 	if len(text) > maxText {
 		return Document{}, errTooMuchText
 	}
-	d := Document{File: agent.File{MediaType: plainText, Data: []byte(text)}, Text: text, Tokens: Tokens(text), format: textFormat}
-	switch {
-	case text == "":
+	d := Document{File: agent.File{MediaType: plainText, Data: []byte(text)}, Text: text, Tokens: Tokens(text), Note: note, format: textFormat}
+	if text == "" {
 		d.Note = "It is empty."
-	case guessed != "":
-		d.Note = fmt.Sprintf("It is not UTF-8, and was read as %s.", guessed)
 	}
 	return d, nil
 }

@@ -75,7 +75,11 @@ func TestTextReadsTheSameInAnyEncoding(t *testing.T) {
 		{"utf-16le", "\ufeff" + prices}, {"utf-16be", "\ufeff" + prices}, {"utf-16le", prices},
 		{"windows-1252", prices}, {"windows-1252", late}, {"windows-1252", "café"}, {"windows-1252", "It’s “20°C” – £4"},
 		{"windows-1251", "товар;цена\nКофе жареный;450\nЧай зелёный;300\n"},
-		{"shift_jis", "品名,価格\nコーヒー,450\nお茶,300\n"},
+		{"utf-16le", "товар;цена\nКофе;450\n"}, {"utf-16be", "名称,价格\n咖啡,45\n"},
+		{"windows-1250", "imię;miasto\nŁukasz;Łódź\nMałgorzata;Świnoujście\nPrzemysław;Poznań\n"},
+		{"windows-1254", "ad;şehir\nAyşe Yılmaz;İstanbul\nÇağrı Demir;Diyarbakır\nBu liste yeni olan kişilerin adlarını ve illerini içerir\n"},
+		{"windows-1256", "الاسم;المدينة\nمحمد;القاهرة\nفاطمة;الرياض\n"},
+		{"shift_jis", "品名,価格\nコーヒー,450\nお茶,300\nこれは日本語のファイルです,0\n"},
 		{"gbk", "名称,价格\n咖啡,45\n这是一个中文文件,30\n"},
 		{"euc-kr", "이름,가격\n커피,4500\n안녕하세요,3\n"},
 	} {
@@ -87,6 +91,13 @@ func TestTextReadsTheSameInAnyEncoding(t *testing.T) {
 		if isGuess := !strings.HasPrefix(c.charset, "utf"); isGuess != (d.Note != "") {
 			t.Errorf("%s: the note is %q", c.charset, d.Note)
 		}
+	}
+}
+
+func TestAStrayByteLeavesTheRestOfUTF8(t *testing.T) {
+	d := mustRead(t, "a.diff", []byte("+ Zürich — 5 €\n- caf\xe9\n"))
+	if d.Text != "+ Zürich — 5 €\n- caf\ufffd\n" || d.Note == "" {
+		t.Errorf("it reads as %q, with the note %q", d.Text, d.Note)
 	}
 }
 

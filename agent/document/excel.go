@@ -10,12 +10,14 @@ import (
 type excelReader struct {
 	strings  []string
 	formats  []numberFormat // by a cell's style
+	looks    []textStyle    // likewise
 	from1904 bool
 }
 
 func readExcel(a *archive, root *node, related relations) string {
 	system := root.child("workbook", "workbookPr").attr("date1904")
-	x := &excelReader{formats: numberFormats(a.optional(related.ofType("styles"))), from1904: system == "1" || system == "true"}
+	styles := a.optional(related.ofType("styles"))
+	x := &excelReader{formats: numberFormats(styles), looks: cellLooks(styles), from1904: system == "1" || system == "true"}
 	if part := related.ofType("sharedStrings"); a.has(part) {
 		a.parse(part, func(n *node) bool {
 			if n.name == "si" {
@@ -58,24 +60,47 @@ func pageTitle(title string, hidden bool) string {
 
 // richText joins the runs of a string, without the readings that Japanese ones carry.
 func richText(parent *node) string {
-	var b strings.Builder
+	var b styledText
 	for _, n := range parent.nodes() {
 		switch n.name {
 		case "t":
-			b.WriteString(strings.ReplaceAll(n.content(), "_x000D_", "")) // Excel's form of a carriage return
+			b.add(runText(n), textStyle{})
+		case "r":
+			b.add(runText(n.child("t")), officeStyle(func(name string) *node { return n.child("rPr", name) }))
 		case "rPh":
 		default:
-			b.WriteString(richText(n))
+			b.add(richText(n), textStyle{})
 		}
 	}
 	return b.String()
+}
+
+func runText(t *node) string {
+	return strings.ReplaceAll(t.content(), "_x000D_", "") // Excel's form of a carriage return
+}
+
+// cellLooks says for each cell style whether it is struck out.
+func cellLooks(styles *node) (looks []textStyle) {
+	fonts := slices.Collect(styles.child("styleSheet", "fonts").all("font"))
+	for style := range styles.child("styleSheet", "cellXfs").all("xf") {
+		var font *node
+		if i := style.number("fontId", 0); i >= 0 && i < len(fonts) {
+			font = fonts[i]
+		}
+		looks = append(looks, textStyle{struck: officeStyle(func(name string) *node { return font.child(name) }).struck})
+	}
+	return looks
 }
 
 func (x *excelReader) row(n *node) (r row) {
 	column := -1
 	for c := range n.all("c") {
 		column = max(columnOf(c.attr("r")), column+1)
-		r.set(column, x.value(c))
+		text := x.value(c)
+		if style := c.number("s", 0); style >= 0 && style < len(x.looks) && !strings.Contains(text, "~~") { // runs have their own styles
+			text = x.looks[style].mark(text, "")
+		}
+		r.set(column, text)
 	}
 	return r
 }

@@ -95,7 +95,17 @@ func TestNumbersKeepTheirMeaning(t *testing.T) {
 		{"[h]:mm", 1.5, "36:00:00"},
 		{`0 "days"`, 3, "3 days"},
 		{`[Red]0.00;[Blue]-0.00`, -2.5, "-2.5"},
-		{`_("$"* #,##0.00_)`, 12, "12 $"},
+		{`_("$"* #,##0.00_)`, 12, "$12"},
+		{`_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)`, -12, "-$12"},
+		{`#,##0;(#,##0);"-"`, 0, "0"},
+		{`"Yes";"Yes";"No"`, 0, "No"},
+		{`0" DR";0" CR"`, -40, "40 CR"},
+		{`0" kg";[Red]0" kg"`, -40, "-40 kg"},
+		{`[>=50]"Pass";"Fail"`, 49, "Fail"},
+		{`0.00\%`, 12.5, "12.5%"},
+		{`mm:ss.00`, 83.45 / 86400, "00:01:23.45"},
+		{`"INV-"0000`, 42, "INV-0042"},
+		{`#,##0.00 USD`, 1234.5, "1234.5 USD"},
 		{`#,##0,"k"`, 12000, "12000"},
 		{`0.00E+00`, 1e21, "1e+21"},
 	} {
@@ -176,6 +186,49 @@ const htmlSample = `<title>Shop</title><style>p {}</style><script>track()</scrip
 	see <a href="https://example.com/">this</a><br>or <img alt="a cup"> <span hidden>secret</span></p>
 	<ol start="3"><li>Pay<ul><li><p>now</ul><li>Leave</ol><pre>a
   b</pre><table><tr><td><table><tr><th rowspan="2">Tea<th colspan="2">Price<tr><td>3<td>4</table></table>`
+
+func TestRaisedLoweredAndStruckTextIsMarked(t *testing.T) {
+	const want = "10^12 units, H_(2)O, ~~50~~40, 5 µg"
+	styled := func(properties, text string) string {
+		return "<w:r><w:rPr>" + properties + "</w:rPr><w:t>" + text + "</w:t></w:r>"
+	}
+	const raised = `<w:vertAlign w:val="superscript"/>`
+	reads(t, zipFormat, documenttest.WordParts("<w:p>"+run("10")+styled(raised, "1")+styled(`<w:position w:val="8"/>`, "2")+run(" units, H")+
+		styled(`<w:vertAlign w:val="subscript"/>`, "2")+run("O, ")+styled("<w:strike/>", "50")+styled(`<w:strike w:val="0"/>`, "40, 5 ")+
+		`<w:r><w:sym w:font="Symbol" w:char="F06D"/><w:t>g </w:t><w:sym w:font="Wingdings" w:char="F0FC"/><w:sym w:font="Symbol" w:char="F0B3"/></w:r></w:p>`).Zip(),
+		want+" [symbol]≥")
+
+	slides := powerPointSample()
+	slides["ppt/presentation.xml"] = `<p:presentation><p:sldIdLst><p:sldId r:id="r1"/></p:sldIdLst></p:presentation>`
+	span := func(attributes, text string) string {
+		return "<a:r><a:rPr " + attributes + `><a:sym typeface="Symbol"/></a:rPr><a:t>` + text + "</a:t></a:r>"
+	}
+	slides["ppt/slides/a.xml"] = "<p:sld><p:cSld><p:sp><a:p>" + span("", "10") + span(`baseline="30000"`, "12") + span("", " units, H") +
+		span(`baseline="-25000"`, "2") + span("", "O, ") + span(`strike="sngStrike"`, "50") + span("", "40, 5 \uf06dg") + "</a:p></p:sp></p:cSld></p:sld>"
+	reads(t, zipFormat, slides.Zip(), "## Slide 1\n\n"+want)
+
+	reads(t, zipFormat, openDocument("text", `<style name="up"><text-properties text-position="super 58%"/></style>
+		<style name="down"><text-properties text-position="-33% 58%"/></style><style name="out"><text-properties text-line-through-style="solid"/></style>
+		<p>10<span style-name="up">12</span> units, H<span style-name="down">2</span>O, <span style-name="out">50</span>40, 5 µg</p>`), want)
+	reads(t, htmlFormat, []byte("10<sup>12</sup> units, H<sub>2</sub>O, <s>50</s>40, 5 µg"), want)
+	reads(t, pdfFormat, documenttest.PDF("BT /F1 12 Tf 50 700 Td (10) Tj /F1 7 Tf 4 Ts (6) Tj /F1 12 Tf 0 Ts ( units) Tj ET"), "## Page 1\n\n10^6 units")
+}
+
+func TestFormulasKeepTheirShape(t *testing.T) {
+	const want = "(1)/(2)x^(3)"
+	reads(t, zipFormat, documenttest.WordParts("<w:p><m:oMath><m:f><m:num>"+run("1")+"</m:num><m:den>"+run("2")+"</m:den></m:f><m:sSup><m:e>"+
+		run("x")+"</m:e><m:sup>"+run("3")+"</m:sup></m:sSup></m:oMath></w:p>").Zip(), want)
+	const formula = "<math><mfrac><mn>1</mn> <mn>2</mn></mfrac><msup><mi>x</mi><mn>3</mn></msup><annotation>again</annotation></math>"
+	reads(t, htmlFormat, []byte(formula), want)
+	parts := openDocumentParts("text", `<p><frame><object href="./Object 1"/></frame></p>`)
+	parts["Object 1/content.xml"] = formula
+	reads(t, zipFormat, parts.Zip(), want)
+}
+
+func TestHiddenPartsOfAPageAreLeftOut(t *testing.T) {
+	reads(t, htmlFormat, []byte(`<table><tr hidden><td>a<tr><td style="DISPLAY: none">b<td>c<tbody hidden><tr><td>d</table><pre>e<b hidden>f</b></pre>`),
+		"| c |\n|---|\n\n```\ne\n```")
+}
 
 func TestHTML(t *testing.T) {
 	reads(t, htmlFormat, []byte(htmlSample), strings.ReplaceAll(`

@@ -66,7 +66,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if text, _ := Decode(data); !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		if text, _, _ := Decode(data); !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 			t.Errorf("%q reads as %q", data, text)
 		}
 	})

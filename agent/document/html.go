@@ -2,7 +2,9 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +12,8 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
+
+	"agentdesk/agent/document/script"
 )
 
 // readHTML gives a page's text. One that has none, such as the shell of a web application, goes as its source.
@@ -20,11 +24,11 @@ func readHTML(data []byte) (content, error) {
 			data = decoded
 		}
 	}
-	source, isText := Decode(data)
+	source, note, isText := Decode(data)
 	if !isText {
 		return content{}, damaged(errors.New("it is not text"))
 	}
-	c := content{MediaType: "text/html", Text: source}
+	c := content{MediaType: "text/html", Text: source, Note: note}
 	root, err := html.Parse(strings.NewReader(source))
 	if err != nil { // it is nested too deeply
 		return content{}, damaged(err)
@@ -42,7 +46,9 @@ func readHTML(data []byte) (content, error) {
 // An htmlReader reads the content of one element.
 type htmlReader struct {
 	out    flow
-	line   []byte // the paragraph so far
+	line   styledText // the paragraph so far
+	inWord bool       // it ends in something other than a space
+	style  textStyle
 	title  string
 	depth  int    // of lists
 	marker string // of the list item whose first paragraph is still to come
@@ -62,21 +68,24 @@ func (h *htmlReader) children(n *html.Node) {
 		case c.Type == html.TextNode:
 			h.write(collapseSpace(c.Data))
 		case c.Type == html.ElementNode && !isHidden(c):
-			h.element(c)
+			h.styled(c)
 		}
 	}
 }
 
 func (h *htmlReader) write(text string) {
-	if n := len(h.line); n == 0 || h.line[n-1] == ' ' || h.line[n-1] == '\n' {
+	if !h.inWord {
 		text = strings.TrimPrefix(text, " ")
 	}
-	h.line = append(h.line, text...)
+	if text != "" {
+		h.line.add(text, h.style)
+		h.inWord = !strings.HasSuffix(text, " ") && !strings.HasSuffix(text, "\n")
+	}
 }
 
 func (h *htmlReader) endParagraph() {
-	text := string(h.line)
-	h.line = h.line[:0]
+	text := h.line.String()
+	h.line, h.inWord = styledText{}, false
 	switch {
 	case strings.TrimSpace(text) == "":
 	case h.marker != "":
@@ -85,6 +94,14 @@ func (h *htmlReader) endParagraph() {
 	default:
 		h.out.paragraph(text)
 	}
+}
+
+// styled reads an element, whose text may be raised, lowered or struck out.
+func (h *htmlReader) styled(n *html.Node) {
+	outer, own := h.style, htmlStyle(n)
+	h.style = textStyle{script: cmp.Or(own.script, outer.script), struck: own.struck || outer.struck}
+	h.element(n)
+	h.style = outer
 }
 
 func (h *htmlReader) element(n *html.Node) {
@@ -96,11 +113,13 @@ func (h *htmlReader) element(n *html.Node) {
 		h.write("\n")
 	case atom.Img:
 		h.write(described(htmlAttr(n, "alt")))
+	case atom.Math:
+		h.write(mathML(asNode(n)))
 	case atom.A:
 		h.link(n)
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		h.endParagraph()
-		h.out.heading(int(n.Data[1]-'0'), htmlText(n))
+		h.out.heading(int(n.Data[1]-'0'), h.style.mark(htmlText(n), ""))
 	case atom.Pre:
 		h.endParagraph()
 		h.out.paragraph("```\n" + strings.Trim(preformatted(n), "\n") + "\n```")
@@ -144,7 +163,7 @@ func (h *htmlReader) list(n *html.Node) {
 			}
 			number++
 		}
-		h.element(c)
+		h.styled(c)
 	}
 	h.marker = ""
 	h.depth--
@@ -161,10 +180,11 @@ func (h *htmlReader) table(n *html.Node) {
 	freeFrom := map[int]int{} // by column, the first row that no cell above reaches into
 	number := 0
 	for part := range n.Descendants() {
-		switch part.DataAtom {
-		case atom.Caption:
+		switch {
+		case isHidden(part) || isHidden(part.Parent):
+		case part.DataAtom == atom.Caption:
 			h.out.paragraph(htmlText(part))
-		case atom.Tr:
+		case part.DataAtom == atom.Tr:
 			t.add(htmlRow(part, number, freeFrom))
 			number++
 		}
@@ -175,13 +195,13 @@ func (h *htmlReader) table(n *html.Node) {
 func htmlRow(tr *html.Node, number int, freeFrom map[int]int) (r row) {
 	column := 0
 	for c := range tr.ChildNodes() {
-		if c.DataAtom != atom.Td && c.DataAtom != atom.Th {
+		if c.DataAtom != atom.Td && c.DataAtom != atom.Th || isHidden(c) {
 			continue
 		}
 		for freeFrom[column] > number {
 			column++
 		}
-		r.set(column, htmlText(c))
+		r.set(column, textStyle{struck: htmlStyle(tr).struck || htmlStyle(c).struck}.mark(htmlText(c), ""))
 		for range min(htmlNumber(c, "colspan"), 1000) { // as in browsers
 			freeFrom[column] = number + htmlNumber(c, "rowspan")
 			column++
@@ -192,23 +212,53 @@ func htmlRow(tr *html.Node, number int, freeFrom map[int]int) (r row) {
 
 func preformatted(n *html.Node) string {
 	var b strings.Builder
-	for d := range n.Descendants() {
-		if d.Type == html.TextNode {
-			b.WriteString(d.Data)
-		} else if d.DataAtom == atom.Br {
+	for c := range n.ChildNodes() {
+		switch {
+		case c.Type == html.TextNode:
+			b.WriteString(c.Data)
+		case c.DataAtom == atom.Br:
 			b.WriteString("\n")
+		case !isHidden(c):
+			b.WriteString(htmlStyle(c).mark(preformatted(c), ""))
 		}
 	}
 	return b.String()
 }
 
-func isHidden(n *html.Node) bool {
-	for _, a := range n.Attr {
-		if a.Key == "hidden" || a.Key == "style" && strings.Contains(strings.ReplaceAll(a.Val, " ", ""), "display:none") {
-			return true
+func asNode(n *html.Node) *node {
+	if n.Type != html.ElementNode {
+		return &node{text: n.Data}
+	}
+	converted := &node{name: n.Data}
+	for c := range n.ChildNodes() {
+		if c.Type != html.CommentNode {
+			converted.children = append(converted.children, asNode(c))
 		}
 	}
-	return false
+	return converted
+}
+
+// inlineCSS is an element's style attribute, in lower case and without spaces.
+func inlineCSS(n *html.Node) string {
+	return strings.ToLower(strings.Join(strings.Fields(htmlAttr(n, "style")), ""))
+}
+
+func htmlStyle(n *html.Node) (s textStyle) {
+	css := inlineCSS(n)
+	switch {
+	case n.DataAtom == atom.Sup || strings.Contains(css, "vertical-align:super"):
+		s.script = script.Raised
+	case n.DataAtom == atom.Sub || strings.Contains(css, "vertical-align:sub"):
+		s.script = script.Lowered
+	}
+	s.struck = n.DataAtom == atom.S || n.DataAtom == atom.Strike || n.DataAtom == atom.Del || strings.Contains(css, "line-through")
+	return s
+}
+
+func isHidden(n *html.Node) bool {
+	css := inlineCSS(n)
+	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }) ||
+		strings.Contains(css, "display:none") || strings.Contains(css, "visibility:hidden")
 }
 
 func htmlAttr(n *html.Node, key string) string {

@@ -1,20 +1,30 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
 
 // A numberFormat is what a spreadsheet's format says that a number means. How the number looks is left
 // aside: it keeps all its digits, and a date is written year first, which cannot be misread.
-type numberFormat struct {
-	date, clock, elapsed, percent bool
-	digits                        int    // to pad to with zeros, as in a postal code
-	unit                          string // such as a currency
+// Its sections are for positive numbers, negative ones and zero, unless they have conditions.
+type numberFormat []numberSection
+
+type numberSection struct {
+	condition      string // such as ">=100"
+	prefix, suffix string // such as a currency
+	symbols        string // the characters that stand for the number, in lower case
+	elapsed        bool
+	percent        bool
+	timed          bool // it is a date or a time
 }
 
 // numberFormats returns the format of each cell style.
@@ -41,8 +51,10 @@ func builtInFormat(id int) string {
 		return "0%"
 	case 14, 15, 16, 17, 27, 28, 29, 30, 31, 36, 50, 51, 54, 57, 58:
 		return "y"
-	case 18, 19, 20, 21, 32, 33, 45, 47:
+	case 18, 19, 20, 21, 32, 33, 45:
 		return "h"
+	case 47:
+		return "s.0"
 	case 22:
 		return "y h"
 	case 46:
@@ -51,91 +63,170 @@ func builtInFormat(id int) string {
 	return ""
 }
 
-// parseNumberFormat reads a code such as `#,##0.00 [$€-407];-#,##0.00`, as far as it is for positive numbers.
+// formatToken matches a piece of a code: quoted text, a bracket, a pair such as \x, a word with a
+// meaning, or one character.
+var formatToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?is)"[^"]*"?|\[[^\]]*\]?|[\\_*].|general|e[+-]|s\.0+|.`)
+})
+
+// parseNumberFormat reads a code such as `#,##0.00 [$€-407];-#,##0.00`.
 func parseNumberFormat(code string) (f numberFormat) {
-	var symbols, unit strings.Builder
-	for rest := []rune(code); len(rest) > 0 && rest[0] != ';'; {
-		r := rest[0]
-		rest = rest[1:]
-		var enclosed string
-		switch r {
-		case '"':
-			enclosed, rest = runesUntil(rest, '"')
-			unit.WriteString(enclosed)
-		case '[':
-			enclosed, rest = runesUntil(rest, ']')
-			f.elapsed = f.elapsed || enclosed != "" && strings.Trim(enclosed, "hmsHMS") == ""
-			if currency, isCurrency := strings.CutPrefix(enclosed, "$"); isCurrency {
-				currency, _, _ = strings.Cut(currency, "-")
-				unit.WriteString(currency)
-			}
-		case '\\', '_', '*': // the next character is only shown, or only takes up room
-			if len(rest) > 0 && r == '\\' && (unicode.IsLetter(rest[0]) || unicode.IsSymbol(rest[0])) {
-				unit.WriteRune(rest[0])
-			}
-			rest = rest[min(1, len(rest)):]
-		default:
-			if unicode.Is(unicode.Sc, r) {
-				unit.WriteRune(r)
-			}
-			symbols.WriteRune(unicode.ToLower(r))
+	tokens := formatToken().FindAllString(code, -1)
+	for len(tokens) > 0 && len(f) < 3 { // a fourth section is for text
+		end := slices.Index(tokens, ";")
+		if end < 0 {
+			end = len(tokens)
 		}
+		if len(f) == 0 || !slices.Contains(tokens[:end], "@") {
+			f = append(f, parseSection(tokens[:end]))
+		}
+		tokens = tokens[min(end+1, len(tokens)):]
 	}
-	f.interpret(symbols.String(), strings.TrimSpace(unit.String()))
 	return f
 }
 
-// interpret takes in the characters of a code that have a meaning, and those that are only shown.
-func (f *numberFormat) interpret(symbols, unit string) {
-	f.clock = strings.ContainsAny(symbols, "hs")
-	f.date = strings.ContainsAny(symbols, "yd") || !f.clock && strings.Contains(symbols, "m")
-	f.percent = strings.Contains(symbols, "%")
-	if strings.Trim(symbols, "0") == "" {
-		f.digits = min(len(symbols), 20)
+func isPlaceholder(token string) bool {
+	return slices.Contains([]string{"0", "#", "?", "@", "general"}, strings.ToLower(token))
+}
+
+func parseSection(tokens []string) (s numberSection) {
+	// Beside digits, letters such as those of USD are no parts of a date.
+	hasDigits := slices.ContainsFunc(tokens, isPlaceholder)
+	for _, token := range tokens {
+		lower := strings.ToLower(token)
+		switch {
+		case token[0] == '[':
+			s.takeBracket(strings.Trim(token, "[]"))
+		case token[0] == '"':
+			s.show(strings.Trim(token, `"`))
+		case token[0] == '\\':
+			s.show(token[1:])
+		case token[0] == '_' || token[0] == '*': // these only take up room
+		case isPlaceholder(token) || hasDigits && slices.Contains([]string{".", ",", "e+", "e-"}, lower):
+			s.symbols += lower
+			s.suffix = "" // what lies between digits only groups them
+		case !hasDigits && strings.Contains("ymdhs", lower[:1]):
+			s.symbols += lower
+			s.timed = true
+		default:
+			s.percent = s.percent || token == "%"
+			s.show(token)
+		}
 	}
-	// A comma at the end shows the number in thousands, so a unit such as "k" would be wrong for the whole.
-	if !strings.HasSuffix(strings.TrimSpace(symbols), ",") {
-		f.unit = unit
+	return s
+}
+
+func (s *numberSection) takeBracket(text string) {
+	switch {
+	case text == "":
+	case text[0] == '$':
+		currency, _, _ := strings.Cut(text[1:], "-")
+		s.show(currency)
+	case strings.Contains("<=>", text[:1]):
+		s.condition = text
+	case strings.Trim(text, "hmsHMS") == "":
+		s.elapsed, s.timed = true, true
 	}
 }
 
-func runesUntil(text []rune, end rune) (before string, after []rune) {
-	for i, r := range text {
-		if r == end {
-			return string(text[:i]), text[i+1:]
+func (s *numberSection) show(text string) {
+	if s.symbols == "" {
+		s.prefix += text
+	} else {
+		s.suffix += text
+	}
+}
+
+// holds reports whether a number meets a condition. Any number meets an empty one.
+func holds(condition string, number float64) bool {
+	digits := strings.TrimLeft(condition, "<=>")
+	bound, _ := strconv.ParseFloat(strings.TrimSpace(digits), 64) // Excel saves no other kind
+	signs := [...]string{"<", "=", ">"}
+	return condition == "" || strings.Contains(strings.TrimSuffix(condition, digits), signs[cmp.Compare(number, bound)+1])
+}
+
+func (f numberFormat) sectionFor(number float64) numberSection {
+	usual := [][]string{{""}, {">=0", ""}, {">0", "<0", ""}}
+	for i, s := range f {
+		condition := s.condition
+		if f[0].condition == "" {
+			condition = cmp.Or(condition, usual[len(f)-1][i])
+		}
+		if holds(condition, number) {
+			return s
 		}
 	}
-	return string(text), nil
+	return numberSection{}
+}
+
+// words is the text of a section, less the signs and brackets that mark a negative number.
+func (s numberSection) words() (prefix, suffix string) {
+	prefix, suffix = s.prefix, s.suffix
+	if strings.Contains(prefix, "(") && strings.Contains(suffix, ")") {
+		prefix, suffix = strings.Replace(prefix, "(", "", 1), strings.Replace(suffix, ")", "", 1)
+	}
+	// A comma at the end shows the number in thousands, so a unit such as "k" would be wrong for the whole.
+	if strings.HasSuffix(s.symbols, ",") {
+		suffix = ""
+	}
+	if !strings.ContainsFunc(prefix, unicode.IsLetter) {
+		prefix = strings.Trim(prefix, "-+ ")
+	}
+	return strings.TrimLeft(prefix, "- "), strings.TrimRight(suffix, "- ")
 }
 
 func (f numberFormat) apply(number float64, from1904 bool) string {
 	const lastDay = 2_958_465 // 9999-12-31
-	if (f.date || f.clock || f.elapsed) && number >= 0 && number <= lastDay {
-		return f.applyToDays(number, from1904)
+	s := f.sectionFor(number)
+	prefix, suffix := s.words()
+	switch {
+	case s.timed && number >= 0 && number <= lastDay:
+		return s.applyToDays(number, from1904)
+	case s.symbols == "" && strings.ContainsFunc(prefix, unicode.IsLetter): // a word stands for the number
+		return strings.TrimSpace(prefix)
+	case s.timed || s.symbols == "":
+		return decimal(number)
+	case s.percent:
+		number *= 100
 	}
-	if f.percent {
-		return decimal(number*100) + "%"
+	digits := decimal(math.Abs(number))
+	if strings.Trim(s.symbols, "0") == "" { // as in a postal code
+		digits = strings.Repeat("0", max(0, min(len(s.symbols), 20)-len(digits))) + digits
 	}
-	text := decimal(number)
-	if number >= 0 && len(text) < f.digits {
-		text = strings.Repeat("0", f.digits-len(text)) + text
+	if number < 0 && !f.wordsGiveSign(s) {
+		prefix = "-" + prefix
 	}
-	return strings.TrimSpace(text + " " + f.unit)
+	return prefix + digits + suffix
 }
 
-func (f numberFormat) applyToDays(days float64, from1904 bool) string {
+// wordsGiveSign reports whether a section for negative numbers has a word such as CR in place of a minus.
+func (f numberFormat) wordsGiveSign(s numberSection) bool {
+	letters := func(s numberSection) string {
+		return strings.Join(strings.FieldsFunc(s.prefix+s.suffix, func(r rune) bool { return !unicode.IsLetter(r) }), "")
+	}
+	return f[0].condition == "" && letters(s) != "" && letters(s) != letters(f[0]) && !strings.ContainsAny(s.prefix+s.suffix, "-(")
+}
+
+func (s numberSection) applyToDays(days float64, from1904 bool) string {
 	const day = 24 * 60 * 60
-	seconds := int64(math.Round(days * day))
-	if f.elapsed || !f.date && days < 1 {
-		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+	seconds, fraction := int64(math.Round(days*day)), ""
+	if strings.Contains(s.symbols, ".0") {
+		milliseconds := int64(math.Round(days * day * 1000))
+		seconds, fraction = milliseconds/1000, strings.TrimRight(fmt.Sprintf(".%03d", milliseconds%1000), "0")
+		fraction = strings.TrimSuffix(fraction, ".")
+	}
+	clock := strings.ContainsAny(s.symbols, "hs")
+	date := strings.ContainsAny(s.symbols, "yd") || !clock
+	if s.elapsed || !date && days < 1 {
+		return fmt.Sprintf("%02d:%02d:%02d%s", seconds/3600, seconds/60%60, seconds%60, fraction)
 	}
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 	if from1904 {
 		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
 	moment := time.Unix(epoch.Unix()+seconds, 0).UTC()
-	if f.clock {
-		return moment.Format(time.DateTime)
+	if clock {
+		return moment.Format(time.DateTime) + fraction
 	}
 	return moment.Format(time.DateOnly)
 }

@@ -2,14 +2,19 @@ package document
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"agentdesk/agent/document/script"
 )
 
 // An odfReader reads an .odt, .ods, .odp or .odg file. All have one vocabulary.
 type odfReader struct {
+	archive    *archive
 	listStyles map[string]*node
+	styles     map[string]*node
 	// rows holds the table rows that were read as they ended, in place of their elements.
 	rows map[*node]row
 }
@@ -18,10 +23,13 @@ func readOpenDocument(a *archive) content {
 	if a.parse("META-INF/manifest.xml", nil).first("encryption-data") != nil {
 		a.fail(errLocked)
 	}
-	o := &odfReader{listStyles: map[string]*node{}, rows: map[*node]row{}}
+	o := &odfReader{archive: a, styles: map[string]*node{}, listStyles: map[string]*node{}, rows: map[*node]row{}}
 	styles := a.optional("styles.xml")
 	for style := range styles.all("list-style") {
 		o.listStyles[style.attr("name")] = style
+	}
+	for style := range styles.child("document-styles", "styles").all("style") {
+		o.styles[style.attr("name")] = style
 	}
 	root := a.parse("content.xml", o.ended)
 	body := root.child("document-content", "body")
@@ -53,6 +61,8 @@ func (o *odfReader) ended(n *node) (drop bool) {
 	switch n.name {
 	case "list-style":
 		o.listStyles[n.attr("name")] = n
+	case "style":
+		o.styles[n.attr("name")] = n
 	case "table-row":
 		o.rows[n] = o.row(n)
 		n.children = nil
@@ -107,6 +117,8 @@ func (o *odfReader) blocks(out *flow, parent *node) {
 			out.paragraph(o.comment(n))
 		case "frame":
 			o.frame(out, n)
+		case "object":
+			out.paragraph(o.formula(n))
 		case "tracked-changes": // the text that was deleted
 		default:
 			o.blocks(out, n)
@@ -162,33 +174,75 @@ func (o *odfReader) list(out *flow, list, style *node, depth int) {
 	}
 }
 
+// formula is the text of an embedded object, if that is a formula.
+func (o *odfReader) formula(object *node) string {
+	math := o.archive.optional(path.Join(object.attr("href"), "content.xml")).child("math")
+	if math == nil {
+		return ""
+	}
+	return mathML(math)
+}
+
+// style is that of an element which lies in text of the style outer.
+func (o *odfReader) style(n *node, outer textStyle) textStyle {
+	property := func(name string) (value string) {
+		style := o.styles[n.attr("style-name")]
+		for steps := 0; value == "" && style != nil && steps < 16; steps++ { // styles may form a loop
+			value, style = style.child("text-properties").attr(name), o.styles[style.attr("parent-style-name")]
+		}
+		return value
+	}
+	switch rise, _, _ := strings.Cut(property("text-position"), " "); rise {
+	case "":
+	case "super":
+		outer.script = script.Raised
+	case "sub":
+		outer.script = script.Lowered
+	default:
+		outer.script = script.Of(percentage(rise))
+	}
+	if line := property("text-line-through-style"); line != "" {
+		outer.struck = line != "none"
+	}
+	if font := property("font-name"); font != "" {
+		outer.symbol = strings.TrimRight(font, "0123456789") == "Symbol"
+	}
+	return outer
+}
+
 func (o *odfReader) inline(parent *node) string {
-	var b strings.Builder
+	var line styledText
+	o.spans(&line, parent, o.style(parent, textStyle{}))
+	return line.String()
+}
+
+func (o *odfReader) spans(line *styledText, parent *node, style textStyle) {
 	for _, n := range parent.nodes() {
 		switch n.name {
 		case "":
-			b.WriteString(collapseSpace(n.text))
+			line.add(collapseSpace(n.text), style)
 		case "s":
-			b.WriteString(strings.Repeat(" ", min(max(n.number("c", 1), 1), 200)))
+			line.add(strings.Repeat(" ", min(max(n.number("c", 1), 1), 200)), style)
 		case "tab":
-			b.WriteString("\t")
+			line.add("\t", style)
 		case "line-break":
-			b.WriteString("\n")
+			line.add("\n", textStyle{})
 		case "a":
-			b.WriteString(link(o.inline(n), n.attr("href")))
+			var inner styledText
+			o.spans(&inner, n, style)
+			line.add(link(inner.String(), n.attr("href")), textStyle{})
 		case "note":
-			b.WriteString("[" + n.attr("note-class") + ": " + o.text(n) + "]")
+			line.add("["+n.attr("note-class")+": "+o.text(n)+"]", textStyle{})
 		case "annotation":
-			b.WriteString(o.comment(n))
+			line.add(o.comment(n), textStyle{})
 		case "frame", "custom-shape":
 			var inner flow
 			o.frame(&inner, n)
-			b.WriteString("\n" + inner.String() + "\n")
+			line.add("\n"+inner.String()+"\n", textStyle{})
 		default:
-			b.WriteString(o.inline(n))
+			o.spans(line, n, o.style(n, style))
 		}
 	}
-	return b.String()
 }
 
 func (o *odfReader) table(n *node) string {
@@ -227,6 +281,9 @@ func (o *odfReader) value(c *node) string {
 		return strings.Replace(date, "T", " ", 1)
 	}
 	if text := o.text(c); text != "" {
+		if o.style(c, textStyle{}).struck && !strings.Contains(text, "~~") { // spans have their own styles
+			return textStyle{struck: true}.mark(text, "")
+		}
 		return text
 	}
 	return c.attr("value")

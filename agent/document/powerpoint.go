@@ -3,7 +3,8 @@ package document
 import (
 	"fmt"
 	"slices"
-	"strings"
+
+	"agentdesk/agent/document/script"
 )
 
 func readPowerPoint(a *archive, root *node, related relations) string {
@@ -70,16 +71,28 @@ func (s slideReader) text(n *node) string {
 
 func (s slideReader) paragraphs(out *flow, parent *node) {
 	for p := range parent.all("p") {
-		var text strings.Builder
+		var text styledText
 		for _, run := range p.nodes() {
 			if run.name == "br" {
-				text.WriteString("\n")
+				text.add("\n", textStyle{})
 			}
+			if run.name == "m" {
+				text.add(officeMath(run), textStyle{})
+			}
+			properties := run.child("rPr")
 			words := run.child("t").content()
+			if properties.child("latin").attr("typeface") == "Symbol" {
+				words = withSymbols(words, true)
+			} else if properties.child("sym").attr("typeface") == "Symbol" {
+				words = withPrivateSymbols(words)
+			}
 			if click := run.child("rPr", "hlinkClick"); click != nil && s.relations[click.relation()].kind == "hyperlink" {
 				words = link(words, s.relations[click.relation()].target)
 			}
-			text.WriteString(words)
+			text.add(words, textStyle{
+				script: script.Of(percentage(properties.attr("baseline"))),
+				struck: properties.attr("strike") == "sngStrike" || properties.attr("strike") == "dblStrike",
+			})
 		}
 		style := p.child("pPr")
 		if depth := style.number("lvl", 0); depth > 0 || style.child("buChar") != nil || style.child("buAutoNum") != nil {

@@ -80,7 +80,7 @@ func (w *wordReader) blocks(out *flow, parent *node) {
 }
 
 func (w *wordReader) paragraph(out *flow, p *node) {
-	text := w.inline(p)
+	text := w.inline(p, p)
 	depth := w.property(p, "numPr", "ilvl").number("val", 0)
 	marker := w.lists.next(w.property(p, "numPr", "numId").attr("val"), depth)
 	switch level := w.headingLevel(p); {
@@ -93,15 +93,28 @@ func (w *wordReader) paragraph(out *flow, p *node) {
 	}
 }
 
-// property finds a property of a paragraph: its own, or else that of its style or one that this is based on.
+// property finds a property of a paragraph: its own, or else that of its style.
 func (w *wordReader) property(p *node, path ...string) *node {
-	found := p.child("pPr").child(path...)
-	style := w.styles[p.child("pPr", "pStyle").attr("val")]
-	for steps := 0; found == nil && style != nil && steps < 16; steps++ { // styles may form a loop
-		found = style.child("pPr").child(path...)
-		style = w.styles[style.child("basedOn").attr("val")]
+	return cmp.Or(p.child("pPr").child(path...), w.inherited(p.child("pPr", "pStyle"), "pPr", path...))
+}
+
+// inherited finds a property in the style that a reference names, or in one that this is based on.
+func (w *wordReader) inherited(reference *node, group string, path ...string) (found *node) {
+	for steps := 0; found == nil && reference != nil && steps < 16; steps++ { // styles may form a loop
+		style := w.styles[reference.attr("val")]
+		found, reference = style.child(group).child(path...), style.child("basedOn")
 	}
 	return found
+}
+
+// runStyle is the style of a run in a paragraph. Any other element has none.
+func (w *wordReader) runStyle(p, r *node) textStyle {
+	if r.name != "r" || r.child("footnoteReference") != nil || r.child("endnoteReference") != nil {
+		return textStyle{}
+	}
+	return officeStyle(func(name string) *node {
+		return cmp.Or(r.child("rPr", name), w.inherited(r.child("rPr", "rStyle"), "rPr", name), w.inherited(p.child("pPr", "pStyle"), "rPr", name))
+	})
 }
 
 // headingLevel is 0 for a paragraph that is no heading.
@@ -123,33 +136,48 @@ func (w *wordReader) headingLevel(p *node) int {
 	return level
 }
 
-// inline is the text of a paragraph, as it reads with its tracked changes accepted.
-func (w *wordReader) inline(parent *node) string {
-	var b strings.Builder
+// inline is the text of a part of the paragraph p, as it reads with its tracked changes accepted.
+func (w *wordReader) inline(p, parent *node) string {
+	var line styledText
 	for _, n := range parent.nodes() {
-		switch n.name {
-		case "t":
-			b.WriteString(n.content())
-		case "tab", "ptab":
-			b.WriteString("\t")
-		case "br", "cr":
-			b.WriteString("\n")
-		case "noBreakHyphen":
-			b.WriteString("-")
-		case "footnoteReference", "endnoteReference", "commentReference":
-			b.WriteString(noteMark(strings.TrimSuffix(n.name, "Reference"), n))
-		case "hyperlink":
-			b.WriteString(link(w.inline(n), w.relations[n.relation()].target))
-		case "docPr":
-			b.WriteString(described(n.attr("descr")))
-		case "txbxContent":
-			b.WriteString("\n" + w.text(n) + "\n")
-		case "pPr", "rPr", "del", "moveFrom", "Fallback": // a Fallback repeats the Choice before it
-		default:
-			b.WriteString(w.inline(n))
-		}
+		line.add(w.piece(p, n), w.runStyle(p, n))
 	}
-	return b.String()
+	return line.String()
+}
+
+func (w *wordReader) piece(p, n *node) string {
+	switch n.name {
+	case "r":
+		var b strings.Builder
+		for _, c := range n.nodes() {
+			b.WriteString(w.piece(p, c))
+		}
+		return b.String()
+	case "t":
+		return n.content()
+	case "sym":
+		code, _ := strconv.ParseUint(n.attr("char"), 16, 16) // one that is wrong gives the placeholder
+		return withSymbols(string(rune(symbolArea|code&0xFF)), n.attr("font") == "Symbol")
+	case "oMath", "oMathPara":
+		return officeMath(n)
+	case "tab", "ptab":
+		return "\t"
+	case "br", "cr":
+		return "\n"
+	case "noBreakHyphen":
+		return "-"
+	case "footnoteReference", "endnoteReference", "commentReference":
+		return noteMark(strings.TrimSuffix(n.name, "Reference"), n)
+	case "hyperlink":
+		return link(w.inline(p, n), w.relations[n.relation()].target)
+	case "docPr":
+		return described(n.attr("descr"))
+	case "txbxContent":
+		return "\n" + w.text(n) + "\n"
+	case "pPr", "rPr", "del", "moveFrom", "Fallback": // a Fallback repeats the Choice before it
+		return ""
+	}
+	return w.inline(p, n)
 }
 
 func (w *wordReader) table(tbl *node) string {

@@ -65,7 +65,7 @@ func (t *Tree) content(ctx context.Context, m mention.Mention, can agent.Abiliti
 	if err != nil {
 		return agent.File{}, err
 	}
-	text, isText := document.Decode(data)
+	text, _, isText := document.Decode(data)
 	if !isText || strings.HasPrefix(text, "%PDF-") {
 		d, err := document.Read(ctx, m.Path, data, nil)
 		if err == nil {

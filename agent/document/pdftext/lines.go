@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/bidi"
+
+	"agentdesk/agent/document/script"
 )
 
 // Gaps between glyphs, in ems.
@@ -37,10 +39,44 @@ func phrasesOf(glyphs []glyph) (phrases []phrase) {
 		glyphs = glyphs[end:]
 		if slices.ContainsFunc(line, func(g glyph) bool { return isRightToLeft(g.text) }) {
 			slices.SortStableFunc(line, func(a, b glyph) int { return cmp.Compare(a.left, b.left) })
+		} else {
+			markScripts(line)
 		}
 		phrases = appendLine(phrases, line, drawsSpaces)
 	}
 	return phrases
+}
+
+// markScripts marks the glyphs that are smaller than the one that they follow, and stand above or below it.
+func markScripts(line []glyph) {
+	for start := 1; start < len(line); start++ {
+		base := line[start-1]
+		position := positionBeside(base, line[start])
+		if position == "" || line[start].text == " " || line[start].left-base.right > 0.3*base.size {
+			continue
+		}
+		var text strings.Builder
+		end := start
+		for end < len(line) && line[end].text != " " && positionBeside(base, line[end]) == position {
+			text.WriteString(line[end].text)
+			end++
+		}
+		next := ""
+		if end < len(line) && line[end].left-line[end-1].right < wordGap*base.size {
+			next = line[end].text
+		}
+		opening, closing := position.Marks(text.String(), next)
+		line[start].text = opening + line[start].text
+		line[end-1].text += closing
+		start = end
+	}
+}
+
+func positionBeside(base, g glyph) script.Position {
+	if g.size > 0.85*base.size || math.Abs(g.y-base.y) < 0.05*base.size {
+		return ""
+	}
+	return script.Of(g.y - base.y)
 }
 
 func onOneLine(a, b glyph) bool {

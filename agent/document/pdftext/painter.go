@@ -33,9 +33,9 @@ type glyph struct {
 
 // state is what the operators q and Q save and restore.
 type state struct {
-	transform                                  matrix
-	font                                       *font
-	size, charSpace, wordSpace, scale, leading float64
+	transform                                        matrix
+	font                                             *font
+	size, charSpace, wordSpace, scale, leading, rise float64
 }
 
 // A painter follows a page's content, and notes where the glyphs fall.
@@ -148,6 +148,8 @@ func (p *painter) applyToText(operator string, n [6]float64) {
 		p.startLine(p.line.moved(0, -p.leading))
 	case "TL":
 		p.leading = n[0]
+	case "Ts":
+		p.rise = n[0]
 	case "Tc":
 		p.charSpace = n[0]
 	case "Tw":
@@ -221,7 +223,7 @@ func (p *painter) showString(raw string) {
 
 func (p *painter) addGlyph(c character) {
 	const maxGlyphs = 1 << 20 // on one page; no legible one comes near it
-	m := matrix{a: p.size * p.scale, d: p.size}.then(p.text).then(p.transform)
+	m := matrix{a: p.size * p.scale, d: p.size, f: p.rise}.then(p.text).then(p.transform)
 	length := math.Hypot(m.a, m.b)
 	if length == 0 || len(p.glyphs) >= maxGlyphs {
 		return

@@ -94,7 +94,7 @@ func (b *Box) Call(ctx context.Context, call agent.ToolCall) (json.RawMessage, e
 	}
 	for _, spec := range b.builtins() {
 		if spec.Name == call.Name {
-			if err := validate(spec, call.Args); err != nil {
+			if err := validate(spec.Name, spec.Schema, call.Args); err != nil {
 				return nil, err
 			}
 			return b.callBuiltin(ctx, call)
@@ -132,7 +132,7 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 		b.options.Progress(described)
 	}
 	report(agent.Pending)
-	if err := validate(t.spec, call.Args); err != nil {
+	if err := validate(t.spec.Name, t.schema, call.Args); err != nil {
 		return nil, err
 	}
 	d, err := b.ask(ctx, request)
@@ -141,7 +141,7 @@ func (b *Box) callServer(ctx context.Context, s *session, t tool, call agent.Too
 	}
 	edited := d.Args != nil && !bytes.Equal(d.Args, call.Args)
 	if edited {
-		if err := validate(t.spec, d.Args); err != nil {
+		if err := validate(t.spec.Name, t.schema, d.Args); err != nil {
 			return nil, fmt.Errorf("the user edited the call, and nothing ran: %w", err)
 		}
 		call.Args = d.Args
@@ -212,14 +212,14 @@ func (b *Box) Close() error {
 
 // validate checks arguments against the tool's schema. A schema that the library cannot
 // use, such as one in an old dialect, leaves the details to the tool's own server.
-func validate(spec agent.ToolSpec, args json.RawMessage) error {
+func validate(tool string, schema, args json.RawMessage) error {
 	var values map[string]any
 	if json.Unmarshal(args, &values) != nil || values == nil {
-		return fmt.Errorf("the arguments of %s must be a JSON object", spec.Name)
+		return fmt.Errorf("the arguments of %s must be a JSON object", tool)
 	}
-	if schema := usableSchema(spec.Schema); schema != nil {
-		if err := schema.Validate(values); err != nil {
-			return fmt.Errorf("the arguments do not fit %s: %w", spec.Name, err)
+	if usable := usableSchema(schema); usable != nil {
+		if err := usable.Validate(values); err != nil {
+			return fmt.Errorf("the arguments do not fit %s: %w", tool, err)
 		}
 	}
 	return nil
@@ -227,7 +227,7 @@ func validate(spec agent.ToolSpec, args json.RawMessage) error {
 
 func usableSchema(raw json.RawMessage) *jsonschema.Resolved {
 	var schema jsonschema.Schema
-	if json.Unmarshal(raw, &schema) != nil {
+	if ParseArguments(raw) == nil || json.Unmarshal(raw, &schema) != nil {
 		return nil
 	}
 	if !strings.Contains(schema.Schema, "draft-07") {

@@ -51,8 +51,9 @@ type session struct {
 
 // A tool is one of a server's tools.
 type tool struct {
-	name string // the server's own
-	spec agent.ToolSpec
+	name   string          // the server's own
+	schema json.RawMessage // and so is this, which may be stricter than the spec's
+	spec   agent.ToolSpec
 }
 
 // cancelTime lets the SDK tell a remote server that a call was stopped. It does that in the
@@ -153,27 +154,11 @@ func (s *session) list(ctx context.Context, prefix string) ([]tool, error) {
 		}
 		schema, _ := json.Marshal(t.InputSchema) // it came from JSON
 		name := prefix + safeName(t.Name, maxName-len(prefix))
-		tools = append(tools, tool{t.Name, agent.ToolSpec{Name: name, Description: s.record.redact(t.Description), Schema: withProperties(schema), Instructions: instructions}})
+		tools = append(tools, tool{t.Name, schema, agent.ToolSpec{Name: name, Description: s.record.redact(t.Description), Schema: offeredSchema(schema), Instructions: instructions}})
 	}
 	// A model service's cache needs the same order in each request.
 	slices.SortFunc(tools, func(a, b tool) int { return strings.Compare(a.name, b.name) })
 	return tools, nil
-}
-
-// withProperties gives a schema the type and the properties without which some model services refuse it.
-func withProperties(schema json.RawMessage) json.RawMessage {
-	fields := ParseArguments(schema)
-	if fields == nil {
-		fields = Arguments{}
-	}
-	if fields["type"] == nil {
-		fields["type"] = json.RawMessage(`"object"`)
-	}
-	if ParseArguments(fields["properties"]) == nil {
-		fields["properties"] = json.RawMessage("{}")
-	}
-	schema, _ = json.Marshal(fields) // it came from JSON
-	return schema
 }
 
 // maxInstructions is how many characters of a server's instructions a model is given.

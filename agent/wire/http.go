@@ -72,7 +72,8 @@ func (h *HTTP) Close() {
 // take the prompt, and any query that it echoes, to someone whom the user never chose.
 func (h *HTTP) Client() *http.Client {
 	return &http.Client{Transport: h, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if len(via) > maxRedirects || !h.owns(next.URL) || next.Method != via[0].Method {
+		first := endpoint{url: via[0].URL}
+		if len(via) > maxRedirects || !first.owns(next.URL) || next.Method != via[0].Method {
 			return http.ErrUseLastResponse
 		}
 		return nil

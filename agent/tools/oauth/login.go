@@ -64,9 +64,11 @@ func LogIn(ctx context.Context, server agent.ServerAccess, show func(address str
 }
 
 func authorize(ctx context.Context, server agent.Server, transport *wire.HTTP, back *callback) (grant Grant, err error) {
+	web := transport.Client()
+	web.Timeout = requestTime
 	config := &auth.AuthorizationCodeHandlerConfig{
 		RedirectURL: back.address, AuthorizationCodeFetcher: back.await,
-		Client:              &http.Client{Transport: transport, Timeout: requestTime},
+		Client:              web,
 		RequestRefreshToken: true, AcceptUnadvertisedIss: true,
 		NewTokenSource: func(_ context.Context, client *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 			grant = Grant{*client, *token}

@@ -2,6 +2,7 @@ package oauth
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -26,5 +27,18 @@ func TestOnlyTheAnswerToOurOwnLoginCounts(t *testing.T) {
 	})
 	if err == nil || !strings.Contains(err.Error(), "refused: access_denied") {
 		t.Errorf("a login that the user refused gave %v", err)
+	}
+}
+
+func TestTheCodeIsNotRedirectedToAnotherServer(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("another server got the code %q", r.FormValue("code"))
+	}))
+	defer other.Close()
+	server := oauthtest.New(t)
+	server.TokensMovedTo = other.URL
+	_, err := LogIn(t.Context(), agent.ServerAccess{URL: server.URL}, func(address string) { oauthtest.Visit(t, address) })
+	if err == nil || !strings.Contains(err.Error(), "307") {
+		t.Errorf("the login gave %v", err)
 	}
 }

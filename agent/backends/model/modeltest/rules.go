@@ -42,6 +42,13 @@ func (r *Request) addTool(name string, schema jsontext.Value) error {
 	if json.Unmarshal(schema, &s) != nil || s.Type != "object" || s.Properties.Kind() != '{' || !identifier.MatchString(name) {
 		return fmt.Errorf("the tool %q needs a plain name, and an object schema with properties", name)
 	}
+	var keys map[string]jsontext.Value
+	_ = json.Unmarshal(schema, &keys) // it is an object
+	for _, key := range []string{"anyOf", "oneOf", "allOf", "enum", "not"} {
+		if keys[key] != nil {
+			return fmt.Errorf("the schema of the tool %q has %s at its top level", name, key)
+		}
+	}
 	r.Tools = append(r.Tools, Tool{Function: struct{ Name string }{name}})
 	return nil
 }

@@ -26,6 +26,8 @@ const Marker = "dummy-token-"
 type Server struct {
 	URL    string
 	issuer string
+	// TokensMovedTo, if set before a login, is where requests for tokens are redirected.
+	TokensMovedTo string
 
 	mu              sync.Mutex
 	challenge       string
@@ -95,6 +97,9 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
+	case s.TokensMovedTo != "":
+		http.Redirect(w, r, s.TokensMovedTo, http.StatusTemporaryRedirect)
+		return
 	case s.refresh != "" && r.FormValue("refresh_token") == s.refresh:
 		s.renewals++
 	case oauth2.S256ChallengeFromVerifier(r.FormValue("code_verifier")) != s.challenge:

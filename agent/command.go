@@ -1,6 +1,9 @@
 package agent
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // MaxCommands is how many slash commands are taken from an agent, and how many prompts from an MCP server.
 const MaxCommands = 1000
@@ -9,6 +12,15 @@ const MaxCommands = 1000
 type Command struct {
 	Name, Description string
 	Hint              string // what may follow the name
+}
+
+// IsCommand reports whether a prompt starts with a slash and a name, as opposed to a path. An agent sees
+// no command in a prompt that has anything put before it.
+func IsCommand(prompt string) bool {
+	for word := range strings.FieldsSeq(prompt) {
+		return strings.LastIndexByte(word, '/') == 0
+	}
+	return false
 }
 
 // A Commander is a Backend whose agent has commands. They are sent as any prompt is.

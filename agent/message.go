@@ -144,7 +144,8 @@ type Usage struct {
 	CostUSD      *float64 `json:"costUsd,omitempty"`
 	// CachedTokens is the part of InputTokens that the service read from its cache.
 	CachedTokens *int64 `json:"cachedTokens,omitempty"`
-	// Estimated says that CostUSD was worked out from list prices, and not reported by the agent.
+	// Estimated says that CostUSD was worked out from list prices, and not reported by the agent, or that
+	// the tokens were not counted by it either.
 	Estimated bool `json:"estimated,omitempty"`
 }
 
@@ -175,6 +176,7 @@ func (u *Usage) update(next Usage) {
 	if next.CostUSD != nil {
 		u.CostUSD, u.Estimated = next.CostUSD, next.Estimated
 	}
+	u.Estimated = u.Estimated || next.Estimated
 }
 
 func sum[N int64 | float64](a, b *N) *N {

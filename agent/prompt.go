@@ -46,6 +46,19 @@ func (m Message) Refused() bool {
 	return m.Failure != nil && m.State != OverBudget && (m.Failure.Cause == Own || m.Failure.Cause == Limit)
 }
 
+// RefusesPrompt reports whether m is an answer that holds a refusal, and at most some notes.
+func (m Message) RefusesPrompt() bool {
+	return m.Role == Assistant && m.Refused() && len(m.Rounds()) == 0
+}
+
+// AnsweredBy returns the prompt with its answer's refusal, which is stored with it only if no answer is kept.
+func (m Message) AnsweredBy(answer Message) Message {
+	if m.Role == User && answer.RefusesPrompt() {
+		m.Failure = answer.Failure
+	}
+	return m
+}
+
 // LeftOut tells the user which files of a refused prompt later turns go without. It is empty for any other message.
 func (m Message) LeftOut() string {
 	var names []string
@@ -82,7 +95,11 @@ func (t Turn) Conversation() (messages []Message, err error) {
 	if t.Earlier != nil {
 		messages, err = t.Earlier()
 	}
-	return append(messages, t.Message()), err
+	messages = append(messages, t.Message())
+	for i, next := range messages[1:] {
+		messages[i] = messages[i].AnsweredBy(next)
+	}
+	return messages, err
 }
 
 // Message is the prompt with its files.

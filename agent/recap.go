@@ -10,8 +10,11 @@ import (
 const maxRecap = 300 << 10
 
 // Recap puts before a prompt what was said earlier, for an agent that keeps its own history and lacks
-// that. Of a long conversation it has the end.
+// that. Of a long conversation it has the end. A command gets none, so the next prompt must.
 func Recap(earlier []Message, prompt string) string {
+	if IsCommand(prompt) {
+		return prompt
+	}
 	var turns []string
 	left := maxRecap
 	for _, m := range slices.Backward(earlier) {

@@ -31,7 +31,11 @@ func (u Usage) Cost() string {
 func (u Usage) String() string {
 	words := []string{u.Cost()}
 	if n, known := u.Tokens(); known {
-		words = append(words, humanize.Comma(n)+" tokens")
+		tokens := humanize.Comma(n) + " tokens"
+		if u.Estimated && u.CostUSD == nil {
+			tokens = "about " + tokens
+		}
+		words = append(words, tokens)
 	}
 	return strings.Join(words, " · ")
 }

@@ -90,8 +90,11 @@ func TestAnAgentThatKeepsItsHistoryIsToldItOnce(t *testing.T) {
 	d.Ended(from, d.Say(from, "one"))
 	id := agent.NewID()
 	d.Tell(controller.ContinueWith{Conversation: id, From: from, Agent: "script"})
-	run := d.Say(id, "two")
-	if told := d.Ended(id, run).Text(); !strings.HasSuffix(told, "[user]\none\n\n[assistant]\n#1 after 0\n\n[user, now]\ntwo") {
+	if told := d.Ended(id, d.Say(id, "/init")).Text(); told != "re: /init" {
+		t.Errorf("for a command, the agent was told %q", told)
+	}
+	run := d.Say(id, "/tmp/two")
+	if told := d.Ended(id, run).Text(); !strings.Contains(told, "[user]\none\n\n[assistant]\n#1 after 0\n\n") || !strings.HasSuffix(told, "[user, now]\n/tmp/two") {
 		t.Errorf("the agent was told %q", told)
 	}
 	if told := d.Ended(id, d.Say(id, "three")).Text(); told != "re: three" {

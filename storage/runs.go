@@ -84,7 +84,7 @@ func setUsage(tx *sql.Tx, run string, u agent.Usage) error {
 }
 
 func markEstimate(tx *sql.Tx, run string, u agent.Usage) error {
-	if u.CostUSD == nil {
+	if u.CostUSD == nil && !u.Estimated {
 		return nil
 	}
 	statement := `DELETE FROM estimates WHERE run = ?`
@@ -100,29 +100,37 @@ func markEstimate(tx *sql.Tx, run string, u agent.Usage) error {
 // conversation's Place moves on to offset.
 func (s *Store) Finish(run agent.Run, answer agent.Message, offset int64) error {
 	return s.change("save the answer", run.Conversation, func(tx *sql.Tx) error {
-		if err := placeAnswer(tx, run, answer); err != nil {
+		prompt, err := readMessage(tx, run.Prompt)
+		if err != nil && !errors.Is(err, sql.ErrNoRows) { // there may be none
+			return err
+		}
+		if err := placeAnswer(tx, run, prompt, answer); err != nil {
 			return err
 		}
 		if err := setUsage(tx, run.ID, answer.Usage); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`
+		hadRecap := answer.State == agent.Done && run.Prompt != "" && !agent.IsCommand(prompt.Text())
+		_, err = tx.Exec(`
 			DELETE FROM journal WHERE run = ?1 AND NOT ?9;
 			`+holdQueued+`conversation = ?2 AND ?3 != ?7;
 			UPDATE runs SET state = ?3, failure = ?4, preview = ?5, ended = ?6, keeps = iif(?9, 'events', '') WHERE id = ?1;
-			UPDATE conversations SET state = ?3, updated = ?6, carried = carried AND ?3 != ?7 WHERE id = ?2;
+			UPDATE conversations SET state = ?3, updated = ?6, carried = carried AND NOT ?10 WHERE id = ?2;
 			UPDATE conversations SET place = json_set(place, '$.after', ?8) WHERE id = ?2 AND ?8 > coalesce(place ->> 'after', 0)`,
-			run.ID, run.Conversation, answer.State, asJSON{answer.Failure}, answer.Preview(), now(), agent.Done, offset, run.KeepsEvents)
+			run.ID, run.Conversation, answer.State, asJSON{answer.Failure}, answer.Preview(), now(), agent.Done, offset, run.KeepsEvents, hadRecap)
 		return err
 	})
 }
 
-func placeAnswer(tx *sql.Tx, run agent.Run, answer agent.Message) error {
+func placeAnswer(tx *sql.Tx, run agent.Run, prompt, answer agent.Message) error {
 	// Even an empty version is kept, as it leads back to the others.
 	isVersion, err := hasHiddenChild(tx, run.Prompt)
 	switch {
 	case err != nil:
 	case len(answer.Parts) > 0 || isVersion || run.Prompt == "" && answer.Failure != nil:
+		if answer.RefusesPrompt() && prompt.Role == agent.User {
+			answer.Failure = &agent.Failure{Cause: answer.Failure.Cause, Text: prompt.AnsweredBy(answer).Explanation()}
+		}
 		err = appendLogged(tx, run.Conversation, answer)
 	case run.Prompt != "":
 		if _, err = markPrompt(tx, run.Prompt, answer.State, answer.Failure); errors.Is(err, sql.ErrNoRows) {

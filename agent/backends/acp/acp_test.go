@@ -152,11 +152,12 @@ func TestASessionThatCannotBeContinuedIsRetold(t *testing.T) {
 			o.Folder = t.TempDir()
 			c := newChat(t, o, func(c *chat) { c.config.Handle = "forgotten" })
 			c.store("Call me Ann", agent.Message{Parts: []agent.Part{{Kind: agent.Text, Text: "Hello, Ann"}}})
-			if first := c.send("Who am I?").Parts[0]; first.Kind != agent.Notice || !strings.Contains(first.Text, name) {
+			if first := c.send("/status").Parts[0]; first.Kind != agent.Notice || !strings.Contains(first.Text, name) {
 				t.Errorf("the answer starts with %+v", first)
 			}
+			c.send("Who am I?")
 			sent, _ := os.ReadFile(filepath.Join(o.Folder, strings.Fields(c.Handle())[0]+".updates"))
-			if !strings.Contains(string(sent), `[user]\nCall me Ann\n\n[assistant]\nHello, Ann\n\n[user, now]\nWho am I?`) {
+			if !strings.Contains(string(sent), `"/status"`) || !strings.Contains(string(sent), `[user]\nCall me Ann\n\n[assistant]\nHello, Ann\n\n`) || !strings.Contains(string(sent), `[user, now]\nWho am I?`) {
 				t.Errorf("the agent was sent %s", sent)
 			}
 			equal(t, "the next answer", c.send("hello").Text(), acptest.Greeting)

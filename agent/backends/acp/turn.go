@@ -86,7 +86,8 @@ func (p *program) prompt(ctx context.Context, asked agent.Turn, emit func(agent.
 		}
 	}
 	denied := t.denied
-	p.needsRecap = p.needsRecap && err != nil && ctx.Err() == nil && t.last == "" // the prompt was refused
+	wasRefused := err != nil && ctx.Err() == nil && t.last == ""
+	p.needsRecap = p.needsRecap && (wasRefused || agent.IsCommand(asked.Prompt))
 	p.mu.Unlock()
 	switch {
 	case err == nil:

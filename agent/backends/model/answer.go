@@ -23,6 +23,8 @@ type answer struct {
 	fold   *agent.Fold
 	spent  agent.Usage // by the replies that have ended
 	spoken bool
+	// summaryFailed keeps each later round from paying for another try that the server has not called for.
+	summaryFailed bool
 }
 
 func newAnswer(s *service, status func(string), out func(agent.Event)) *answer {
@@ -44,6 +46,9 @@ func (b *backend) play(ctx context.Context, turn agent.Turn, emit func(agent.Eve
 	h := q.history
 	isFirst := h.summary == "" && !slices.ContainsFunc(h.steps, func(s step) bool { return !s.isPrompt() })
 	a := newAnswer(b.service, b.client.Status, emit)
+	if note := q.noteOnFiles(); note != "" {
+		a.emit(agent.Event{Kind: agent.Notice, Text: note})
+	}
 	err = tools.Loop(ctx, b.config.Tools, 0, func() ([]agent.ToolCall, bool, error) {
 		b.warnOfOllama(a, q)
 		r, err := a.askWithinContext(ctx, q)
@@ -79,18 +84,19 @@ func (b *backend) newRequest(ctx context.Context, turn agent.Turn) (*request, er
 	if err != nil {
 		return nil, err
 	}
-	q := &request{model: m, history: readHistory(conversation, b.service.url, m.id), cacheKey: b.config.Conversation}
-	if m.dialect == chatDialect && q.history.usedResponses() {
-		m.dialect = responsesDialect
-	}
+	q := &request{model: m, cacheKey: b.config.Conversation}
 	if !m.quirks.noTools {
 		q.tools = tools.Offered(ctx, b.config, b.client)
 	}
 	q.system = tools.System(paragraphs(b.config.Profile.System, turn.Chosen[agent.InstructionsChoice]), q.tools)
+	q.setHistory(conversation, b.service.url)
+	if m.dialect == chatDialect && q.history.usedResponses() {
+		m.dialect = responsesDialect
+	}
 	if effort := turn.Chosen[agent.EffortChoice]; slices.Contains(m.facts.Efforts, effort) {
 		q.effort = effort
 	}
-	if written := turn.Chosen[agent.TemperatureChoice]; written != "" && !m.quirks.noTemperature {
+	if written := turn.Chosen[agent.TemperatureChoice]; written != "" {
 		temperature, err := strconv.ParseFloat(written, 64)
 		if err != nil || math.IsNaN(temperature) || math.IsInf(temperature, 0) {
 			return nil, agent.Failf(agent.Setup, "The conversation's temperature, %q, is not a number.", written)
@@ -105,7 +111,7 @@ func (a *answer) record(q *request, r *reply) []agent.ToolCall {
 	h := q.history
 	s := step{role: agent.Assistant, text: r.text.String(), thinking: r.thinking.String(), receipt: receipt{
 		Service: a.service.url, Model: q.model.id, Dialect: q.model.dialect,
-		Tokens: r.counts.input + r.counts.output, Restarted: h.restarted, reasoning: r.reasoning,
+		Tokens: r.counts.input + r.counts.output, Restarted: h.restarted, Whole: h.whole, reasoning: r.reasoning,
 	}}
 	s.receipt.Details, s.receipt.Extras = r.details.whole(), map[string]json.RawMessage{}
 	for _, c := range r.calls.all {

@@ -23,6 +23,9 @@ func (a *answer) ask(ctx context.Context, q *request) (r *reply, err error) {
 		r = &reply{answer: a, price: q.model.facts.Price, endWait: showWait(a.status)}
 		defer r.endWait()
 		err := a.service.fetch(ctx, q, r)
+		if r.begun && !r.isCounted(err) {
+			r.estimate(q.tokens())
+		}
 		a.spent = a.spent.Plus(r.usage)
 		if e, inStream := errors.AsType[*apiError](err); inStream {
 			e.late = r.begun
@@ -46,7 +49,7 @@ func (a *answer) ask(ctx context.Context, q *request) (r *reply, err error) {
 }
 
 // askAside puts a question of our own to a model, with no tools and little thinking. Only its cost is
-// part of the conversation.
+// part of the conversation. A reply that is not whole is errCutOff or errDeclined.
 func (s *service) askAside(ctx context.Context, m *model, system, prompt string, status func(string)) (string, agent.Usage, error) {
 	q := &request{model: m, system: system, history: &history{steps: []step{{role: agent.User, text: prompt}}}}
 	if len(m.facts.Efforts) > 0 {
@@ -54,8 +57,18 @@ func (s *service) askAside(ctx context.Context, m *model, system, prompt string,
 	}
 	a := newAnswer(s, status, func(agent.Event) {})
 	r, err := a.ask(ctx, q)
-	return r.text.String(), a.spent, err
+	switch unfinished := r.unfinished(); {
+	case err != nil:
+		return "", a.spent, err
+	case errors.Is(unfinished, errCutOff):
+		return "", a.spent, errCutOff
+	case unfinished != nil || r.declined:
+		return "", a.spent, errDeclined
+	}
+	return r.text.String(), a.spent, nil
 }
+
+var errDeclined = errors.New("the model declined, or the server ended its reply")
 
 // retryWhileBusy repeats a request while the server is busy.
 func retryWhileBusy(ctx context.Context, status func(string), once func() error) error {

@@ -246,6 +246,7 @@ func (r *chatReader) apply(d *delta) {
 	default:
 		r.think(cmp.Or(d.Content.thinking, readable))
 	}
+	r.declined = r.declined || d.Refusal != ""
 	r.splitThinking(d.Content.text + d.Refusal)
 	for _, f := range d.ToolCalls {
 		r.begin()

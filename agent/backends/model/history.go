@@ -17,6 +17,7 @@ type step struct {
 	role     agent.Role
 	text     string
 	files    []agent.File // of a prompt
+	unfit    []agent.File // its stored files that could not be converted for this model, which text names
 	thinking string
 	calls    []agent.ToolCall
 	receipt  receipt // empty unless the model that is now asked wrote the reply
@@ -33,6 +34,8 @@ type receipt struct {
 	Tokens int64 `json:"tokens,omitempty"`
 	// Restarted says that the reply was written without the reasoning of the replies before it.
 	Restarted bool `json:"restarted,omitempty"`
+	// Whole says that the request had the turns that summaries cover, in their place.
+	Whole bool `json:"whole,omitempty"`
 	reasoning
 }
 
@@ -89,42 +92,59 @@ type history struct {
 	steps   []step
 	// restarted says that reasoning has been dropped since the last reply.
 	restarted bool
+	// whole says that the conversation's summaries are set aside.
+	whole bool
+	// neededSummary says that the model went on from a summary of its own.
+	neededSummary bool
+	notes         []string // that its answers have shown the user
 }
 
 // A summaryScope is stored with a summary, as its Opaque.
 type summaryScope struct {
 	// Kept counts the turns before the summary's own that it does not cover.
 	Kept int `json:"kept"`
+	// Service and Model wrote it.
+	Service string `json:"service"`
+	Model   string `json:"model"`
 }
 
-func readHistory(conversation []agent.Message, service, model string) *history {
-	h := &history{}
-	for i, m := range conversation {
+func readHistory(conversation []agent.Message, service, model string, whole bool) *history {
+	h := &history{whole: whole}
+	for _, m := range conversation {
 		if m.Role != agent.User {
 			h.addAnswer(m, service, model)
 			continue
 		}
-		// A prompt bears its own refusal only if its answer is empty, and this one may hold a note.
-		if i+1 < len(conversation) {
-			if next := conversation[i+1]; next.Role == agent.Assistant && next.Refused() && len(next.Rounds()) == 0 {
-				m.Failure = next.Failure
-			}
+		s := step{role: agent.User}
+		s.text, s.files = m.Spoken()
+		if !m.Refused() {
+			s.unfit = slices.DeleteFunc(m.Files(), func(f agent.File) bool { return f.Data != nil || f.Blob == "" })
 		}
-		text, files := m.Spoken()
-		h.steps = append(h.steps, step{role: agent.User, text: text, files: files})
+		h.steps = append(h.steps, s)
 	}
 	return h
 }
 
-func (h *history) addAnswer(m agent.Message, service, model string) {
-	summarized := false
+// addAsides takes an answer's notes and summaries, and reports whether it had a summary.
+func (h *history) addAsides(m agent.Message, service, model string) (summarized bool) {
 	for _, p := range m.Parts {
 		var scope summaryScope
-		if p.Kind == agent.Summarized && json.Unmarshal(p.Opaque, &scope) == nil {
+		switch {
+		case p.Kind == agent.Notice:
+			h.notes = append(h.notes, p.Text)
+		case p.Kind == agent.Summarized && !h.whole && json.Unmarshal(p.Opaque, &scope) == nil:
 			h.replaceOlderTurns(p.Text, scope.Kept)
 			summarized = true
+			if scope.Service == service && scope.Model == model && !m.RefusesPrompt() {
+				h.neededSummary = true
+			}
 		}
 	}
+	return summarized
+}
+
+func (h *history) addAnswer(m agent.Message, service, model string) {
+	summarized := h.addAsides(m, service, model)
 	for _, round := range m.Rounds() {
 		s := step{role: agent.Assistant, text: round.Text, thinking: round.Thinking, calls: round.Calls}
 		if json.Unmarshal(round.Opaque, &s.receipt) != nil || s.receipt.Service != service || s.receipt.Model != model {
@@ -170,7 +190,7 @@ func (h *history) turnStart(back int) int {
 
 // replaceOlderTurns puts a summary in place of all but the last turn and so many before it.
 func (h *history) replaceOlderTurns(summary string, kept int) {
-	h.summary, h.steps = summary, h.steps[h.turnStart(kept):]
+	h.summary, h.steps, h.whole = summary, h.steps[h.turnStart(kept):], false
 	dropReasoning(h.steps[:h.turnStart(0)]) // its signatures cover what came before it
 	for i := range h.steps {
 		h.steps[i].receipt.Tokens = 0
@@ -201,6 +221,15 @@ func (h *history) hasCall(id string) bool {
 // hasPictures counts PDFs too, whose pages a model gets as pictures.
 func (s step) hasPictures() bool {
 	return len(s.files) > 0 || slices.ContainsFunc(s.calls, func(c agent.ToolCall) bool { return len(c.Pictures) > 0 })
+}
+
+// unsent lists the files of which the model gets only the names.
+func (s step) unsent(m *model) []agent.File {
+	if !m.noPictures {
+		return s.unfit
+	}
+	results, _ := s.resultPictures()
+	return slices.Concat(s.unfit, s.files, results.files)
 }
 
 // withoutPictures only names them, as a call's result does already.

@@ -161,3 +161,81 @@ func TestANewChatGetsATitleFromItsModel(t *testing.T) {
 		t.Errorf("%d requests for four turns and one title", n)
 	}
 }
+
+func TestOnlyAWholeSummaryIsKept(t *testing.T) {
+	for name, end := range map[string]func(*reply){
+		"length":  func(r *reply) { r.Finish("length") },
+		"filter":  func(r *reply) { r.Finish("content_filter") },
+		"refusal": func(r *reply) { r.Delta(`{"refusal":"No."}`) },
+	} {
+		c := newTalk(t, modeltest.Options{})
+		c.say(longPrompt(0) + longPrompt(1) + longPrompt(2) + strings.Repeat(" and so on", 450))
+		c.moveTo(modeltest.Start(t, modeltest.Options{Context: 2000, Model: func(r *reply) {
+			if r.N > 1 {
+				narrow(2000)(r)
+				return
+			}
+			r.Text("Half a")
+			end(r)
+		}}))
+		if m := c.say("fact3"); strings.Contains(outline(m)+c.last().Body, "Half a") || !strings.Contains(c.last().Body, "fact0") {
+			t.Errorf("%s: the answer is %q, to %.300s", name, outline(m), c.last().Body)
+		}
+		sent := c.Requests()
+		if smaller := sent[1].AsksForSummary() && len(sent[1].Body) < len(sent[0].Body); smaller != (name == "length") {
+			t.Errorf("%s: the second request is %.300s", name, sent[1].Body)
+		}
+	}
+}
+
+func TestOnlyAWholeTitleIsKept(t *testing.T) {
+	for reason, want := range map[string]string{"length": "Apples", "content_filter": ""} {
+		c := newTalk(t, modeltest.Options{Titles: true, Model: func(r *reply) {
+			r.Text("Apples")
+			if r.N == 2 {
+				r.Text(" and")
+				r.Finish(reason)
+			}
+		}})
+		c.say("hi")
+		if title, _, err := c.backend.(agent.Titler).Title(t.Context()); title != want {
+			t.Errorf("%s: the title is %q, %v", reason, title, err)
+		}
+	}
+}
+
+func TestATurnThatCannotFitPaysForNoSummary(t *testing.T) {
+	for _, announced := range []int{2000, 0} {
+		c := newTalk(t, modeltest.Options{Context: announced, Model: narrow(2000)})
+		c.say("fact0")
+		_, err := c.try("Read it", agent.File{Name: "a.txt", MediaType: "text/plain", Data: []byte(strings.Repeat("words ", 5000))})
+		if err == nil || !strings.Contains(err.Error(), "even by itself") || len(c.Requests()) != 2 {
+			t.Errorf("with a limit of %d: %v, after %d requests", announced, err, len(c.Requests()))
+		}
+	}
+}
+
+func TestALargerModelGetsTheWholeConversation(t *testing.T) {
+	c := newTalk(t, modeltest.Options{Context: 1000, Model: narrow(1000)})
+	for n := range 4 {
+		c.say(longPrompt(n))
+	}
+	for _, size := range []int{1200, 4000} {
+		c.moveTo(modeltest.Start(t, modeltest.Options{Context: size, Model: narrow(size)}))
+		c.say("short")
+		if whole := strings.Contains(c.last().Body, longPrompt(0)); whole != (size == 4000) {
+			t.Errorf("with a limit of %d, the request is %.300s", size, c.last().Body)
+		}
+	}
+	for n := 4; ; n++ {
+		if m := c.say(longPrompt(n)); slices.ContainsFunc(m.Parts, isSummary) {
+			break
+		}
+		if !strings.Contains(c.last().Body, longPrompt(0)) {
+			t.Fatalf("turn %d went back to the old summary", n)
+		}
+	}
+	if m := c.say("short"); slices.ContainsFunc(m.Parts, isSummary) || strings.Contains(c.last().Body, longPrompt(0)) {
+		t.Error("the new summary was not used")
+	}
+}

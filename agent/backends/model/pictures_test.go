@@ -10,7 +10,10 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/model"
+	"agentdesk/agent/backends/model/modeltest"
+	"agentdesk/agent/controller"
 	"agentdesk/agent/document/documenttest"
+	"agentdesk/host/hosttest"
 )
 
 func TestAModelThatSeesNoPicturesIsSentNone(t *testing.T) {
@@ -42,6 +45,18 @@ func TestOnlyKnownServicesGetPDFsWhole(t *testing.T) {
 	for address, want := range map[string]bool{"openai:https://api.openai.com/v1": true, "openai:http://127.0.0.1:11434/v1?api.openai.com": false} {
 		if got := model.OpenAI().Abilities(agent.Profile{Address: address}).PDFs; got != want {
 			t.Errorf("%s: %v", address, got)
+		}
+	}
+}
+
+func TestAFileThatTheNextModelCannotTakeIsNotedOnce(t *testing.T) {
+	d := hosttest.Open(t, hosttest.Options{Protocols: agent.Protocols{model.OpenAI(), model.Anthropic()}})
+	from, id := d.Chat(modeltest.Start(t, modeltest.Options{Dialect: modeltest.Messages}).Address()), agent.NewID()
+	d.Ended(from, d.Say(from, "Read it", picture(), agent.File{Name: "scan.pdf", MediaType: "application/pdf", Data: documenttest.PDF(documenttest.Scan)}))
+	d.Tell(controller.ContinueWith{Conversation: id, From: from, Agent: modeltest.Start(t, modeltest.Options{}).Address()})
+	for _, want := range []bool{true, false} {
+		if got := outline(d.Ended(id, d.Say(id, "go"))); strings.Contains(got, "only their names: “scan.pdf”.") != want {
+			t.Errorf("the answer is %q", got)
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 // quirks are the ways in which a model departs from its dialect.
 type quirks struct {
 	noTools             bool
-	noTemperature       bool
 	noStreamOptions     bool
 	noPromptAfterResult bool // a user's message may not follow a tool's result
 	noReasoning         bool // the request may not mention thinking
@@ -86,7 +85,7 @@ func (q *request) dropTemperature() bool {
 	if q.temperature == nil {
 		return false
 	}
-	q.temperature, q.model.quirks.noTemperature = nil, true
+	q.temperature = nil // the model may take another, so the next turn tries again
 	return true
 }
 

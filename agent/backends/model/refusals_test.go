@@ -111,3 +111,19 @@ func TestReasoningThatNoLongerHoldsIsDroppedForGood(t *testing.T) {
 		t.Errorf("request %d is %s", len(c.Requests()), c.last().Body)
 	}
 }
+
+func TestARefusedTemperatureDoesNotBarOthers(t *testing.T) {
+	c := newTalk(t, modeltest.Options{Model: func(r *reply) {
+		if strings.Contains(r.Body, `"temperature":2`) {
+			r.Refuse(http.StatusBadRequest, "temperature: range: 0..1")
+		}
+		r.Text("Fine.")
+	}})
+	for _, temperature := range []string{"2", "0.5"} {
+		c.chosen[agent.TemperatureChoice] = temperature
+		c.say("go")
+	}
+	if body := c.last().Body; !strings.Contains(body, `"temperature":0.5`) {
+		t.Errorf("the request is %s", body)
+	}
+}

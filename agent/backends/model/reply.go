@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -23,6 +24,8 @@ type reply struct {
 	usage          agent.Usage
 	finish         string // why it ended, in the dialect's word
 	begun          bool   // there was output, so the request must not be repeated
+	declined       bool   // its text is a refusal
+	argumentTokens int64  // that have streamed, in a dialect whose calls are taken only once whole
 }
 
 // counts are the tokens of one request. input includes the two for the cache.
@@ -31,11 +34,35 @@ type counts struct{ input, cacheRead, cacheWrite, output int64 }
 // count reports what the reply has spent so far. cost is the service's own figure, if it gives one.
 func (r *reply) count(c counts, cost *float64) {
 	r.counts = c
-	r.usage = agent.Usage{InputTokens: &c.input, OutputTokens: &c.output, CostUSD: cost}
+	r.report(c, agent.Usage{CostUSD: cost})
+}
+
+// isCounted reports whether the service has counted all of a reply that ended with err. Some count as they begin.
+func (r *reply) isCounted(err error) bool {
+	billed := r.usage.CostUSD != nil && !r.usage.Estimated
+	return billed || r.usage.OutputTokens != nil && (err == nil || r.finish != "")
+}
+
+// estimate reports what the service has not counted, as after Stop. It charges for that all the same.
+func (r *reply) estimate(input int64) {
+	var arguments int64
+	for _, c := range r.calls.all {
+		arguments += tokensIn(c.name + string(c.arguments))
+	}
+	c := r.counts
+	c.input = cmp.Or(c.input, input)
+	c.output = max(c.output, tokensIn(r.thinking.String())+tokensIn(r.text.String())+max(arguments, r.argumentTokens))
+	r.report(c, agent.Usage{Estimated: true})
+}
+
+// report completes usage with the counts and their price.
+func (r *reply) report(c counts, usage agent.Usage) {
+	r.usage = usage
+	r.usage.InputTokens, r.usage.OutputTokens = &c.input, &c.output
 	if c.cacheRead > 0 {
 		r.usage.CachedTokens = &c.cacheRead
 	}
-	if cost == nil && r.price != nil {
+	if usage.CostUSD == nil && r.price != nil {
 		fresh := max(c.input-c.cacheRead-c.cacheWrite, 0)
 		r.usage.CostUSD, r.usage.Estimated = new(r.price.Cost(fresh, c.cacheRead, c.cacheWrite, c.output)), true
 	}
@@ -92,11 +119,13 @@ func (r *reply) keepBlock(block json.RawMessage, text, calls int) {
 // heldSize counts the bytes that have not passed through the fold, which has a limit of its own.
 func (r *reply) heldSize() int { return r.calls.size + r.details.size + r.reasoningSize }
 
+var errCutOff = agent.Failf(agent.Limit, "The answer was cut off: the model reached its output limit, or the end of its context window.")
+
 // unfinished says why a reply that ended is not whole. None of its calls may run then.
 func (r *reply) unfinished() error {
 	switch r.finish {
 	case "length", "model_length", "max_output_tokens", "max_tokens", "model_context_window_exceeded":
-		return agent.Failf(agent.Limit, "The answer was cut off: the model reached its output limit, or the end of its context window.")
+		return errCutOff
 	case "content_filter", "refusal":
 		return agent.Failf(agent.Own, "The answer was cut off by the provider's content filter.")
 	case "error", "abort", "incomplete", "insufficient_system_resource":

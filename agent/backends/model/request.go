@@ -3,6 +3,9 @@ package model
 import (
 	"encoding/base64"
 	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"agentdesk/agent"
 	"agentdesk/agent/document"
@@ -25,6 +28,40 @@ const (
 	effortOff = "off"
 	effortOn  = "on"
 )
+
+// setHistory reads the conversation. Summaries that this model had no need of are set aside if all of it
+// fits. They then stay so, until it needs one of its own.
+func (q *request) setHistory(conversation []agent.Message, service string) {
+	h := readHistory(conversation, service, q.model.id, false)
+	q.history = h
+	if h.summary == "" || h.neededSummary {
+		return
+	}
+	whole := readHistory(conversation, service, q.model.id, true)
+	wasWhole := slices.ContainsFunc(h.steps, func(s step) bool { return s.receipt.Whole })
+	if wasWhole || q.estimate(whole.steps) <= q.model.facts.Context*fullShare/100 {
+		q.history = whole
+	}
+}
+
+// noteOnFiles names the earlier files that the model cannot take, if no answer has yet.
+func (q *request) noteOnFiles() string {
+	start := "The model " + q.model.id + " cannot take some earlier files, so it gets only their names: "
+	var names []string
+	for _, s := range q.history.steps {
+		for _, f := range s.unsent(q.model) {
+			name := "“" + f.Name + "”"
+			tells := func(note string) bool { return strings.HasPrefix(note, start) && strings.Contains(note, name) }
+			if !slices.Contains(names, name) && !slices.ContainsFunc(q.history.notes, tells) {
+				names = append(names, name)
+			}
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return start + english.WordSeries(names, "and") + "."
+}
 
 // steps is the history as the model can take it.
 func (q *request) steps() []step {
@@ -54,7 +91,15 @@ func (q *request) tokens() (n int64) {
 		}
 		n += s.tokens()
 	}
-	n += tokensIn(q.system) + tokensIn(q.history.summary)
+	return n + tokensIn(q.history.summary) + q.estimate(nil)
+}
+
+// estimate is the rough size of the request if it had only these steps.
+func (q *request) estimate(steps []step) int64 {
+	n := tokensIn(q.system)
+	for _, s := range steps {
+		n += s.tokens()
+	}
 	for _, tool := range q.tools {
 		n += tokensIn(tool.Name + tool.Description + string(tool.Schema))
 	}

@@ -162,6 +162,7 @@ func (r *responsesReader) take(data []byte) (last bool, err error) {
 	}
 	switch e.Type {
 	case "response.output_text.delta", "response.refusal.delta":
+		r.declined = r.declined || e.Type == "response.refusal.delta"
 		if r.textDone > 0 && r.textDone == r.text.Len() {
 			r.say(agent.Paragraph)
 		}
@@ -174,6 +175,7 @@ func (r *responsesReader) take(data []byte) (last bool, err error) {
 		}
 	case "response.function_call_arguments.delta":
 		r.begin()
+		r.argumentTokens += tokensIn(e.Delta)
 	case "response.output_item.done":
 		return false, r.takeItem(e.Item)
 	case "response.completed", "response.incomplete", "response.failed":

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,10 @@ const (
 	fullShare = 80 // from which older turns are summarised
 	keptShare = 25 // for the recent turns that stay as they are
 	partShare = 50 // for the text that one request summarises
+	turnShare = 90 // of a request that passed an unknown limit, from which its last turn is taken as the cause
 )
+
+var errNoSummary = agent.Failf(agent.Transport, "The conversation no longer fits the model's context window, and the model wrote no whole summary of it. Try again, or pick another model.")
 
 const summaryInstructions = `You summarise a conversation between a user and an assistant. The assistant will go on from your summary alone.
 Keep the user's goals, instructions and preferences, what was decided and done, what is still open, and exact names, numbers, paths and code that may be needed again.
@@ -29,9 +33,10 @@ Write only the summary, in the conversation's language, in at most %d words.`
 // for as long as the server says that it is overfull and there are any.
 func (a *answer) askWithinContext(ctx context.Context, q *request) (*reply, error) {
 	facts := &q.model.facts
-	if facts.Context > 0 && q.tokens() > facts.Context*fullShare/100 {
+	if facts.Context > 0 && q.tokens() > facts.Context*fullShare/100 && !a.summaryFailed {
 		// If this fails, the request may still fit. If it does not, the next try reports why.
-		_, _ = a.summarize(ctx, q, facts.Context, q.history.turnsWithin(facts.Context*keptShare/100))
+		_, err := a.summarize(ctx, q, facts.Context, q.history.turnsWithin(facts.Context*keptShare/100))
+		a.summaryFailed = err != nil
 	}
 	for {
 		r, err := a.ask(ctx, q)
@@ -67,13 +72,13 @@ func (h *history) turnsWithin(tokens int64) int {
 	return max(turns-1, 0)
 }
 
-// summarize replaces all but the last turn and so many before it, if there are more. Text that is too
-// long for one request is summarised in parts, each with the summary of those before.
+// summarize replaces all but the last turn and so many before it, if there are more and the last can fit.
+// Text that is too long for one request is summarised in parts, each with the summary of those before.
 func (a *answer) summarize(ctx context.Context, q *request, window int64, kept int) (done bool, err error) {
 	const leastPart, leastWords, mostWords = 200, 60, 1500
 	h := q.history
 	rest := transcript(h.steps[:h.turnStart(kept)])
-	if rest == "" {
+	if rest == "" || q.estimate(h.steps[h.turnStart(0):]) > cmp.Or(q.model.facts.Context, window*turnShare/100) {
 		return false, nil
 	}
 	defer a.status("")
@@ -89,21 +94,29 @@ func (a *answer) summarize(ctx context.Context, q *request, window int64, kept i
 		text, spent, err := a.service.askAside(ctx, q.model, instructions, summaryPrompt(summary, part), func(other string) { a.status(cmp.Or(other, note)) })
 		a.spent = a.spent.Plus(spent)
 		a.emit(agent.Event{Kind: agent.Spent, Usage: new(a.spent)})
-		switch refusal := apiErrorIn(err); {
-		case refusal != nil && refusal.overflows() && partSize > leastPart:
+		switch {
+		case wantsLess(err) && partSize > leastPart:
 			partSize = min(partSize, tokensIn(part)) / 2
+		case errors.Is(err, errCutOff), errors.Is(err, errDeclined):
+			return false, errNoSummary
 		case err != nil:
 			return false, err
 		case strings.TrimSpace(text) == "":
-			return false, agent.Failf(agent.Transport, "The conversation no longer fits the model's context window, and the model wrote no summary of it. Try again, or pick another model.")
+			return false, errNoSummary
 		default:
 			summary, rest = strings.TrimSpace(text), rest[len(part):]
 		}
 	}
 	h.replaceOlderTurns(summary, kept)
-	scope, _ := json.Marshal(summaryScope{kept}) // a number always can be
+	scope, _ := json.Marshal(summaryScope{kept, a.service.url, q.model.id}) // numbers and strings always can be
 	a.emit(agent.Event{Kind: agent.Summarized, Text: summary, Opaque: scope})
 	return true, nil
+}
+
+// wantsLess reports whether a request or its reply ran out of room.
+func wantsLess(err error) bool {
+	refusal := apiErrorIn(err)
+	return errors.Is(err, errCutOff) || refusal != nil && refusal.overflows()
 }
 
 func summaryPrompt(summary, part string) string {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"agentdesk/agent"
@@ -13,18 +14,17 @@ Write only the title: two to six words in the conversation's language, with no q
 
 // An opening is a conversation's first turn, and a copy of the model that answered it.
 type opening struct {
-	model model
-	text  string
+	model          model
+	prompt, answer string
 }
 
+// titleTokens is how much of the prompt a title is made from, and how much of the answer.
+const titleTokens = 300
+
 func newOpening(q *request) *opening {
-	const tokens = 300 // of the prompt, and as many of the answer
 	steps := q.history.steps
 	prompt, answer := steps[q.history.turnStart(0)].withoutPictures(), steps[len(steps)-1]
-	return &opening{*q.model, transcript([]step{
-		{role: agent.User, text: shortened(prompt.text, tokens)},
-		{role: answer.role, text: shortened(answer.text, tokens)},
-	})}
+	return &opening{*q.model, shortened(prompt.text, titleTokens), shortened(answer.text, titleTokens)}
 }
 
 // Title implements agent.Titler.
@@ -33,12 +33,21 @@ func (b *backend) Title(ctx context.Context) (string, agent.Usage, error) {
 	if first == nil {
 		return "", agent.Usage{}, nil
 	}
-	prompt := "<conversation>\n" + first.text + "</conversation>\n\nWrite the title now."
-	text, spent, err := b.service.askAside(ctx, &first.model, titleInstructions, prompt, func(string) {})
-	if err != nil {
-		return "", spent, err
+	ask := func(tokens int64) (string, agent.Usage, error) {
+		told := transcript([]step{
+			{role: agent.User, text: shortened(first.prompt, tokens)},
+			{role: agent.Assistant, text: shortened(first.answer, tokens)},
+		})
+		prompt := "<conversation>\n" + told + "</conversation>\n\nWrite the title now."
+		return b.service.askAside(ctx, &first.model, titleInstructions, prompt, func(string) {})
 	}
-	return cleanTitle(text), spent, nil
+	text, spent, err := ask(titleTokens)
+	if errors.Is(err, errCutOff) {
+		var more agent.Usage
+		text, more, err = ask(titleTokens / 4)
+		spent = spent.Plus(more)
+	}
+	return cleanTitle(text), spent, err
 }
 
 // cleanTitle takes off what models put around a title. It is empty if the model wrote something else.

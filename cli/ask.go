@@ -29,8 +29,8 @@ func (a *app) askCommand() *cobra.Command {
 		Short: "Run one turn in the terminal",
 		Long: `Run one turn in the terminal. The answer goes to standard output and all else to standard error.
 A request reads one line: y or n for an approval, a path for a file. The end of input denies.
-A PROMPT of - is read from standard input. Any other can name files of the project, as @main.go:10-20,
-and the resources of MCP servers, as @SERVER:URI.
+A PROMPT of - is read from standard input. Any other can name files of the project or the current folder, as
+@main.go:10-20, and the resources of MCP servers, as @SERVER:URI.
 Ctrl+C stops the run. Exit status 0 means that the run completed.`,
 		Example: `  agentdesk ask --agent "acp:opencode acp" "Why does the build fail?"
   agentdesk ask --conversation 3f2a "And how do I mend it?"
@@ -89,6 +89,9 @@ func (a *app) ask(ctx context.Context, f *face, id string, send controller.Send,
 		return err
 	}
 	if send.Files, err = a.checkAttachments(ctx, f, send.Conversation, documents); err != nil {
+		return err
+	}
+	if send.Folder, err = a.previewMentions(ctx, f, send); err != nil {
 		return err
 	}
 	// A signal must not come between storing the prompt and following its run, which acts on it.

@@ -87,6 +87,22 @@ func (a *app) checkAttachments(ctx context.Context, f *face, conversation string
 	return files, nil
 }
 
+// previewMentions tells of what may be missing from the files that a prompt mentions. It returns the
+// current folder, in which they are looked for if the conversation has none.
+func (a *app) previewMentions(ctx context.Context, f *face, send controller.Send) (folder string, err error) {
+	if !send.Mentions || !strings.Contains(send.Prompt, "@") {
+		return "", nil
+	}
+	folder, _ = os.Getwd() // one that has gone has no files
+	previews, err := f.Get(ctx, controller.PreviewMentions{Conversation: send.Conversation, Prompt: send.Prompt, Folder: folder})
+	for _, preview := range previews {
+		if preview.Caveat != "" && !preview.Refused { // sending gives that cause
+			fmt.Fprintf(a.errOut, "%s: %s\n", oneLine(preview.Name), preview.Caveat)
+		}
+	}
+	return folder, err
+}
+
 // withLeftOut adds to the failure of a run which of its prompt's files later turns go without.
 func withLeftOut(ctx context.Context, f *face, conversation string, failure error) error {
 	view, err := f.view(ctx, conversation)

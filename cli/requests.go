@@ -212,10 +212,13 @@ func (q *questioner) pick(path string) error {
 		q.answer(approvals.Decision{})
 		return nil
 	}
-	d, err := tools.ReadText(path)
+	d, caveat, err := tools.ReadText(path)
 	// A file that is dragged into a terminal arrives quoted for a shell.
 	if words, _ := shellwords.Parse(path); err != nil && len(words) == 1 && words[0] != path {
-		d, err = tools.ReadText(words[0])
+		d, caveat, err = tools.ReadText(words[0])
+	}
+	if caveat != "" {
+		fmt.Fprintf(q.errOut, "%s: %s\n", oneLine(d.Name), caveat)
 	}
 	if err == nil {
 		q.answer(d)

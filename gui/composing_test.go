@@ -2,6 +2,7 @@ package gui
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +10,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/kit"
+	"agentdesk/gui/kit/kittest"
 	"agentdesk/storage/folders"
 )
 
@@ -37,6 +40,17 @@ func TestAMentionGoesWithItsPromptOrElseTheDraftStays(t *testing.T) {
 	if files := whole.Files(); err != nil || len(files) != 1 || files[0].Name != "src/notes.txt:2" || files[0].Size != int64(len("two\n")) {
 		t.Errorf("the conversation has the files %v, %v", files, err)
 	}
+}
+
+func TestAMentionOutOfSightIsListedBesideSend(t *testing.T) {
+	s := sitInProject(t, "")
+	s.chat.Drafts.Page.SetText("@src/notes.txt @nothing" + strings.Repeat("\n.", 40))
+	listed := func() bool {
+		return slices.ContainsFunc(kittest.Within[*kit.Text](s.chat), func(t *kit.Text) bool { return t.Text == "Sends src/notes.txt" })
+	}
+	s.ui.Until("the list", listed)
+	s.enter()
+	s.ui.Until("no list", func() bool { return !listed() })
 }
 
 func TestASavedPromptIsSentAndOurOwnCommandIsNot(t *testing.T) {

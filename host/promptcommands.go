@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
 	"agentdesk/agent/link"
+	"agentdesk/agent/mention"
 	"agentdesk/host/projectfiles"
 )
 
@@ -20,6 +22,7 @@ type promptCommands struct{ *session }
 
 func (s promptCommands) register(conn *link.Conn) {
 	conn.HandleStream(s.listFiles)
+	conn.HandleGet(s.previewMentions)
 	conn.HandleGet(s.listCommands)
 	conn.HandleGet(func(ctx context.Context, list controller.ListPrompts) (prompts []agent.Command, err error) {
 		err = s.withServers(ctx, list.Conversation, func(b *openBackend) error {
@@ -75,8 +78,18 @@ func (s promptCommands) listCommands(ctx context.Context, list controller.ListCo
 	return nil, nil
 }
 
+func (s promptCommands) previewMentions(ctx context.Context, preview controller.PreviewMentions) ([]mention.Preview, error) {
+	conv, description, err := s.describe(ctx, preview.Conversation)
+	folder := cmp.Or(conv.Folder, preview.Folder)
+	if err != nil || folder == "" {
+		return nil, err
+	}
+	return projectfiles.Preview(ctx, folder, preview.Prompt, description.Abilities.In(conv)), nil
+}
+
 // withMentions gives a turn the files and resources that its prompt mentions, in place of any that an earlier version did.
-func (s *session) withMentions(ctx context.Context, conversation string, q agent.Queued) (agent.Queued, error) {
+// folder serves a conversation that has none.
+func (s *session) withMentions(ctx context.Context, conversation, folder string, q agent.Queued) (agent.Queued, error) {
 	q.Files = slices.DeleteFunc(slices.Clone(q.Files), func(f agent.File) bool { return f.Link != "" })
 	if !strings.Contains(q.Prompt, "@") || len(q.Prompt) > controller.MaxPrompt {
 		return q, nil
@@ -86,10 +99,11 @@ func (s *session) withMentions(ctx context.Context, conversation string, q agent
 	can := description.Abilities.In(conv)
 	resources, err := s.mentionedResources(ctx, conversation, q.Prompt, can)
 	q.Files = append(q.Files, resources...)
-	if err != nil || conv.Folder == "" {
+	folder = cmp.Or(conv.Folder, folder)
+	if err != nil || folder == "" {
 		return q, err
 	}
-	mentioned, err := projectfiles.Mentioned(ctx, conv.Folder, q.Prompt, can)
+	mentioned, err := projectfiles.Mentioned(ctx, folder, q.Prompt, can)
 	q.Files = append(q.Files, mentioned...)
 	return q, err
 }

@@ -34,3 +34,22 @@ func TestOnlyAPromptThatAsksForItHasItsMentionsSent(t *testing.T) {
 		}
 	}
 }
+
+func TestAChatWithNoFolderFindsMentionsInTheSendersOwn(t *testing.T) {
+	p := openProject(t, acptest.Options{})
+	p.Must(folders.WriteFile(filepath.Join(p.folder, "notes.txt"), []byte("caf\xe9")))
+	id, run := agent.NewID(), agent.NewID()
+	p.Tell(controller.Create{Conversation: id, Agent: "demo"})
+	previews := p.Ask(controller.PreviewMentions{Conversation: id, Prompt: "hello @notes.txt", Folder: p.folder})
+	if len(previews) != 1 || previews[0].Caveat != "It is not UTF-8, and was read as windows-1252." {
+		t.Errorf("the previews are %v", previews)
+	}
+	p.Tell(controller.Send{Conversation: id, Run: run, Prompt: "hello @notes.txt", Mentions: true, Folder: p.folder, Hold: true})
+	conv, err := p.Store().Conversation(id)
+	p.Must(err)
+	since, err := p.Store().Since(id, agent.Newest)
+	p.Must(err)
+	if conv.Folder != "" || len(since.Queued) != 1 || len(since.Queued[0].Files) != 1 {
+		t.Errorf("in the folder %q, the queue is %v", conv.Folder, since.Queued)
+	}
+}

@@ -70,7 +70,7 @@ func (s turnCommands) send(ctx context.Context, send controller.Send) error {
 	q := agent.Queued{ID: send.Run, Prompt: send.Prompt, Files: send.Files, Held: send.Hold, KeepsEvents: send.Served}
 	if send.Mentions && !s.hasRun(send.Run) {
 		var err error
-		if q, err = s.withMentions(ctx, send.Conversation, q); err != nil {
+		if q, err = s.withMentions(ctx, send.Conversation, send.Folder, q); err != nil {
 			return err
 		}
 	}
@@ -107,7 +107,7 @@ func (s turnCommands) edit(ctx context.Context, edit controller.Edit) error {
 	old, err := s.replaceable(ctx, edit.Conversation, edit.Message, agent.User)
 	q := agent.Queued{ID: edit.Run, Prompt: edit.Prompt, Files: old.Files(), Replaces: edit.Message}
 	if err == nil {
-		q, err = s.withMentions(ctx, edit.Conversation, q)
+		q, err = s.withMentions(ctx, edit.Conversation, "", q)
 	}
 	if err == nil {
 		_, err = s.check(ctx, edit.Conversation, q)

@@ -54,6 +54,8 @@ type (
 		Files  []agent.File
 		// Mentions adds the project's files that Prompt names with an @. It is for what the user wrote.
 		Mentions bool
+		// Folder is where those files are, if the conversation has no folder.
+		Folder string
 		// WasDraft empties the conversation's draft in the same write.
 		WasDraft bool
 		// Insist starts a queued prompt however the run before it ends. Hold leaves it for SendQueued.

@@ -3,6 +3,7 @@ package controller
 import (
 	"agentdesk/agent"
 	"agentdesk/agent/link"
+	"agentdesk/agent/mention"
 )
 
 // MaxListed is how many of a project's files and folders are offered for mentions.
@@ -14,6 +15,11 @@ type (
 	ListFiles struct {
 		link.Returns[[]string]
 		Conversation string
+	}
+	// PreviewMentions lists the files that a prompt would send. Folder is as in Send.
+	PreviewMentions struct {
+		link.Returns[[]mention.Preview]
+		Conversation, Prompt, Folder string
 	}
 	// ListCommands lists the agent's slash commands. It starts the program as Warm does.
 	ListCommands struct {

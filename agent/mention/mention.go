@@ -126,3 +126,18 @@ func (d Draft) Completed(path string) string {
 func Writable(path string) bool {
 	return !strings.ContainsFunc(path, func(r rune) bool { return r == '"' || r == unicode.ReplacementChar || unicode.IsControl(r) })
 }
+
+// Words is a text with only those words that may be mentions.
+func Words(text string) string {
+	var words strings.Builder
+	for _, match := range whole.FindAllStringSubmatch(text, -1) {
+		words.WriteString(match[1] + "\n")
+	}
+	return words.String()
+}
+
+// A Preview names a file that a prompt would send. Caveat says what may be wrong with it, if anything.
+type Preview struct {
+	Name, Caveat string
+	Refused      bool // it cannot be sent, and Caveat is the cause
+}

@@ -24,9 +24,15 @@ func TestReadTextInEachEncoding(t *testing.T) {
 	want := approvals.Decision{Approved: true, By: approvals.ByUser, Name: "note.txt", Text: "é\n😀"}
 	for _, content := range []string{"é\n😀", "\uFEFFé\r\n😀", "\xff\xfe\xe9\x00\r\x00\n\x00\x3d\xd8\x00\xde", "\xfe\xff\x00\xe9\x00\n\xd8\x3d\xde\x00",
 		string(documenttest.Word("é\n😀"))} {
-		if got, err := ReadText(saved(t, content)); !reflect.DeepEqual(got, want) {
+		if got, _, err := ReadText(saved(t, content)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, %v", content, got, err)
 		}
+	}
+}
+
+func TestReadTextTellsOfAGuess(t *testing.T) {
+	if d, caveat, err := ReadText(saved(t, "caf\xe9")); d.Text != "café" || !strings.Contains(caveat, "windows-1252") {
+		t.Errorf("it gave %q with the caveat %q, %v", d.Text, caveat, err)
 	}
 }
 
@@ -39,7 +45,7 @@ func TestReadTextNamesTheCause(t *testing.T) {
 		saved(t, "\x00\x01\x02"): "not text", saved(t, string(documenttest.PNG(1, 1))): "is a picture",
 		large: "20 MiB", t.TempDir(): "folder", os.DevNull: "device", large + ".gone": "cannot be read",
 	} {
-		if d, err := ReadText(path); d.Approved || err == nil || !strings.Contains(err.Error(), cause) {
+		if d, _, err := ReadText(path); d.Approved || err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("want %q, got %v", cause, err)
 		}
 	}

@@ -15,6 +15,7 @@ const mostRecalled = 50
 type assist struct {
 	files    *projectFiles
 	commands *listedCommands
+	mentions mentionList
 	sent     []string // from this window, oldest first
 }
 
@@ -32,6 +33,7 @@ func (p *Pane) showsItsOwn() bool { return p.loaded && p.view.Conversation.ID ==
 
 // listWhatIsDue is for an @ or a slash that was typed before the conversation had loaded.
 func (p *Pane) listWhatIsDue() {
+	p.assist.mentions.follow()
 	if p.assist.files.due {
 		p.listFiles()
 		p.composer.UpdateList()

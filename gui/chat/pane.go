@@ -124,7 +124,7 @@ func New(options Options) *Pane {
 	p.changes.Hidden = true
 	p.Header = kit.NewHeader(options.ShowSidebar, p.more, p.panel, p.changes)
 	p.composer = composer.New(composer.Options{
-		Send: p.send, Stop: p.Stop, Typing: options.Typing, Resized: p.Refresh, Changed: p.typed,
+		Send: p.send, Stop: p.Stop, Typing: options.Typing, Resized: p.Refresh, Changed: p.typed, Replaced: p.assist.mentions.replaced,
 		Attach: p.chooseAttachment, ShowContext: p.ToggleActivity,
 		Talk: func() {
 			p.voice.toggle()
@@ -134,6 +134,7 @@ func New(options Options) *Pane {
 		EnterSends: func() bool { return !options.Settings().CtrlEnterSends },
 		Earlier:    p.earlierPrompts, PasteFiles: p.pasteFiles, Project: p.project, Commands: p.offeredCommands, Completing: p.completing,
 	})
+	p.assist.mentions = mentionList{pane: p, text: p.composer.Text, show: p.composer.SetMentions}
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal, func(path string) { options.ShowChanges(review.AllTurns, path) }, p.ToggleActivity)
 	p.heading, p.suggestions, p.gone = newStartHeading(p.chooseProject, p.chooseAgent, p.choosePlace), newSuggestions(p), newGoneNotice(p.locateFolder)
@@ -400,6 +401,7 @@ func (p *Pane) typed() {
 	p.shield.Hide()
 	p.sendOnceRead = false
 	p.Drafts.Changed()
+	p.assist.mentions.changed()
 	p.inquiry.typed, p.inquiry.afterOffer = true, nil
 	p.warm()
 }

@@ -35,6 +35,14 @@ func (p *Pane) edit(m *agent.Message) {
 	var modal *kit.Modal
 	area, problem := kit.NewTextArea("", 6), kit.NewText("", kit.Style{Tone: kit.Bad})
 	area.SetText(m.Text())
+	sends := kit.NewText("", kit.Small())
+	mentions := &mentionList{pane: p, text: area.Text, show: func(line string) {
+		if line != sends.Text {
+			sends.SetText(line)
+			modal.Fit()
+		}
+	}}
+	area.OnChanged = mentions.changed
 	send := kit.NewButton("Send", kit.Primary, nil)
 	send.OnTapped = func() {
 		edit := controller.Edit{Conversation: p.id, Run: agent.NewID(), Message: m.ID, Prompt: area.Text()}
@@ -53,17 +61,18 @@ func (p *Pane) edit(m *agent.Message) {
 	}
 	area.OnShortcut = func(s fyne.Shortcut) bool {
 		custom, ok := s.(*desktop.CustomShortcut)
-		sends := ok && slices.Contains(sendKeys(), commands.Keys{Name: custom.KeyName, Modifier: custom.Modifier})
-		if sends {
+		isSend := ok && slices.Contains(sendKeys(), commands.Keys{Name: custom.KeyName, Modifier: custom.Modifier})
+		if isSend {
 			send.Tapped(nil)
 		}
-		return sends
+		return isSend
 	}
-	modal = kit.NewModal(p.options.Canvas, 620, kit.FlexColumn(12, area, kit.NewLabel("Edit the prompt", kit.Heading()), area, problem,
+	modal = kit.NewModal(p.options.Canvas, 620, kit.FlexColumn(12, area, kit.NewLabel("Edit the prompt", kit.Heading()), area, sends, problem,
 		kit.Buttons(kit.NewShrinkingLabel("The earlier version and its answers are kept.", kit.Small()),
 			kit.NewButton("Cancel", kit.Outlined, func() { modal.Close() }), send)))
 	modal.OnClosed = p.Focus
 	modal.Open()
+	mentions.update()
 	p.options.Canvas.Focus(area)
 }
 

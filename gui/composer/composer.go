@@ -12,10 +12,11 @@ import (
 )
 
 const (
-	mostRows   = 10 // after which the text scrolls
-	topMargin  = 4
-	sideMargin = 5
-	rimHeight  = topMargin + toolbarHeight // all but the text and the tray
+	mostRows       = 10 // after which the text scrolls
+	topMargin      = 4
+	sideMargin     = 5
+	mentionsMargin = 14
+	rimHeight      = topMargin + toolbarHeight // all but the text and the tray
 )
 
 // Options say what the composer does.
@@ -25,6 +26,8 @@ type Options struct {
 	Stop, Attach, Talk, ShowContext func()
 	// Typing is called for each key, and Changed after the user has changed the text.
 	Typing, Changed func()
+	// Replaced, if set, is called after SetText.
+	Replaced func()
 	// Resized is called when the composer wants another height.
 	Resized func()
 	// Scroll is given the keys that page through the transcript.
@@ -52,6 +55,7 @@ type Composer struct {
 	area       *kit.Area
 	outline    *kit.Outline
 	tray       tray
+	mentions   *kit.Text
 	toolbar    *toolbar
 	state      State
 	completion completion
@@ -61,7 +65,7 @@ type Composer struct {
 
 // New returns an empty composer.
 func New(options Options) *Composer {
-	c := &Composer{options: options, outline: kit.NewOutline(14), tray: newTray(), area: kit.NewTextArea("", 1)}
+	c := &Composer{options: options, outline: kit.NewOutline(14), tray: newTray(), mentions: kit.NewText("", kit.Small()), area: kit.NewTextArea("", 1)}
 	c.completion.list = kit.NewPickList()
 	c.completion.list.Hide()
 	c.area.SetChips(c.chipsIn)
@@ -74,21 +78,31 @@ func New(options Options) *Composer {
 		options.Typing()
 	}
 	c.toolbar = newToolbar(options, c.submit)
-	c.Init(c, c.arrange, c.outline, c.tray.Container, c.area, c.toolbar)
+	c.Init(c, c.arrange, c.outline, c.tray.Container, c.area, c.mentions, c.toolbar)
 	return c
 }
 
 func (c *Composer) arrange(size fyne.Size) {
-	tray := c.tray.heightFor(size.Width)
+	tray, mentions := c.tray.heightFor(size.Width), c.mentions.HeightFor(size.Width-2*mentionsMargin)
 	kit.Place(c.outline, 0, 0, size.Width, size.Height)
 	kit.Place(c.tray.Container, trayMargin, trayMargin, size.Width-2*trayMargin, tray)
-	kit.Place(c.area, sideMargin, topMargin+tray, size.Width-2*sideMargin, size.Height-rimHeight-tray)
+	kit.Place(c.area, sideMargin, topMargin+tray, size.Width-2*sideMargin, size.Height-rimHeight-tray-mentions)
+	kit.Place(c.mentions, mentionsMargin, size.Height-toolbarHeight-mentions, size.Width-2*mentionsMargin, mentions)
 	kit.Place(c.toolbar, 0, size.Height-toolbarHeight, size.Width, toolbarHeight)
 }
 
 // HeightFor is the height that shows the whole text at a width, up to a limit.
 func (c *Composer) HeightFor(width float32) float32 {
-	return rimHeight + c.tray.heightFor(width) + c.area.HeightFor(width-2*sideMargin)
+	return rimHeight + c.tray.heightFor(width) + c.area.HeightFor(width-2*sideMargin) + c.mentions.HeightFor(width-2*mentionsMargin)
+}
+
+// SetMentions shows above Send which files the text mentions.
+func (c *Composer) SetMentions(line string) {
+	if line != c.mentions.Text {
+		c.mentions.SetText(line)
+		c.options.Resized()
+		c.Refresh()
+	}
 }
 
 // SetAttachments shows the files that go with the next prompt.
@@ -197,6 +211,9 @@ func (c *Composer) SetText(text string) {
 	c.recall, c.completion.open, c.completion.early = recall{}, false, ""
 	c.area.SetText(text)
 	c.toolbar.set(c.state, c.Empty())
+	if c.options.Replaced != nil {
+		c.options.Replaced()
+	}
 }
 
 // Set shows the state of the conversation. It repaints only on a change.

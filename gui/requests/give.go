@@ -65,11 +65,12 @@ func fileBody(d *dialog) body {
 	r := d.Request
 	d.present(len(r.Title), func() []transcript.Item { return reasonItems(r) })
 	path := kit.NewEntry("Type or paste a path, or leave this empty to browse")
+	pick := &filePick{dialog: d, entry: path}
 	send := d.button("Choose file…", kit.Primary, func() {
 		if typed := strings.TrimSpace(path.Text); typed != "" {
-			d.sendFile(typedPath(typed))
+			pick.sendFile(typedPath(typed))
 		} else {
-			d.chooseFile()
+			pick.chooseFile()
 		}
 	})
 	path.OnChanged = func(text string) {
@@ -102,7 +103,14 @@ func typedPath(typed string) string {
 
 func (d *dialog) refuseFile() { d.answer(approvals.Decision{}) }
 
-func (d *dialog) chooseFile() {
+// A filePick is a dialog that asks for a file.
+type filePick struct {
+	*dialog
+	entry  *kit.Entry
+	warned string // the path whose caveat has been shown
+}
+
+func (d *filePick) chooseFile() {
 	d.busy = true
 	d.complain("")
 	d.cancel = d.p.chooser.Open("Choose a file for the agent", func(path string, err error) {
@@ -120,14 +128,21 @@ func (d *dialog) chooseFile() {
 	d.p.step()
 }
 
-func (d *dialog) sendFile(path string) {
+func (d *filePick) sendFile(path string) {
 	var decision approvals.Decision
+	var caveat string
 	d.work(func() (err error) {
-		decision, err = tools.ReadText(path)
+		decision, caveat, err = tools.ReadText(path)
 		return err
 	}, func(err error) {
 		if err != nil {
 			d.complain(line(err.Error()) + ".")
+			return
+		}
+		if caveat != "" && d.warned != path {
+			d.warned = path
+			d.entry.SetText(path)
+			d.complain(line(decision.Name+": "+caveat) + " Choose Send file to send it as it is.")
 			return
 		}
 		d.answer(decision)

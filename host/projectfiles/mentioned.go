@@ -20,16 +20,14 @@ const maxFolderListing = 1000
 // if it reads files itself, and otherwise their content too.
 func Mentioned(ctx context.Context, folder, prompt string, can agent.Abilities) (files []agent.File, err error) {
 	tree := Open(folder)
-	for _, m := range mention.Find(prompt, tree.Lists) {
-		if slices.ContainsFunc(files, func(f agent.File) bool { return f.Name == m.Name() }) {
-			continue
-		}
-		if len(files) == mention.Max {
-			return nil, fmt.Errorf("a prompt can mention at most %d files", mention.Max)
-		}
+	mentions := tree.mentions(prompt)
+	if len(mentions) > mention.Max {
+		return nil, fmt.Errorf("a prompt can mention at most %d files", mention.Max)
+	}
+	for _, m := range mentions {
 		var f agent.File
 		if !can.Links {
-			if f, err = tree.content(ctx, m, can); err != nil {
+			if f, _, err = tree.content(ctx, m, can); err != nil {
 				return nil, err
 			}
 		}
@@ -37,6 +35,32 @@ func Mentioned(ctx context.Context, folder, prompt string, can agent.Abilities) 
 		files = append(files, f)
 	}
 	return files, nil
+}
+
+// Preview names what Mentioned would give. The caveat of a file that cannot be sent is the cause.
+func Preview(ctx context.Context, folder, prompt string, can agent.Abilities) (previews []mention.Preview) {
+	tree := Open(folder)
+	for _, m := range tree.mentions(prompt) {
+		preview := mention.Preview{Name: m.Name()}
+		if !can.Links && ctx.Err() == nil {
+			var err error
+			if _, preview.Caveat, err = tree.content(ctx, m, can); err != nil {
+				preview.Caveat, preview.Refused = err.Error(), true
+			}
+		}
+		previews = append(previews, preview)
+	}
+	return previews
+}
+
+// mentions gives each once, and stops at one more than a prompt may have.
+func (t *Tree) mentions(prompt string) (found []mention.Mention) {
+	for _, m := range mention.Find(prompt, t.Lists) {
+		if len(found) <= mention.Max && !slices.ContainsFunc(found, func(f mention.Mention) bool { return f.Name() == m.Name() }) {
+			found = append(found, m)
+		}
+	}
+	return found
 }
 
 func (t *Tree) link(m mention.Mention) string {
@@ -53,35 +77,35 @@ func (t *Tree) link(m mention.Mention) string {
 func textFile(text string) agent.File { return agent.File{MediaType: "text/plain", Data: []byte(text)} }
 
 // content keeps source as it is, HTML too, and reads any other file as an attachment would be.
-func (t *Tree) content(ctx context.Context, m mention.Mention, can agent.Abilities) (agent.File, error) {
+func (t *Tree) content(ctx context.Context, m mention.Mention, can agent.Abilities) (_ agent.File, caveat string, _ error) {
 	if strings.HasSuffix(m.Path, "/") {
 		paths := t.List(ctx, m.Path, maxFolderListing+1)
 		if len(paths) > maxFolderListing {
 			paths[maxFolderListing] = "(and more)"
 		}
-		return textFile(strings.Join(paths, "\n") + "\n"), nil
+		return textFile(strings.Join(paths, "\n") + "\n"), "", nil
 	}
 	data, err := document.Load(filepath.Join(t.folder, m.Path))
 	if err != nil {
-		return agent.File{}, err
+		return agent.File{}, "", err
 	}
-	text, _, isText := document.Decode(data)
+	text, caveat, isText := document.Decode(data)
 	if !isText || strings.HasPrefix(text, "%PDF-") {
 		d, err := document.Read(ctx, m.Path, data, nil)
 		if err == nil {
 			err = d.Check(can)
 		}
 		if err != nil || m.To == 0 {
-			return d.File, err
+			return d.File, d.Caveat(can), err
 		}
-		text = d.Text
+		text, caveat = d.Text, d.Note
 	}
 	if m.To == 0 {
-		return textFile(text), nil
+		return textFile(text), caveat, nil
 	}
 	lines := slices.Collect(strings.Lines(text))
 	if m.From > len(lines) {
-		return agent.File{}, fmt.Errorf("%s has no line %d: it ends at line %d", m.Path, m.From, len(lines))
+		return agent.File{}, "", fmt.Errorf("%s has no line %d: it ends at line %d", m.Path, m.From, len(lines))
 	}
-	return textFile(strings.Join(lines[m.From-1:min(m.To, len(lines))], "")), nil
+	return textFile(strings.Join(lines[m.From-1:min(m.To, len(lines))], "")), caveat, nil
 }

@@ -100,6 +100,24 @@ func TestWhatAMentionSends(t *testing.T) {
 	}
 }
 
+func TestALinkedWorktreeHasItsRepositorysExcludes(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	repository, tree := project(t, map[string]string{"rules": "local.env\n"}), filepath.Join(t.TempDir(), "tree")
+	for _, args := range [][]string{{"init"}, {"-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--allow-empty", "-m", "a"},
+		{"worktree", "add", tree}, {"config", "core.excludesFile", filepath.Join(repository, "rules")}} {
+		must(t, exec.Command("git", append([]string{"-C", repository}, args...)...).Run())
+	}
+	must(t, folders.WriteFile(filepath.Join(repository, ".git/info/exclude"), []byte("secret.txt\n")))
+	for _, name := range []string{"secret.txt", "local.env", "main.go"} {
+		must(t, folders.WriteFile(filepath.Join(tree, name), nil))
+	}
+	if got := projectfiles.Open(tree).List(t.Context(), "", 100); !slices.Equal(got, []string{"main.go"}) {
+		t.Errorf("it lists %v", got)
+	}
+}
+
 func TestNothingIgnoredOrOutsideCanBeMentioned(t *testing.T) {
 	outer := project(t, map[string]string{"private": "x", "in/.gitignore": ".env", "in/.env": "x", "in/.git/config": "x"})
 	folder := filepath.Join(outer, "in")

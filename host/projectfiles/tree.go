@@ -15,6 +15,7 @@ import (
 	"github.com/git-pkgs/gitignore"
 
 	"agentdesk/agent/mention"
+	"agentdesk/workspace"
 )
 
 const maxIgnoreFile = 1 << 20
@@ -31,27 +32,15 @@ type Tree struct {
 // Open reads the rules that reach a folder from outside it. A folder that cannot be read is empty.
 func Open(folder string) *Tree {
 	t := &Tree{folder: folder, ignored: gitignore.New(""), read: map[string]bool{}}
-	if repository, found := repositoryOf(folder); found {
+	if repository, excludes := workspace.Excludes(folder); repository != "" {
+		t.ignored.AddPatterns([]byte(excludes), "")
 		t.readRulesAbove(repository, folder)
 	}
 	return t
 }
 
-func repositoryOf(folder string) (repository string, found bool) {
-	for ; ; folder = filepath.Dir(folder) {
-		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
-			return folder, true
-		}
-		if folder == filepath.Dir(folder) {
-			return "", false
-		}
-	}
-}
-
 // readRulesAbove reads the weakest rules first.
 func (t *Tree) readRulesAbove(repository, folder string) {
-	t.ignored = gitignore.New(os.DevNull) // a root with no files, for the user's global rules alone
-	t.readRules(filepath.Join(repository, ".git", "info", "exclude"), "")
 	for name := range strings.FieldsFuncSeq(filepath.ToSlash(strings.TrimPrefix(folder, repository)), func(r rune) bool { return r == '/' }) {
 		t.readRules(filepath.Join(repository, t.prefix, ".gitignore"), t.prefix)
 		t.prefix += name + "/"

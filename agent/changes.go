@@ -85,7 +85,7 @@ func (f FileChange) Remark() string {
 	return strings.Join(remarks, ", ")
 }
 
-// An Omission says why a path is not recorded.
+// An Omission says why a rewind leaves a path alone.
 type Omission string
 
 // The reasons, in words for the user.
@@ -94,6 +94,9 @@ const (
 	Oversized  Omission = "too large"
 	Nested     Omission = "a repository"
 	Unreadable Omission = "unreadable"
+	// Files with these reasons are recorded, but rewound only on request.
+	MovedIn     Omission = "perhaps moved from a place that is not recorded"
+	ChangedLate Omission = "changed after the turn was cut short"
 )
 
 // A LeftOut path is a file or a folder that checkpoints do not cover.
@@ -102,15 +105,28 @@ type LeftOut struct {
 	Why  Omission `json:"why"`
 	// Touched says that the file is known to have changed during the turn.
 	Touched bool `json:"touched,omitempty"`
+	// Gone says that it was deleted or moved during the turn.
+	Gone bool `json:"gone,omitempty"`
 }
 
-// NotCovered says that a rewind leaves some paths as they are.
-func NotCovered(paths []LeftOut) string {
+// NotCovered says that a rewind leaves some paths as they are. It is empty for none.
+func NotCovered(paths []LeftOut) string { return sentenceOn("A rewind cannot cover ", paths) }
+
+// Spares is like NotCovered, for the files that are rewound only on request.
+func Spares(paths []LeftOut) string { return sentenceOn("By default a rewind keeps ", paths) }
+
+func sentenceOn(opening string, paths []LeftOut) string {
+	if len(paths) == 0 {
+		return ""
+	}
 	words := make([]string, len(paths))
 	for i, p := range paths {
 		words[i] = fmt.Sprintf("%s (%s)", p.Path, p.Why)
+		if p.Gone {
+			words[i] = fmt.Sprintf("%s (%s, now gone)", p.Path, p.Why)
+		}
 	}
-	return "A rewind cannot cover " + ListSome(words) + "."
+	return opening + ListSome(words) + "."
 }
 
 // ListSome words the first few of a list.

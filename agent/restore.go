@@ -19,6 +19,8 @@ type Restore struct {
 	// Turn is the first that a Rewind undoes; 0 is the last that stands. For a Revert it is the turn
 	// under review; 0 is the whole conversation.
 	Turn int
+	// All has a Rewind take in the files that it would spare.
+	All bool
 	// File is the change that a Revert undoes. Hunk, from 1, narrows that.
 	File FileChange
 	Hunk int
@@ -34,6 +36,7 @@ type Preview struct {
 	Unfinished bool
 	Files      []PlannedFile
 	LeftOut    []LeftOut
+	Spared     []LeftOut // what only a Restore with All would rewind
 	// Fingerprint changes with anything that would be written or overwritten.
 	Fingerprint string
 }

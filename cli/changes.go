@@ -87,9 +87,9 @@ func (a *app) printChanges(ctx context.Context, f *face, conversation, run strin
 
 func (a *app) rewindCommand() *cobra.Command {
 	var (
-		turn     int
-		undo     bool
-		leaveOut []string
+		turn      int
+		undo, all bool
+		leaveOut  []string
 	)
 	cmd := &cobra.Command{
 		Use: "rewind ID", Short: "Undo the last turn's changes to files", Args: cobra.ExactArgs(1),
@@ -97,7 +97,7 @@ func (a *app) rewindCommand() *cobra.Command {
 Your own later edits stay. A file in which they collide is left as it is, and named.`,
 		Example: "  agentdesk rewind 3f2a --turn 2 --except README.md\n  agentdesk rewind 3f2a --undo",
 		RunE: a.onConversation(func(ctx context.Context, f *face, id string) error {
-			wanted := agent.Restore{Kind: agent.Rewind, Turn: turn}
+			wanted := agent.Restore{Kind: agent.Rewind, Turn: turn, All: all}
 			if undo {
 				wanted.Kind = agent.Undo
 			}
@@ -107,7 +107,9 @@ Your own later edits stay. A file in which they collide is left as it is, and na
 	cmd.Flags().IntVar(&turn, "turn", 0, "undo all turns from this one on, counted from 1")
 	cmd.Flags().BoolVar(&undo, "undo", false, "undo the last rewind, revert or merge")
 	cmd.Flags().StringArrayVar(&leaveOut, "except", nil, exceptHelp)
+	cmd.Flags().BoolVar(&all, "all", false, "also rewind the files that are kept by default")
 	cmd.MarkFlagsMutuallyExclusive("turn", "undo")
+	cmd.MarkFlagsMutuallyExclusive("all", "undo")
 	return cmd
 }
 
@@ -155,6 +157,9 @@ func (a *app) printPreview(p agent.Preview) {
 	fmt.Fprint(a.errOut, text.String())
 	if len(p.LeftOut) > 0 {
 		fmt.Fprintln(a.errOut, oneLine(agent.NotCovered(p.LeftOut)))
+	}
+	if len(p.Spared) > 0 {
+		fmt.Fprintf(a.errOut, "%s To rewind those too, pass --turn %d --all.\n", oneLine(agent.Spares(p.Spared)), p.Turn)
 	}
 }
 

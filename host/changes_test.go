@@ -14,6 +14,7 @@ import (
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/controller"
 	"agentdesk/host/hosttest"
+	"agentdesk/storage"
 )
 
 // A shop is a project whose agent runs the last line of each prompt in a shell, and answers with the whole prompt.
@@ -170,6 +171,82 @@ func TestARewindThatWasCutShortIsFinishedByTheNext(t *testing.T) {
 	s.check(`test "$(cat a b)" = "$(echo 2; echo 2)"`)
 }
 
+func TestFinishingARewindKeepsToItsPreview(t *testing.T) {
+	s := openShop(t, "seq 9 | tee a b > c")
+	s.turn("sed -i s/1/one/ a b c")
+	s.restore(agent.Restore{Kind: agent.Rewind})
+	list, err := s.Store().Checkpoints(s.id)
+	s.Must(err)
+	cut := list[len(list)-1]
+	cut.Open = true
+	s.Must(s.Store().SaveCheckpoints(s.id, cut))
+	s.Must(shell(s.folder, "sed -i s/1/one/ b c"))
+
+	_, stale := s.previewed(agent.Restore{Kind: agent.Rewind})
+	s.Must(shell(s.folder, "echo mine >> b"))
+	if err := s.Try(stale); err == nil || !strings.Contains(err.Error(), "since the preview") {
+		t.Errorf("after an edit: %v", err)
+	}
+	_, rest := s.previewed(agent.Restore{Kind: agent.Rewind}, "c")
+	s.Tell(rest)
+	s.check("! grep -q one a b && grep -q one c")
+	s.restore(agent.Restore{Kind: agent.Rewind, Turn: 1})
+	s.check("! grep -q one c")
+}
+
+func TestARewindSparesWhatWasMovedFromAnUnrecordedPlace(t *testing.T) {
+	s := openShop(t, `printf '/config/local.env\n/data\n/cache\n' > .gitignore; mkdir -p config data cache/deep lib/.git
+		for f in config/app config/local.env data/rows cache/deep/one lib/code; do echo $f > $f; touch -t 202001010000 $f; done`)
+	s.turn("mv config settings; echo more >> settings/local.env; mv data tables; mv cache/deep/one two; rm -r lib/.git; mv lib vendor; echo new > new")
+	want := "A rewind cannot cover config/local.env (ignored, now gone), data (ignored, now gone), lib (a repository, now gone). By default a rewind keeps settings/local.env ("
+	if note := s.changes().Turns[0].Note; !strings.HasPrefix(note, want) {
+		t.Errorf("the note is %q", note)
+	}
+	s.turn("mv settings options")
+	s.restore(agent.Restore{Kind: agent.Rewind, Turn: 1})
+	s.check("ls config/app settings/local.env tables/rows two vendor/code && test ! -e new -a ! -e settings/app -a ! -e options")
+	s.restore(agent.Restore{Kind: agent.Rewind, Turn: 1, All: true})
+	s.check("test ! -e settings -a ! -e two")
+}
+
+func TestWhatChangesAfterACrashIsNotRewound(t *testing.T) {
+	s := openShop(t, "mkdir old sub; for f in a b old/c sub/d; do echo $f > $f; done")
+	run := s.Say(s.id, "wait")
+	s.Shows(s.id, "wait")
+	list, err := s.Store().Checkpoints(s.id)
+	s.Must(err)
+	s.StopAndWait(s.id, run)
+	s.Must(shell(s.folder, "echo agent > a"))
+	written, err := os.Stat(filepath.Join(s.folder, "a"))
+	s.Must(err)
+
+	// This is what a kill leaves, with the agent's write at the very end of the time that is allowed for it.
+	open, left := list[0], agent.Run{ID: agent.NewID(), Conversation: s.id}
+	open.ID = left.ID
+	last := agent.Event{Kind: agent.Text, Text: "working", At: written.ModTime().Add(-time.Second)}
+	s.Must(s.Store().BeginUnprompted(left))
+	s.Must(s.Store().Journal([]storage.Batch{{Run: left, Events: []agent.Event{last}}}))
+	s.Must(s.Store().SaveCheckpoints(s.id, open))
+	s.Quit()
+	s.Must(shell(s.folder, `until [ -n "$(find b -newer a)" ]; do echo mine > b; done; mv old new; rm sub/d`))
+
+	s.Desk = hosttest.Open(t, s.options)
+	s.Ended(s.id, left.ID)
+	if note := s.changes().Turns[0].Note; !strings.Contains(note, "keeps b (changed after the turn was cut short)") {
+		t.Errorf("the note is %q", note)
+	}
+	s.restore(agent.Restore{Kind: agent.Rewind})
+	s.check(`test "$(cat a b new/c | xargs)" = "a mine old/c" -a ! -e old -a ! -e sub/d`)
+}
+
+func TestAFolderThatVanishesIsNamed(t *testing.T) {
+	s := openShop(t, "echo data > .gitignore; mkdir data; touch data/rows")
+	s.turn("rm -r data")
+	if turns := s.changes().Turns; len(turns) != 1 || turns[0].Note != "A rewind cannot cover data (ignored, now gone)." {
+		t.Errorf("the turns are %+v", turns)
+	}
+}
+
 func TestCommentsOutlastTheHostAndLeaveAsOnePrompt(t *testing.T) {
 	s := openShop(t, "")
 	s.turn("echo old > a")
@@ -255,6 +332,10 @@ func TestAConversationWorksInItsWorktreeAndGoesOnInTheMainFolder(t *testing.T) {
 	s.Tell(controller.RemoveWorktree{Conversation: s.id})
 	s.turn("touch later")
 	s.check("grep -q key new && test -e later -a ! -e " + view.Conversation.Folder)
+	err := s.Try(controller.RestoreFiles{Conversation: s.id, ID: agent.NewID(), Kind: agent.Undo})
+	if err == nil || !strings.Contains(err.Error(), "worktree is gone") || s.changes().Undoable != "" {
+		t.Errorf("undoing the merge gives %v", err)
+	}
 }
 
 func TestDeletingAConversationRemovesItsWorktreeUnlessThatHoldsWork(t *testing.T) {

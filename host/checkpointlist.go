@@ -6,6 +6,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/storage"
+	"agentdesk/workspace"
 )
 
 // A history is a conversation's checkpoints, oldest first.
@@ -48,7 +49,17 @@ func (h *Host) changesOf(conv agent.Summary) (changes agent.Changes, err error) 
 	if w := h.worktrees.Find(conv.Folder); w != nil {
 		changes.Origin = w.Origin
 	}
+	if changes.Undoable == agent.Bring && !h.hasWorktree(conv.ID) {
+		changes.Undoable = ""
+	}
 	return changes, errors.Join(unread, err)
+}
+
+// hasWorktree reports whether a conversation's worktree is still on disk. Once it is not, what was
+// brought in from it may be nowhere else, so that merge cannot be undone.
+func (h *Host) hasWorktree(conversation string) bool {
+	w, err := h.worktreeOf(conversation)
+	return err == nil && !workspace.Locate(w.Folder).Gone
 }
 
 func (list history) changes() agent.Changes {

@@ -125,14 +125,15 @@ func (r *run) recordAfter() {
 	// Even a host that is closing has to see what the run has left.
 	ctx, cancel := context.WithTimeoutCause(context.Background(), recordPatience, errSlowSnapshot)
 	defer cancel()
-	if err := h.withRecorder(ctx, c.Root, func(rec *workspace.Recorder) error { return h.closeTurn(rec, c) }); err != nil {
+	if err := h.withRecorder(ctx, c.Root, func(rec *workspace.Recorder) error { return r.closeTurn(rec, c) }); err != nil {
 		h.report(h.store.SaveCheckpoints(c.Conversation, unrecorded(c, err)))
 	}
 	h.spawn(func() { h.tidyCheckpoints(c.Root) })
 }
 
 // closeTurn replaces the snapshot of an open turn with what has changed since.
-func (h *Host) closeTurn(rec *workspace.Recorder, c storage.Checkpoint) error {
+func (r *run) closeTurn(rec *workspace.Recorder, c storage.Checkpoint) error {
+	h := r.host
 	after, err := rec.Snapshot()
 	if err != nil {
 		return err
@@ -142,15 +143,24 @@ func (h *Host) closeTurn(rec *workspace.Recorder, c storage.Checkpoint) error {
 		return err
 	}
 	touched := slices.DeleteFunc(slices.Clone(leftOut), func(p agent.LeftOut) bool { return !p.Touched })
-	if len(touched) > 0 {
-		c.Note = agent.NotCovered(touched)
-	} else if delta == (workspace.Delta{}) {
+	if len(touched) == 0 && delta == (workspace.Delta{}) {
 		return h.store.DeleteCheckpoint(c.ID)
 	}
+	spared, err := rec.MovedIn(delta, c.From, c.Created, leftOut)
+	if err == nil && !r.cutAt.IsZero() {
+		var late []agent.LeftOut
+		late, err = rec.ChangedAfter(delta, r.cutAt)
+		spared = append(late, spared...)
+	}
+	if err != nil {
+		return err
+	}
+	spared = workspace.Distinct(spared)
+	c.Note = strings.TrimSpace(agent.NotCovered(touched) + " " + agent.Spares(spared))
 	if err := describe(rec, &c, delta); err != nil {
 		return err
 	}
-	c.Open, c.Detail.LeftOut = false, leftOut[:min(len(leftOut), mostLeftOut)]
+	c.Open, c.Detail.Spared, c.Detail.LeftOut = false, spared, leftOut[:min(len(leftOut), mostLeftOut)]
 	sum, err := h.sumWith(rec, c)
 	if err != nil {
 		return err

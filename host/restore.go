@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -29,8 +30,9 @@ func (s restoreCommands) register(conn *link.Conn) {
 type restoration struct {
 	*Host
 	list   history
-	record storage.Checkpoint // Open if an earlier try has stored it
-	turns  history            // that a rewind undoes
+	record storage.Checkpoint       // Open if an earlier try has stored it
+	turns  history                  // that a rewind undoes
+	spared map[string]agent.LeftOut // by path, once fill has run
 	fill   func(*workspace.Plan) error
 }
 
@@ -40,7 +42,7 @@ func (h *Host) newRestoration(conversation, id string, wanted agent.Restore) (*r
 	if err != nil {
 		return nil, err
 	}
-	x := &restoration{Host: h, list: list, record: list.withID(id)}
+	x := &restoration{Host: h, list: list, record: list.withID(id), spared: map[string]agent.LeftOut{}}
 	if last := list.undoable(); x.record.ID == "" && last.Open && last.Restore == agent.Rewind && wanted.Kind == agent.Rewind {
 		x.record = last
 	}
@@ -51,7 +53,7 @@ func (h *Host) newRestoration(conversation, id string, wanted agent.Restore) (*r
 	x.record = storage.Checkpoint{ID: id, Conversation: conversation, Kind: storage.OfRestore, Restore: wanted.Kind}
 	switch wanted.Kind {
 	case agent.Rewind:
-		err = x.rewind(wanted.Turn)
+		err = x.rewind(wanted.Turn, wanted.All)
 	case agent.Revert:
 		err = x.revert(wanted)
 	case agent.Bring:
@@ -62,7 +64,7 @@ func (h *Host) newRestoration(conversation, id string, wanted agent.Restore) (*r
 	return x, err
 }
 
-func (x *restoration) rewind(first int) error {
+func (x *restoration) rewind(first int, all bool) error {
 	if first != 0 {
 		if _, err := x.recordedTurn(x.list, x.record.Conversation, first); err != nil {
 			return err
@@ -80,14 +82,28 @@ func (x *restoration) rewind(first int) error {
 	x.record.Root, x.record.Turn, x.record.LastTurn = last.Root, first, last.Turn
 	x.fill = func(p *workspace.Plan) error {
 		for _, turn := range slices.Backward(x.turns) {
-			undone, err := x.undoneIn(turn)
-			if err = cmp.Or(err, p.Add(deltaOf(turn).Reversed(), undone)); err != nil {
+			except, err := x.undoneIn(turn)
+			if err == nil && !all {
+				err = x.spare(turn, except)
+			}
+			if err = cmp.Or(err, p.Add(deltaOf(turn).Reversed(), except)); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
 	return nil
+}
+
+// spare adds to except the files of a turn that are rewound only on request.
+func (x *restoration) spare(turn storage.Checkpoint, except map[string]bool) error {
+	detail, err := x.store.CheckpointDetail(turn.ID)
+	for _, file := range detail.Spared {
+		if !except[file.Path] {
+			except[file.Path], x.spared[file.Path] = true, file
+		}
+	}
+	return err
 }
 
 // undoneIn names the files whose change in a turn has been undone already.
@@ -135,7 +151,12 @@ func (x *restoration) undo() error {
 		return errors.New("there is no rewind, revert or merge to undo")
 	}
 	x.record.Root, x.record.Restore, x.record.Undoes = last.Root, agent.Undo, last.ID
-	x.fill = func(p *workspace.Plan) error { return p.Add(deltaOf(last).Reversed(), nil) }
+	x.fill = func(p *workspace.Plan) error {
+		if last.Restore == agent.Bring && !x.hasWorktree(last.Conversation) {
+			return errors.New("the merge cannot be undone: its worktree is gone, so the main folder may have the only copy of that work")
+		}
+		return p.Add(deltaOf(last).Reversed(), nil)
+	}
 	return nil
 }
 
@@ -200,7 +221,7 @@ func (x *restoration) describeTurns(p *agent.Preview) {
 		detail, _ := x.store.CheckpointDetail(turn.ID)
 		answers, p.LeftOut = append(answers, answer.Message), append(p.LeftOut, detail.LeftOut...)
 	}
-	p.LeftOut = workspace.Distinct(p.LeftOut)
+	p.LeftOut, p.Spared = workspace.Distinct(p.LeftOut), workspace.Distinct(slices.Collect(maps.Values(x.spared)))
 	conv, _ := x.store.Conversation(x.record.Conversation)
 	named := workspace.NamedBy(answers, conv.Folder, p.Root)
 	for i, file := range p.Files {
@@ -216,10 +237,18 @@ func (s restoreCommands) restore(ctx context.Context, c controller.RestoreFiles)
 	}
 	// Once files change, a face that goes must not leave half of them.
 	return x.withPlan(context.WithoutCancel(ctx), func(rec *workspace.Recorder, plan *workspace.Plan) error {
-		if !x.record.Open {
-			if err := x.begin(plan, c); err != nil {
-				return err
-			}
+		// A command that is sent again was checked the first time, and has changed files itself since.
+		again := x.record.Open && x.record.ID == c.ID
+		if !again && c.Kind != agent.Revert && plan.Fingerprint() != c.Fingerprint {
+			return errors.New("files have changed since the preview, so nothing was done; look again")
+		}
+		if x.record.Open {
+			err = x.narrow(rec, plan, c)
+		} else {
+			err = x.begin(plan, c)
+		}
+		if err != nil {
+			return err
 		}
 		if err := plan.Apply(); err != nil {
 			return fmt.Errorf("the %s is unfinished; try it again, or undo it: %w", x.record.Restore, err)
@@ -228,11 +257,8 @@ func (s restoreCommands) restore(ctx context.Context, c controller.RestoreFiles)
 	})
 }
 
-// begin checks a plan against what was shown, and stores it with all that it will overwrite.
+// begin stores a plan with all that it will overwrite.
 func (x *restoration) begin(plan *workspace.Plan, c controller.RestoreFiles) error {
-	if c.Kind != agent.Revert && plan.Fingerprint() != c.Fingerprint {
-		return errors.New("files have changed since the preview, so nothing was done; look again")
-	}
 	if err := plan.LeaveOut(c.LeaveOut); err != nil {
 		return err
 	}
@@ -246,19 +272,43 @@ func (x *restoration) begin(plan *workspace.Plan, c controller.RestoreFiles) err
 	}
 	r := &x.record
 	r.From, r.To, r.Open, r.Created = delta.From, delta.To, true, time.Now()
-	r.Notice, r.Detail = x.notice(planned.Files, c.Hunk), &storage.CheckpointDetail{Settled: plan.Settled()}
-	return x.store.SaveCheckpoints(r.Conversation, *r)
-}
-
-// notice is what the agent is told with its next prompt.
-func (x *restoration) notice(files []agent.PlannedFile, hunk int) string {
-	const most = 100
 	var names []string
-	for _, f := range files {
+	for _, f := range planned.Files {
 		if f.Conflict == "" {
 			names = append(names, f.Path)
 		}
 	}
+	// A file that is spared in one turn may be in the plan for another.
+	settled := slices.DeleteFunc(plan.Settled(), func(name string) bool { return x.spared[name].Path != "" })
+	r.Notice, r.Detail = x.notice(names, c.Hunk), &storage.CheckpointDetail{Settled: settled}
+	return x.store.SaveCheckpoints(r.Conversation, *r)
+}
+
+// narrow takes the files that are to be left out from a restore that was cut short, and from the plan for its rest.
+func (x *restoration) narrow(rec *workspace.Recorder, plan *workspace.Plan, c controller.RestoreFiles) error {
+	var names []string
+	for _, f := range plan.Files() {
+		if slices.Contains(c.LeaveOut, f.Path) {
+			names = append(names, f.Path)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	r := &x.record
+	detail, unread := x.store.CheckpointDetail(r.ID)
+	delta, err := rec.Without(deltaOf(*r), names)
+	if err = cmp.Or(unread, err, plan.LeaveOut(names)); err != nil {
+		return err
+	}
+	detail.Settled = slices.DeleteFunc(detail.Settled, func(name string) bool { return slices.Contains(names, name) })
+	r.From, r.To, r.Detail, r.Notice = delta.From, delta.To, &detail, x.notice(plan.Settled(), c.Hunk)
+	return x.store.SaveCheckpoints(r.Conversation, *r)
+}
+
+// notice is what the agent is told with its next prompt.
+func (x *restoration) notice(names []string, hunk int) string {
+	const most = 100
 	r, undone := x.record, x.list.withID(x.record.Undoes)
 	var what string
 	switch {

@@ -22,7 +22,7 @@ func (h *Host) recoverRuns() error {
 	var interrupted []*run
 	for _, stored := range unfinished {
 		r := newRun(h.conversation(stored.Conversation), stored)
-		if r.offset, err = h.store.Replay(stored.ID, r.fold.Apply); err != nil {
+		if err := r.replay(); err != nil {
 			return err
 		}
 		r.suspended = stored.Resumable
@@ -46,6 +46,28 @@ func (h *Host) recoverRuns() error {
 		}
 	}
 	return nil
+}
+
+// replay folds in what an earlier host has stored of the run, and works out when its work ended.
+func (r *run) replay() (err error) {
+	// An agent's writes may land a little after its last stored event, and those of a command later still.
+	const afterEvent, afterCommand = time.Second, 5 * time.Second
+	last := r.Started
+	r.offset, err = r.host.store.Replay(r.ID, func(e agent.Event) error {
+		// These may be from another host that took up the run.
+		expiry := e.Request != nil && e.Request.Decision != nil && e.Request.Decision.By == approvals.ByExpiry
+		if !e.At.IsZero() && e.Kind != agent.End && !expiry {
+			last = e.At
+		}
+		return r.fold.Apply(e)
+	})
+	r.cutAt = last.Add(afterEvent)
+	for _, p := range r.fold.Message().Parts {
+		if call := p.Tool; call != nil && call.Kind == agent.CommandCall && call.Progress != agent.Completed && call.Progress != agent.Errored {
+			r.cutAt = last.Add(afterCommand)
+		}
+	}
+	return err
 }
 
 // expireRequests settles the requests that died with the last host. One that the agent repeats comes back to life.

@@ -30,6 +30,8 @@ type run struct {
 	unstored   error         // why its end is not stored by then
 
 	told []string // the restores that its prompt tells the agent of
+	// cutAt is set in a run that an earlier host has left. What changed after it may be the user's work.
+	cutAt time.Time
 
 	mu        sync.Mutex
 	launch    agent.Launch

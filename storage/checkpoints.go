@@ -56,6 +56,8 @@ type Checkpoint struct {
 type CheckpointDetail struct {
 	Changed []agent.FileChange `json:"changed,omitempty"`
 	LeftOut []agent.LeftOut    `json:"leftOut,omitempty"`
+	// Spared are the files of a turn that are rewound only on request.
+	Spared []agent.LeftOut `json:"spared,omitempty"`
 	// Settled names the files that a restore has brought to the wanted state.
 	Settled []string `json:"settled,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"agentdesk/agent"
@@ -28,7 +29,7 @@ func (f broughtFile) version() version {
 
 var errRepository = errors.New("it is a repository of its own")
 
-// A fork is where a worktree has parted from the main folder.
+// A fork is where a worktree began its own changes.
 type fork struct {
 	git    git
 	commit string
@@ -43,12 +44,8 @@ func (w *Worktree) fork(ctx context.Context) (f fork, err error) {
 	if f.git, err = withoutFilters(ctx, w.Folder); err != nil {
 		return f, err
 	}
-	theirs, err := StartOf(ctx, w.Origin, "")
-	if err != nil {
+	if f.commit, err = w.forkCommit(ctx, f.git); err != nil {
 		return f, err
-	}
-	if f.commit, err = f.git.line(ctx, "merge-base", "HEAD", theirs); err != nil {
-		return f, fmt.Errorf("find the commit that the worktree and the main folder share: %w", err)
 	}
 	added, unlisted := f.git.fields(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	fields, err := f.git.fields(ctx, "diff-index", "-z", "--ignore-submodules=dirty", f.commit, "--")
@@ -62,6 +59,24 @@ func (w *Worktree) fork(ctx context.Context) (f fork, err error) {
 		f.differing[pathOf(file.Path)] = file.Old
 	}
 	return f, cmp.Or(unlisted, err)
+}
+
+// forkCommit is the one after which the worktree's own changes begin: its start, unless it has since come
+// to share a later one with the main folder, or was rebased.
+func (w *Worktree) forkCommit(ctx context.Context, g git) (string, error) {
+	theirs, err := StartOf(ctx, w.Origin, "")
+	if err != nil {
+		return "", err
+	}
+	output, err := g.line(ctx, "merge-base", "--all", "HEAD", theirs, cmp.Or(w.Start, theirs))
+	if err != nil {
+		return "", fmt.Errorf("find the commit that the worktree began at: %w", err)
+	}
+	bases := strings.Split(output, "\n")
+	if slices.Contains(bases, w.Start) {
+		return w.Start, nil
+	}
+	return bases[0], nil
 }
 
 // base is a file as a checkout of the commit has it, with its line ends converted.

@@ -283,3 +283,49 @@ func TestRemovingAWorktreeKeepsItsCommits(t *testing.T) {
 		t.Error("the worktree stays, or its commit is lost")
 	}
 }
+
+func TestASettingCannotLeadGitToAnotherFolder(t *testing.T) {
+	f := newFolder(t, files{"a": "1"})
+	f.commitAll()
+	f.write(files{"a": "mine"})
+	f.git("config", "extensions.worktreeConfig", "true")
+	f.git("config", "core.worktree", f.root)
+	w, tree := f.addWorktree(t, agent.WorktreeOrder{})
+	f.holds(files{"a": "mine"})
+
+	tree.write(files{"work": "1"})
+	if state, err := f.Inspect(w); err != nil || !slices.Equal(state.Unsaved, []string{"work"}) {
+		t.Errorf("the worktree is %+v, %v", state, err)
+	}
+	_, err := workspace.Commit(t.Context(), w.Folder, []string{"work"}, "work", os.Environ())
+	f.must(err)
+	if got := f.git("show", w.Branch+":work", w.Branch+":a"); got != "11" {
+		t.Errorf("the commit has %q", got)
+	}
+}
+
+func TestWorkInAFolderOfTheSetUpIsNamedBeforeRemoval(t *testing.T) {
+	f := newFolder(t, files{".gitignore": "edited\nadded\nsame\n", "edited/deep/a": "1", "added/a": "1", "same/a": "1"})
+	f.commitAll()
+	w, tree := f.addWorktree(t, agent.WorktreeOrder{Copy: []string{"edited/deep", "added", "same"}})
+	f.must(w.NotePrepared(t.Context()))
+	tree.write(files{"edited/deep/a": "mine", "added/b": "mine"})
+	if err := f.Remove(w, nil); err == nil || !strings.HasSuffix(err.Error(), ": added/, edited/") {
+		t.Errorf("the removal gives %v", err)
+	}
+}
+
+func TestOnlyAWorktreesOwnChangesAreBroughtIn(t *testing.T) {
+	f := newFolder(t, files{"a": lines("1 2 3 4 5")})
+	f.commitAll()
+	f.git("checkout", "-qb", "release")
+	f.write(files{"a": lines("release 2 3 4 5"), "release": "1"})
+	f.commitAll()
+	f.git("checkout", "-q", "main")
+	w, tree := f.addWorktree(t, agent.WorktreeOrder{From: "release"})
+	tree.write(files{"committed": "1"})
+	tree.commitAll()
+	tree.write(files{"a": lines("release 2 3 4 five")})
+	f.apply(func(p *workspace.Plan) error { return p.AddWorktree(w) })
+	f.holds(files{"a": lines("1 2 3 4 five"), "committed": "1"})
+}

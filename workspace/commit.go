@@ -41,7 +41,7 @@ func status(ctx context.Context, root string) (map[string]string, error) {
 
 // Files lists the paths below a folder in a repository that are not ignored.
 func Files(ctx context.Context, folder string) ([]string, error) {
-	return inert(folder).fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+	return inCheckout(folder).fields(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
 }
 
 // Uncommitted names the files that differ from a repository's last commit.
@@ -80,6 +80,10 @@ func Commit(ctx context.Context, root string, names []string, message string, en
 		return "", errors.New("none of these files differs from the last commit")
 	}
 	g := git{dir: root, environ: slices.DeleteFunc(slices.Clone(environ), namesRepository)}
+	// Hooks would inherit the pin, which breaks those that run git in another folder. So it is set only if needed.
+	if top, _ := g.line(ctx, "rev-parse", "--show-toplevel"); Resolved(top) != Resolved(root) {
+		g = g.pinned()
+	}
 	if err := g.onPaths(ctx, added, "add", "--intent-to-add"); err != nil {
 		return "", err
 	}

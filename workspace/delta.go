@@ -83,6 +83,16 @@ func (r *Recorder) changes(d Delta) (changes []change, err error) {
 	return changes, err
 }
 
+// Without returns a delta less the named files.
+func (r *Recorder) Without(d Delta, names []string) (Delta, error) {
+	changes, err := r.changes(d)
+	if err != nil {
+		return Delta{}, err
+	}
+	changes = slices.DeleteFunc(changes, func(c change) bool { return slices.Contains(names, nameOf(c.path)) })
+	return r.storeDelta(changes, manifest{}, true)
+}
+
 // Describe lists a delta's files, with renames found and lines counted.
 func (r *Recorder) Describe(d Delta) (files []agent.FileChange, tally agent.Tally, err error) {
 	if d == (Delta{}) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -24,6 +25,18 @@ type git struct {
 	environ []string
 }
 
+// inCheckout is an inert git for a folder of a user's repository.
+func inCheckout(dir string) git { return inert(dir).pinned() }
+
+// pinned keeps git in the checkout that holds its folder. Otherwise core.worktree could lead it to the
+// files of another, and a damaged .git to the repository above.
+func (g git) pinned() git {
+	if top := workTreeOf(Resolved(g.dir)); top != "" {
+		g.environ = append(slices.Clip(g.environ), "GIT_WORK_TREE="+top, "GIT_CEILING_DIRECTORIES="+filepath.Dir(top))
+	}
+	return g
+}
+
 // inert is a git that runs no hook or monitor and fetches nothing, whatever a repository configures.
 func inert(dir string) git {
 	// Variables such as GIT_DIR would lead to another repository.
@@ -32,9 +45,9 @@ func inert(dir string) git {
 	return g.with("core.hooksPath="+os.DevNull, "core.fsmonitor=", "submodule.recurse=false", "gc.auto=0", "maintenance.auto=false")
 }
 
-// withoutFilters is inert for commands that read or write a work tree's files, which would run filters.
+// withoutFilters is inCheckout for commands that read or write a work tree's files, which would run filters.
 func withoutFilters(ctx context.Context, dir string) (git, error) {
-	g := inert(dir)
+	g := inCheckout(dir)
 	keys, err := g.fields(ctx, "config", "--list", "--name-only", "-z")
 	for _, key := range keys {
 		if !strings.HasPrefix(key, "filter.") {

@@ -69,7 +69,7 @@ func (r *ignoreRules) isTracked(path string) bool {
 		r.tracked = map[string]bool{}
 		if isWorkTree(r.root) {
 			// If the repository cannot be read, the rules alone decide.
-			files, _ := inert(r.root).fields(r.ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+			files, _ := inCheckout(r.root).fields(r.ctx, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
 			for _, file := range files {
 				r.tracked[file] = true
 				for dir := range parents(file) {

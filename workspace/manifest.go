@@ -3,6 +3,8 @@ package workspace
 import (
 	"cmp"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -70,16 +72,29 @@ func (r *Recorder) Compare(before, after string) (Delta, []agent.LeftOut, error)
 		return isOmitted(c.path) || slices.ContainsFunc(slices.Collect(parents(c.path)), isOmitted)
 	})
 	delta, err := r.storeDelta(changes, manifest{Empty: first.Empty}, false)
-	return delta, leftOut(was, is), err
+	return delta, r.leftOut(was, is), err
 }
 
-func leftOut(was, is map[string]omitted) (paths []agent.LeftOut) {
+func (r *Recorder) leftOut(was, is map[string]omitted) (paths []agent.LeftOut) {
 	for _, manifest := range []map[string]omitted{is, was} {
 		for name, line := range manifest {
-			paths = append(paths, agent.LeftOut{Path: name, Why: line.Why, Touched: was[name] != is[name] && line.Modified != 0})
+			gone := is[name].Why == "" && r.isGone(line)
+			paths = append(paths, agent.LeftOut{Path: name, Why: line.Why, Gone: gone, Touched: gone || was[name] != is[name] && !line.isFolder()})
 		}
 	}
 	return Distinct(paths)
+}
+
+func (o omitted) isFolder() bool { return o.Modified == 0 }
+
+// isGone tells a path that was deleted or moved from one that is just no longer left out.
+func (r *Recorder) isGone(o omitted) bool {
+	path := Join(r.root, o.Name)
+	if o.Why == agent.Nested {
+		path = filepath.Join(path, ".git")
+	}
+	info, err := os.Lstat(path)
+	return err != nil || o.Why != agent.Nested && o.isFolder() && !info.IsDir()
 }
 
 // Distinct gives each path once, the touched ones first.

@@ -35,7 +35,7 @@ func (r *Recorder) Inspect(w *Worktree) (state agent.WorktreeState, err error) {
 		switch s := plan.steps[path]; {
 		case codes[path] != ignored && (s == nil || s.conflict != nil || s.writes()):
 			state.Unsaved = append(state.Unsaved, nameOf(path))
-		case codes[path] == ignored && !slices.Contains(w.Prepared, path) && !isCopy(plan.source, plan.disk, path):
+		case codes[path] == ignored && !w.isAsPrepared(path) && !isCopy(plan.source, plan.disk, path):
 			state.Ignored = append(state.Ignored, nameOf(path))
 		}
 	}
@@ -52,7 +52,7 @@ func isCopy(a, b *disk, path string) bool {
 
 // unmerged reports whether the worktree's branch has commits that no other branch has.
 func (w *Worktree) unmerged(ctx context.Context) (bool, error) {
-	ref, g := "refs/heads/"+w.Branch, inert(w.Origin)
+	ref, g := "refs/heads/"+w.Branch, inCheckout(w.Origin)
 	if err := g.run(ctx, "show-ref", "--verify", "--quiet", ref); exitStatus(err) == 1 {
 		return false, nil // it has been renamed or deleted
 	}
@@ -62,7 +62,7 @@ func (w *Worktree) unmerged(ctx context.Context) (bool, error) {
 
 // hiddenWork lists what would be lost with a worktree although `git status` does not show it.
 func (w *Worktree) hiddenWork(ctx context.Context) (work []string, err error) {
-	g := inert(w.Folder)
+	g := inCheckout(w.Folder)
 	holder, unlisted := g.line(ctx, "for-each-ref", "--count=1", "--contains", "HEAD", "refs/heads", "refs/tags")
 	if holder == "" {
 		work = append(work, "commits that are on no branch")
@@ -97,7 +97,7 @@ func (r *Recorder) Remove(w *Worktree, agreed []string) error {
 	if work := append(state.Unsaved, unagreed...); len(work) > 0 {
 		return fmt.Errorf("%w: %s", ErrHoldsWork, agent.ListSome(work))
 	}
-	g := inert(w.Origin)
+	g := inCheckout(w.Origin)
 	if err := g.run(r.ctx, "worktree", "remove", "--force", w.Folder); err != nil && !Locate(w.Folder).Gone {
 		return err
 	}

@@ -2,15 +2,15 @@ package workspace
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"agentdesk/agent"
@@ -26,8 +26,10 @@ type Worktree struct {
 	Origin string // the top of the checkout that it was made from
 	Chosen string // the folder in it that the user chose, spelled as then
 	Branch string
-	// Prepared lists the ignored folders that its set-up has left, which hold nobody's work.
-	Prepared []string
+	Start  string // the commit that it began at
+	// PreparedFolders has the listingHash of each ignored folder that its set-up has left. While that
+	// stays the same, the folder holds nobody's work.
+	PreparedFolders map[string]string
 }
 
 // Find returns the worktree that holds a folder, or nil. It runs nothing.
@@ -85,7 +87,7 @@ func Branches(ctx context.Context, folder string) ([]string, error) {
 	if workTreeOf(Resolved(folder)) == "" {
 		return nil, needRepository(folder)
 	}
-	output, err := inert(folder).pipe(ctx, "", "for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads")
+	output, err := inCheckout(folder).pipe(ctx, "", "for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads")
 	return strings.Fields(output), err
 }
 
@@ -98,7 +100,7 @@ func StartOf(ctx context.Context, folder, branch string) (string, error) {
 	if branch != "" {
 		args, missing = []string{"show-ref", "--verify", "--hash", "refs/heads/" + branch}, fmt.Errorf("the repository has no branch %q", branch)
 	}
-	commit, err := inert(folder).line(ctx, args...)
+	commit, err := inCheckout(folder).line(ctx, args...)
 	if exitStatus(err) == 1 || err != nil && strings.Contains(err.Error(), "refs/heads/") {
 		return "", missing
 	}
@@ -139,13 +141,16 @@ func (dir Worktrees) Add(ctx context.Context, folder string, conversation agent.
 		return nil, err
 	}
 	if !isWorkTree(w.Folder) {
-		if err := inert(origin).run(ctx, "worktree", "add", "--quiet", "--no-checkout", "-b", w.Branch, w.Folder, start); err != nil {
+		if err := inCheckout(origin).run(ctx, "worktree", "add", "--quiet", "--no-checkout", "-b", w.Branch, w.Folder, start); err != nil {
 			return nil, err
 		}
 	}
 	g, err := withoutFilters(ctx, w.Folder) // a setting can apply to one branch or one worktree alone
 	if err == nil {
 		err = g.run(ctx, "reset", "--hard", "--quiet")
+	}
+	if err == nil {
+		w.Start, err = g.line(ctx, "rev-parse", "HEAD") // an earlier try may have made the branch
 	}
 	if err == nil {
 		err = w.copyFromOrigin(order.Copy)
@@ -237,8 +242,37 @@ func (w *Worktree) NotePrepared(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.Prepared = slices.DeleteFunc(slices.Sorted(maps.Keys(codes)), func(path string) bool {
-		return codes[path] != ignored || !strings.HasSuffix(path, "/")
-	})
+	w.PreparedFolders = map[string]string{}
+	for path, code := range codes {
+		if code == ignored && strings.HasSuffix(path, "/") {
+			w.PreparedFolders[path] = w.listingHash(path)
+		}
+	}
 	return w.save()
+}
+
+// isAsPrepared reports whether a path is a folder that the set-up has left, and that nobody has changed since.
+func (w *Worktree) isAsPrepared(path string) bool {
+	hash := w.PreparedFolders[path]
+	return hash != "" && hash == w.listingHash(path)
+}
+
+// listingHash changes with the name, size, time or mode of any file below a folder. It is empty if
+// some cannot be listed.
+func (w *Worktree) listingHash(path string) string {
+	hash := sha256.New()
+	err := filepath.WalkDir(filepath.Join(w.Folder, path), func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			fmt.Fprintf(hash, "%q %d %d %v\n", name, info.Size(), info.ModTime().UnixNano(), info.Mode())
+		}
+		return err
+	})
+	if err != nil {
+		return ""
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -41,7 +42,7 @@ func (v *View) preview(wanted agent.Restore) {
 
 func choicesOf(p agent.Preview) (choices []choice) {
 	for _, f := range p.Files {
-		c := choice{path: f.Path, remark: f.Remark(), tone: kit.Muted, ticked: true, fixed: p.Unfinished}
+		c := choice{path: f.Path, remark: f.Remark(), tone: kit.Muted, ticked: true}
 		if f.Conflict != "" {
 			// A merge goes on only once the user has left its conflicts out.
 			c.tone, c.fixed = kit.Bad, p.Kind != agent.Bring
@@ -97,6 +98,12 @@ func (v *View) confirmRestore(command controller.RestoreFiles, p agent.Preview) 
 			}
 		})
 	}
+	if len(p.Spared) > 0 {
+		d.addButton("Include all…", kit.Outlined, func() {
+			d.close()
+			v.preview(agent.Restore{Kind: agent.Rewind, Turn: p.Turn, All: true})
+		})
+	}
 	if p.Prompt != "" {
 		d.addButton("Rewind, and edit the prompt", kit.Outlined, func() { restore(p.Prompt) })
 	}
@@ -104,10 +111,8 @@ func (v *View) confirmRestore(command controller.RestoreFiles, p agent.Preview) 
 	d.addButton(verb, kit.Primary, func() { restore("") })
 	enable()
 
-	uncovered := kit.NewText("", kit.Small())
-	if len(p.LeftOut) > 0 {
-		uncovered.SetText(approvals.Visible(agent.NotCovered(p.LeftOut)))
-	}
+	notes := strings.TrimSpace(agent.NotCovered(p.LeftOut) + " " + agent.Spares(p.Spared))
+	uncovered := kit.NewText(approvals.Visible(notes), kit.Small())
 	var focus fyne.Focusable = list
 	if list.Hidden {
 		focus = d.buttons[0]

@@ -213,6 +213,19 @@ func TestARewindShowsItsPlanAndLeavesOutAnUntickedFile(t *testing.T) {
 	r.check("grep -q 2 a")
 }
 
+func TestARewindTakesASparedFileOnlyOnRequest(t *testing.T) {
+	r := newReviewer(t, "echo /.env > .gitignore; echo key > .env; mkdir conf")
+	r.play("mv .env conf; touch new")
+	r.show(LastTurn)
+	r.Type("r")
+	r.See("keeps conf/.env")
+	r.Fits("rewind-spared", "Rewind", "Include all…", "Cancel")
+	r.Click("Include all…")
+	r.See("no tool call named it")
+	r.Click("Rewind")
+	r.hear("Rewound 2 files.")
+}
+
 func TestACommitShowsItsHooksErrorAndKeepsTheMessage(t *testing.T) {
 	r := newReviewer(t, "echo 1 > a")
 	r.play("echo 2 > a")

@@ -138,6 +138,22 @@ func TestAFileThatChangesAfterThePlanIsLeftAndTheRestCanBeUndone(t *testing.T) {
 	}
 }
 
+func TestAPrivateFileComesBackPrivate(t *testing.T) {
+	const name = "the \"key\"\n"
+	f := newFolder(t, files{name: "1"})
+	path := filepath.Join(f.root, name)
+	for _, mode := range []os.FileMode{0o600, 0o400} {
+		f.must(os.Chmod(path, mode))
+		delta, _ := f.turn(func() { f.remove(name) })
+		f.rewind(delta)
+		info, err := os.Stat(path)
+		f.must(err)
+		if info.Mode() != mode {
+			t.Errorf("a file with the mode %v comes back with %v", mode, info.Mode())
+		}
+	}
+}
+
 func TestAFileIsNotRestoredOverTheUsersFolder(t *testing.T) {
 	f := newFolder(t, files{"a": "1", "b/c": "1"})
 	delta, _ := f.turn(func() { f.remove("a", "b") })

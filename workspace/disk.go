@@ -122,7 +122,8 @@ func (d *disk) remove(name string, expected agent.Blob, keep map[string]bool) er
 }
 
 // replace puts new content in the place of a file that is still as expected, or of none, in one step.
-func (d *disk) replace(name string, expected agent.Blob, mode agent.FileMode, content []byte) error {
+// The permissions are for where there is none.
+func (d *disk) replace(name string, expected agent.Blob, mode agent.FileMode, permissions fs.FileMode, content []byte) error {
 	if err := d.root.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
@@ -134,7 +135,7 @@ func (d *disk) replace(name string, expected agent.Blob, mode agent.FileMode, co
 	if mode == agent.SymbolicLink {
 		err = d.root.Symlink(string(content), temp)
 	} else {
-		err = d.writeLike(name, temp, mode == agent.ExecutableFile, content)
+		err = d.writeLike(name, temp, permissions, mode == agent.ExecutableFile, content)
 	}
 	switch {
 	case err != nil:
@@ -149,9 +150,8 @@ func (d *disk) replace(name string, expected agent.Blob, mode agent.FileMode, co
 	return d.root.Rename(temp, name)
 }
 
-// writeLike writes a new file with the permissions of another, if that exists.
-func (d *disk) writeLike(model, name string, executable bool, content []byte) error {
-	permissions := fs.FileMode(0o666)
+// writeLike writes a new file with the permissions of another, if that exists, or else the given ones.
+func (d *disk) writeLike(model, name string, permissions fs.FileMode, executable bool, content []byte) error {
 	info, err := d.root.Lstat(model)
 	modelled := err == nil && info.Mode().IsRegular()
 	if modelled {

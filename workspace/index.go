@@ -55,7 +55,7 @@ func (s stamp) trusted(seen time.Time) stamp {
 		step = 2 * time.Second
 	}
 	if s.Changed > seen.Add(-step).UnixNano() {
-		return stamp{Size: -1}
+		return stamp{Size: -1, Mode: s.Mode}
 	}
 	return s
 }

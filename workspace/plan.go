@@ -194,7 +194,7 @@ func (p *Plan) Save() (Delta, error) { return p.recorder.storeDelta(p.writes(), 
 // Apply changes the files, each in one step. One that has changed since it was planned is left alone,
 // and named in the error.
 func (p *Plan) Apply() (err error) {
-	changes := p.writes()
+	changes, logged := p.writes(), p.recorder.loggedPermissions()
 	for _, c := range changes { // these come first, since they may make room for the others
 		if !c.to.Exists() {
 			err = errors.Join(err, p.disk.remove(c.path, c.from.Blob, p.keep))
@@ -202,16 +202,16 @@ func (p *Plan) Apply() (err error) {
 	}
 	for _, c := range changes {
 		if c.to.Exists() {
-			err = errors.Join(err, p.write(c))
+			err = errors.Join(err, p.write(c, p.permissionsFor(c.path, logged)))
 		}
 	}
 	return err
 }
 
-func (p *Plan) write(c change) error {
+func (p *Plan) write(c change, permissions fs.FileMode) error {
 	content, err := p.recorder.content(c.to)
 	if err != nil {
 		return err
 	}
-	return p.disk.replace(c.path, c.from.Blob, c.to.Mode, content)
+	return p.disk.replace(c.path, c.from.Blob, c.to.Mode, permissions, content)
 }

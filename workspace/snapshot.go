@@ -104,6 +104,9 @@ func (r *Recorder) snapshot() error {
 
 // store writes the files that have changed, and a commit unless it would be the last one again.
 func (s *scan) store(w *objectWriter) error {
+	if err := s.logPermissions(); err != nil {
+		return err
+	}
 	written, err := s.storeFiles(w)
 	if err != nil {
 		return err

@@ -53,6 +53,12 @@ func (v *View) otherComments() (items []transcript.Item) {
 	return items
 }
 
+// A draftKey is a line in a conversation's review. Its comment has no text.
+type draftKey struct {
+	conversation string
+	line         agent.Comment
+}
+
 // editComment writes or changes the comment on a line.
 func (v *View) editComment(c agent.Comment) {
 	sameLine := func(other agent.Comment) bool { return isAbout(c, other) }
@@ -70,10 +76,22 @@ func (v *View) editComment(c agent.Comment) {
 		area.SetText(v.changes.Comments[i].Text)
 		d.addButton("Delete", kit.Outlined, func() { store("") })
 	}
+	stored, key := area.Text(), draftKey{id, c}
+	key.line.Text = ""
+	if draft, ok := v.drafts[key]; ok {
+		area.SetText(draft)
+		delete(v.drafts, key)
+	}
 	d.acceptIn(area, d.addButton("Save", kit.Primary, save))
 	d.open(area, nil, kit.NewShrinkingLabel(approvals.Visible(c.Path), kit.Small()),
 		kit.NewShrinkingLabel(turns.Gist(c.Quote), kit.Style{Size: 12.5, Mono: true}), area)
 	d.modal.OnClosed = v.diffs.ResumeBrowsing
+	d.modal.OnEscape = func() {
+		if area.Text() != stored {
+			v.drafts[key] = area.Text()
+		}
+		d.close()
+	}
 }
 
 // sendComments sends them as one prompt, and goes back to the chat.

@@ -144,6 +144,8 @@ func TestALineGetsACommentAndAHunkIsRevertedFromTheKeyboard(t *testing.T) {
 	r.down(10) // the head, its two buttons, the gap's two and four lines come first
 	r.See("Comment on line 10")
 	r.Type("sed -i s/ten/TEN/ a.go")
+	r.Press(fyne.KeyEscape)
+	r.Press(fyne.KeyReturn) // the words are still there
 	r.Fits("comment", "Save")
 	r.Click("Save")
 	r.reads("a.go", "+ten\nsed -i s/ten/TEN/ a.go|Your comment on line 10")

@@ -77,11 +77,14 @@ type View struct {
 	// wanted is a file to keep at the top while those around it load, and push it away.
 	wanted  string
 	reading int // how many files' content is on its way
+	// drafts has the words of the comments that were left with Esc, until they are opened again.
+	drafts map[draftKey]string
 }
 
 // New returns a hidden view.
 func New(options Options) *View {
 	v := &View{options: options, diffs: transcript.NewReview(), keys: kit.NewLabel("N, P: files · Down, Enter: comment", kit.Small())}
+	v.drafts = map[draftKey]string{}
 	v.More = kit.NewIconButton(icons.Ellipsis, "Menus", options.ShowMenus)
 	v.Header = kit.NewHeader(options.ShowSidebar, v.More, kit.NewChip(icons.Left, "Back to chat", options.Back))
 	v.toolbar = newToolbar(v)

@@ -19,7 +19,8 @@ const tempName = ".agentdesk-restoring"
 type disk struct {
 	root *os.Root
 	// listings has each folder as it was when first looked at. Going by them tells a from A on any file system.
-	listings map[string]map[string]fs.FileMode
+	listings map[string][]string
+	types    map[string]fs.FileMode // by path, as when first looked at
 }
 
 func openDisk(folder string) (*disk, error) {
@@ -27,7 +28,7 @@ func openDisk(folder string) (*disk, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the folder %s is no longer there", folder)
 	}
-	return &disk{root, map[string]map[string]fs.FileMode{}}, err
+	return &disk{root, map[string][]string{}, map[string]fs.FileMode{}}, err
 }
 
 func (d *disk) close() { _ = d.root.Close() } // it holds no data
@@ -40,23 +41,38 @@ func (d *disk) typeOf(name string) (kind fs.FileMode, exists bool, err error) {
 			return 0, false, err
 		}
 	}
-	if d.listings[dir] == nil {
-		file, err := d.root.Open(dir)
-		if err != nil {
-			return 0, false, err
-		}
-		defer file.Close()
-		entries, err := file.ReadDir(-1)
-		if err != nil {
-			return 0, false, err
-		}
-		d.listings[dir] = make(map[string]fs.FileMode, len(entries))
-		for _, e := range entries {
-			d.listings[dir][e.Name()] = e.Type()
-		}
+	if kind, known := d.types[name]; known {
+		return kind, true, nil
 	}
-	kind, exists = d.listings[dir][path.Base(name)]
-	return kind, exists, nil
+	names, err := d.list(dir)
+	if _, listed := slices.BinarySearch(names, path.Base(name)); !listed {
+		return 0, false, err
+	}
+	info, err := d.root.Lstat(name)
+	if err != nil {
+		return 0, false, err
+	}
+	d.types[name] = info.Mode().Type()
+	return d.types[name], true, nil
+}
+
+// list gives the sorted names in a folder. Below an os.Root, ReadDir would also stat every one.
+func (d *disk) list(dir string) ([]string, error) {
+	if names, known := d.listings[dir]; known {
+		return names, nil
+	}
+	file, err := d.root.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	names, err := file.Readdirnames(-1)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(names)
+	d.listings[dir] = names
+	return names, nil
 }
 
 var errMoved = errors.New("it has changed meanwhile")

@@ -56,6 +56,7 @@ func (s *RPCScanner) Next() ([]byte, error) {
 		if message := s.takeCleanLine(); message != nil {
 			return message, nil
 		}
+		s.takePlainRun()
 		c, err := s.in.ReadByte()
 		s.midLine = c != '\n'
 		switch {
@@ -85,6 +86,23 @@ func (s *RPCScanner) takeCleanLine() []byte {
 	}
 	_, _ = s.in.Discard(len(line) + 1) // likewise
 	return bytes.TrimSpace(line)
+}
+
+// takePlainRun is scan for all the bytes that have arrived before the next one with a meaning.
+func (s *RPCScanner) takePlainRun() {
+	if s.escaped || s.last == '{' {
+		return
+	}
+	run, _ := s.in.Peek(min(s.in.Buffered(), agent.MaxFrame-len(s.buf))) // which cannot fail
+	if end := bytes.IndexAny(run, "\"{}\\\n"); end >= 0 {
+		run = run[:end]
+	}
+	if words := bytes.TrimRight(run, " \t\r"); len(words) > 0 {
+		s.last = words[len(words)-1]
+	}
+	s.buf, s.junk = append(s.buf, run...), s.junk+len(run)
+	_, _ = s.in.Discard(len(run)) // likewise
+	s.trim()
 }
 
 func (s *RPCScanner) scan(c byte) {

@@ -109,7 +109,11 @@ func withLeftOut(ctx context.Context, f *face, conversation string, failure erro
 	if err != nil || len(view.Messages) == 0 {
 		return failure
 	}
-	if note := view.Messages[len(view.Messages)-1].LeftOut(); note != "" {
+	last := view.Messages[len(view.Messages)-1].Message
+	if n := len(view.Messages); n > 1 && last.RefusesPrompt() {
+		last = view.Messages[n-2].AnsweredBy(last)
+	}
+	if note := last.LeftOut(); note != "" {
 		return fmt.Errorf("%w\n%s", failure, note)
 	}
 	return failure

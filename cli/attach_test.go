@@ -51,3 +51,14 @@ func TestAskSaysWhichFilesDoNotGo(t *testing.T) {
 		t.Errorf("status %d, stderr %q, export %q", status, stderr, exported)
 	}
 }
+
+func TestAskSaysWhichFilesDoNotGoAfterANote(t *testing.T) {
+	server := modeltest.Start(t, modeltest.Options{Model: func(r *modeltest.Reply) { r.Refuse(http.StatusBadRequest, "Not this temperature.") }})
+	h := newHome(t)
+	const note = "Later turns go without a.png."
+	_, stderr, _ := h.run("", "ask", "--agent", server.Address(), "--temperature", "2", "--attach", h.file("a.png", documenttest.PNG(1, 1)), "Look")
+	exported, _, _ := h.run("", "export", h.newest().ID)
+	if strings.Count(stderr, note) != 1 || strings.Count(exported, note) != 1 || !strings.Contains(exported, "answers at its own") {
+		t.Errorf("stderr %q, export %q", stderr, exported)
+	}
+}

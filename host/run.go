@@ -171,8 +171,10 @@ func (r *run) flushIfFull() {
 
 // add folds in an event, and passes it on to the followers and the journal. r.mu is held.
 func (r *run) add(e agent.Event) {
-	// A decision is recorded even if its run has just been stopped.
-	if r.ended && e.Kind != agent.Request {
+	// A decision is recorded even if its run has just been stopped, and so is the cost that a backend reports
+	// as it gives up. One with an offset would move the run's place past the events that were dropped.
+	lastCost := e.Kind == agent.Spent && e.Offset == 0 && !r.turnOver
+	if r.ended && e.Kind != agent.Request && !lastCost {
 		return
 	}
 	e, isNews := r.fold.Reduce(e)

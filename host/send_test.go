@@ -294,9 +294,9 @@ func TestBudgets(t *testing.T) {
 	}))
 	id := d.Chat("paid")
 	for _, c := range []struct{ prompt, text, want string }{
-		{"123456", "working", "This run's budget of $0.50 is used up: $0.60 spent."},
-		{"12", "working", "Today's budget of $0.75 is used up: $0.80 spent."},
-		{"1", "", "Today's budget of $0.75 is used up: $0.80 spent."},
+		{"123456", "working", "This run's budget of $0.50 is used up: about $0.60 spent."},
+		{"12", "working", "Today's budget of $0.75 is used up: about $0.80 spent."},
+		{"1", "", "Today's budget of $0.75 is used up: about $0.80 spent."},
 	} {
 		if m := d.Ended(id, d.Say(id, c.prompt)); m.State != agent.OverBudget || m.Text() != c.text || !strings.HasPrefix(m.Failure.Text, c.want) {
 			t.Errorf("%s: %s with %q, %v", c.prompt, m.State, m.Text(), m.Failure)

@@ -20,7 +20,6 @@ require (
 	github.com/go-text/typesetting v0.3.5
 	github.com/godbus/dbus/v5 v5.2.4
 	github.com/gofrs/flock v0.13.2
-	github.com/gogs/chardet v0.0.0-20211120154057-b7413eaefb8f
 	github.com/google/jsonschema-go v0.4.4
 	github.com/gorilla/websocket v1.5.3
 	github.com/jezek/xgb v1.3.1
@@ -36,6 +35,7 @@ require (
 	github.com/sqweek/dialog v0.0.0-20260123140253-64c163d53aac
 	github.com/srwiley/oksvg v0.0.0-20221011165216-be6e8873101c
 	github.com/srwiley/rasterx v0.0.0-20220730225603-2ab79fcdd4ef
+	github.com/wlynxg/chardet v1.0.5
 	github.com/yuin/goldmark/v2 v2.1.17
 	github.com/zalando/go-keyring v0.2.9
 	go.uber.org/goleak v1.3.0

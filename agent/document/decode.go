@@ -2,15 +2,15 @@ package document
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/gogs/chardet"
+	"github.com/wlynxg/chardet"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	utf "golang.org/x/text/encoding/unicode"
 )
@@ -43,8 +43,8 @@ func toUTF8(data []byte) (decoded []byte, note string) {
 	if isMostlyUTF8(data) {
 		return decodeAs(utf.UTF8, data), "Some of its bytes are not UTF-8, and were replaced with \ufffd."
 	}
-	name := detectCodePage(data)
-	codePage, _ := htmlindex.Get(name) // it is one that has a decoder
+	codePage := detectCodePage(data)
+	name, _ := htmlindex.Name(codePage) // it is one of that index's
 	return decodeAs(codePage, data), fmt.Sprintf("It is not UTF-8, and was read as %s.", name)
 }
 
@@ -92,44 +92,16 @@ func isMostlyUTF8(data []byte) bool {
 	return lead > 0
 }
 
-const western = "windows-1252"
-
-// detectCodePage returns a name that htmlindex knows.
-func detectCodePage(data []byte) string {
+func detectCodePage(data []byte) encoding.Encoding {
 	// The detector is slow, so it gets a sample from where the text stops being ASCII.
 	const lead, sample = 1 << 10, 64 << 10
-	first := slices.IndexFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
-	start := max(first-lead, 0)
-	found, _ := chardet.NewTextDetector().DetectAll(data[start:min(start+sample, len(data))]) // it fails by finding none
-
-	// The detector gives up to 10 for bytes that are merely possible, and lists equals in any order.
-	slices.SortFunc(found, func(a, b chardet.Result) int {
-		return cmp.Or(b.Confidence-a.Confidence, strings.Compare(a.Charset, b.Charset))
-	})
-	for _, result := range found {
-		name := strings.Replace(result.Charset, "GB-", "GB", 1)
-		if _, err := htmlindex.Get(name); err == nil && result.Confidence > 10 && !strings.HasPrefix(name, "UTF") {
-			return asOnWindows(name)
-		}
+	start := max(slices.IndexFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })-lead, 0)
+	name := chardet.Detect(data[start:min(start+sample, len(data))]).Charset
+	codePage, err := htmlindex.Get(strings.NewReplacer("CP932", "Shift_JIS", "CP949", "EUC-KR").Replace(name))
+	if err != nil {
+		return charmap.Windows1252
 	}
-	return western
-}
-
-// asOnWindows names the code page that took the place of an ISO one, which the detector cannot tell from it.
-func asOnWindows(name string) string {
-	switch name {
-	case "ISO-8859-1":
-		return western
-	case "ISO-8859-2":
-		return "windows-1250"
-	case "ISO-8859-7":
-		return "windows-1253"
-	case "ISO-8859-8", "ISO-8859-8-I":
-		return "windows-1255"
-	case "ISO-8859-9":
-		return "windows-1254"
-	}
-	return name
+	return codePage
 }
 
 // isBinary reports whether decoded data has control characters beyond the few that text may have.

@@ -5,8 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/adrg/xdg"
 )
 
 // ignoreRules has git say which paths are ignored, as it would in the folder's own repository.
@@ -20,11 +18,9 @@ func (r *ignoreRules) update() (changed bool, err error) {
 	x := r.index
 	if x.GlobalIgnore == "" {
 		named, _ := inert(r.dir).line(r.ctx, "config", "--global", "--includes", "--path", "core.excludesFile") // it is seldom set
-		x.GlobalIgnore = cmp.Or(named, filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(xdg.Home, ".config")), "git", "ignore"))
+		x.GlobalIgnore = cmp.Or(named, usualGlobalIgnore())
 	}
-	gitDir := gitDirOf(r.root)
-	common := from(gitDir, firstLine(filepath.Join(gitDir, "commondir")))
-	excludes := smallFile(x.GlobalIgnore) + "\n" + smallFile(filepath.Join(common, "info", "exclude"))
+	excludes := excludesOf(r.root, x.GlobalIgnore)
 	if excludes == x.Excludes {
 		return false, nil
 	}

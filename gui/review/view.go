@@ -230,10 +230,14 @@ func (s source) Items(i int) []transcript.Item {
 		return s.view.footer()
 	}
 	f := s.files[i]
-	for _, near := range s.files[i:min(len(s.files), i+1+ahead)] {
+	due := s.files[max(0, i-1):min(len(s.files), i+1+ahead)]
+	// The host reads one diff at a time, so the others wait until the one at the top is there.
+	if top := slices.IndexFunc(s.files, func(f *file) bool { return f.Path == s.view.wanted }); top >= 0 && s.files[top].content == nil {
+		due = s.files[top : top+1]
+	}
+	for _, near := range due {
 		s.view.read(near)
 	}
-	s.view.read(s.files[max(0, i-1)])
 	if f.items == nil {
 		f.items = s.view.fileItems(f)
 	}

@@ -137,7 +137,7 @@ func (p *Plan) addFrom(f fork, path string) error {
 	}
 	if err != nil {
 		p.steps[path] = &step{change: change{path: path}, conflict: err}
-		return nil
+		return nil //nolint:nilerr // the plan names it as a conflict
 	}
 	base, err := f.base(p.recorder.ctx, path)
 	if err != nil || base.Blob == current.Blob {

@@ -145,7 +145,7 @@ func (d *disk) replace(name string, expected agent.Blob, mode agent.FileMode, pe
 	}
 	temp := path.Join(path.Dir(name), tempName)
 	_ = d.root.Remove(temp) // it is seldom there
-	defer d.root.Remove(temp)
+	defer func() { _ = d.root.Remove(temp) }() // it is gone once renamed
 
 	var err error
 	if mode == agent.SymbolicLink {

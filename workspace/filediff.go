@@ -26,7 +26,7 @@ func (r *Recorder) Diff(file agent.FileChange) (agent.FileDiff, error) {
 	}
 	d, err := openDisk(r.root)
 	if err != nil {
-		return diff, nil //nolint:nilerr // the changes in a removed worktree can still be read
+		return diff, nil // the changes in a removed worktree can still be read
 	}
 	defer d.close()
 	current, unreadable := d.read(pathOf(file.Path))

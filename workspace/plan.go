@@ -83,7 +83,7 @@ func (p *Plan) add(c change) error {
 		p.steps[c.path] = s
 	}
 	if s.conflict != nil {
-		return nil
+		return nil //nolint:nilerr // the plan names it as a conflict
 	}
 	result, err := p.recorder.merge(s.to, c)
 	if errors.Is(err, errCollision) {

@@ -94,7 +94,7 @@ func (r *Recorder) Remove(w *Worktree, agreed []string) error {
 		return err
 	}
 	unagreed := slices.DeleteFunc(state.Ignored, func(name string) bool { return slices.Contains(agreed, name) })
-	if work := append(state.Unsaved, unagreed...); len(work) > 0 {
+	if work := slices.Concat(state.Unsaved, unagreed); len(work) > 0 {
 		return fmt.Errorf("%w: %s", ErrHoldsWork, agent.ListSome(work))
 	}
 	g := inCheckout(w.Origin)

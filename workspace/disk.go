@@ -144,7 +144,7 @@ func (d *disk) replace(name string, expected agent.Blob, mode agent.FileMode, pe
 		return err
 	}
 	temp := path.Join(path.Dir(name), tempName)
-	_ = d.root.Remove(temp) // it is seldom there
+	_ = d.root.Remove(temp)                    // it is seldom there
 	defer func() { _ = d.root.Remove(temp) }() // it is gone once renamed
 
 	var err error

@@ -127,7 +127,7 @@ func (c *call) staysInProject(args map[string]json.RawMessage) bool {
 	if c.Effect.Folder != "" {
 		starts = append(starts, c.Effect.Folder)
 	}
-	moves := append(starts, c.line.Moves...)
+	moves := slices.Concat(starts, c.line.Moves)
 	return len(moves) == 0 || c.Effect.Local && len(starts) <= 1 && c.from.staysInside(moves)
 }
 

@@ -73,10 +73,10 @@ func ticket(from Origin, r Request) Ticket {
 	return Ticket{Request: r, Origin: from, Advice: new(Advise(nil, from, r))}
 }
 
-// offered makes a rule of a request's offer, counted from the narrowest.
-func offered(t *testing.T, from Origin, r Request, offer int, allow bool, reach Reach) Rule {
+// offered makes an allowing rule of a request's offer, counted from the narrowest.
+func offered(t *testing.T, from Origin, r Request, offer int, reach Reach) Rule {
 	t.Helper()
-	rule, err := NewRule(ticket(from, r), Decision{Approved: allow}, Scope{Advise(nil, from, r).Parts[0].Offers[offer].Match, reach})
+	rule, err := NewRule(ticket(from, r), yes, Scope{Advise(nil, from, r).Parts[0].Offers[offer].Match, reach})
 	must(t, err)
 	return rule
 }
@@ -119,7 +119,7 @@ func TestTheOtherArgumentsOfACommandCount(t *testing.T) {
 		with(`"dangerouslyDisableSandbox":false`, `"env":{}`))
 	expect(t, "ask", rules, from, with(`"workdir":".."`), with(`"cwd":"out"`), with(`"cwd":"~"`), with(`"cwd":["/"]`), with(`"env":{"PATH":"x"}`),
 		with(`"dangerouslyDisableSandbox":true`), with(`"command":"rm x"`), with(`"cmd":"rm x"`), with(`"args":["x"]`), with(`"shell":"fish"`), foreign, elsewhere)
-	expect(t, "allow", []Rule{offered(t, from, foreign, 0, true, InProject)}, from, foreign)
+	expect(t, "allow", []Rule{offered(t, from, foreign, 0, InProject)}, from, foreign)
 }
 
 func TestWhereAndForWhomARuleHolds(t *testing.T) {
@@ -129,7 +129,7 @@ func TestWhereAndForWhomARuleHolds(t *testing.T) {
 	elsewhere.Conversation, elsewhere.Project = "there", from.Home
 	here, remote, server := command("go test"), command("go test"), command("go test")
 	remote.Effect, server.Effect = Effect{}, Effect{Server: "ci\n1"}
-	rule := func(r Request, reach Reach) []Rule { return []Rule{offered(t, from, r, 1, true, reach)} }
+	rule := func(r Request, reach Reach) []Rule { return []Rule{offered(t, from, r, 1, reach)} }
 
 	expect(t, "allow", rule(here, InProject), another, here)
 	expect(t, "ask", rule(here, InProject), elsewhere, here)
@@ -143,7 +143,7 @@ func TestWhereAndForWhomARuleHolds(t *testing.T) {
 	expect(t, "ask", rule(server, Everywhere), from, here, remote)
 	moved := server
 	moved.Effect.Server = "ci\n2"
-	expect(t, "ask", append(rule(server, Everywhere), offered(t, from, server, 0, true, Everywhere)), from, moved)
+	expect(t, "ask", append(rule(server, Everywhere), offered(t, from, server, 0, Everywhere)), from, moved)
 	expect(t, "deny", []Rule{prefix(false, "go")}, from, here, remote, server)
 	expect(t, "ask", []Rule{{Allow: true, Off: true, Kind: CommandRule, Words: []string{"go"}}}, from, here)
 }
@@ -151,7 +151,7 @@ func TestWhereAndForWhomARuleHolds(t *testing.T) {
 func TestAnExactRuleIgnoresOnlyWhatDescribes(t *testing.T) {
 	from := project(t)
 	seen, issue := command("node test.js > log", `"description":"Run it"`), tool("create_issue", `{"description":"one","cents":9007199254740992}`)
-	rules := []Rule{offered(t, from, seen, 0, true, InProject), offered(t, from, issue, 0, true, Everywhere)}
+	rules := []Rule{offered(t, from, seen, 0, InProject), offered(t, from, issue, 0, Everywhere)}
 	again := command(seen.Command, `"description":"Once more"`, fmt.Sprintf(`"cwd":%q`, from.Folder))
 	again.Title, again.Tool = "Another title", "shell"
 	expect(t, "allow", rules, from, again, issue)
@@ -203,7 +203,7 @@ func TestRulesOnReadingAndFetching(t *testing.T) {
 	from := project(t)
 	read := func(path string) Request { return local(Effect{Reads: []string{path}}) }
 	fetch := func(address string) Request { return local(Effect{Fetches: address}) }
-	rules := []Rule{offered(t, from, read("../notes/old/a"), 1, true, InProject), offered(t, from, fetch("https://go.dev/doc"), 1, true, InProject)}
+	rules := []Rule{offered(t, from, read("../notes/old/a"), 1, InProject), offered(t, from, fetch("https://go.dev/doc"), 1, InProject)}
 	expect(t, "allow", rules, from, read(from.Home+"/notes/old/deep/b"), read("out/b"), fetch("http://GO.dev/x?y"))
 	expect(t, "ask", rules, from, read("../notes/a"), read("../notes/old/../a"), read("../notes/older"), local(Effect{Writes: []string{"out/b"}}),
 		fetch("https://go.dev.example/"), fetch("https://go.dev@example/"), fetch("https://x.go.dev/"), fetch("https://go.dev:8080/"), fetch("file://go.dev/x"))
@@ -244,8 +244,8 @@ func TestWhatIsProposed(t *testing.T) {
 func TestNoRuleIsWiderThanWhatWasOffered(t *testing.T) {
 	from := project(t)
 	for name, c := range map[string]struct {
-		Request
-		Match
+		Request Request
+		Match   Match
 	}{
 		"a shell":          {command("ls"), Match{Tool: "Bash"}},
 		"another command":  {command("ls"), Match{Kind: CommandRule, Words: []string{"rm"}}},
@@ -298,7 +298,7 @@ func TestARuleOnAnEditHoldsWhenTheLinesAroundItChange(t *testing.T) {
 		return Request{Kind: Approval, Tool: "edit", Fragments: []Edit{{Path: "a", Old: "x", New: replacement}},
 			Edits: []Edit{{Path: "a", Line: 1, Old: neighbour + "\nx\n", New: neighbour + "\n" + replacement + "\n"}}}
 	}
-	rules := []Rule{offered(t, from, asked("before", "y"), 0, true, InConversation)}
+	rules := []Rule{offered(t, from, asked("before", "y"), 0, InConversation)}
 	expect(t, "allow", rules, from, asked("after", "y"))
 	expect(t, "ask", rules, from, asked("before", "z"))
 }

@@ -32,9 +32,9 @@ func TestDraftsAndTheSizeSurvive(t *testing.T) {
 
 	w = u.launch()
 	w.see("first line")
-	w.write(" line")
+	w.write(" line here")
 	w.resize(700, 500)
-	w.see("second line")
+	w.see("second line") // the caret spoils the last word for tesseract
 	w.seeNo("Settings") // the sidebar has folded away
 	w.terminate()
 
@@ -44,7 +44,7 @@ func TestDraftsAndTheSizeSurvive(t *testing.T) {
 	}
 	w.see("second line")
 	w.press("Return")
-	if answer := u.awaitAnswer("the answer", ended); answer.Text() != "You said: first line\nsecond line" {
+	if answer := u.awaitAnswer("the answer", ended); answer.Text() != "You said: first line\nsecond line here" {
 		t.Errorf("the answer is %q", answer.Text())
 	}
 }

@@ -25,7 +25,7 @@ func (w *window) commands() commands.Table {
 			{Label: "Quit", Keys: commands.Ctrl(fyne.KeyQ), Do: w.askToQuit, Anywhere: true},
 		})},
 		{Name: chatMenu, Commands: append(w.inChat(w.organising(conv)),
-			commands.Command{Label: "Undo", Do: w.toast.undoLast, Off: !w.toast.canUndo()})},
+			commands.Command{Label: "Undo the deletion or rewind", Do: w.toast.undoLast, Off: !w.toast.canUndo()})},
 		{Name: "Message", Commands: append(w.inChat(w.chat.MessageCommands()), commands.Command{
 			Label: "Approve the request", Keys: commands.CtrlShift(fyne.KeyY), Do: w.requests.ApproveShortcut, Anywhere: true,
 			Off: len(w.controller.Overview().Waiting) == 0,

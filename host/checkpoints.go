@@ -197,7 +197,7 @@ func (h *Host) sumWith(rec *workspace.Recorder, next storage.Checkpoint) (storag
 
 // withNotices puts before a prompt what the agent has yet to hear of rewinds and reverts.
 func (r *run) withNotices(prompt string) (string, error) {
-	if strings.HasPrefix(prompt, "/") { // the agent would no longer see a command in it
+	if agent.IsCommand(prompt) { // the agent would no longer see a command in it
 		return prompt, nil
 	}
 	list, err := r.host.historyOf(r.Conversation)

@@ -105,7 +105,7 @@ func parseSection(tokens []string) (s numberSection) {
 		case isPlaceholder(token) || hasDigits && slices.Contains([]string{".", ",", "e+", "e-"}, lower):
 			s.symbols += lower
 			s.suffix = "" // what lies between digits only groups them
-		case !hasDigits && strings.Contains("ymdhs", lower[:1]):
+		case !hasDigits && strings.ContainsAny(lower[:1], "ymdhs"):
 			s.symbols += lower
 			s.timed = true
 		default:
@@ -122,7 +122,7 @@ func (s *numberSection) takeBracket(text string) {
 	case text[0] == '$':
 		currency, _, _ := strings.Cut(text[1:], "-")
 		s.show(currency)
-	case strings.Contains("<=>", text[:1]):
+	case strings.ContainsAny(text[:1], "<=>"):
 		s.condition = text
 	case strings.Trim(text, "hmsHMS") == "":
 		s.elapsed, s.timed = true, true

@@ -98,7 +98,8 @@ func TestASentPromptLeavesOnlyWhatWasTypedAfterIt(t *testing.T) {
 }
 
 func TestAFailedSendGivesTheTextBack(t *testing.T) {
-	tooLong := strings.Repeat("x", controller.MaxPrompt+1)
+	const prompt = "Read this"
+	refused := []agent.File{{Name: "a.png", MediaType: "image/png", Data: []byte{0, 1, 2}}}
 	for name, meanwhile := range map[string]func(*desk) (rest string){
 		"at once":         func(*desk) string { return "" },
 		"before new text": func(d *desk) string { d.write("more"); return "\nmore" },
@@ -107,12 +108,12 @@ func TestAFailedSendGivesTheTextBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
-			d.write(tooLong)
-			d.drafts.Send(nil, false, func() {})
+			d.write(prompt)
+			d.drafts.Send(refused, false, func() {})
 			rest := meanwhile(d)
 			d.settle()
 			d.drafts.Open(d.a)
-			if d.settle(); d.page.text != tooLong+rest || len(d.failures) != 1 {
+			if d.settle(); d.page.text != prompt+rest || len(d.failures) != 1 {
 				t.Errorf("%d bytes came back, with the errors %v", len(d.page.text), d.failures)
 			}
 		})

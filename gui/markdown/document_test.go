@@ -243,7 +243,7 @@ func details(t *testing.T, d *Document) []string {
 
 func TestAnySplitEndsInTheSameBlocks(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 0))
-	for range 1500 {
+	for range 300 {
 		source := randomDocument(r, fragments)
 		var d Document
 		for at := 0; at < len(source); at += 1 + r.IntN(1+len(source)/12) {

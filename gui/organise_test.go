@@ -58,7 +58,7 @@ func TestPinArchiveAndDeleteWithUndo(t *testing.T) {
 	s.lists("older")
 	s.ui.Until("the offer to undo", s.toast.canUndo)
 	s.notify("Something else")
-	s.do(t, "Undo")
+	s.do(t, "Undo the deletion or rewind")
 	s.lists("older", "newer")
 	s.settle()
 	if s.desk.Stored(deleted, "user: newer", "assistant: You said newer"); s.chat.ID() != deleted {

@@ -35,7 +35,7 @@ func TestDraftsAndTheSizeSurvive(t *testing.T) {
 	w.write(" line here")
 	w.resize(700, 500)
 	w.see("second line") // the caret spoils the last word for tesseract
-	w.seeNo("Settings") // the sidebar has folded away
+	w.seeNo("Settings")  // the sidebar has folded away
 	w.terminate()
 
 	w = u.start()

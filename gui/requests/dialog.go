@@ -2,18 +2,12 @@ package requests
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
 
-	"agentdesk/agent"
-	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
@@ -105,37 +99,6 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 	}
 	d.content = kit.FlexColumn(10, d.flex, slices.Concat([]fyne.CanvasObject{header}, d.objects, []fyne.CanvasObject{d.problem, footer})...)
 	return d
-}
-
-// question names only the end of a path, which the diff below it gives in full.
-func question(t approvals.Ticket) string {
-	const longest = 28
-	name := []rune(filepath.Base(t.Request.EditedFile()))
-	if t.Request.EditedFile() == "" || len(name) > longest || line(string(name)) != string(name) {
-		return t.Heading()
-	}
-	return "Edit " + string(name) + "?"
-}
-
-func iconOf(r approvals.Request) icons.Icon {
-	switch {
-	case r.Kind != approvals.Approval && r.Kind != approvals.Trust:
-		return icons.Chat
-	case r.Command != "":
-		return icons.Terminal
-	case r.Plan != "":
-		return icons.Steps
-	case r.Kind == approvals.Approval && len(r.Edits) > 0:
-		return icons.Pencil
-	}
-	return icons.Shield
-}
-
-func shortcutName() string {
-	if runtime.GOOS == "darwin" {
-		return "Cmd+Shift+Y"
-	}
-	return "Ctrl+Shift+Y"
 }
 
 func (d *dialog) approver() *kit.Button { return d.buttons[len(d.buttons)-1] }
@@ -240,62 +203,6 @@ func (d *dialog) step(now time.Time) time.Duration {
 	return 250 * time.Millisecond
 }
 
-// describe says who asks, where the request stands in the queue and how long it has left.
-func (d *dialog) describe(now time.Time) {
-	asker := shorten(d.Agent)
-	if d.home() != docked {
-		asker += " · " + shorten(d.p.conversationTitle(d.Conversation))
-	} else if d.Advice.Folder != "" {
-		asker += ", in " + shorten(kit.FolderPath(d.Advice.Folder))
-	}
-	hint := "Esc: decide later · " + shortcutName() + ": " + strings.ToLower(strings.TrimSuffix(d.approver().Text, "…"))
-	d.typedInto = d.typedInto || d.p.typed.After(d.shown) && d.position == docked
-	if d.typedInto {
-		hint = "What you type goes to your draft. Esc shows it."
-	}
-	var place, clock string
-	if len(d.p.queue) > 1 {
-		place = fmt.Sprintf("%d of %d", slices.Index(d.p.queue, d.waiting)+1, len(d.p.queue))
-	}
-	style := kit.Small()
-	if !d.Request.Deadline.IsZero() {
-		left := d.Request.Deadline.Sub(now)
-		if clock = "expires in " + countdown(left); left < urgent {
-			style.Tone = kit.Waiting
-		}
-	}
-	room := d.view.Size()
-	fits := d.position != enlarged && (room.Width == 0 || d.view.HeightFor(room.Width, room.Height+1) <= room.Height)
-	if asker == d.asker.Text && place == d.place.Text && clock == d.clock.Text && hint == d.hint.Text && fits == d.enlarge.Hidden {
-		return
-	}
-	d.enlarge.Hidden = fits
-	d.hint.SetText(hint)
-	d.asker.SetText(asker)
-	d.place.SetText(place)
-	d.clock.Set(clock, style)
-	d.arrows[0].Hidden, d.arrows[1].Hidden = place == "", place == ""
-	d.fit()
-}
-
-func shorten(name string) string {
-	count := 0
-	for i := range name {
-		if count++; count > longName {
-			return line(name[:i]) + "…"
-		}
-	}
-	return line(name)
-}
-
-func countdown(left time.Duration) string {
-	seconds := int((max(left, 0) + time.Second - 1) / time.Second)
-	if seconds >= 3600 {
-		return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
-	}
-	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
-}
-
 func (d *dialog) turn(by int) {
 	if d.isOpen() && !d.answered {
 		d.p.turn(by)
@@ -353,55 +260,4 @@ func (d *dialog) typedKey(key *fyne.KeyEvent) {
 	} else {
 		d.view.ScrollKey(key.Name)
 	}
-}
-
-func (d *dialog) complain(problem string) {
-	d.problem.SetText(problem)
-	d.fit()
-}
-
-func (d *dialog) answer(decision approvals.Decision) {
-	d.settle(controller.Answer{Decision: decision})
-}
-
-// settle gives an answer. The dialog stays until it is known to have
-// counted, so that a failure loses nothing that the user entered.
-func (d *dialog) settle(answer controller.Answer) {
-	d.answered = true
-	answer.Conversation, answer.Key = d.Conversation, d.Key
-	d.p.opts.Pump.Send(d.p.opts.Controller, answer, func(err error) {
-		switch {
-		case errors.Is(err, approvals.ErrLate):
-			d.close()
-			d.p.opts.Notify(tooLate)
-		case err == nil:
-			d.close()
-		case d.isOpen():
-			d.answered = false
-			d.complain("The answer did not go through: " + err.Error())
-		default:
-			d.answered = false
-			d.p.opts.Notify("The answer did not go through in full: " + err.Error())
-		}
-		d.p.step()
-	})
-}
-
-// denial gives the field for what the agent should do instead, and the button that denies with its words.
-func (d *dialog) denial(settle func(controller.Answer)) (field *kit.Area, button *kit.Button) {
-	field = kit.NewTextArea("Or tell the agent what to do instead", 1)
-	button = d.button("Deny", kit.Outlined, func() { settle(denying(field)) })
-	field.MaxRows, field.OnResized = 4, d.fit
-	field.OnKey = func(key *fyne.KeyEvent) bool {
-		enter := key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter
-		if enter && strings.TrimSpace(field.Text()) != "" {
-			button.Tapped(nil)
-		}
-		return enter
-	}
-	return field, button
-}
-
-func denying(instead *kit.Area) controller.Answer {
-	return controller.Answer{Decision: approvals.Decision{Reason: strings.TrimSpace(instead.Text())}, Run: agent.NewID()}
 }

@@ -96,7 +96,11 @@ func TestQuittingAsksAboutLiveRuns(t *testing.T) {
 	w.see("decide later")
 	w.press("ctrl+q")
 	w.see("Quit with")
-	w.clickPrimary()
+	w.insist("the window to quit", func() {
+		if at, found := w.primaryButton(); found {
+			w.click(at)
+		}
+	}, func() bool { return !w.running() })
 	w.awaitExit()
 	if answer := u.last(); answer.State != agent.Running {
 		t.Fatalf("a run that was kept going is %s", answer.State)

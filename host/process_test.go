@@ -56,12 +56,13 @@ func (m *machine) window() *hosttest.Desk {
 }
 
 func TestARunOutlivesItsWindowAndItsRequestWaits(t *testing.T) {
-	gate, ran := make(chan struct{}), 0
+	gate := make(chan struct{})
+	var ran atomic.Int32
 	m := newMachine(t, func(p agenttest.Play) error {
 		p.Say("before ")
 		err := p.Wait(gate)
 		if p.Shell("make").Approved {
-			ran++
+			ran.Add(1)
 		}
 		p.Say("after")
 		return err
@@ -86,8 +87,8 @@ func TestARunOutlivesItsWindowAndItsRequestWaits(t *testing.T) {
 	if err := third.Answer(ticket.Key, approvals.Decision{}); !errors.Is(err, approvals.ErrLate) {
 		t.Errorf("the second answer got %v", err)
 	}
-	if answer := third.Ended(id, run); answer.Text() != "before after" || ran != 1 || m.started.Load() != 1 {
-		t.Errorf("answer %q, ran %d times, %d hosts", answer.Text(), ran, m.started.Load())
+	if answer := third.Ended(id, run); answer.Text() != "before after" || ran.Load() != 1 || m.started.Load() != 1 {
+		t.Errorf("answer %q, ran %d times, %d hosts", answer.Text(), ran.Load(), m.started.Load())
 	}
 	third.Waiting(0)
 }

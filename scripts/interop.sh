@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs pinned third-party programs into .tools/ (or $AGENTDESK_TOOLS) and tests
-# AgentDesk against them. A test that skips counts as a failure.
+# AgentDesk against them. A test that skips counts as a failure. ONLY, a regular expression, picks
+# among the tests by what follows the peer's name.
 set -eu
 cd "$(dirname "$0")/.."
 tools=${AGENTDESK_TOOLS:-$PWD/.tools}
@@ -60,7 +61,7 @@ done
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
-{ AGENTDESK_TOOLS=$tools go test -race -count=1 -v -timeout 20m -p 1 -run "^Test($tests)" ./interop/ ${window:+./e2e/} || echo "go test failed"; } | tee "$log"
+{ AGENTDESK_TOOLS=$tools go test -race -count=1 -v -timeout 20m -p 1 -run "^Test($tests)(${ONLY:-})" ./interop/ ${window:+./e2e/} || echo "go test failed"; } | tee "$log"
 if grep -Eq -e '--- SKIP|no tests to run|^go test failed' "$log"; then
 	echo "A test failed or skipped." >&2
 	exit 1

@@ -2,7 +2,6 @@
 package chat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -342,41 +341,6 @@ func (p *Pane) Update(o controller.Overview) {
 
 func (p *Pane) redraw() { p.Update(p.options.Controller.Overview()) }
 
-func (p *Pane) showHeader() {
-	conv, status := p.view.Conversation, turns.Gist(p.view.Status)
-	if kit.SetVisible(p.panel, !p.starting) {
-		p.Header.Refresh()
-	}
-	if p.starting { // which says the rest itself
-		p.Header.Set(conv.Title, status)
-		return
-	}
-	facts := []kit.Fact{{Text: conv.Agent}}
-	if conv.Folder != "" {
-		facts = append(facts, kit.Fact{Icon: icons.Folder, Text: kit.FolderName(cmp.Or(p.view.Changes.Origin, conv.Folder))}, kit.Fact{Icon: icons.Branch, Text: branchOf(p.view)})
-	}
-	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: mannerOf(p.view)})
-	if conv.Place.Resolved {
-		facts = append(facts, kit.Fact{Icon: icons.Tick, Text: "resolved"})
-	}
-	p.Header.Set(cmp.Or(conv.Title, "New chat"), status, facts...)
-}
-
-func branchOf(view controller.View) string { return turns.Gist(view.Checkout.Branch) }
-
-func (p *Pane) composerState() composer.State {
-	conv, can := p.view.Conversation, p.view.Abilities
-	state := composer.State{Placeholder: "Message " + conv.Agent, Roomy: p.starting, Running: p.running(), Queues: p.running() && !can.Replace,
-		Context: conv.Offer.Context, Tools: p.withServersTool(p.tools())}
-	if p.starting && conv.Folder != "" {
-		state.Placeholder = "Ask anything. @ mentions a file, and / starts a command."
-	}
-	if state.Queues {
-		state.Placeholder = "Queue a prompt, or send it now with " + sendNowKeys()[0].String()
-	}
-	return state
-}
-
 // Starting reports whether the pane shows the start screen.
 func (p *Pane) Starting() bool { return p.starting }
 
@@ -396,83 +360,9 @@ func (p *Pane) Blank() bool {
 	return p.loaded && !p.Begun() && p.view.Conversation.Title == "" && p.composer.Empty()
 }
 
-// typed takes in a change that the user has made to the prompt.
-func (p *Pane) typed() {
-	p.shield.Hide()
-	p.sendOnceRead = false
-	p.Drafts.Changed()
-	p.assist.mentions.changed()
-	p.inquiry.typed, p.inquiry.afterOffer = true, nil
-	p.warm()
-}
-
-func (p *Pane) send(now bool) {
-	if p.shield.Visible() { // a second Enter, or a held one, that was meant for the request
-		p.shield.raise(p.options.Pump)
-		return
-	}
-	p.sendOnceRead = p.reading() || p.id == ""
-	if p.sendOnceRead || p.runCommand() || p.failed(p.checkAttachments()) {
-		return
-	}
-	if p.view.Orphaned && p.Begun() {
-		p.continueWith()
-		return
-	}
-	p.sent = true
-	p.Transcript.ScrollToEnd()
-	p.options.Controller.Trim(p.id)
-	p.inquiry.abandon()
-	p.inquiry = &inquiry{}
-	files, putBack := p.takeAttachments()
-	p.assist.remember(p.composer.Text())
-	p.Drafts.Send(files, now, putBack)
-	p.forgetFiles()
-	p.Focus()
-}
-
-func (p *Pane) startTour() {
-	if p.composer.Empty() {
-		p.composer.SetText("Show me around")
-	}
-	p.send(false)
-}
-
-// Stop ends the conversation's run, and its speech.
-func (p *Pane) Stop() {
-	p.voice.interrupt()
-	p.do(controller.Stop{Conversation: p.id})
-	p.Focus()
-}
-
 // ToggleActivity shows or hides the Activity panel.
 func (p *Pane) ToggleActivity() {
 	p.Activity.Toggle()
 	p.Refresh()
 	p.Focus()
-}
-
-// Focus gives the composer, or the request in its place, the keyboard, or will once no dialog covers it.
-func (p *Pane) Focus() {
-	if p.Visible() {
-		p.options.Canvas.Focus(p.keyTaker())
-	}
-}
-
-// TypedRune takes a character that was typed elsewhere, for the composer.
-func (p *Pane) TypedRune(r rune) {
-	p.Focus()
-	p.composer.Input().TypedRune(r)
-}
-
-// TypedKey is TypedRune for a key.
-func (p *Pane) TypedKey(key *fyne.KeyEvent) {
-	p.Focus()
-	p.composer.Input().TypedKey(key)
-}
-
-// Paste is TypedRune for the clipboard.
-func (p *Pane) Paste(s fyne.Shortcut) {
-	p.Focus()
-	p.composer.Input().TypedShortcut(s)
 }

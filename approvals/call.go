@@ -29,6 +29,8 @@ type call struct {
 	doubt string
 	// manner has the arguments of a command that say how it runs, for its fingerprint.
 	manner []string
+	// starts are the folders that the request names for the command to start in.
+	starts []string
 	// portable says that the command means the same whichever agent on this machine asks.
 	portable bool
 
@@ -90,7 +92,7 @@ func (c *call) examineCommand() {
 	if len(c.Edits) > 0 {
 		c.doubt = cmp.Or(c.doubt, "also edits files")
 	}
-	if !c.staysInProject(args) {
+	if !c.staysInProject() {
 		c.doubt = cmp.Or(c.doubt, leavesProject)
 	}
 }
@@ -111,24 +113,19 @@ func (c *call) noteArgument(name string, value json.RawMessage, inCommand bool) 
 }
 
 func (c *call) noteFolder(folder string) {
-	if folder != "" && (folder != c.from.Folder || !c.Effect.Local) {
+	if folder == "" {
+		return
+	}
+	c.starts = append(c.starts, folder)
+	if folder != c.from.Folder || !c.Effect.Local {
 		c.manner = append(c.manner, "folder", folder)
 	}
 }
 
 // staysInProject checks the folder that the command starts in, and each that it moves to.
-func (c *call) staysInProject(args map[string]json.RawMessage) bool {
-	var starts []string
-	for name, value := range args {
-		if folderName.MatchString(name) && text(value) != "" {
-			starts = append(starts, text(value))
-		}
-	}
-	if c.Effect.Folder != "" {
-		starts = append(starts, c.Effect.Folder)
-	}
-	moves := slices.Concat(starts, c.line.Moves)
-	return len(moves) == 0 || c.Effect.Local && len(starts) <= 1 && c.from.staysInside(moves)
+func (c *call) staysInProject() bool {
+	moves := slices.Concat(c.starts, c.line.Moves)
+	return len(moves) == 0 || c.Effect.Local && len(c.starts) <= 1 && c.from.staysInside(moves)
 }
 
 func text(value json.RawMessage) (s string) {

@@ -44,8 +44,8 @@ func settingsNames() []string {
 		".mcp.json", ".lsp.json", "opencode.json", "opencode.jsonc", ".env", ".npmrc"}
 }
 
-// IsSettingsPath reports whether a path within a project is git's or an agent's own.
-func IsSettingsPath(path string) bool {
+// isSettingsPath reports whether a path within a project is git's or an agent's own.
+func isSettingsPath(path string) bool {
 	return slices.ContainsFunc(strings.FieldsFunc(path, isSeparator), func(name string) bool {
 		// Windows drops dots and spaces at the end of a name, and has short names and streams.
 		name = strings.TrimRight(strings.ToLower(Visible(name)), ". ")
@@ -60,11 +60,11 @@ func (o Origin) mayEdit(path string) bool {
 	if !o.Editable() || !o.isPlain(path) {
 		return false
 	}
-	if written, err := filepath.Rel(o.Folder, join(o.Folder, path)); err != nil || IsSettingsPath(written) {
+	if written, err := filepath.Rel(o.Folder, join(o.Folder, path)); err != nil || isSettingsPath(written) {
 		return false
 	}
 	return !slices.ContainsFunc(places(o.Folder, path), func(place string) bool {
-		return !holds(o.Tree, place) || IsSettingsPath(place[len(o.Tree):]) || o.isOwn(place) || o.isLinkedSettings(place)
+		return !holds(o.Tree, place) || isSettingsPath(place[len(o.Tree):]) || o.isOwn(place) || o.isLinkedSettings(place)
 	})
 }
 

@@ -6,14 +6,23 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A Command is a program and its arguments.
 type Command struct{ Words []string }
 
-func oneOf(names string) *regexp.Regexp {
-	return regexp.MustCompile(`^(` + strings.Join(strings.Fields(names), "|") + `)$`)
+// A wordList matches any of its patterns. It is compiled at first use, so as not to slow each start of the program.
+type wordList func() *regexp.Regexp
+
+func oneOf(patterns string) wordList {
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(` + strings.Join(strings.Fields(patterns), "|") + `)$`)
+	})
 }
+
+// MatchString reports whether a word is in the list.
+func (l wordList) MatchString(word string) bool { return l().MatchString(word) }
 
 var (
 	shells = oneOf(`sh bash zsh dash ksh ash fish csh tcsh nu pwsh powershell cmd`)

@@ -16,17 +16,22 @@ const (
 	TitleSize = 17
 )
 
-// A Palette names every colour by its role.
+// A Palette names every colour by its role. Each ink can be read on each surface, fill and mark.
 type Palette struct {
 	Dark bool
 
 	Page, Sidebar, Raised, Chosen, Line, Scrim color.NRGBA // surfaces; Raised is behind code and prompts
-	Edge                                       color.NRGBA // of a field or a check box
-	Text, Muted, Selection                     color.NRGBA
+	Edge                                       color.NRGBA // of a field or a check box, and a scroll bar's thumb
+	Text, Muted                                color.NRGBA
 	Accent, OnAccent                           color.NRGBA
 	Good, GoodFill                             color.NRGBA
 	Bad, BadFill                               color.NRGBA
 	Waiting, WaitingFill                       color.NRGBA
+	Purple, Cyan                               color.NRGBA // for code and a program's output, beside the inks above
+
+	// These mark stretches of text. They are opaque, so that the contrast does not depend on what lies below.
+	Selection, Match, CurrentMatch color.NRGBA
+	AddedWord, RemovedWord         color.NRGBA
 }
 
 func rgb(hex uint32) color.NRGBA { return rgba(hex, 0xff) }
@@ -37,23 +42,29 @@ func rgba(hex uint32, alpha uint8) color.NRGBA {
 
 var light = Palette{
 	Page: rgb(0xffffff), Sidebar: rgb(0xf4f4f2), Raised: rgb(0xf1f1ee), Chosen: rgb(0xe5e5e1),
-	Line: rgb(0xe0e0dc), Edge: rgb(0xcfcfca), Scrim: rgba(0x000000, 0x60),
-	Text: rgb(0x1c1d21), Muted: rgb(0x666a73), Selection: rgba(0x2f5fd0, 0x40),
-	Accent: rgb(0x2f5fd0), OnAccent: rgb(0xffffff),
-	Good: rgb(0x17803d), GoodFill: rgb(0xdff3e4),
-	Bad: rgb(0xc02b2b), BadFill: rgb(0xfde8e6),
-	Waiting: rgb(0x9a5b00), WaitingFill: rgb(0xfff5e2),
+	Line: rgb(0xe0e0dc), Edge: rgb(0x85867f), Scrim: rgba(0x000000, 0x60),
+	Text: rgb(0x1c1d21), Muted: rgb(0x5c606a),
+	Accent: rgb(0x2a58c6), OnAccent: rgb(0xffffff),
+	Good: rgb(0x136d34), GoodFill: rgb(0xdff3e4),
+	Bad: rgb(0xb52525), BadFill: rgb(0xfde8e6),
+	Waiting: rgb(0x8a5100), WaitingFill: rgb(0xfff5e2),
+	Purple: rgb(0x7a3eb1), Cyan: rgb(0x0f6875),
+	Selection: rgb(0xd0e1ff), Match: rgb(0xfff2b8), CurrentMatch: rgb(0xffdb8a),
+	AddedWord: rgb(0xb7ebc5), RemovedWord: rgb(0xffd4cf),
 }
 
 var dark = Palette{
 	Dark: true,
 	Page: rgb(0x18191c), Sidebar: rgb(0x111214), Raised: rgb(0x232428), Chosen: rgb(0x27282d),
-	Line: rgb(0x2e3035), Edge: rgb(0x464951), Scrim: rgba(0x000000, 0x99),
-	Text: rgb(0xececee), Muted: rgb(0x9b9fa8), Selection: rgba(0x7ea2ff, 0x50),
+	Line: rgb(0x2e3035), Edge: rgb(0x70747e), Scrim: rgba(0x000000, 0x99),
+	Text: rgb(0xececee), Muted: rgb(0xa2a6af),
 	Accent: rgb(0x7ea2ff), OnAccent: rgb(0x111214),
 	Good: rgb(0x5fcf8a), GoodFill: rgb(0x16301f),
 	Bad: rgb(0xff8a80), BadFill: rgb(0x3a1c1a),
 	Waiting: rgb(0xf0b354), WaitingFill: rgb(0x2c2414),
+	Purple: rgb(0xcba6f7), Cyan: rgb(0x66c6d4),
+	Selection: rgb(0x253963), Match: rgb(0x3b3418), CurrentMatch: rgb(0x533209),
+	AddedWord: rgb(0x154426), RemovedWord: rgb(0x642522),
 }
 
 // Current returns the palette that the running app shows.
@@ -102,7 +113,7 @@ func (t Theme) Color(name fyne.ThemeColorName, system fyne.ThemeVariant) color.C
 	case theme.ColorNameShadow:
 		return rgba(0x000000, 0x18)
 	case theme.ColorNameScrollBar:
-		return color.NRGBA{R: p.Muted.R, G: p.Muted.G, B: p.Muted.B, A: 0x80}
+		return p.Edge
 	case theme.ColorNameSuccess:
 		return p.Good
 	case theme.ColorNameError:

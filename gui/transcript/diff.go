@@ -88,16 +88,16 @@ func (b *blockPen) diffLine() {
 		return
 	}
 	info := b.part.derived.diff.line(&b.part.doc, b.index)
-	paper, emphasis, sign := b.Raised, b.Text, ""
+	paper, emphasis, sign := b.Raised, b.Chosen, ""
 	if b.part.outer.inBox {
 		paper = b.Page
 	}
 	text := b.colouredLine()
 	switch info.sign {
 	case '+':
-		paper, emphasis, sign = b.GoodFill, b.Good, "+"
+		paper, emphasis, sign = b.GoodFill, b.AddedWord, "+"
 	case '-':
-		paper, emphasis, sign = b.BadFill, b.Bad, "−"
+		paper, emphasis, sign = b.BadFill, b.RemovedWord, "−"
 	case 0:
 		text.spans = []typeset.Span{{End: len(text.text), Style: b.font(typeset.Mono, codeSize, b.Muted)}}
 	}
@@ -117,7 +117,7 @@ func (b *blockPen) diffLine() {
 	for _, changed := range b.part.changedWords(b.index) {
 		for i := range lines {
 			for _, box := range lines[i].extents(changed[0], changed[1]) {
-				b.fill(image.Rect(box.Min.X, box.Min.Y+b.px(1), box.Max.X, box.Max.Y-b.px(1)), 2, blend(paper, emphasis, 0.22))
+				b.fill(image.Rect(box.Min.X, box.Min.Y+b.px(1), box.Max.X, box.Max.Y-b.px(1)), 2, emphasis)
 			}
 		}
 	}

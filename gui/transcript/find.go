@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"image/color"
 	"regexp"
 	"slices"
 	"time"
@@ -176,12 +175,11 @@ func (f *finder) tints(p *placed, s *style) []tint {
 	}
 	var tints []tint
 	for _, match := range f.pattern.FindAllStringIndex(p.text, -1) {
-		colour := s.Waiting
-		colour.A = 0x38
+		found := tint{start: match[0], end: match[1], colour: s.Match}
 		if f.chosen && f.isCurrent(bookmark{position: p.at.at(match[0]), messageKey: p.part.message, partKey: p.part.key}) {
-			colour = color.NRGBA{R: 0xff, G: 0x96, B: 0x1e, A: 0xa8}
+			found.colour, found.underline = s.CurrentMatch, s.Waiting
 		}
-		tints = append(tints, tint{match[0], match[1], colour})
+		tints = append(tints, found)
 	}
 	return tints
 }

@@ -5,7 +5,6 @@ import (
 	"image/color"
 
 	"agentdesk/agent/termtext"
-	"agentdesk/gui/syntax"
 	"agentdesk/gui/typeset"
 )
 
@@ -40,6 +39,6 @@ func (s *style) terminalFont(asked termtext.Style) typeset.Style {
 func (s *style) hue(hue termtext.Hue) color.NRGBA {
 	return [...]color.NRGBA{
 		termtext.Red: s.Bad, termtext.Green: s.Good, termtext.Yellow: s.Waiting,
-		termtext.Blue: s.Accent, termtext.Magenta: s.syntax(syntax.Name), termtext.Cyan: blend(s.Accent, s.Good, 0.55),
+		termtext.Blue: s.Accent, termtext.Magenta: s.Purple, termtext.Cyan: s.Cyan,
 	}[hue]
 }

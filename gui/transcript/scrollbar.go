@@ -108,9 +108,8 @@ func (v *View) placeScrollBar() {
 		bar.length = max(v.device(minThumb), int(height*min(0.9, height/outside)))
 		bar.top = int(float64(v.extent.Y-bar.length) * above / max(most, 1e-3))
 	}
-	colour := v.style.Muted
-	if colour.A = 0x70; bar.thumb.FillColor != colour {
-		bar.thumb.FillColor = colour
+	if bar.thumb.FillColor != v.style.Edge {
+		bar.thumb.FillColor = v.style.Edge
 		bar.thumb.Refresh()
 	}
 	bar.thumb.Resize(fyne.NewSize(barWidth, float32(bar.length)/v.scale))

@@ -238,7 +238,7 @@ func (v *View) tint() {
 		p := &v.frame[i]
 		p.tints = v.finder.tints(p, &v.style)
 		if from, to := within(p.at, p.text, start, end); selected && from < to {
-			p.tints = append(p.tints, tint{from, to, v.style.Selection})
+			p.tints = append(p.tints, tint{start: from, end: to, colour: v.style.Selection})
 		}
 	}
 }

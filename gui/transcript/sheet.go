@@ -82,6 +82,7 @@ type band struct {
 type tint struct {
 	start, end int
 	colour     color.NRGBA
+	underline  color.NRGBA // zero for none
 }
 
 // lineTop returns where the line that holds offset starts.
@@ -169,6 +170,10 @@ func (s *sheet) highlights(b band, tints []tint) []fill {
 			if l := &s.lines[i]; l.selectable() {
 				for _, box := range l.extents(t.start, t.end) {
 					fills = append(fills, fill{Rectangle: box, colour: t.colour})
+					if t.underline.A > 0 {
+						box.Min.Y = box.Max.Y - max(2, box.Dy()/10)
+						fills = append(fills, fill{Rectangle: box, colour: t.underline})
+					}
 				}
 			}
 		}

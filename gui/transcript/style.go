@@ -69,10 +69,7 @@ func (s *style) syntax(c syntax.Class) color.NRGBA {
 	case syntax.Keyword:
 		return s.Accent
 	case syntax.Name:
-		if s.Dark {
-			return color.NRGBA{R: 0xcb, G: 0xa6, B: 0xf7, A: 0xff}
-		}
-		return color.NRGBA{R: 0x7a, G: 0x3e, B: 0xb1, A: 0xff}
+		return s.Purple
 	case syntax.String, syntax.Inserted:
 		return s.Good
 	case syntax.Number:

@@ -34,7 +34,7 @@ type Places struct {
 
 // A File is one that the agent would obey.
 type File struct {
-	Path string // from the project, with slashes
+	Path string // with slashes: from the project, or whole for a file outside it
 	// Text is what a person is shown. It changes whenever the file does.
 	Text string
 	// Unshown says that Text only describes the file.
@@ -151,7 +151,7 @@ func (s *survey) load(path string) (text string, ok bool) {
 // list adds a file, and returns what is shown of it.
 func (s *survey) list(path, text string) string {
 	name, err := filepath.Rel(s.project, path)
-	if err != nil { // it is on another drive
+	if err != nil || !filepath.IsLocal(name) {
 		name = path
 	}
 	file := File{Path: filepath.ToSlash(name), Text: text}

@@ -65,6 +65,13 @@ func (tr tree) lists(want ...string) {
 	for _, f := range tr.survey() {
 		got = append(got, f.Path)
 	}
+	for i, path := range want {
+		if !filepath.IsLocal(path) { // it is named in full
+			project, _ := filepath.EvalSymlinks(tr.project)
+			want[i] = filepath.ToSlash(filepath.Join(project, path))
+		}
+	}
+	slices.Sort(want)
 	if !slices.Equal(got, want) {
 		tr.t.Errorf("the files are %q, want %q", got, want)
 	}

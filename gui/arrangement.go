@@ -8,7 +8,7 @@ import (
 	"agentdesk/storage/folders"
 )
 
-// An arrangement is what the window remembers between launches.
+// An arrangement is what the window remembers between launches. Its size is in the units of a zoom of 1.
 type arrangement struct {
 	Width          float32 `json:"width"`
 	Height         float32 `json:"height"`

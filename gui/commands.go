@@ -61,7 +61,7 @@ func (w *window) goCommands() []commands.Command {
 }
 
 func (w *window) viewCommands() []commands.Command {
-	zoomBy := func(step float32) func() { return func() { w.zoom(w.chat.Transcript.Zoom() + step) } }
+	zoomBy := func(step float32) func() { return func() { w.zoom(zoomOf(w.settings) + step) } }
 	plus := slices.Concat(commands.Ctrl(fyne.KeyEqual), commands.CtrlShift(fyne.KeyEqual), commands.Ctrl(fyne.KeyPlus))
 	return []commands.Command{
 		{Label: "Show or hide the sidebar", Keys: commands.Ctrl(fyne.KeyB), Do: w.toggleSidebar},

@@ -1,17 +1,13 @@
 package gui
 
 import (
-	"math"
 	"runtime"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/gui/commands"
-	"agentdesk/storage/settings"
 )
-
-const zoomStep = 0.1
 
 func (w *window) bindKeys() {
 	c, t := w.native.Canvas(), w.chat.Transcript
@@ -71,15 +67,4 @@ func (w *window) typedKey(key *fyne.KeyEvent) {
 	default:
 		w.chat.Transcript.ScrollKey(name)
 	}
-}
-
-func (w *window) zoom(to float32) {
-	w.chat.Transcript.SetZoom(float32(math.Round(float64(to)*100)) / 100)
-	w.chat.Refresh()
-	zoom := w.chat.Transcript.Zoom()
-	w.review.SetZoom(zoom)
-	w.settings.Zoom = zoom
-	w.pump.Do(func() error {
-		return w.options.Settings.File.Update(func(s *settings.Settings) error { s.Zoom = zoom; return nil })
-	}, w.report)
 }

@@ -30,7 +30,6 @@ type Options struct {
 
 // Run shows the window until the user quits or ctx ends. It must be called on the main goroutine.
 func Run(ctx context.Context, app fyne.App, o Options) {
-	fyne.SetCurrentApp(stillApp{app})
 	// A signal makes Fyne stop by itself, and then run each update on the goroutine that posts it.
 	p := pump.New(func(update func()) {
 		pump.ToFyne(func() {
@@ -66,13 +65,3 @@ func nativeWindow(app fyne.App) fyne.Window {
 	go debug.FreeOSMemory() // parsing fonts leaves much garbage
 	return native
 }
-
-// A stillApp turns animations off. Fyne repaints the whole window for each step of the
-// caret's fading, which would take a tenth of a core while nothing happens.
-type stillApp struct{ fyne.App }
-
-func (a stillApp) Settings() fyne.Settings { return stillSettings{a.App.Settings()} }
-
-type stillSettings struct{ fyne.Settings }
-
-func (stillSettings) ShowAnimations() bool { return false }

@@ -3,8 +3,6 @@ package gui
 import (
 	"image/color"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 
@@ -14,11 +12,7 @@ import (
 )
 
 // sentence words an error for the screen.
-func sentence(err error) string {
-	text := err.Error()
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
-}
+func sentence(err error) string { return kit.Capitalized(err.Error()) }
 
 // A toast is a passing message under the header.
 type toast struct {

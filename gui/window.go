@@ -1,7 +1,6 @@
 package gui
 
 import (
-	"cmp"
 	"errors"
 	"path/filepath"
 	"reflect"
@@ -16,7 +15,6 @@ import (
 	"agentdesk/gui/composer"
 	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
-	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/requests"
 	"agentdesk/gui/review"
@@ -36,6 +34,7 @@ const (
 type window struct {
 	kit.Panel
 	app        fyne.App
+	display    *display
 	native     fyne.Window
 	controller *controller.Controller
 	pump       *pump.Pump
@@ -72,7 +71,8 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 		outbox: &composer.Outbox{Path: filepath.Join(o.Paths.State, "unstored.json"), Log: o.Settings.Log}}
 	mistake = errors.Join(mistake, w.outbox.Read())
 	w.openFirst() // the host works on that while the display is connected
-	app.Settings().SetTheme(look.Theme{Variant: saved.Theme})
+	w.display = installDisplay(app, zoomOf(saved))
+	w.showTheme()
 	w.native = nativeWindow(app)
 	w.files = files.New(w.native, p)
 	w.tooltip = kit.NewTooltip()
@@ -84,12 +84,11 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	w.bindKeys()
 
 	w.side.Closed, w.chat.Activity.Closed = arranged.SidebarClosed, arranged.ActivityClosed
-	w.chat.Transcript.SetZoom(cmp.Or(saved.Zoom, 1))
-	w.runs.Hidden, w.Least = true, fyne.NewSize(leastWidth, leastHeight)
+	w.runs.Hidden, w.Least = true, leastSize(w.display.zoom)
 	w.Init(w, w.arrange, w.sidebar, w.chat, w.runs, w.review, w.trouble, w.toast, w.tooltip)
 	w.native.SetPadded(false)
 	w.native.SetContent(w)
-	w.native.Resize(fyne.NewSize(arranged.Width, arranged.Height))
+	w.native.Resize(scaled(fyne.NewSize(arranged.Width, arranged.Height), 1/w.display.zoom).Max(w.Least))
 	w.native.SetMaster()
 	w.native.SetCloseIntercept(w.closed)
 	w.native.SetOnDropped(w.dropped)
@@ -178,7 +177,7 @@ func (w *window) showLeads(o controller.Overview) {
 }
 
 func (w *window) arrangement() arrangement {
-	size := w.Size()
+	size := scaled(w.Size(), w.display.zoom)
 	return arrangement{size.Width, size.Height, w.side.Closed, w.chat.Activity.Closed}
 }
 
@@ -235,12 +234,9 @@ func (w *window) apply(s settings.Settings) {
 	before := w.settings
 	w.settings = s
 	if s.Theme != before.Theme {
-		w.app.Settings().SetTheme(look.Theme{Variant: s.Theme})
+		w.showTheme()
 	}
-	if s.Zoom != before.Zoom {
-		w.chat.Transcript.SetZoom(cmp.Or(s.Zoom, 1))
-		w.chat.Refresh()
-	}
+	w.showZoom()
 	if !reflect.DeepEqual(s.Voice, before.Voice) {
 		w.chat.EndVoice()
 	}

@@ -2,7 +2,6 @@ package models
 
 import (
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -89,6 +88,5 @@ func EffortLabel(effort string) string {
 	if effort == "xhigh" {
 		return "Extra high"
 	}
-	first := min(len(effort), 1)
-	return turns.Gist(strings.ToUpper(effort[:first]) + effort[first:])
+	return turns.Gist(kit.Capitalized(effort))
 }

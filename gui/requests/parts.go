@@ -2,7 +2,6 @@ package requests
 
 import (
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -89,17 +88,15 @@ func (r *partRow) update() {
 	if r.offer().Kind == approvals.CommandRule {
 		r.name.Set(words, kit.Style{Mono: true, Size: 13})
 	} else {
-		r.name.Set(capitalized(words), kit.Style{Size: 13})
+		r.name.Set(kit.Capitalized(words), kit.Style{Size: 13})
 	}
 	label := askEachTime
 	if r.reach != "" {
-		label = capitalized(approvals.Rule{Allow: r.allow}.Verb()) + " " + r.place(r.reach)
+		label = kit.Capitalized(approvals.Rule{Allow: r.allow}.Verb()) + " " + r.place(r.reach)
 	}
 	r.rule.SetText(label)
 	r.Refresh()
 }
-
-func capitalized(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
 
 func (r *partRow) place(reach approvals.Reach) string {
 	return shorten(reach.Words(r.a.advice.Project))
@@ -135,7 +132,7 @@ func (r *partRow) choices() []kit.MenuItem {
 		}
 		items = append(items, kit.MenuItem{Label: group.heading + shorten(r.words()) + holder})
 		for _, reach := range r.a.advice.Reaches(r.offer().Match) {
-			items = append(items, choice(capitalized(approvals.Rule{Allow: group.allows}.Verb())+" "+r.place(reach), group.allows, reach))
+			items = append(items, choice(kit.Capitalized(approvals.Rule{Allow: group.allows}.Verb())+" "+r.place(reach), group.allows, reach))
 		}
 	}
 	return items

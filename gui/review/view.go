@@ -125,14 +125,10 @@ func (v *View) arrange(size fyne.Size) {
 func (v *View) Open(scope int, path string) {
 	v.id, v.scope, v.wanted, v.current = v.options.Conversation(), scope, path, 0
 	v.changes = v.options.Controller.View(v.id).Changes
-	v.SetZoom(cmp.Or(v.options.Settings().Zoom, 1))
 	v.loaded = false
 	v.take(agent.Review{}, nil)
 	v.load()
 }
-
-// SetZoom scales the diffs.
-func (v *View) SetZoom(zoom float32) { v.diffs.SetZoom(zoom) }
 
 // Focus gives the diffs the keyboard.
 func (v *View) Focus() { v.options.Canvas.Focus(v.diffs) }

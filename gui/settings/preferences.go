@@ -60,7 +60,7 @@ func (d *Dialog) windowPage() page {
 	})
 
 	zoom := cmp.Or(d.saved.Zoom, 1)
-	zooms := []float32{0.8, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, zoom}
+	zooms := []float32{0.8, 0.9, 1, 1.1, 1.2, 1.3, 1.5, 1.7, 2, 2.5, 3, zoom}
 	slices.Sort(zooms)
 	zooms = slices.Compact(zooms)
 	var labels []string
@@ -72,7 +72,7 @@ func (d *Dialog) windowPage() page {
 	})
 	return page{content: kit.Column(16,
 		narrowField("Theme", theme.Button, ""),
-		narrowField("Text size", size.Button, "Of conversations. To scale the whole window, start AgentDesk with FYNE_SCALE=1.5 or the like."),
+		narrowField("Zoom", size.Button, ""),
 		d.editorField(),
 		kit.Column(0,
 			d.check("Only Ctrl+Enter sends; Enter starts a new line", d.saved.CtrlEnterSends, func(s *settings.Settings, on bool) { s.CtrlEnterSends = on }),

@@ -321,10 +321,10 @@ func TestBudgetsAndAppearance(t *testing.T) {
 	b.Click("Save")
 	b.See("Saved")
 	b.Fits("budgets", "Save")
-	b.Click("Window", "As the system", "Dark", "100%", "125%")
+	b.Click("Window", "As the system", "Dark", "100%", "120%")
 	b.Fits("appearance")
 	b.Until("the changes", func() bool {
-		return b.saved.Theme == "dark" && b.saved.Zoom == 1.25 && b.saved.Budget == agent.Budget{Run: 0.5}
+		return b.saved.Theme == "dark" && b.saved.Zoom == 1.2 && b.saved.Budget == agent.Budget{Run: 0.5}
 	})
 }
 

@@ -67,7 +67,7 @@ func (l *valueList) adder(c fyne.Canvas, label string, v agent.Value, source int
 }
 
 func (l *valueList) add(v agent.Value, source int) *valueRow {
-	r := &valueRow{was: v, name: entryWith(v.Name, strings.ToUpper(l.noun[:1])+l.noun[1:]), text: kit.NewEntry("")}
+	r := &valueRow{was: v, name: entryWith(v.Name, kit.Capitalized(l.noun)), text: kit.NewEntry("")}
 	switch source {
 	case plainText:
 		r.text.SetText(v.Text)

@@ -30,6 +30,14 @@ func open(t testing.TB, v *View, width, height float32) reader {
 	return reader{v, t, w}
 }
 
+// zoom scales the window, and keeps its size in pixels.
+func (r reader) zoom(scale float32) {
+	c := r.window.Canvas().(test.WindowlessCanvas)
+	size, ratio := c.Size(), c.Scale()/scale
+	c.SetScale(scale)
+	r.window.Resize(fyne.NewSize(size.Width*ratio, size.Height*ratio))
+}
+
 // messages is a Source that counts how often it is read.
 type messages struct {
 	first, count int

@@ -78,9 +78,9 @@ func TestThePlaceSurvivesResizingZoomAndSwitching(t *testing.T) {
 		r.window.Resize(fyne.NewSize(width, 400))
 		r.want("the word is in the top line", strings.Contains(r.topLine(), word), true)
 	}
-	r.SetZoom(2)
+	r.zoom(2)
 	r.want("the word is in the top line", strings.Contains(r.topLine(), word), true)
-	r.SetZoom(1)
+	r.zoom(1)
 	r.Display("other", numbered(0, 50))
 	r.where("message 49.")
 	r.answer(text.String(), false)

@@ -22,9 +22,7 @@ import (
 )
 
 const (
-	minZoom, maxZoom = 0.5, 3
-
-	columnWidth = 720 // at most, at zoom 1
+	columnWidth = 720 // at most
 	pageMargin  = 20
 	paneGutter  = 10 // for the scroll bar
 	nearTop     = 8  // messages
@@ -57,7 +55,6 @@ type View struct {
 
 	pane    bool
 	review  bool // a pane with a cursor
-	zoom    float32
 	laidOut fyne.Size
 	scale   float32     // device pixels to one of Fyne's units
 	extent  image.Point // the view's size in device pixels
@@ -99,7 +96,7 @@ func New() *View { return newView(false) }
 func NewPane() *View { return newView(true) }
 
 func newView(pane bool) *View {
-	v := &View{pane: pane, zoom: 1, scale: 1, setter: typeset.Shared(), places: map[string]*place{}, sheets: map[blockID]*sheet{}}
+	v := &View{pane: pane, scale: 1, setter: typeset.Shared(), places: map[string]*place{}, sheets: map[blockID]*sheet{}}
 	v.ExtendBaseWidget(v)
 	v.bar = newScrollBar()
 	v.switchTo("")
@@ -146,17 +143,8 @@ func (v *View) relocate() {
 	}
 }
 
-// SetZoom scales the text, within limits.
-func (v *View) SetZoom(zoom float32) {
-	v.zoom = min(max(zoom, minZoom), maxZoom)
-	v.Refresh()
-}
-
-// Zoom returns the scale of the text; 1 is normal.
-func (v *View) Zoom() float32 { return v.zoom }
-
 // ColumnFor returns the width of the text in a conversation view of the given width.
-func (v *View) ColumnFor(width float32) float32 { return min(width-2*pageMargin, columnWidth*v.zoom) }
+func (v *View) ColumnFor(width float32) float32 { return min(width-2*pageMargin, columnWidth) }
 
 // HeightFor returns the height at which a view of the given width shows everything, or limit if that is less.
 func (v *View) HeightFor(width, limit float32) float32 {
@@ -170,11 +158,11 @@ func (v *View) HeightFor(width, limit float32) float32 {
 	return min(needed, limit)
 }
 
-// restyle takes in the size, scale, zoom and theme.
+// restyle takes in the size, scale and theme.
 func (v *View) restyle(size fyne.Size) {
 	v.scale = kit.PixelScale(v)
 	v.extent = image.Pt(int(size.Width*v.scale), int(size.Height*v.scale))
-	s := style{Palette: look.Current(), unit: v.scale * v.zoom, pane: v.pane, fonts: v.style.fonts}
+	s := style{Palette: look.Current(), unit: v.scale, pane: v.pane, fonts: v.style.fonts}
 	if v.pane {
 		v.left, s.width = 0, v.extent.X-v.device(paneGutter)
 	} else {

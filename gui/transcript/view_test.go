@@ -172,7 +172,7 @@ func TestDiffLinesAreNumbered(t *testing.T) {
 func TestCodeIsColouredInEitherTheme(t *testing.T) {
 	r := open(t, New(), 600, 200)
 	r.answer("- item\n  ```go\n  return total\n  ```", false)
-	r.SetZoom(2)
+	r.zoom(2)
 	for _, variant := range []string{"light", "dark"} {
 		fyne.CurrentApp().Settings().SetTheme(look.Theme{Variant: variant})
 		r.Refresh()

@@ -23,10 +23,11 @@ func command(open bool) Item {
 
 func TestOutputIsColouredTextThatCanBeCopiedAndFound(t *testing.T) {
 	r := open(t, New(), 700, 400)
-	r.SetZoom(2)
+	r.zoom(2)
 	r.show(Items{command(true)})
 	r.want("the second line is red", r.pixels(r.where("still red"), r.style.Bad) > 0, true)
 	r.want("the third is red", r.pixels(r.where("gone"), r.style.Bad) > 0, false)
+	r.zoom(1)
 	r.drag(leftOf(r.where("FAIL")), rightOf(r.where("still red")))
 	r.want("selection", r.Selection(), "FAIL\nstill red")
 

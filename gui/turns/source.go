@@ -5,12 +5,12 @@ package turns
 import (
 	"cmp"
 	"image"
-	"strings"
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/controller"
 	"agentdesk/approvals"
+	"agentdesk/gui/kit"
 	"agentdesk/gui/transcript"
 )
 
@@ -157,7 +157,7 @@ func (s *source) ending(m *agent.Message, last bool) []transcript.Item {
 		return []transcript.Item{{Key: key, Kind: transcript.Notice, Tone: transcript.Bad, Title: m.Failure.Heading(), Text: m.Explanation(), Actions: actions}}
 	case m.State != agent.Done && m.State != agent.Running:
 		words := cmp.Or(m.State, agent.Failed).Words()
-		return []transcript.Item{aside(key, strings.ToUpper(words[:1])+words[1:], actions...)}
+		return []transcript.Item{aside(key, kit.Capitalized(words), actions...)}
 	case last && m.Role == agent.Assistant && conv.Agent == demo.Name:
 		return []transcript.Item{{Key: key, Kind: transcript.Notice, Title: "Ready for a real agent?",
 			Text:    "Connect a program on this machine, or a server.",

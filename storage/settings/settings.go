@@ -24,7 +24,7 @@ import (
 // Settings is the content of the settings file. It holds no secret.
 type Settings struct {
 	Theme string `toml:"theme,omitempty"` // "light" or "dark"; otherwise the system's
-	// Zoom scales the transcript's text; 0 means 1.
+	// Zoom scales the whole window; 0 means 1.
 	Zoom float32 `toml:"zoom,omitempty"`
 	// CtrlEnterSends makes Ctrl+Enter the only key that sends; Enter then starts a line.
 	CtrlEnterSends bool `toml:"ctrl_enter_sends,omitempty"`

@@ -3,8 +3,8 @@ package transcript
 import (
 	"image"
 
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/icons"
-	"agentdesk/gui/markdown"
 	"agentdesk/gui/syntax"
 	"agentdesk/gui/typeset"
 )

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/icons"
-	"agentdesk/gui/markdown"
 	"agentdesk/gui/typeset"
 )
 

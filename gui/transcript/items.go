@@ -5,8 +5,8 @@ import (
 	"image"
 	"strings"
 
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/icons"
-	"agentdesk/gui/markdown"
 	"agentdesk/gui/typeset"
 )
 

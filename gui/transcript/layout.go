@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/icons"
-	"agentdesk/gui/markdown"
 	"agentdesk/gui/syntax"
 )
 

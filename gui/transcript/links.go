@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"agentdesk/gui/markdown"
+	"agentdesk/agent/markdown"
 )
 
 const maxPictureHeight = 480

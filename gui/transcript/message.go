@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/markdown"
 	"agentdesk/agent/termtext"
 	"agentdesk/gui/icons"
-	"agentdesk/gui/markdown"
 )
 
 // A message is the items of one message, with their children, in reading order.

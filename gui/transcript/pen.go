@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdesk/gui/markdown"
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/typeset"
 )
 

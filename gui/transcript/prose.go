@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"agentdesk/gui/markdown"
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/typeset"
 )
 

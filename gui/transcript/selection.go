@@ -10,7 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 	"github.com/rivo/uniseg"
 
-	"agentdesk/gui/markdown"
+	"agentdesk/agent/markdown"
 )
 
 // A grain is what one step of a selection covers: a character, a word or a line.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentdesk/gui/markdown"
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/typeset"
 )
 

@@ -14,8 +14,8 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/software"
 
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/look"
-	"agentdesk/gui/markdown"
 )
 
 // pixels counts those of a colour, give or take, in a part of the window.

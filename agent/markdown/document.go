@@ -1,4 +1,4 @@
-// Package markdown turns growing text into a flat list of blocks.
+// Package markdown turns growing text into a flat list of blocks. The window and the HTML export both show those.
 //
 // goldmark cannot resume a parse, so the work is split in two. A line scanner, which can,
 // finds where each block lies and what contains it. goldmark then parses the inside of one

@@ -3,7 +3,7 @@ package markdown
 import "strings"
 
 // A Style is a set of inline styles.
-type Style uint8
+type Style uint16
 
 // The styles.
 const (
@@ -13,7 +13,9 @@ const (
 	Code
 	Superscript
 	Subscript
-	Image // the text stands in for the image at the span's Link
+	Image    // the text stands in for the image at the span's Link
+	Key      // of a keyboard
+	Footnote // the number of the footnote whose label is the span's Link
 )
 
 // A Span styles the text between the span before it and End.

@@ -7,7 +7,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/widget"
 
 	"agentdesk/gui/kit"
 )
@@ -223,32 +222,11 @@ func (v *View) release() {
 	v.update()
 }
 
-// TappedSecondary implements fyne.SecondaryTappable.
-func (v *View) TappedSecondary(e *fyne.PointEvent) {
-	if menu := v.menuAt(v.devicePoint(e.Position)); menu != nil {
-		widget.ShowPopUpMenuAtPosition(menu, v.canvas(), e.AbsolutePosition)
-	}
-}
-
-func (v *View) menuAt(point image.Point) *fyne.Menu {
-	at, ok := v.positionAt(point, byCharacter)
-	if !ok {
-		return nil
-	}
-	_, _, selected := v.selected()
-	written := source(v.content.source.Items(at.message))
-	items := []*fyne.MenuItem{
-		{Label: "Copy", Action: v.Copy, Disabled: !selected},
-		{Label: "Copy message", Action: func() { setClipboard(written) }, Disabled: written == ""},
-	}
-	if address := v.targetAt(point).address; address != "" {
-		items = append(items, fyne.NewMenuItem("Copy link", func() { setClipboard(address) }))
-	}
-	return fyne.NewMenu("", append(items, fyne.NewMenuItem("Select all", v.SelectAll))...)
-}
-
 // FocusGained implements fyne.Focusable.
-func (*View) FocusGained() {}
+func (v *View) FocusGained() {
+	v.cursor.focused = !v.pointer.pressed
+	v.update()
+}
 
 // KeyDown implements desktop.Keyable.
 func (v *View) KeyDown(key *fyne.KeyEvent) { kit.PassHeld(v, key, true) }
@@ -258,10 +236,8 @@ func (v *View) KeyUp(key *fyne.KeyEvent) { kit.PassHeld(v, key, false) }
 
 // FocusLost implements fyne.Focusable.
 func (v *View) FocusLost() {
-	if v.cursor.on {
-		v.cursor.on = false
-		v.update()
-	}
+	v.cursor.on, v.cursor.focused = false, false
+	v.update()
 }
 
 // TypedRune implements fyne.Focusable.
@@ -275,6 +251,8 @@ func (v *View) TypedRune(r rune) {
 func (v *View) TypedKey(e *fyne.KeyEvent) {
 	switch {
 	case v.stepKey(e.Name), v.ScrollKey(e.Name), v.cursorKey(e.Name):
+	case kit.IsMenuKey(e.Name):
+		v.showMenuByKey()
 	case e.Name == fyne.KeyEscape && v.finder.open:
 		v.closeFind()
 	case v.OnKey != nil:

@@ -6,6 +6,8 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+
+	"agentdesk/gui/kit"
 )
 
 // A cursor is the keyboard's pointer. Left and Right move it over all that answers a click.
@@ -13,6 +15,9 @@ type cursor struct {
 	on   bool
 	at   stop
 	ring *canvas.Rectangle
+	// focused says that the view has the keyboard, and not from a click. Until the cursor is in sight, outline shows that.
+	focused bool
+	outline *kit.Outline
 }
 
 // A stop is a zone on screen.
@@ -58,8 +63,6 @@ func (v *View) Browse() {
 // cursorKey reports whether the key was for the cursor.
 func (v *View) cursorKey(key fyne.KeyName) bool {
 	switch {
-	case v.pane && !v.review:
-		return false
 	case key == fyne.KeyLeft:
 		v.moveCursor(-1)
 	case key == fyne.KeyRight:
@@ -112,7 +115,7 @@ func (v *View) underCursor() (s stop, ok bool) {
 func (v *View) cursorRing() fyne.CanvasObject {
 	s, ok := v.underCursor()
 	if !ok {
-		return nil
+		return v.focusOutline()
 	}
 	if v.cursor.ring == nil {
 		v.cursor.ring = &canvas.Rectangle{StrokeWidth: 2, CornerRadius: 6}
@@ -123,4 +126,17 @@ func (v *View) cursorRing() fyne.CanvasObject {
 	ring.Move(units(s.Min))
 	ring.Resize(fyne.NewSize(size.X, size.Y))
 	return ring
+}
+
+func (v *View) focusOutline() fyne.CanvasObject {
+	c := &v.cursor
+	if !c.focused {
+		return nil
+	}
+	if c.outline == nil {
+		c.outline = kit.NewOutline(cornerRadius)
+		c.outline.SetStrong(true)
+	}
+	c.outline.Resize(v.Size())
+	return c.outline
 }

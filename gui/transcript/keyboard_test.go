@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
 )
 
 func TestEveryButtonCanBeReachedWithKeys(t *testing.T) {
@@ -58,4 +59,17 @@ func TestAHeldViewShowsAnotherVersionFromItsStart(t *testing.T) {
 	if top := r.lines()[0].text; top != "start of 2" {
 		t.Errorf("the top line is %q", top)
 	}
+}
+
+func TestAPaneShowsItsFocusAndGivesItsButtonsAndMenuToTheKeyboard(t *testing.T) {
+	r := open(t, NewPane(), 600, 300)
+	r.show(Items{{Kind: Fold, Title: "Raw arguments", Children: []Item{{Text: "hidden words"}}}})
+	c := r.window.Canvas()
+	c.FocusNext()
+	r.want("the focus shows", r.cursorRing() != nil, true)
+	r.TypedKey(&fyne.KeyEvent{Name: fyne.KeyRight})
+	r.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
+	r.where("hidden words")
+	r.TypedKey(&fyne.KeyEvent{Name: desktop.KeyMenu})
+	r.want("a menu is open", c.Overlays().Top() != nil, true)
 }

@@ -72,8 +72,8 @@ func TestCopyingCodeAndSource(t *testing.T) {
 	r.want("buttons", len(r.zones()), 1)
 	r.click(middle(r.zones()[0]), 1)
 	r.want("code", clipboard(), "```go\nx\n```")
-	item := r.menuAt(middle(r.where("x"))).Items[1]
-	item.Action()
+	item := r.menuAt(middle(r.where("x")))[0]
+	item.Do()
 	r.want(item.Label, clipboard(), source)
 }
 

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/look"
 )
@@ -28,6 +29,7 @@ const (
 // A Button acts on a click, or on Space or Enter while it has the focus.
 type Button struct {
 	widget.DisableableWidget
+	access.Annotation
 	Text     string
 	Kind     Kind
 	OnTapped func()

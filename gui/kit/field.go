@@ -1,8 +1,11 @@
 package kit
 
 import (
+	"cmp"
+
 	"fyne.io/fyne/v2"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/look"
 )
 
@@ -15,7 +18,12 @@ type Field struct {
 // NewField returns a field. An empty label or hint takes no room.
 func NewField(label string, control fyne.CanvasObject, hint string) *Field {
 	problem := NewText("", Style{Size: look.SmallSize, Tone: Bad})
-	return &Field{Column(4, NewText(label, Style{Size: 13, Bold: true}), control, problem, NewText(hint, Small())), problem}
+	describe := func(n *access.Node) {
+		n.Name, n.Description = label, cmp.Or(problem.Text, hint)
+		n.Set(access.Invalid, problem.Text != "")
+	}
+	column := Column(4, NewText(label, Style{Size: 13, Bold: true}), control, problem, NewText(hint, Small()))
+	return &Field{Described(describe, column), problem}
 }
 
 // Problem is what the field says is wrong with it, or "".

@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/look"
 )
 
@@ -178,6 +179,7 @@ func (i inset) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 // A Box draws a rounded surface behind its content.
 type Box struct {
 	widget.BaseWidget
+	access.Annotation
 	Radius float32
 
 	content fyne.CanvasObject

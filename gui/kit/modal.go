@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/look"
 )
 
@@ -15,6 +16,7 @@ const windowMargin = 12
 // may be tall needs a FlexColumn. Esc closes it, and modals stack.
 type Modal struct {
 	widget.BaseWidget
+	access.Annotation
 	// Height fixes the card's height; at zero the card fits its content.
 	Height float32
 	// Passing lets a click outside close it, for what holds nothing that could be lost.

@@ -4,12 +4,15 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
+
+	"agentdesk/gui/access"
 )
 
 // A Panel places its objects by hand, and is meant to be embedded. Refresh only arranges them:
 // a container's would refresh every descendant, and have its texture made again.
 type Panel struct {
 	widget.BaseWidget
+	access.Annotation
 	Least fyne.Size
 
 	self    fyne.Widget

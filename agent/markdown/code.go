@@ -18,7 +18,7 @@ func (d *Document) Listing(b Block) Listing {
 	if d.Verbatim {
 		return Listing{Text: d.source, Growing: d.growing}
 	}
-	first, end := int(b.First), d.codeEnd(b)
+	first, end := int(b.First), d.SeriesEnd(b)
 	language, _, _ := strings.Cut(d.Source(d.Block(first)), " ")
 	listing := Listing{Language: language, Growing: d.growing && end > len(d.settled.blocks)}
 	if end-first > 2 {
@@ -35,21 +35,29 @@ func (d *Document) Code(b Block) string {
 	}
 	var code strings.Builder
 	first := int(b.First) + 1
-	for i, end := first, d.codeEnd(b)-1; i < end; i++ {
-		line := d.Block(i)
-		if i > first && line.Join != SameLine {
-			code.WriteByte('\n')
+	for i, end := first, d.SeriesEnd(b)-1; i < end; i++ {
+		if i > first {
+			code.WriteString(d.Break(i))
 		}
-		code.WriteString(d.Source(line))
+		code.WriteString(d.Source(d.Block(i)))
 	}
 	return code.String()
 }
 
-// codeEnd returns the index after the CodeEnd that goes with b.
-func (d *Document) codeEnd(b Block) int {
+// longCode is the most lines that a code block has without being long.
+const longCode = 50
+
+// IsLong reports whether the code block that b is part of is worth folding.
+func (d *Document) IsLong(b Block) bool {
+	beyond := int(b.First) + longCode + 1
+	return beyond < d.Len() && d.Block(beyond).Kind == CodeLine && d.Block(beyond).First == b.First
+}
+
+// SeriesEnd returns the index after the last block of the code or the table that b is part of.
+func (d *Document) SeriesEnd(b Block) int {
 	next := int(b.First) + 1
 	return next + sort.Search(d.Len()-next, func(i int) bool {
 		other := d.Block(next + i)
-		return other.First != b.First || other.Kind != CodeLine && other.Kind != CodeEnd
+		return other.First != b.First || other.Kind < CodeStart
 	})
 }

@@ -97,15 +97,30 @@ func (c *cursor) enter(in *Container) *Container {
 	if found := c.enter(in.Parent); found != in.Parent {
 		return found
 	}
-	if in.IsQuote() {
-		if c.quote() {
-			return in
+	inside := *c
+	switch {
+	case in.IsQuote():
+		if !inside.quote() {
+			return in.Parent
 		}
-	} else if inside := *c; inside.skip(in.indent) == in.indent || inside.rest() == "" {
-		*c = inside
-		return in
+	case in.IsDetails(): // its lines may be indented as its summary is, and need not be
+		inside.skip(in.indent)
+	case inside.skip(in.indent) < in.indent && inside.rest() != "":
+		return in.Parent
 	}
-	return in.Parent
+	*c = inside
+	return in
+}
+
+// container passes the marker of a new quote, item or footnote.
+func (c *cursor) container(interrupting bool) (Container, bool) {
+	if c.quote() {
+		return Container{Sign: quoteSign}, true
+	}
+	if note, ok := c.footnote(); ok {
+		return note, true
+	}
+	return c.item(interrupting)
 }
 
 func (c *cursor) quote() bool {

@@ -11,11 +11,14 @@ import (
 // maxDefinitionBytes bounds the only parsing that is done before a block is asked for.
 const maxDefinitionBytes = 64 << 10
 
-// definitions maps the labels of reference links to their addresses.
+// definitions maps the labels of reference links to their addresses, and lists the footnotes.
 type definitions struct {
 	settled   map[string]string
 	tentative map[string]string // from the tail of the document
 	read      int
+
+	footnotes footnotes
+	more      bool // may come, as the text grows
 }
 
 func (d *definitions) settle(source string, b Block) {

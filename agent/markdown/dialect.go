@@ -3,8 +3,6 @@ package markdown
 import (
 	"bytes"
 	"regexp"
-	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -58,39 +56,4 @@ func (p strikeParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) as
 func bareLinks() parser.Extension {
 	address := regexp.MustCompile(`^(?:(?:https?|ftp)://|www\.)[-\w@:%.+~#=]+\.[a-z]+(?::\d+)?(?:[/#?][^\x00- <\\\x60\x7f-\x{10FFFF}]*)?`)
 	return extension.NewLinkifyParser(extension.WithURLRegexp(address), extension.WithWWWRegexp(address))
-}
-
-// breakParser reads <br>, the only way to break a line in a table's cell.
-type breakParser struct{}
-
-var breakTag = regexp.MustCompile(`^<br ?/?>`)
-
-func (breakParser) Trigger() []byte { return []byte{'<'} }
-
-func (breakParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
-	line, _ := block.PeekLine()
-	tag := breakTag.Find(line)
-	if tag == nil {
-		return nil
-	}
-	block.Advance(len(tag))
-	return ast.NewText(text.NewSingleLineValueFromString("\n", text.IdentityDecoder))
-}
-
-// htmlStart matches a line that starts HTML. Its group is an element that blank lines do not end.
-var htmlStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^<(?:(pre|script|style|textarea)(?:[\s>]|$)|!--|!doctype|\?xml|` +
-		`/?(?:div|p|table|tr|td|th|ul|ol|li|h[1-6]|html|head|body|section|form)(?:[\s>]|$)|/?[a-z][a-z0-9-]*(?:\s[^<>]*)?/?>\s*$)`)
-})
-
-// startsHTML reports whether line starts a run of HTML, and what ends that if a blank line does not.
-func startsHTML(line string) (closer string, ok bool) {
-	if !strings.HasPrefix(line, "<") {
-		return "", false
-	}
-	match := htmlStart().FindStringSubmatch(line)
-	if match != nil && match[1] != "" {
-		closer = "</" + match[1] + ">"
-	}
-	return closer, match != nil
 }

@@ -7,6 +7,7 @@
 package markdown
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 	"unicode/utf8"
@@ -23,6 +24,8 @@ const (
 	Rule
 	Math
 	Literal // shows as it was written: a line of HTML, or text beyond the limit on blocks
+	Summary // starts a <details> element
+	AlertTitle
 	CodeStart
 	CodeLine
 	CodeEnd
@@ -55,26 +58,8 @@ type Block struct {
 	delimiter int32 // where a TableHeader's delimiter row starts; 0 until it has come
 }
 
-// A Container is a quote or a list item.
-type Container struct {
-	Parent *Container
-	Depth  int  // 1 at the top level
-	First  int  // the index of its first block
-	Sign   byte // '>' for a quote, a list's bullet, or what follows its number
-	Number int
-	Task   bool
-	Done   bool
-
-	indent int  // of an item's content
-	line   int  // on which it opened
-	leads  bool // it is the first item of a top-level list
-}
-
-// IsQuote tells a quote from a list item.
-func (c *Container) IsQuote() bool { return c.Sign == '>' }
-
-// IsNumbered reports whether c is an item of a numbered list.
-func (c *Container) IsNumbered() bool { return c.Sign == '.' || c.Sign == ')' }
+// IsRow reports whether b is a row of a table, or its header.
+func (b Block) IsRow() bool { return b.Kind == TableHeader || b.Kind == TableRow }
 
 const (
 	// MaxDepth is how deeply quotes and lists nest. Deeper markers stay text.
@@ -97,6 +82,8 @@ type Document struct {
 	behind  bool
 	edition int
 
+	hasRightToLeft bool
+
 	scanned int     // the source before this offset has been through settled
 	settled scanner // has seen whole lines only, so its blocks never change
 	tail    []Block // what follows them, worked out again at each update
@@ -118,7 +105,13 @@ func (d *Document) Update(source string, growing bool) {
 		d.source = source // if it is a copy, the next comparison is again between equal pointers
 		return
 	}
-	d.source, d.growing = source, growing
+	if !d.Verbatim && !d.hasRightToLeft {
+		d.hasRightToLeft = strings.ContainsFunc(source[len(d.source):], isRightToLeft)
+	}
+	if d.growing && !growing && strings.Contains(source, "[^") { // a reference may be left without its footnote
+		d.edition++
+	}
+	d.source, d.growing, d.definitions.more = source, growing, growing
 	d.settled.source, d.settled.verbatim = source, d.Verbatim
 	d.scan()
 
@@ -145,18 +138,26 @@ func (d *Document) scan() {
 	}
 }
 
-// index notes what later blocks tell earlier ones: link definitions and column widths.
+// index notes what later blocks tell earlier ones: link definitions, footnotes and column widths.
 func (d *Document) index() {
 	known, tentative := len(d.definitions.settled), d.definitions.tentative
+	notes := &d.definitions.footnotes
+	knownNotes := len(notes.list)
+	notes.list = notes.list[:notes.settled]
 	for ; d.measured < len(d.settled.blocks); d.measured++ {
 		b := d.settled.blocks[d.measured]
 		d.definitions.settle(d.source, b)
+		notes.note(b, d.measured)
 		if b.Kind == TableRow {
 			d.Table(b).note(d.measured, d.Source(b))
 		}
 	}
 	d.definitions.guess(d.source, d.tail)
-	if known != len(d.definitions.settled) || !maps.Equal(tentative, d.definitions.tentative) {
+	notes.settled = len(notes.list)
+	for i, b := range d.tail {
+		notes.note(b, d.measured+i)
+	}
+	if known != len(d.definitions.settled) || knownNotes != len(notes.list) || !maps.Equal(tentative, d.definitions.tentative) {
 		d.edition++
 	}
 }
@@ -178,7 +179,7 @@ func wholeRunes(s string) string {
 func (d *Document) Behind() bool { return d.behind }
 
 // Edition changes when the content of unchanged blocks may have: the text was replaced, or
-// a link definition arrived.
+// a link definition or a footnote arrived.
 func (d *Document) Edition() int { return d.edition }
 
 // Len returns the number of blocks.
@@ -201,6 +202,11 @@ func (d *Document) Content(b Block) Text {
 	switch b.Kind {
 	case Paragraph, Heading:
 		w.inline(closeIf(b.Unfinished, unwrap(d.source, b)), &d.definitions, mayDefine(d.source, b))
+	case Summary:
+		title := cmp.Or(strings.TrimSpace(closeIf(b.Unfinished, unwrap(d.source, b))), "Details")
+		w.inline(strings.Join(strings.Fields(title), " "), &d.definitions, false)
+	case AlertTitle:
+		w.write(b.In.Alert.String(), Span{})
 	case Math:
 		w.math(unwrap(d.source, b), Span{})
 	case CodeLine, Literal:

@@ -17,7 +17,7 @@ func parse(source string, growing bool) *Document {
 	return d
 }
 
-var kindNames = [...]string{"p", "h", "rule", "math", "literal", "code", "line", "end", "header", "row"}
+var kindNames = [...]string{"p", "h", "rule", "math", "literal", "summary", "title", "code", "line", "end", "header", "row"}
 
 // outline describes each block on a line: its containers, its kind and its styled text.
 func outline(d *Document) []string {
@@ -39,6 +39,10 @@ func nesting(c *Container, index int) string {
 	}
 	marker := "- "
 	switch {
+	case c.IsDetails():
+		marker = map[bool]string{false: "▸ ", true: "▾ "}[c.Open]
+	case c.IsFootnote():
+		marker = "^" + c.label + " "
 	case c.IsQuote():
 		marker = "> "
 	case c.First != index:
@@ -56,7 +60,7 @@ func styled(t Text) string {
 	start := 0
 	for _, span := range t.Spans {
 		tags := ""
-		for bit, tag := range "bisc^_!" {
+		for bit, tag := range "bisc^_!kf" {
 			if span.Style&(1<<bit) != 0 {
 				tags += string(tag)
 			}
@@ -210,6 +214,7 @@ var fragments = []string{
 	"\n", "\n", "\n", "\n\n", "\r\n", " ", "  ", "    ", "\t", "word", "two words", "请", "👍🏽", "\xff", "> ", "- ", "* ", "1. ", "7) ", "[x] ",
 	"# ", "---", "===", "```", "````", "~~~", "go", "*", "**", "_", "~~", "`", "|", "| a | b |\n", "|---|:-:|\n", `\|`, `\`,
 	"$$", `\[`, `\]`, `\(`, `\)`, `\frac`, `\sqrt[`, "{", "}", "^", "[a]", "[a]: /u\n", "[", "](", ")", "![", "<", "<br>", "<pre>", "</pre>", "<div>", "&amp;", "www.a.example",
+	"<details>", "</details>", "<summary>", "</summary>", "<kbd>", "</kbd>", "<sup>", "</sup>", "> [!TIP]", "[^1]", "[^a]: ", "[^1]: ", "שלום",
 	strings.Repeat("long ", maxBlock/6),
 }
 
@@ -228,7 +233,7 @@ func details(t *testing.T, d *Document) []string {
 		b := d.Block(i)
 		switch b.Kind {
 		case TableHeader:
-			lines[i] += fmt.Sprint(*d.Table(b))
+			lines[i] += fmt.Sprint(*d.Table(b), d.TableMarkdown(b), d.TableCells(b))
 		case CodeLine:
 			lines[i] += fmt.Sprint(d.Listing(b), d.Code(b))
 		}
@@ -236,7 +241,7 @@ func details(t *testing.T, d *Document) []string {
 			t.Fatalf("%q was cut inside a character: %q", d.source, text.Plain)
 		}
 		b.In = nil
-		lines[i] += fmt.Sprint(b)
+		lines[i] += fmt.Sprint(b, d.RightToLeft(i), d.Break(i))
 	}
 	return lines
 }

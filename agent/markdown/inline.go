@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"net/url"
 	"strings"
 	"sync"
 
@@ -9,6 +10,18 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/util"
 )
+
+// Openable parses an address that may be handed to the system, or linked to from a page.
+func Openable(address string) (*url.URL, bool) {
+	if address == "" {
+		return nil, false
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, false
+	}
+	return u, (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" || u.Scheme == "mailto"
+}
 
 // The parsers read one paragraph. Only the second knows link definitions.
 var (
@@ -20,7 +33,7 @@ var (
 
 func newParser(options ...parser.Option) parser.Parser {
 	for priority, p := range []parser.InlineParser{
-		parser.NewCodeSpanParser(), mathParser{}, parser.NewLinkParser(), breakParser{}, parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
+		parser.NewCodeSpanParser(), mathParser{}, footnoteParser{}, parser.NewLinkParser(), breakParser{}, parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
 		parser.NewEmphasisParser(parser.WithParseDelimiterFunc(parseEmphasis)), strikeParser{},
 	} {
 		options = append(options, parser.WithInlineParsers(util.Prioritized(p, priority)))
@@ -45,8 +58,19 @@ func (w *writer) inline(source string, known *definitions, defines bool) {
 }
 
 func (w *writer) children(parent ast.Node, source []byte, look Span) {
+	tags := pairTags(parent, source)
+	var outside []Span // the looks to go back to, as tags close
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		w.node(n, source, look)
+		switch style, isTag := tags[n]; {
+		case !isTag:
+			w.node(n, source, look)
+		case style != 0:
+			outside, look = append(outside, look), look.with(style)
+			w.endSpan()
+		default:
+			outside, look = outside[:len(outside)-1], outside[len(outside)-1]
+			w.endSpan()
+		}
 	}
 }
 
@@ -75,6 +99,9 @@ func (w *writer) node(node ast.Node, source []byte, look Span) {
 		w.write(n.Value.Value(source), look)
 	case *ast.Image:
 		w.image(n, source)
+	case *footnoteNode:
+		w.endSpan()
+		w.write("["+n.number+"]", Span{Style: Footnote | Superscript})
 	case *mathNode:
 		w.math(n.formula, look)
 	default:

@@ -13,6 +13,8 @@ const (
 	inFence
 	inIndentedCode
 	inTable
+	beforeSummary
+	inSummary
 )
 
 const maxBlankCodeLines = 1000
@@ -56,7 +58,7 @@ func (s *scanner) block(kind Kind, start, end int) Block {
 		b.Join = SameLine
 	case kind == CodeLine || kind == CodeEnd || kind == TableRow || s.mode == inLiteral:
 		b.Join = NextLine
-	case s.blanks == 0 && s.in != nil && !s.in.IsQuote() && !s.startsList():
+	case s.blanks == 0 && s.in != nil && s.in.IsItem() && !s.startsList():
 		b.Join = Tight
 	}
 	if kind >= CodeStart {
@@ -66,7 +68,8 @@ func (s *scanner) block(kind Kind, start, end int) Block {
 	return b
 }
 
-func (s *scanner) startsList() bool { return s.in.leads && s.in.First == s.count() }
+// startsList reports whether the next block is the first of a list that is in no other.
+func (s *scanner) startsList() bool { return s.in.list == s.count() && s.in.Lists() == 1 }
 
 func (s *scanner) emit(kind Kind, start, end int) {
 	s.blocks = append(s.blocks, s.block(kind, start, end))
@@ -89,7 +92,12 @@ func (s *scanner) line(start, end int) {
 	s.lines++
 	c := cursor{text: s.source[:end], at: start}
 	found := c.enter(s.in)
-	if found == s.in && s.continues(c) {
+	s.read(c, found)
+}
+
+// read takes a line whose prefixes have been passed, up to that of the container found.
+func (s *scanner) read(c cursor, found *Container) {
+	if s.endsDetails(c, found) || found == s.in && s.continues(c) {
 		return
 	}
 	inside := s.openContainers(&c, found)
@@ -123,6 +131,10 @@ func (s *scanner) continues(c cursor) bool {
 		return s.mathLine(c)
 	case inLiteral:
 		return s.htmlLine(c)
+	case beforeSummary:
+		return s.firstInDetails(c)
+	case inSummary:
+		return s.summaryLine(c)
 	case inParagraph:
 		marker, ok := c.unindented()
 		return ok && (s.underline(marker) || s.delimiterRow(marker))
@@ -200,15 +212,12 @@ func (s *scanner) startTable(delimiterStart, delimiterEnd int) {
 	s.blocks = append(s.blocks, header)
 }
 
-// openContainers passes the markers of new quotes and items, and returns the innermost.
+// openContainers passes the markers of new containers, and returns the innermost.
 func (s *scanner) openContainers(c *cursor, in *Container) *Container {
 	for in == nil || in.Depth < MaxDepth {
-		opened := Container{Sign: '>'}
-		if !c.quote() {
-			var ok bool
-			if opened, ok = c.item(s.mode == inParagraph && in == s.in); !ok {
-				break
-			}
+		opened, ok := c.container(s.mode == inParagraph && in == s.in)
+		if !ok {
+			break
 		}
 		if in == s.in {
 			s.close()
@@ -222,13 +231,13 @@ func (s *scanner) openContainers(c *cursor, in *Container) *Container {
 }
 
 func (s *scanner) nest(c Container, parent *Container) *Container {
-	c.Parent, c.Depth, c.First, c.line, c.leads = parent, 1, s.count(), s.lines, parent == nil
+	c.Parent, c.Depth, c.First, c.line, c.list = parent, 1, s.count(), s.lines, s.count()
 	if parent != nil {
 		c.Depth = parent.Depth + 1
 	}
 	for before := s.in; before != parent; before = before.Parent {
-		if before.Parent == parent && before.Sign == c.Sign {
-			c.Number, c.leads = before.Number+1, false
+		if before.Parent == parent && before.Sign == c.Sign && c.IsItem() {
+			c.Number, c.list = before.Number+1, before.list
 		}
 	}
 	return &c
@@ -244,7 +253,7 @@ func (s *scanner) leave() {
 
 func (s *scanner) close() {
 	switch s.mode {
-	case inParagraph, inMath:
+	case inParagraph, inMath, beforeSummary, inSummary:
 		s.blocks = append(s.blocks, s.open)
 	case inFence, inIndentedCode:
 		s.blocks = append(s.blocks, Block{Kind: CodeEnd, Join: NextLine, First: s.first, In: s.in})
@@ -256,7 +265,7 @@ func (s *scanner) close() {
 func isProse(c cursor) bool {
 	marker, ok := c.unindented()
 	rest := marker.rest()
-	return !c.blank() && (!ok || headingLevel(rest) == 0 && openingFence(rest) == "" && !isRule(rest) && displayCloser(rest) == "")
+	return !c.blank() && (!ok || headingLevel(rest) == 0 && openingFence(rest) == "" && !isRule(rest) && !startsDetails(rest) && displayCloser(rest) == "")
 }
 
 func (s *scanner) leaf(c cursor) {
@@ -271,6 +280,7 @@ func (s *scanner) leaf(c cursor) {
 		s.extend(c)
 	case !unindented:
 		s.indentedLine(marker)
+	case s.alert(marker):
 	case s.mode == inTable:
 		s.emit(TableRow, marker.at, len(c.text))
 	default:
@@ -295,7 +305,7 @@ func (s *scanner) blankLine() {
 	s.blanks++
 }
 
-// marked starts a heading, a fence, a rule or a formula.
+// marked starts a heading, a fence, details, a rule or a formula.
 func (s *scanner) marked(c cursor, indent int) {
 	rest := trimRight(c.rest())
 	end := c.at + len(rest)
@@ -310,6 +320,8 @@ func (s *scanner) marked(c cursor, indent int) {
 	} else if fence := openingFence(rest); fence != "" {
 		s.mode, s.first, s.closer, s.indent = inFence, int32(s.count()), fence, indent
 		s.emit(CodeStart, end-len(trimLeft(rest[len(fence):])), end)
+	} else if startsDetails(rest) {
+		s.openDetails(c)
 	} else if closer := displayCloser(rest); closer != "" {
 		c.advance(len(closer))
 		s.begin(Math, c.at, c.at)
@@ -358,8 +370,10 @@ func (s *scanner) lastLine(start int, growing bool) {
 	if s.mode == inFence {
 		markers = " \t>" + s.closer[:1]
 	}
-	if growing && !s.verbatim && len(line) < longestMarker && strings.TrimLeft(line, markers) == "" {
-		return
+	if growing && !s.verbatim && len(line) < longestMarker {
+		if rest := strings.TrimLeft(line, markers); rest == "" || s.mode != inFence && isPartialMarker(rest) {
+			return
+		}
 	}
 	s.line(start, start+len(line))
 }
@@ -369,7 +383,7 @@ func (s *scanner) finish(growing bool) {
 	if growing && s.mode == inParagraph && strings.HasPrefix(s.source[s.lastStart:], "|") {
 		s.startTable(0, 0) // its delimiter row is on the way
 	}
-	inProse := s.mode == inParagraph
+	inProse := s.mode == inParagraph || s.mode == inSummary
 	s.leave()
 	if growing && len(s.blocks) > 0 {
 		last := &s.blocks[len(s.blocks)-1]

@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // A Style is a set of inline styles.
 type Style uint16
@@ -15,7 +18,7 @@ const (
 	Subscript
 	Image    // the text stands in for the image at the span's Link
 	Key      // of a keyboard
-	Footnote // the number of the footnote whose label is the span's Link
+	Footnote // a reference to one: its number, in square brackets
 )
 
 // A Span styles the text between the span before it and End.
@@ -36,11 +39,28 @@ type Text struct {
 	Spans []Span
 }
 
+// Pieces yields each span with its text.
+func (t Text) Pieces() iter.Seq2[string, Span] {
+	return func(yield func(string, Span) bool) {
+		start := 0
+		for _, span := range t.Spans {
+			if !yield(t.Plain[start:span.End], span) {
+				return
+			}
+			start = span.End
+		}
+	}
+}
+
 // A writer builds a Text.
 type writer struct {
 	plain strings.Builder
 	spans []Span
+	ended int // how many spans take no more text
 }
+
+// endSpan keeps the next text out of the last span, even if it looks the same.
+func (w *writer) endSpan() { w.ended = len(w.spans) }
 
 func (w *writer) write(text string, look Span) {
 	if text == "" {
@@ -48,7 +68,7 @@ func (w *writer) write(text string, look Span) {
 	}
 	w.plain.WriteString(text)
 	look.End = w.plain.Len()
-	if n := len(w.spans); n > 0 && w.spans[n-1].Style == look.Style && w.spans[n-1].Link == look.Link {
+	if n := len(w.spans); n > w.ended && w.spans[n-1].Style == look.Style && w.spans[n-1].Link == look.Link {
 		w.spans[n-1] = look
 		return
 	}
@@ -56,10 +76,11 @@ func (w *writer) write(text string, look Span) {
 }
 
 func (w *writer) append(t Text) {
-	start := 0
-	for _, span := range t.Spans {
-		w.write(t.Plain[start:span.End], span)
-		start = span.End
+	for words, span := range t.Pieces() {
+		if span.Style&(Key|Footnote) != 0 {
+			w.endSpan()
+		}
+		w.write(words, span)
 	}
 }
 

@@ -13,6 +13,10 @@ func closeIf(unfinished bool, s string) string {
 	if !unfinished {
 		return s
 	}
+	if i := strings.LastIndexAny(s, "<["); i >= 0 && len(s)-i > 1 && !strings.HasSuffix(s, "]") && isPartialMarker(s[i:]) {
+		s = s[:i]
+	}
+	s = strings.TrimSuffix(s, "<")
 	var open []string
 	bracket := -1
 	for i := 0; i < len(s); i++ {
@@ -32,6 +36,8 @@ func closeIf(unfinished bool, s string) string {
 			marker := s[i : i+run(s[i:], s[i])]
 			open = toggle(open, s[:i], marker, s[i+len(marker):])
 			i += len(marker) - 1
+		case '<':
+			open = toggleTag(open, s[i:])
 		case '[':
 			bracket = i
 		case ']':
@@ -41,6 +47,36 @@ func closeIf(unfinished bool, s string) string {
 		}
 	}
 	return closeEmphasis(s, open)
+}
+
+// toggleTag opens or closes the style tag that s may start with.
+func toggleTag(open []string, s string) []string {
+	tag, closes := styleTagAt(s)
+	if tag == nil {
+		return open
+	}
+	if !closes {
+		return append(open, tag.closer)
+	}
+	if i := slices.Index(open, tag.closer); i >= 0 {
+		return slices.Delete(open, i, i+1)
+	}
+	return open
+}
+
+// isPartialMarker reports whether s may be the start of a tag that is rendered, or of the marker of an alert or a footnote.
+func isPartialMarker(s string) bool {
+	starts := func(marker string) bool { return len(s) < len(marker) && strings.EqualFold(s, marker[:len(s)]) }
+	if label, ok := strings.CutPrefix(s, "[^"); ok {
+		return len(label) <= maxLabel && !strings.ContainsAny(strings.TrimSuffix(label, "]"), " \n]")
+	}
+	for a := Note; a <= Caution && s[0] == '['; a++ {
+		if starts(a.marker()) {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{"<details>", "<details open>", "<summary>", detailsEnd, summaryEnd, "<br>", "<br/>", "<br />"}, starts) ||
+		slices.ContainsFunc(styleTags[:], func(t styleTag) bool { return starts(t.opener) || starts(t.closer) })
 }
 
 func closeCode(s string, start int, ticks string, open []string) string {

@@ -133,7 +133,7 @@ func TestAPageFetchesAndRunsNothing(t *testing.T) {
 	if found := regexp.MustCompile(`(?i)<script|<img|href="(javascript|data:text)`).FindString(page); found != "" {
 		t.Errorf("the page has %s", found)
 	}
-	for _, want := range []string{"default-src 'none'", "Re: List&lt;T&gt; &lt;script&gt;", "Image at https://example.com/x.png", `download="a.html"`, "Approved"} {
+	for _, want := range []string{"default-src 'none'", "Re: List&lt;T&gt; &lt;script&gt;", "Image: x · https://example.com/x.png", `download="a.html"`, "Approved"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %s:\n%s", want, page)
 		}

@@ -1,0 +1,149 @@
+package markdown
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+)
+
+func TestAlertsDetailsFootnotesAndTags(t *testing.T) {
+	check(t, false, []example{
+		{"> [!NOTE]\n> a\n\n> [!warning] b\nc", "> title Note; > p a; > title Warning; > p b\nc"},
+		{"> a\n> [!NOTE]\n\n> [!OTHER]\n\n[!TIP]", "> p a\n[!NOTE]; > p [!OTHER]; p [!TIP]"},
+		{"a\n<details>\n<summary>*b*</summary>\n\n- c\n</details>\nd", "p a; ▸ summary ‹i b›; ▸ - p c; p d"},
+		{"<DETAILS open><summary>a</summary>b</details>\nc", "▾ summary a; ▾ p b; p c"},
+		{"<details>\n    <summary>\n      a\n    </summary>\n    b\n</details>", "▸ summary a; ▸ p b"},
+		{"<details>\n\n<details>\n```\n</details>\n```\n</details></details> a", "▸ summary Details; ▸ ▸ summary Details; ▸ ▸ code; ▸ ▸ line </details>; ▸ ▸ end; p a"},
+		{"- <details><summary>a</summary>\n\n  b\n  </details>\n- c", "- ▸ summary a; . ▸ p b; - p c"},
+		{"</details>\n\nuse <details> or `<details>`", "literal </details>; p use <details> or ‹c <details>›"},
+		{"a[^x][^2]![^X] [^a-z] [^9]\n\n[^x]: b\n\n    c\n[^2]: d", "p a‹^f [1]›‹^f [2]›!‹^f [1]› [^a-z] [^9]; ^x p b; ^x p c; ^2 p d"},
+		{"[^b][^1]\n\n[^b]: b\n[^1]: c", "p ‹^f [1]›‹^f [2]›; ^b p b; ^1 p c"},
+		{"<kbd>Page Up</kbd><KBD>*C*</KBD> H<sub>2</sub>O x<sup>n</sup>", "p ‹k Page Up›‹ik C› H‹_ 2›O x‹^ n›"},
+		{"the <kbd> tag, </sup>, <b>a</b> <sub onclick=x>b</sub>", "p the <kbd> tag, </sup>, <b>a</b> <sub onclick=x>b</sub>"},
+		{"a<BR />b<br>\nc\n\n<br>\n\nd", "p a\nb\nc; p; p d"},
+	})
+}
+
+func TestMarkupNeverFlashesAsItStreams(t *testing.T) {
+	const source = "> [!IMPORTANT]\n> Press <kbd>C</kbd>, 10<sup>3</sup>[^1]<br>now\n\n<details open>\n<summary>More</summary>\n\ntext\n</details>\n\n[^1]: Why.\n[^2]: And."
+	var d Document
+	for i := range len(source) {
+		d.Update(source[:i], true)
+		for j := range d.Len() {
+			if text := d.Content(d.Block(j)).Plain; strings.ContainsAny(text, "<>!^") {
+				t.Errorf("after %q it shows %q", source[:i], text)
+			}
+		}
+	}
+}
+
+func TestDirection(t *testing.T) {
+	for source, want := range map[string]string{
+		"שלום world\n\nThe word שלום means peace\n\nPython هي لغة برمجة": "[true false true]",
+		"`go test ./... -run X` שלום":                                    "[true]",
+		"1. Go\n2. لغة سهلة\n3. جدا\n4. only English\n\ntext":            "[true true true true false]",
+		"- one two\n\nשלום עולם גדול":                                    "[false true]",
+		"| שם | Age |\n|-|-|\n| Dan | 3 |":                               "[true true]",
+		"> [!NOTE]\n> שלום":                                              "[true true]",
+	} {
+		d := parse(source, false)
+		var got []bool
+		for i := range d.Len() {
+			got = append(got, d.RightToLeft(i))
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("%q: got %v, want %s", source, got, want)
+		}
+	}
+}
+
+func TestATableIsCopiedAsMarkdownOrCells(t *testing.T) {
+	d := parse("> | a | b |\n> |--:|-|\n> | **c** \\| d | e<br>f |\n> | 10<sup>-3</sup> |\n\n| other |\n|-|", false)
+	if got := d.TableMarkdown(d.Block(1)); got != "| a | b |\n|--:|-|\n| **c** \\| d | e<br>f |\n| 10<sup>-3</sup> |\n" {
+		t.Errorf("as Markdown: %q", got)
+	}
+	if got := d.TableCells(d.Block(1)); got != "a\tb\nc | d\te f\n10⁻³\t\n" {
+		t.Errorf("as cells: %q", got)
+	}
+}
+
+func TestTextStaysTextInASpreadsheet(t *testing.T) {
+	marked := "=1+1|+49 30|-2+3|-x|@SUM(A1)|＝1|\u200b=1|'a|007|1-2|3/4|1.2.3|12:30|9 pm|2024-01-05|1E5|(5)|1234567890123456|TRUE|SEPT2|Mar 3, 2024|1 May"
+	for cell := range strings.SplitSeq(marked, "|") {
+		if got := spreadsheetCell("\t" + cell); got != "'"+cell {
+			t.Errorf("%q becomes %q", cell, got)
+		}
+	}
+	for cell := range strings.SplitSeq("0|42|-3.5|0.25|1,200|12%|$4.20|-|May|3 apples|a=b|v1.2", "|") {
+		if got := spreadsheetCell(cell); got != cell {
+			t.Errorf("%q becomes %q", cell, got)
+		}
+	}
+	d := parse("| \"=1\" | a&#9;=2&#10;=3 |\n|-|-|", false)
+	if got := d.TableCells(d.Block(0)); got != "\"\"\"=1\"\"\"\ta =2 =3\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestHTML(t *testing.T) {
+	for source, want := range map[string]string{
+		"> [!TIP]\n> <kbd>a</kbd><br>b<sub>c</sub>":     `<blockquote class="alert tip"><p class="title">Tip</p><p><kbd>a</kbd><br>b<sub>c</sub></p></blockquote>`,
+		"<details open x=y><summary>a</summary>\n<b>":   `<details open><summary>a</summary><p class="literal">&lt;b&gt;</p></details>`,
+		"3. א\n   - b\n4. c\n- d":                       `<ol start="3" dir="rtl"><li><p dir="rtl">א</p><ul dir="rtl"><li><p class="tight" dir="rtl">b</p></li></ul></li><li><p class="tight" dir="rtl">c</p></li></ol><ul><li><p>d</p></li></ul>`,
+		"a|b\n-|-:\nc":                                  `<div class="table" tabindex="0"><table><tr><th>a</th><th align="right">b</th></tr><tr><td>c</td><td align="right"></td></tr></table></div>`,
+		"```svg\n<svg/>\n```":                           `<figure class="code" dir="ltr"><figcaption>svg</figcaption><pre><code>&lt;svg/&gt;</code></pre></figure>`,
+		"[a](javascript:x) [b](https://c.example/\\\")": `<p>a <a rel="noreferrer" href="https://c.example/&#34;">b</a></p>`,
+		"a[^b]\n\n[^b]: c": `<p>a<a class="reference" href="#m-note-1" id="m-ref-1"><sup>[1]</sup></a></p>` +
+			`<div class="footnote" id="m-note-1"><a href="#m-ref-1">1.</a><div><p>c</p></div></div>`,
+	} {
+		if got := strings.ReplaceAll(HTML(source, "m"), "\n", ""); got != want {
+			t.Errorf("%q\n got %s\nwant %s", source, got, want)
+		}
+	}
+}
+
+// pageText fails unless the page's elements are harmless and properly nested. It leaves out labels.
+func pageText(t *testing.T, page string) string {
+	var text strings.Builder
+	var open []string
+	label := false
+	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
+		switch token := tokens.Token(); {
+		case token.Type == html.TextToken && !label:
+			text.WriteString(token.Data)
+		case token.Type == html.TextToken, token.Data == "br", token.Data == "hr", token.Data == "input":
+		case token.Type == html.StartTagToken && !slices.Contains([]string{"script", "img", "iframe", "link", "style"}, token.Data):
+			open = append(open, token.Data)
+			label = token.Data == "figcaption" || strings.Contains(token.String(), `href="#m-ref`)
+		case token.Type == html.EndTagToken && len(open) > 0 && open[len(open)-1] == token.Data:
+			open, label = open[:len(open)-1], false
+		default:
+			t.Fatalf("%s is out of place in %s", token, page)
+		}
+	}
+	if len(open) > 0 {
+		t.Fatalf("%v are left open in %s", open, page)
+	}
+	return text.String()
+}
+
+func TestHTMLHasTheTextOfTheBlocks(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 0))
+	// Formulas are pictures in a page, and its reader mends bytes that are no characters.
+	pieces := slices.DeleteFunc(slices.Clone(fragments), func(s string) bool { return strings.ContainsAny(s, `$\`) || s == "\xff" })
+	pieces = append(pieces, "<script>", "<img src=x>", `"`)
+	for range 500 {
+		source, want := randomDocument(r, pieces), ""
+		d := parse(source, false)
+		for i := range d.Len() {
+			want += d.Content(d.Block(i)).Plain
+		}
+		if got := pageText(t, HTML(source, "m")); withoutSpace(got) != withoutSpace(want) {
+			t.Fatalf("%q\n got %q\nwant %q", source, got, want)
+		}
+	}
+}

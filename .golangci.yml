@@ -37,8 +37,13 @@ linters:
         agent:
           list-mode: lax
           files: ["${base-path}/agent/**", "!$test"]
-          allow: [agentdesk/agent, agentdesk/approvals]
-          deny: [{pkg: agentdesk/, desc: agent imports only approvals}]
+          allow: [agentdesk/agent, agentdesk/approvals, agentdesk/assets]
+          deny: [{pkg: agentdesk/, desc: agent imports only approvals and assets}]
+        tex:
+          list-mode: lax
+          files: ["${base-path}/agent/tex/**", "!$test"]
+          allow: [agentdesk/assets]
+          deny: [{pkg: agentdesk/, desc: tex imports only its font}]
         storage:
           list-mode: lax
           files: ["${base-path}/storage/**", "!$test"]

@@ -1,0 +1,94 @@
+package tex
+
+import (
+	"strings"
+	"unicode"
+)
+
+// chemistry reads the argument of \ce: formulas and reactions, as in 2H2 + O2 -> 2H2O.
+func (p *parser) chemistry() atom {
+	var out strings.Builder
+	in := input{rest: p.rawArgument()}
+	for in.peek() != "" {
+		if arrow, ok := cutArrow(&in); ok {
+			out.WriteString(arrow)
+		} else {
+			out.WriteString(species(in.rawUntil(" ")))
+		}
+	}
+	return atom{body: toAlphabet(upright).of(p.parse(out.String()))}
+}
+
+// cutArrow reads a reaction's arrow with its labels, and returns it as TeX.
+func cutArrow(in *input) (string, bool) {
+	for _, arrow := range [...][2]string{
+		{"<=>", `\xrightleftharpoons`}, {"<->", `\xleftrightarrow`}, {"->", `\xrightarrow`}, {"<-", `\xleftarrow`},
+	} {
+		rest, ok := strings.CutPrefix(in.rest, arrow[0])
+		if !ok {
+			continue
+		}
+		in.rest = rest
+		var labels [2]string
+		for i := 0; i < len(labels) && strings.HasPrefix(in.rest, "["); i++ {
+			labels[i], _ = in.rawOption()
+		}
+		return arrow[1] + `[\ce{` + labels[1] + `}]{\;\ce{` + labels[0] + `}\;}`, true
+	}
+	return "", false
+}
+
+// species returns the TeX for one word of a reaction.
+func species(word string) string {
+	switch word {
+	case "+", "=":
+		return word
+	case "^":
+		return `{\uparrow}`
+	case "v":
+		return `{\downarrow}`
+	}
+	var out strings.Builder
+	counting := false // a number here counts atoms, not molecules
+	for in := (input{rest: strings.ReplaceAll(word, "$", "")}); in.peek() != ""; {
+		switch token := in.next(); {
+		case unicode.IsDigit(rune(token[0])) && counting:
+			out.WriteString("_{" + token + in.run("0123456789") + "}")
+		case unicode.IsDigit(rune(token[0])):
+			out.WriteString(token + in.run("0123456789./") + `\,`)
+		case token == "^" || token == "_":
+			script := in.run("0123456789+-")
+			if script == "" {
+				script = in.rawArgument()
+			}
+			out.WriteString(token + "{" + script + "}")
+		case (token == "+" || token == "-") && (in.rest == "" || in.rest[0] == '('):
+			out.WriteString("^" + token)
+		case token == "*" || token == ".":
+			out.WriteString(`\cdot `)
+			counting = false
+		default:
+			out.WriteString(bond(token))
+			counting = true
+		}
+	}
+	return out.String()
+}
+
+func bond(token string) string {
+	switch token {
+	case "-", "=":
+		return "{" + token + "}"
+	case "#":
+		return `{\equiv}`
+	}
+	return token + " "
+}
+
+// run reads for as long as the characters are among those given.
+func (in *input) run(characters string) string {
+	rest := strings.TrimLeft(in.rest, characters)
+	read := in.rest[:len(in.rest)-len(rest)]
+	in.rest = rest
+	return read
+}

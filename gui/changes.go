@@ -41,12 +41,18 @@ func (w *window) toggleChanges() {
 
 // focus gives the keyboard to the view that shows.
 func (w *window) focus() {
-	if w.review.Visible() {
+	switch {
+	case w.review.Visible():
 		w.review.Focus()
-	} else {
+	case w.runs.Visible():
+		w.runs.Focus()
+	default:
 		w.chat.Focus()
 	}
 }
+
+// FocusHome implements kit.FocusHome.
+func (w *window) FocusHome() { w.focus() }
 
 func (w *window) changeCommands() []commands.Command {
 	list := append([]commands.Command{{Label: "Review the changes, and back", Keys: commands.CtrlShift(fyne.KeyD), Do: w.toggleChanges}}, w.review.Commands()...)

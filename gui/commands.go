@@ -46,6 +46,7 @@ func (w *window) goCommands() []commands.Command {
 		{Label: "Menus", Keys: commands.Plain(fyne.KeyF10), Do: w.showMenus},
 		{Label: "Find in this conversation…", Keys: commands.Ctrl(fyne.KeyF), Do: t.OpenFind, Off: away},
 		{Label: "Search all conversations…", Keys: commands.CtrlShift(fyne.KeyF), Do: w.focusSearch},
+		{Label: "List of conversations", Keys: commands.CtrlShift(fyne.KeyL), Do: w.focusConversations},
 		{Label: "Archived conversations, and back", Do: w.toggleArchive},
 		{Label: "Links and buttons in the transcript", Keys: commands.Plain(fyne.KeyF6), Do: t.Browse, Off: away},
 		{Label: "Previous conversation", Keys: commands.Ctrl(fyne.KeyPageUp), Do: func() { w.sidebar.Step(-1) }},
@@ -56,6 +57,7 @@ func (w *window) goCommands() []commands.Command {
 		{Label: "Scroll up", Keys: commands.Plain(fyne.KeyPageUp)},
 		{Label: "Scroll down", Keys: commands.Plain(fyne.KeyPageDown)},
 		{Label: "Next control", Keys: commands.Plain(fyne.KeyTab)},
+		{Label: "Menu of the focused row or text", Keys: []commands.Keys{{Name: fyne.KeyF10, Modifier: fyne.KeyModifierShift}}},
 		{Label: "Close, or go back", Keys: commands.Plain(fyne.KeyEscape)},
 	}
 }
@@ -99,7 +101,11 @@ func (w *window) showRowMenu(conv agent.Summary, at fyne.Position) {
 			list[i].Keys = nil
 		}
 	}
-	commands.Menu{Commands: list}.ShowAt(w.native.Canvas(), at).OnClosed = w.chat.Focus
+	byKey := w.native.Canvas().Focused() != nil // the list then gets the keyboard back
+	menu := commands.Menu{Commands: list}.ShowAt(w.native.Canvas(), at)
+	if !byKey {
+		menu.OnClosed = w.chat.Focus
+	}
 }
 
 func (w *window) showPalette() {

@@ -61,7 +61,9 @@ func (w *window) typedKey(key *fyne.KeyEvent) {
 	case w.review.Visible():
 		w.review.TypedKey(key)
 	case !w.chat.Visible():
-		w.runs.List.ScrollKey(name)
+		if w.runs.List.MoveByKey(name) {
+			w.runs.Focus()
+		}
 	case name == fyne.KeyReturn || name == fyne.KeyEnter || name == fyne.KeyBackspace:
 		w.chat.TypedKey(key)
 	default:

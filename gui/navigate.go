@@ -49,8 +49,8 @@ func (w *window) openNewest(gone string) {
 
 func (w *window) showRuns() {
 	w.chat.EndVoice()
-	w.native.Canvas().Unfocus()
 	w.switchView(w.runs)
+	w.runs.Focus()
 }
 
 func (w *window) toggleRuns() {
@@ -88,6 +88,11 @@ func (w *window) focusSearch() {
 	w.revealSidebar()
 	w.native.Canvas().Focus(w.sidebar.SearchEntry())
 	w.sidebar.SearchEntry().TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+func (w *window) focusConversations() {
+	w.revealSidebar()
+	w.sidebar.FocusList()
 }
 
 func (w *window) openHit(hit agent.Hit) {

@@ -82,6 +82,7 @@ func (t *toast) showOffer() {
 	if !t.canUndo() {
 		t.offers = nil
 		t.Hide()
+		kit.RecoverFocus(kit.CanvasFor(t))
 		return
 	}
 	newest := t.offers[len(t.offers)-1]

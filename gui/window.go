@@ -164,6 +164,7 @@ func (w *window) arrange(size fyne.Size) {
 	kit.Place(w.review, left, top, width, size.Height-top)
 	kit.Place(w.toast, left, top+kit.HeaderHeight, width, size.Height)
 	w.showLeads(w.controller.Overview())
+	kit.RecoverFocus(w.native.Canvas())
 }
 
 // Tooltip implements kit.TooltipHolder.
@@ -208,6 +209,7 @@ func (w *window) draw() {
 	w.trouble.set(o)
 	w.retryOpening(o)
 	w.requests.Update(o, w.onScreen())
+	kit.RecoverFocus(w.native.Canvas())
 	w.showTitle()
 	if w.menuBar != nil {
 		w.menuBar.Update()

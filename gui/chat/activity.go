@@ -10,6 +10,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -91,7 +92,8 @@ func newActivity(reveal func(message, item string), showChange func(path string)
 		row.Set(file, false)
 		row.OnTapped = func() { showChange(file.Path) }
 	}}
-	a.stepList, a.callList, a.changeList = kit.NewList(0, &a.stepRows), kit.NewList(0, &a.callRows), kit.NewList(0, &a.changeRows)
+	a.stepList, a.callList, a.changeList = kit.NewList("Plan", 0, &a.stepRows), kit.NewList("Tool calls", 0, &a.callRows), kit.NewList("Changes", 0, &a.changeRows)
+	a.Annotate = access.As(access.Group, "Activity")
 	a.Init(a, a.arrange, &a.rule, a.title, a.close, a.planHeading, a.stepList, a.callsHeading, a.count, a.none, a.callList,
 		a.changesHeading, a.changeList, a.contextHeading, a.context, a.costHeading, a.costs[0], a.costs[1], a.costs[2])
 	return a
@@ -174,8 +176,8 @@ func (a *activity) update(view controller.View, today agent.Usage, budget agent.
 	a.stepList.Reload()
 	a.callList.Reload()
 	a.changeList.Reload()
-	if len(a.work.calls) > calls {
-		a.callList.ScrollKey(fyne.KeyEnd)
+	if len(a.work.calls) > calls && !a.callList.Focused() {
+		a.callList.ScrollToEnd()
 	}
 }
 

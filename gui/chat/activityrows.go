@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/transcript"
@@ -18,22 +17,19 @@ import (
 
 // An activityRow is a step of the plan, or a tool call, which a click opens in the transcript.
 type activityRow struct {
-	kit.Tile
+	kit.Cell
 	sign       *kit.Icon
 	name, note *kit.Label
 	indent     float32
-	tip        func() string
 }
 
 func newActivityRow() *activityRow {
 	r := &activityRow{sign: kit.NewIcon(icons.Dot, kit.Accent), name: kit.NewShrinkingLabel("", kit.Style{}), note: kit.NewLabel("", kit.Small())}
-	surface := &canvas.Rectangle{}
 	r.Init(r, func(size fyne.Size) {
-		r.Highlight(surface, false, kit.Frame{Width: size.Width, Height: size.Height})
 		left := kit.PlaceLeft(r.sign, 8+r.indent, size.Height/2, size.Width) + 8
 		right := kit.PlaceRight(r.note, size.Width-8, size.Height/2) - 6
 		kit.Place(r.name, left, 4, right-left, 18)
-	}, surface, r.sign, r.name, r.note)
+	}, r.sign, r.name, r.note)
 	return r
 }
 
@@ -42,7 +38,7 @@ func (r *activityRow) showStep(step agent.Step) {
 	if step.Progress.Final() {
 		style.Tone = kit.Muted
 	}
-	r.OnTapped, r.tip = func() {}, func() string { return turns.Gist(step.Text) }
+	r.Tip = func() string { return turns.Gist(step.Text) + " · " + string(cmp.Or(step.Progress, agent.Pending)) }
 	r.setSign(turns.StepSign(step.Progress))
 	r.name.Set(turns.Gist(step.Text), style)
 }
@@ -53,7 +49,7 @@ func (r *activityRow) showCall(c callPlace, folder string, reveal func(message, 
 	approval := agent.ApprovalOf(c.message.Parts[max(0, c.index-1):], part.Tool.ID)
 	summary := agent.SummarizeCall(part, approval, folder)
 	r.OnTapped = func() { reveal(c.message.ID, turns.PartKey(c.index)) }
-	r.tip = func() string { return turns.Gist(summary.String()) }
+	r.Tip = func() string { return turns.Gist(summary.String()) }
 	r.setSign(turns.Sign(summary.State))
 
 	name, style := summary.Verb+" "+summary.Subject, kit.Style{Size: 13}
@@ -83,16 +79,10 @@ func (r *activityRow) setSign(sign transcript.Mark) {
 	}[sign.Tone])
 }
 
-// MouseIn implements desktop.Hoverable.
-func (r *activityRow) MouseIn(e *desktop.MouseEvent) {
-	r.Tile.MouseIn(e)
-	kit.ShowTip(r, r.tip())
-}
-
-// MouseOut implements desktop.Hoverable.
-func (r *activityRow) MouseOut() {
-	r.Tile.MouseOut()
-	kit.HideTip(r)
+// Describe implements access.Describer. The tip says in words what the sign shows.
+func (r *activityRow) Describe(n *access.Node) {
+	r.Cell.Describe(n)
+	n.Name, n.Description = r.Tip(), ""
 }
 
 // noMeter is the share of a gauge whose amount has no limit.

@@ -30,7 +30,7 @@ func (p *Pane) tools() (tools []composer.Tool) {
 			tools = append(tools, p.modelTool())
 		default:
 			label := turns.Gist(choice.Label + ": " + labelOf(choice, p.current(choice)))
-			tools = append(tools, composer.Tool{Label: label, Tip: label, Do: func(button fyne.CanvasObject) { p.choose(button, choice) }})
+			tools = append(tools, composer.Tool{Name: turns.Gist(choice.Label), Label: label, Tip: label, Do: func(button fyne.CanvasObject) { p.choose(button, choice) }})
 		}
 	}
 	if len(tools) > 0 || !p.view.Abilities.Offers || p.Begun() {
@@ -40,7 +40,7 @@ func (p *Pane) tools() (tools []composer.Tool) {
 	if p.inquiry.afterOffer != nil && p.inquiry.offer.cancel != nil {
 		label = "Asking the agent…"
 	}
-	return []composer.Tool{{Label: label, Tip: "Modes and models…", Do: func(fyne.CanvasObject) {
+	return []composer.Tool{{Name: "Modes and models", Label: label, Tip: "Modes and models…", Do: func(fyne.CanvasObject) {
 		p.fetchOffer(p.chooseModel)
 		p.redraw()
 	}}}

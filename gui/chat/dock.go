@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/pump"
 )
@@ -71,6 +72,9 @@ func newShield() *shield {
 
 // Tapped implements fyne.Tappable.
 func (*shield) Tapped(*fyne.PointEvent) {}
+
+// Describe implements access.Describer.
+func (*shield) Describe(n *access.Node) { n.Role = access.Hidden }
 
 func (s *shield) raise(p *pump.Pump) {
 	const doubleClick = 500 * time.Millisecond

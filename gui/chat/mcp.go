@@ -34,7 +34,7 @@ func (p *Pane) withServersTool(tools []composer.Tool) []composer.Tool {
 	if on := len(p.serversOn()); on > 0 {
 		label = fmt.Sprintf("MCP: %d on", on)
 	}
-	return append(tools, composer.Tool{Label: label, Tip: "MCP servers for this conversation…", Do: p.chooseServers})
+	return append(tools, composer.Tool{Name: "MCP servers", Label: label, Tip: "MCP servers for this conversation…", Do: p.chooseServers})
 }
 
 func (p *Pane) chooseServers(under fyne.CanvasObject) {

@@ -66,7 +66,7 @@ func (m modeMenu) label() string {
 // modeTool has no label if there is no mode to choose.
 func (p *Pane) modeTool() composer.Tool {
 	label := turns.Gist(p.modeMenu().label())
-	return composer.Tool{Icon: icons.Shield, Label: label, Tip: "Mode: " + label, Do: p.chooseMode}
+	return composer.Tool{Name: "Mode", Icon: icons.Shield, Label: label, Tip: "Mode: " + label, Do: p.chooseMode}
 }
 
 func (p *Pane) chooseMode(under fyne.CanvasObject) {

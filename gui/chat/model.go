@@ -39,7 +39,7 @@ func (p *Pane) modelTool() composer.Tool {
 		}
 		tip = "Model: " + label
 	}
-	return composer.Tool{Label: label, Tip: tip, Do: func(button fyne.CanvasObject) { p.pickModel(button, "") }}
+	return composer.Tool{Name: "Model", Label: label, Tip: tip, Do: func(button fyne.CanvasObject) { p.pickModel(button, "") }}
 }
 
 func (p *Pane) instructionsTool() composer.Tool {
@@ -50,7 +50,7 @@ func (p *Pane) instructionsTool() composer.Tool {
 	if temperature := chosen[agent.TemperatureChoice]; temperature != "" {
 		label += " · " + turns.Gist(temperature)
 	}
-	return composer.Tool{Icon: icons.Sliders, Label: label, Tip: "Instructions and temperature…", Do: func(fyne.CanvasObject) {
+	return composer.Tool{Name: "Instructions", Icon: icons.Sliders, Label: label, Tip: "Instructions and temperature…", Do: func(fyne.CanvasObject) {
 		id := p.id
 		models.EditInstructions(p.options.Canvas, chosen, func(choice, value string) {
 			p.do(controller.Choose{Conversation: id, Choice: choice, Value: value})

@@ -9,6 +9,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/access"
 	"agentdesk/gui/commands"
 	"agentdesk/gui/kit"
 )
@@ -35,6 +36,7 @@ func (p *Pane) edit(m *agent.Message) {
 	var modal *kit.Modal
 	area, problem := kit.NewTextArea("", 6), kit.NewText("", kit.Style{Tone: kit.Bad})
 	area.SetText(m.Text())
+	area.Annotate = access.Named("Prompt")
 	sends := kit.NewText("", kit.Small())
 	mentions := &mentionList{pane: p, text: area.Text, show: func(line string) {
 		if line != sends.Text {

@@ -5,6 +5,7 @@ import (
 
 	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 )
@@ -32,6 +33,7 @@ func newStartHeading(chooseProject, chooseAgent, choosePlace func(under fyne.Can
 	h.place = kit.NewButton("", kit.Outlined, func() { choosePlace(h.place) })
 	h.place.Icon, h.place.Arrow, h.place.Tip = icons.Branch, true, "Work in this folder, or in a worktree"
 	h.project.Icon, h.project.Arrow, h.agent.Arrow = icons.Folder, true, true
+	h.project.Annotate, h.agent.Annotate, h.place.Annotate = access.Named("Project"), access.Named("Agent"), access.Named("Place")
 	h.Init(h, func(size fyne.Size) {
 		const gap, middle = 8, startHeadingHeight - 26
 		kit.PlaceLeft(h.title, 0, 20, size.Width)

@@ -11,6 +11,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -54,7 +55,7 @@ func newVoiceBar(p *Pane) *voiceBar {
 	}
 	b.talk, b.hush, b.end = button("", b.toggle), button("Stop speaking", b.interrupt), button("End call", p.EndVoice)
 	surface := &canvas.Rectangle{CornerRadius: 10}
-	b.Hidden = true
+	b.Hidden, b.Annotate = true, access.As(access.Toolbar, "Voice")
 	b.Init(b, func(size fyne.Size) {
 		const meterWidth = 70
 		fill, middle, right := look.Current().Raised, size.Height/2, size.Width-6

@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 )
 
@@ -27,8 +28,11 @@ func (t Table) ShowMenus(under fyne.CanvasObject, name string, closed func()) {
 	for i, m := range t {
 		names.Objects = append(names.Objects, kit.NewTab(m.Name, i == current, func() { turnTo(i) }))
 	}
-	modal = kit.ShowMenuWith(under, kit.Inset(0, 0, 5, 2, names), t[current].items()...)
+	modal = kit.ShowMenuWith(under, kit.Described(access.As(access.TabList, "Menus"), kit.Inset(0, 0, 5, 2, names)), t[current].items()...)
 	modal.OnClosed = closed
+	modal.Annotate = func(n *access.Node) {
+		n.Role, n.Name, n.Description = access.Menu, t[current].Name, "Left and Right lead to the other menus"
+	}
 	upAndDown := modal.OnKey
 	modal.OnKey = func(key *fyne.KeyEvent) {
 		switch key.Name {

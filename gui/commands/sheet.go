@@ -39,7 +39,6 @@ func (t Table) ShowSheet(c fyne.Canvas) *kit.Modal {
 	modal = kit.NewBareModal(c, 720, kit.Inset(20, 22-gutter, 16, 22, kit.FlexColumn(12, scroll,
 		kit.Inset(0, gutter, 0, 0, kit.Buttons(kit.NewShrinkingLabel("Keyboard shortcuts", kit.Heading()), done)), scroll)))
 	modal.Passing = true
-	modal.OnKey = func(key *fyne.KeyEvent) { scroll.ScrollKey(key.Name) }
 	modal.Open()
 	c.Focus(done)
 	return modal

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 )
@@ -21,6 +22,7 @@ const (
 // A Tool is a small button under the text that opens a list, such as that of the models.
 type Tool struct {
 	Icon       icons.Icon // may be empty
+	Name       string     // of what it chooses, for a screen reader
 	Label, Tip string
 	Do         func(button fyne.CanvasObject)
 }
@@ -74,6 +76,7 @@ func newToolbar(options Options, submit func(now bool)) *toolbar {
 	for i := range t.tools {
 		t.tools[i] = kit.NewButton("", kit.Quiet, func() { t.state.Tools[i].Do(t.tools[i]) })
 		t.tools[i].Arrow = true
+		t.tools[i].Annotate = func(n *access.Node) { n.Name = t.state.Tools[i].Name }
 		objects = append(objects, t.tools[i])
 	}
 	t.Init(t, t.arrange, append(objects, t.context, t.talk, t.now, t.queue, t.send, t.stop)...)

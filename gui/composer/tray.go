@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -93,6 +94,7 @@ func newChip() *chip {
 		kit.HideTip(c)
 		c.attachment.Open()
 	}
+	c.remove.Annotate = func(n *access.Node) { n.Name = "Remove " + c.attachment.Name }
 	c.Init(c, c.arrange, c.surface, c.picture, c.icon, c.name, c.status, c.meter, c.remove)
 	return c
 }
@@ -140,7 +142,7 @@ func (c *chip) arrange(size fyne.Size) {
 // TypedKey implements fyne.Focusable.
 func (c *chip) TypedKey(key *fyne.KeyEvent) {
 	if key.Name == fyne.KeyDelete || key.Name == fyne.KeyBackspace {
-		c.attachment.Remove()
+		c.remove.TypedKey(&fyne.KeyEvent{Name: fyne.KeyReturn})
 		return
 	}
 	c.Tile.TypedKey(key)

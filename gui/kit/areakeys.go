@@ -110,6 +110,10 @@ func (a *Area) TypedRune(r rune) {
 // TypedKey implements fyne.Focusable.
 func (a *Area) TypedKey(key *fyne.KeyEvent) {
 	call(a.OnTyping)
+	if IsMenuKey(key.Name) {
+		a.showMenu(a.screen.caret.Position().Add(fyne.CurrentApp().Driver().AbsolutePositionForObject(a)))
+		return
+	}
 	if isFunctionKey(key.Name) {
 		PassKey(a, key)
 		return
@@ -126,8 +130,6 @@ func (a *Area) TypedKey(key *fyne.KeyEvent) {
 	case fyne.KeyUp, fyne.KeyDown, fyne.KeyPageUp, fyne.KeyPageDown:
 		a.field.MoveRows(Step(key.Name), Shifted())
 		a.show()
-	case desktop.KeyMenu:
-		a.showMenu(a.screen.caret.Position().Add(fyne.CurrentApp().Driver().AbsolutePositionForObject(a)))
 	default:
 		a.press(chord{key: key.Name}, Shifted())
 	}
@@ -182,14 +184,10 @@ func (a *Area) copyTo(clipboard fyne.Clipboard) {
 // showMenu offers what can be done now.
 func (a *Area) showMenu(at fyne.Position) {
 	clipboard, selected := fyne.CurrentApp().Clipboard(), !a.field.Selection().Empty()
-	modifier := "Ctrl+"
-	if runtime.GOOS == "darwin" {
-		modifier = "Cmd+"
-	}
 	var items []MenuItem
 	offer := func(label, keys string, applies bool, s fyne.Shortcut) {
 		if applies {
-			items = append(items, MenuItem{Label: label, Hint: modifier + keys, Do: func() { a.TypedShortcut(s) }})
+			items = append(items, MenuItem{Label: label, Hint: ShortcutText(keys), Do: func() { a.TypedShortcut(s) }})
 		}
 	}
 	offer("Undo", "Z", a.field.CanUndo(), &fyne.ShortcutUndo{})

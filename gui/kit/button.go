@@ -43,6 +43,7 @@ type Button struct {
 	Deliberate bool
 
 	hovered, focused bool
+	guarded          bool // by Guard
 }
 
 // NewButton returns a button of the given kind.
@@ -73,14 +74,16 @@ func (b *Button) SetEnabled(enabled bool) {
 func (b *Button) Tapped(*fyne.PointEvent) {
 	HideTip(b)
 	if !b.Disabled() && b.OnTapped != nil {
+		c := canvasOf(b)
 		b.OnTapped()
+		RecoverFocus(c)
 	}
 }
 
 // TypedKey implements fyne.Focusable.
 func (b *Button) TypedKey(key *fyne.KeyEvent) {
 	switch {
-	case key.Name != fyne.KeyReturn && key.Name != fyne.KeyEnter:
+	case !IsEnter(key.Name):
 		PassKey(b, key)
 	case !b.Deliberate:
 		b.Tapped(nil)
@@ -99,7 +102,21 @@ func (b *Button) TypedRune(r rune) {
 }
 
 // FocusGained implements fyne.Focusable.
-func (b *Button) FocusGained() { b.focused = true; b.Refresh(); reveal(b) }
+func (b *Button) FocusGained() {
+	b.focused = true
+	b.Refresh()
+	reveal(b)
+	ShowTip(b, b.Tip)
+}
+
+// TypedShortcut implements fyne.Shortcutable.
+func (b *Button) TypedShortcut(s fyne.Shortcut) {
+	if b.guarded && isApproval(s) {
+		b.Tapped(nil)
+		return
+	}
+	passShortcut(b, s)
+}
 
 // KeyDown implements desktop.Keyable.
 func (b *Button) KeyDown(key *fyne.KeyEvent) { PassHeld(b, key, true) }
@@ -108,7 +125,11 @@ func (b *Button) KeyDown(key *fyne.KeyEvent) { PassHeld(b, key, true) }
 func (b *Button) KeyUp(key *fyne.KeyEvent) { PassHeld(b, key, false) }
 
 // FocusLost implements fyne.Focusable.
-func (b *Button) FocusLost() { b.focused = false; b.Refresh() }
+func (b *Button) FocusLost() {
+	b.focused = false
+	b.Refresh()
+	HideTip(b)
+}
 
 // MouseIn implements desktop.Hoverable.
 func (b *Button) MouseIn(*desktop.MouseEvent) {
@@ -208,7 +229,7 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		box.FillColor, box.StrokeColor, box.StrokeWidth = fill, edge, float32(min(edge.A, 1))
 		if b.focused {
 			box.StrokeColor, box.StrokeWidth = Accent.Color(), 2
-			if b.Kind == Primary {
+			if b.Kind == Primary || b.Kind == Danger {
 				box.StrokeColor = Normal.Color()
 			}
 		}

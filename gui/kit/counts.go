@@ -1,10 +1,13 @@
 package kit
 
 import (
+	"strings"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/look"
 )
@@ -43,6 +46,9 @@ func (c *LineCounts) Set(added, removed int) (changed bool) {
 	return true
 }
 
+// Words gives the counts as one text.
+func (c *LineCounts) Words() string { return strings.TrimSpace(c.added.Text + " " + c.removed.Text) }
+
 // A Chip is a small outlined button for a Header. It may have an icon, and counts after its text.
 type Chip struct {
 	Tile
@@ -69,6 +75,7 @@ func NewChip(icon icons.Icon, text string, tapped func()) *Chip {
 		PlaceLeft(c.text, left, middle, width)
 		PlaceRight(c.counts, width-chipPadding, middle)
 	}, outline, surface, c.sign, c.text, c.counts)
+	c.Annotate = func(n *access.Node) { n.Name, n.Description = text, c.counts.Words() }
 	c.measure()
 	return c
 }

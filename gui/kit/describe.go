@@ -69,7 +69,7 @@ func (l *Label) Describe(n *access.Node) { describeText(n, l.Text, l.Style) }
 // Describe implements access.Describer. Text in the tone of errors is announced.
 func (t *Text) Describe(n *access.Node) {
 	describeText(n, t.Text, t.Style)
-	if t.Style.Tone == Bad {
+	if t.Style.Tone == Bad || t.Announced {
 		n.Role = access.Alert
 	}
 }

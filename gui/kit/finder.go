@@ -25,12 +25,12 @@ func (f *Finder) SetPicks(picks []Pick) {
 	p := f.picker
 	wanted := func(pick Pick) bool { return pick.Chosen && p.search.Entry.Text == "" }
 	if p.moved && len(p.matches) > 0 {
-		was := p.matches[p.current]
+		was := p.matches[p.list.Current()]
 		wanted = func(pick Pick) bool { return pick.Label == was.Label && pick.Detail == was.Detail }
 	}
 	p.all = picks
 	p.narrow(p.search.Entry.Text)
-	p.moveTo(slices.IndexFunc(p.matches, wanted))
+	p.list.MoveTo(slices.IndexFunc(p.matches, wanted))
 }
 
 // Search types a text into the search field.

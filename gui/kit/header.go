@@ -6,6 +6,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/look"
 )
@@ -31,18 +32,27 @@ type Header struct {
 	labels        [mostFacts]*Label
 }
 
-const mostFacts = 5
+const (
+	barsWithDot icons.Icon = "M2 4h5.5M2 8h7.5M2 12h12M10.5 4a2 2 0 0 0 4 0a2 2 0 0 0-4 0zM11.5 4a1 1 0 0 0 2 0a1 1 0 0 0-2 0z"
+
+	mostFacts = 5
+	leadTip   = "Show or hide the sidebar"
+)
 
 // NewHeader returns a header whose controls are given from right to left.
 func NewHeader(lead func(), controls ...fyne.CanvasObject) *Header {
-	h := &Header{Lead: NewIconButton(icons.Bars, "Show or hide the sidebar", lead), title: NewLabel("", Style{Bold: true}),
+	h := &Header{Lead: NewIconButton(icons.Bars, leadTip, lead), title: NewLabel("", Style{Bold: true}),
 		status: NewLabel("", Style{Size: look.SmallSize, Tone: Waiting})}
-	h.Lead.Hidden = true
+	h.Lead.Hidden, h.Annotate = true, access.As(access.Toolbar, "Header")
 	rule := &canvas.Rectangle{}
-	objects := append([]fyne.CanvasObject{rule, h.Lead, h.title, h.status}, controls...)
+	objects := []fyne.CanvasObject{rule, h.Lead, h.title}
 	for i := range mostFacts {
 		h.signs[i], h.labels[i] = NewIcon("", Muted), NewLabel("", Small())
 		objects = append(objects, h.signs[i], h.labels[i])
+	}
+	objects = append(objects, h.status)
+	for _, control := range slices.Backward(controls) { // Tab goes from left to right
+		objects = append(objects, control)
 	}
 	h.Init(h, func(size fyne.Size) {
 		const middle = HeaderHeight / 2
@@ -116,13 +126,14 @@ func (h *Header) Set(title, status string, facts ...Fact) {
 	h.Refresh()
 }
 
-// SetLead shows or hides Lead, and colours it when something waits behind it.
+// SetLead shows or hides Lead, and marks it when something waits behind it.
 func (h *Header) SetLead(visible, waiting bool) {
-	tone := Muted
+	icon, tone, tip := icons.Bars, Muted, leadTip
 	if waiting {
-		tone = Waiting
+		icon, tone, tip = barsWithDot, Waiting, leadTip+". A request is waiting"
 	}
-	h.Lead.Set(icons.Bars, tone)
+	h.Lead.Tip = tip
+	h.Lead.Set(icon, tone)
 	if SetVisible(h.Lead, visible) {
 		h.Refresh()
 	}

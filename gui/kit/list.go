@@ -11,7 +11,7 @@ import (
 type Frame struct{ X, Y, Width, Height float32 }
 
 // Cells are one kind of thing in a List. Only those in sight have an object.
-type Cells[T fyne.CanvasObject] struct {
+type Cells[T Celled] struct {
 	Count int
 	// Frame gives a cell's place in a list of that width. No cell lies above the one before it.
 	Frame func(i int, width float32) Frame
@@ -24,6 +24,17 @@ type Cells[T fyne.CanvasObject] struct {
 
 // InSight gives the cells from first up to, and not including, end.
 func (c *Cells[T]) InSight() (first, end int) { return c.first, c.end }
+
+func (c *Cells[T]) count() int { return c.Count }
+
+func (c *Cells[T]) frame(i int, width float32) Frame { return c.Frame(i, width) }
+
+func (c *Cells[T]) mounted(i int) *Cell {
+	if i < c.first || i >= c.end {
+		return nil
+	}
+	return c.pool[i-c.first].cell()
+}
 
 func (c *Cells[T]) bottom(i int, width float32) float32 {
 	if i < 0 {
@@ -57,25 +68,41 @@ func (c *Cells[T]) mount(top float32, view fyne.Size, objects []fyne.CanvasObjec
 
 // A Section is a *Cells of any type.
 type Section interface {
+	InSight() (first, end int)
+	count() int
+	frame(i int, width float32) Frame
+	mounted(i int) *Cell
 	height(width float32) float32
 	mount(top float32, view fyne.Size, objects []fyne.CanvasObject) []fyne.CanvasObject
 }
 
-// A List scrolls any number of cells at the cost of those in sight.
+// A List scrolls any number of cells at the cost of those in sight. It is one stop for Tab: the arrows
+// move in it, Enter or Space acts, and the Menu key opens a cell's menu.
 type List struct {
 	Panel
 	// OnMounted, if set, runs after the cells in sight were bound.
 	OnMounted func()
+	// OnMoved and OnFocus, if set, run after MoveTo, and after the focus has come or gone.
+	OnMoved, OnFocus func()
+	// Driven is set for a list that takes no focus, since a field moves in it. It reports
+	// whether the field has the keyboard now. The current cell is then always marked.
+	Driven func() bool
+	// Ticks says that the cells are check boxes, which Enter leaves alone.
+	Ticks bool
 
+	name     string
+	current  int
+	stepped  bool // it was a key that moved last
+	focused  bool
 	margin   float32
 	sections []Section
 	sheet    Panel
 	scroll   *container.Scroll
 }
 
-// NewList returns a list with a margin below its last cell.
-func NewList(margin float32, sections ...Section) *List {
-	l := &List{margin: margin, sections: sections}
+// NewList returns a list with a margin below its last cell. Its name is for a screen reader.
+func NewList(name string, margin float32, sections ...Section) *List {
+	l := &List{name: name, margin: margin, sections: sections}
 	l.sheet.Init(&l.sheet, func(fyne.Size) {})
 	l.scroll = container.NewVScroll(&l.sheet)
 	l.scroll.OnScrolled = func(fyne.Position) { l.mount() }
@@ -109,9 +136,19 @@ func (l *List) mount() {
 	for _, s := range l.sections {
 		l.sheet.objects = s.mount(l.scroll.Offset.Y, l.scroll.Size(), l.sheet.objects)
 	}
-	if l.OnMounted != nil {
-		l.OnMounted()
+	above, current := 0, l.Current()
+	for _, s := range l.sections {
+		for i, end := s.InSight(); i < end; i++ {
+			c := s.mounted(i)
+			c.list, c.index = l, above+i
+			c.change(&c.focused, l.focused && c.index == current)
+			if l.Driven != nil {
+				c.SetChosen(c.index == current && c.OnTapped != nil)
+			}
+		}
+		above += s.count()
 	}
+	call(l.OnMounted)
 }
 
 func (l *List) scrollTo(y float32) {
@@ -133,11 +170,5 @@ func (l *List) Reveal(f Frame) {
 	l.scrollTo(min(max(l.scroll.Offset.Y, f.Y+f.Height+l.margin-l.Size().Height), f.Y))
 }
 
-// ScrollKey scrolls as an arrow, a page key, Home or End asks.
-func (l *List) ScrollKey(key fyne.KeyName) { l.scrollTo(offsetAfter(key, l.scroll)) }
-
-// Step is how many rows an arrow or a page key moves the choice in a list, or 0 for another key.
-func Step(key fyne.KeyName) int {
-	const page = 8
-	return map[fyne.KeyName]int{fyne.KeyUp: -1, fyne.KeyDown: 1, fyne.KeyPageUp: -page, fyne.KeyPageDown: page}[key]
-}
+// ScrollToEnd shows the last cell.
+func (l *List) ScrollToEnd() { l.scrollTo(l.sheet.Least.Height) }

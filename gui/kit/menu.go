@@ -1,9 +1,12 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/look"
 )
 
@@ -52,11 +55,16 @@ func showMenu(c fyne.Canvas, a anchor, head fyne.CanvasObject, items []MenuItem)
 	const padding, widestAnchor = 5, 600
 	var m *Modal
 	rows, width := Column(1), max(min(a.size.Width-2*padding, widestAnchor), head.MinSize().Width, 140)
+	var first *Button // takes the focus
 	for _, item := range items {
 		var row fyne.CanvasObject = Inset(6, 10, 2, 10, NewLabel(item.Label, Small()))
 		if item.Do != nil {
 			b := NewButton(item.Label, Item, func() { m.Close(); item.Do() })
 			b.Hint, b.Chosen, b.Deliberate = item.Hint, item.Chosen, item.Deliberate
+			b.Annotate = func(n *access.Node) { n.Role = access.MenuItem }
+			if first == nil || item.Chosen {
+				first = b
+			}
 			row = b
 		}
 		rows.Objects, width = append(rows.Objects, row), max(width, row.MinSize().Width)
@@ -66,28 +74,40 @@ func showMenu(c fyne.Canvas, a anchor, head fyne.CanvasObject, items []MenuItem)
 	scroll := NewScroll(rows)
 	m = NewBareModal(c, width, Inset(padding, padding, padding, padding, FlexColumn(0, scroll, head, scroll)))
 	m.anchor, m.card.Radius, m.Passing = &a, 10, true
-	m.OnKey = func(key *fyne.KeyEvent) {
-		switch key.Name {
-		case fyne.KeyDown:
-			c.FocusNext()
-		case fyne.KeyUp:
-			c.FocusPrevious()
-		}
-	}
+	m.Annotate = access.As(access.Menu, "Menu")
+	m.OnKey = func(key *fyne.KeyEvent) { moveInMenu(c, key.Name) }
+	// A click has taken the focus away by now. A key that repeats must choose nothing beside what is deliberate.
+	byKey := c.Focused() != nil && !slices.ContainsFunc(items, func(item MenuItem) bool { return item.Deliberate })
 	m.Open()
+	if byKey && first != nil {
+		c.Focus(first)
+	}
 	return m
+}
+
+func moveInMenu(c fyne.Canvas, key fyne.KeyName) {
+	if key == fyne.KeyHome || key == fyne.KeyEnd {
+		c.Unfocus()
+	}
+	switch key {
+	case fyne.KeyDown, fyne.KeyHome:
+		c.FocusNext()
+	case fyne.KeyUp, fyne.KeyEnd:
+		c.FocusPrevious()
+	}
 }
 
 // A Tab is a name at the top of a menu. It takes no focus, so that Up and Down stay among the items.
 type Tab struct {
 	Panel
+	chosen bool
 	tapped func()
 }
 
 // NewTab returns a tab, underlined if it is the chosen one.
 func NewTab(name string, chosen bool, tapped func()) *Tab {
 	const padding = 8
-	t, label, line := &Tab{tapped: tapped}, NewLabel(name, Style{Size: 13, Tone: Muted}), &canvas.Rectangle{}
+	t, label, line := &Tab{chosen: chosen, tapped: tapped}, NewLabel(name, Style{Size: 13, Tone: Muted}), &canvas.Rectangle{}
 	if chosen {
 		label.Style.Tone = Normal
 	}
@@ -102,3 +122,10 @@ func NewTab(name string, chosen bool, tapped func()) *Tab {
 
 // Tapped implements fyne.Tappable.
 func (t *Tab) Tapped(*fyne.PointEvent) { t.tapped() }
+
+// Describe implements access.Describer.
+func (t *Tab) Describe(n *access.Node) {
+	n.Role = access.Tab
+	n.Set(access.Selected, t.chosen)
+	n.On(access.Click, t.tapped)
+}

@@ -25,7 +25,9 @@ type Modal struct {
 	OnClosed func()
 	// OnEscape, if set, runs in place of Close.
 	OnEscape func()
-	// OnKey and OnRune get what no focused control used.
+	// OnFocusLost, if set, runs when the control that had the focus has gone.
+	OnFocusLost func()
+	// OnKey and OnRune get what no focused control used. Without OnKey, keys scroll the content.
 	OnKey  func(*fyne.KeyEvent)
 	OnRune func(rune)
 
@@ -91,15 +93,17 @@ func (m *Modal) Close() {
 	if below := m.canvas.Focused(); below != nil {
 		below.FocusGained()
 	}
-	if m.OnClosed != nil {
-		m.OnClosed()
-	}
+	call(m.OnClosed)
+	RecoverFocus(m.canvas)
 }
 
 // Fit sizes the card again, after its content has changed.
 func (m *Modal) Fit() {
 	m.Refresh()
 	Relayout(m.card)
+	if m.canvas.Overlays().Top() == m {
+		RecoverFocus(m.canvas)
+	}
 }
 
 func (m *Modal) typedKey(key *fyne.KeyEvent) {
@@ -110,6 +114,15 @@ func (m *Modal) typedKey(key *fyne.KeyEvent) {
 		m.Close()
 	case m.OnKey != nil:
 		m.OnKey(key)
+	default:
+		m.ScrollKey(key.Name)
+	}
+}
+
+// ScrollKey scrolls the first part that can, as an arrow, a page key, Home or End asks.
+func (m *Modal) ScrollKey(key fyne.KeyName) {
+	if s := firstScroll(m.card); s != nil {
+		s.ScrollKey(key)
 	}
 }
 
@@ -183,7 +196,7 @@ func Prompt(c fyne.Canvas, title, initial, action string, entered func(string)) 
 	accept := func() { m.Close(); entered(entry.Text) }
 	entry.OnSubmitted = func(string) { accept() }
 	m = NewModal(c, 440, Column(14,
-		NewText(title, Heading()), entry,
+		NewText(title, Heading()), Described(access.Named(title), entry),
 		Buttons(nil, NewButton("Cancel", Outlined, func() { m.Close() }), NewButton(action, Primary, accept)),
 	))
 	m.Open()

@@ -96,7 +96,7 @@ func SetVisible(o fyne.CanvasObject, visible bool) (changed bool) {
 	return true
 }
 
-// A Tile is a Panel that acts as a whole, on a click or on Enter.
+// A Tile is a Panel that acts as a whole, on a click, or on Space or Enter.
 type Tile struct {
 	Panel
 	OnTapped         func()
@@ -108,18 +108,34 @@ func (t *Tile) Tapped(*fyne.PointEvent) { t.OnTapped() }
 
 // TypedKey implements fyne.Focusable.
 func (t *Tile) TypedKey(key *fyne.KeyEvent) {
-	if key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter {
-		t.OnTapped()
+	if IsEnter(key.Name) {
+		t.press()
 	} else {
 		PassKey(t.self, key)
 	}
 }
 
+func (t *Tile) press() {
+	c := canvasOf(t.self)
+	t.OnTapped()
+	RecoverFocus(c)
+}
+
 // TypedRune implements fyne.Focusable.
-func (t *Tile) TypedRune(r rune) { PassRune(t.self, r) }
+func (t *Tile) TypedRune(r rune) {
+	if r == ' ' {
+		t.press()
+	} else {
+		PassRune(t.self, r)
+	}
+}
 
 // FocusGained implements fyne.Focusable.
-func (t *Tile) FocusGained() { t.Focused = true; t.Refresh() }
+func (t *Tile) FocusGained() {
+	t.Focused = true
+	t.Refresh()
+	reveal(t.self)
+}
 
 // KeyDown implements desktop.Keyable.
 func (t *Tile) KeyDown(key *fyne.KeyEvent) { PassHeld(t.self, key, true) }

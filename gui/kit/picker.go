@@ -1,13 +1,14 @@
 package kit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/storage/words"
 )
@@ -34,7 +35,6 @@ type picker struct {
 	none    *Label
 	all     []Pick
 	matches []Pick
-	current int
 	moved   bool // by a key
 }
 
@@ -69,10 +69,16 @@ func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, pick
 	p := &picker{all: picks, search: NewSearchField(placeholder), none: NewLabel("Nothing matches.", Style{Tone: Muted, Align: fyne.TextAlignCenter})}
 	p.rows = Cells[*pickRow]{
 		Frame: func(i int, width float32) Frame { return Frame{0, float32(i) * pickHeight, width, pickHeight} },
-		New:   func() *pickRow { return newPickRow(p.run) },
-		Bind:  func(i int, row *pickRow) { row.set(i, p.matches[i], i == p.current) },
+		New:   newPickRow,
+		Bind:  func(i int, row *pickRow) { row.set(p.matches[i], p.run) },
 	}
-	p.list = NewList(0, &p.rows)
+	p.list = NewList("Choices", 0, &p.rows)
+	p.list.Driven = func() bool { return c.Focused() == nil || c.Focused() == p.search.Entry }
+	p.list.OnMoved = func() {
+		if len(p.matches) > 0 {
+			call(p.matches[p.list.Current()].Reached)
+		}
+	}
 	p.search.Entry.OnChanged, p.search.Entry.OnKey = p.narrow, p.typedKey
 	body := Sized(Either(p.list, p.none), func(float32) float32 {
 		if p.modal.anchor == nil { // in the middle of the window, a card that shrank would move
@@ -81,7 +87,7 @@ func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, pick
 		return float32(max(1, min(lines, len(p.matches)))) * pickHeight
 	})
 	p.modal = NewBareModal(c, width, Inset(6, 6, 6, 6, FlexColumn(6, body, append([]fyne.CanvasObject{p.search, body}, below...)...)))
-	p.modal.Passing = true
+	p.modal.Passing, p.modal.Annotate = true, access.Named(placeholder)
 	p.modal.OnKey = func(key *fyne.KeyEvent) { p.typedKey(key) }
 	return p
 }
@@ -89,7 +95,7 @@ func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, pick
 func (p *picker) open() *Modal {
 	p.modal.Open()
 	p.narrow("")
-	p.moveTo(slices.IndexFunc(p.all, func(pick Pick) bool { return pick.Chosen }))
+	p.list.MoveTo(slices.IndexFunc(p.all, func(pick Pick) bool { return pick.Chosen }))
 	if p.search.Visible() {
 		p.modal.canvas.Focus(p.search.Entry)
 	}
@@ -121,68 +127,66 @@ func (p *picker) narrow(typed string) {
 	p.search.SetNote(count)
 	SetVisible(p.none, len(p.matches) == 0)
 	p.modal.Fit()
-	p.moveTo(0)
-}
-
-func (p *picker) moveTo(i int) {
-	p.current = max(0, min(i, len(p.matches)-1))
-	p.list.Reload()
-	p.list.Reveal(p.rows.Frame(p.current, 0))
-	if len(p.matches) > 0 && p.matches[p.current].Reached != nil {
-		p.matches[p.current].Reached()
-	}
+	p.list.MoveTo(0)
 }
 
 func (p *picker) typedKey(key *fyne.KeyEvent) bool {
-	if key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter {
-		p.run(p.current)
-		return true
-	}
-	step := Step(key.Name)
-	if step != 0 {
+	switch {
+	case IsEnter(key.Name):
+		if len(p.matches) > 0 {
+			p.run(p.matches[p.list.Current()])
+		}
+	case p.list.MoveByKey(key.Name):
 		p.moved = true
-		p.moveTo(p.current + step)
+	default:
+		return false
 	}
-	return step != 0
+	return true
 }
 
-func (p *picker) run(i int) {
-	if i < len(p.matches) {
-		p.modal.Close()
-		p.matches[i].Do()
-	}
+func (p *picker) run(pick Pick) {
+	p.modal.Close()
+	pick.Do()
 }
 
 type pickRow struct {
-	Tile
-	index               int
-	current             bool
+	Cell
 	label, detail, hint *Label
 	tick                *Icon
 }
 
-func newPickRow(run func(int)) *pickRow {
+func newPickRow() *pickRow {
 	r := &pickRow{label: NewLabel("", Style{}), detail: NewLabel("", Small()), hint: NewLabel("", Small()), tick: NewIcon(icons.Tick, Accent)}
-	r.OnTapped = func() { run(r.index) }
-	surface := &canvas.Rectangle{}
 	r.Init(r, func(size fyne.Size) {
 		const margin = 10
 		middle := size.Height / 2
-		r.Highlight(surface, r.current, Frame{0, 0, size.Width, size.Height})
 		right := PlaceRight(r.tick, size.Width-margin, middle)
 		right = PlaceRight(r.hint, right-4, middle) - 4
 		room := right - 2*margin
 		left := PlaceLeft(r.label, margin, middle, max(room*2/3, room-r.detail.MinSize().Width)) + margin
 		PlaceLeft(r.detail, left, middle+1, right-left)
-	}, surface, r.label, r.detail, r.hint, r.tick)
+	}, r.label, r.detail, r.hint, r.tick)
 	return r
 }
 
-func (r *pickRow) set(index int, pick Pick, current bool) {
-	r.index, r.current = index, current
+func (r *pickRow) set(pick Pick, run func(Pick)) {
+	r.OnTapped = nil
+	if pick.Do != nil {
+		r.OnTapped = func() { run(pick) }
+	}
 	r.label.SetText(pick.Label)
 	r.detail.SetText(pick.Detail)
 	r.hint.SetText(pick.Hint)
 	SetVisible(r.tick, pick.Chosen)
 	r.Refresh()
+}
+
+// Describe implements access.Describer.
+func (r *pickRow) Describe(n *access.Node) {
+	r.Cell.Describe(n)
+	n.Name, n.Description = cmp.Or(r.label.Text, r.detail.Text), strings.TrimSpace(r.detail.Text+" "+r.hint.Text)
+	n.Key += " " + n.Name
+	if r.tick.Visible() {
+		n.Name += ", chosen"
+	}
 }

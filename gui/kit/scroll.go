@@ -72,25 +72,6 @@ func offsetAfter(key fyne.KeyName, view *container.Scroll) float32 {
 	return max(0, min(y, end))
 }
 
-// reveal scrolls a control of the top modal into sight, which Fyne does not do on focus.
-func reveal(o fyne.CanvasObject) {
-	if m := topModal(o); m != nil {
-		revealIn(m.card, o)
-	}
-}
-
-func revealIn(tree, o fyne.CanvasObject) bool {
-	for _, child := range children(tree) {
-		if child == o || revealIn(child, o) {
-			if s, ok := tree.(*Scroll); ok {
-				s.Reveal(o)
-			}
-			return true
-		}
-	}
-	return false
-}
-
 // children lists what the kit's own containers hold.
 func children(o fyne.CanvasObject) []fyne.CanvasObject {
 	switch o := o.(type) {

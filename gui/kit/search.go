@@ -5,7 +5,6 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/gui/icons"
-	"agentdesk/gui/look"
 )
 
 // A SearchField is an entry with a magnifier in place of a frame.
@@ -33,7 +32,7 @@ func NewSearchField(placeholder string) *SearchField {
 		PlaceLeft(sign, margin, middle, size.Width)
 		right := PlaceRight(f.note, size.Width-margin, middle)
 		Place(f.Entry, entryLeft, float32(int(middle-f.Least.Height/2)), right-entryLeft, f.Least.Height)
-		Fill(rule, look.Current().Edge, Frame{0, size.Height - 1, size.Width, 1})
+		Fill(rule, Accent.Color(), Frame{0, size.Height - 1, size.Width, 1})
 		rule.Hidden = !focused
 	}, sign, f.Entry, f.note, rule)
 	return f

@@ -18,14 +18,26 @@ func Fill(r *canvas.Rectangle, fill color.NRGBA, f Frame) {
 // Highlight draws a tile's surface: filled while it is chosen or under the pointer, and
 // ringed while it has the focus.
 func (t *Tile) Highlight(surface *canvas.Rectangle, chosen bool, f Frame) {
+	highlight(surface, t.Focused, chosen, t.Hovered, f)
+}
+
+// MarkChosen draws a bar at the start of a chosen row, whose fill alone would be too faint.
+func MarkChosen(mark *canvas.Rectangle, chosen bool, row fyne.Size) {
+	const width, margin = 3, 8
+	mark.CornerRadius = width / 2.0
+	Fill(mark, Accent.Color(), Frame{0, margin, width, row.Height - 2*margin})
+	mark.Hidden = !chosen
+}
+
+func highlight(surface *canvas.Rectangle, focused, chosen, hovered bool, f Frame) {
 	p := look.Current()
 	fill := p.Chosen
 	surface.CornerRadius, surface.StrokeColor, surface.StrokeWidth = 8, p.Accent, 0
 	switch {
-	case t.Focused:
+	case focused:
 		surface.StrokeWidth = 2
 	case chosen:
-	case t.Hovered:
+	case hovered:
 		fill.A = 0x90
 	default:
 		fill.A = 0

@@ -14,10 +14,11 @@ import (
 // Text of unknown length that must be read whole belongs in a transcript pane.
 type Text struct {
 	widget.BaseWidget
-	Text     string
-	Style    Style
-	MaxLines int  // after which it ends in an ellipsis
-	Optional bool // a line that does not fit is left out, and not wrapped
+	Text      string
+	Style     Style
+	MaxLines  int  // after which it ends in an ellipsis
+	Announced bool // a screen reader speaks it whenever it changes
+	Optional  bool // a line that does not fit is left out, and not wrapped
 
 	wrapped wrapping
 	lines   []string

@@ -41,6 +41,7 @@ type dialog struct {
 func Show(options Options) {
 	d := &dialog{Options: options, body: kit.Column(12), status: kit.NewText("", kit.Style{}), cancel: func() {}}
 	d.logOut, d.back = kit.NewButton("Log out", kit.Outlined, d.signOut), kit.NewButton("Back", kit.Outlined, d.showMethods)
+	d.status.Announced = true
 	scroll := kit.NewScroll(d.body)
 	d.modal = kit.NewModal(d.Canvas, 520, kit.FlexColumn(14, scroll,
 		kit.NewShrinkingLabel("Log in to "+d.Agent, kit.Heading()), d.status, scroll,
@@ -78,7 +79,6 @@ func (d *dialog) work(do func(context.Context) error, done func()) {
 
 // show replaces all that the dialog says.
 func (d *dialog) show(status string, tone kit.Tone, body ...fyne.CanvasObject) {
-	d.Canvas.Unfocus() // what had the focus is about to go
 	d.status.Set(status, tone)
 	d.body.Objects = body
 	kit.SetVisible(d.logOut, false)
@@ -121,13 +121,12 @@ func (d *dialog) begin(method agent.LoginMethod) {
 	}, func() { d.show("You are logged in.", kit.Good) })
 }
 
-// addStep shows an address, which only a click opens.
+// addStep shows an address, which opens only when asked.
 func (d *dialog) addStep(step agent.LoginStep) {
 	d.body.Objects = append(d.body.Objects, kit.NewText(approvals.Visible(step.Note), kit.Style{}))
 	if step.URL != "" {
 		open := kit.NewButton("Open the address", kit.Primary, func() { d.OpenLink(step.URL) })
-		open.Deliberate = true
-		d.body.Objects = append(d.body.Objects, kit.NewSnippet(step.URL), kit.Buttons(nil, open))
+		d.body.Objects = append(d.body.Objects, kit.NewSnippet(step.URL), kit.Buttons(kit.Guard(open), open))
 	}
 	d.modal.Fit()
 }
@@ -146,8 +145,7 @@ func (d *dialog) showCommand(method agent.LoginMethod) {
 			d.modal.Fit()
 		})
 	})
-	run.Deliberate = true
-	d.show("This command logs the agent in.", kit.Normal, kit.NewSnippet(commandLine(method)), kit.Buttons(nil, run))
+	d.show("This command logs the agent in.", kit.Normal, kit.NewSnippet(commandLine(method)), kit.Buttons(kit.Guard(run), run))
 }
 
 func (d *dialog) signOut() {

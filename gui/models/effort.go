@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/turns"
@@ -31,9 +32,13 @@ func newEffortRow(chosen string, changed func(effort string)) *effortRow {
 			changed(r.chosen)
 		})
 		r.buttons[i].Compact = true
+		r.buttons[i].Annotate = func(n *access.Node) {
+			n.Role = access.RadioButton
+			n.Set(access.Checked, r.buttons[i].Kind == kit.Primary)
+		}
 		objects = append(objects, r.buttons[i])
 	}
-	r.Least = fyne.NewSize(0, 40)
+	r.Least, r.Annotate = fyne.NewSize(0, 40), access.As(access.Group, "Effort")
 	r.Init(r, func(size fyne.Size) {
 		const margin, gap = 10, 6
 		middle := size.Height/2 + 2

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 )
 
@@ -15,6 +16,7 @@ import (
 func EditInstructions(c fyne.Canvas, chosen map[string]string, choose func(choice, value string)) *kit.Modal {
 	area := kit.NewTextArea("Such as: Answer in French, and keep it short.", 6)
 	area.SetText(chosen[agent.InstructionsChoice])
+	area.Annotate = access.Named("Instructions")
 	entry := kit.NewEntry("The model’s default")
 	entry.SetText(chosen[agent.TemperatureChoice])
 	problem := kit.NewText("", kit.Style{Tone: kit.Bad})

@@ -48,6 +48,9 @@ func (c *card) HeightFor(width float32) float32 { return c.box.HeightFor(width) 
 // TypedKey implements fyne.Focusable.
 func (c *card) TypedKey(key *fyne.KeyEvent) { kit.PassKey(c, key) }
 
+// TypedRune implements fyne.Focusable.
+func (c *card) TypedRune(r rune) { kit.PassRune(c, r) }
+
 // moveTo shows the dialog in another position, or closes it.
 func (d *dialog) moveTo(to position) {
 	from := d.frame

@@ -13,12 +13,11 @@ type choice struct {
 	ticked, fixed bool
 }
 
-// A checklist is any number of files to tick. It is one stop for Tab: the arrows move in it, and Space ticks.
+// A checklist is any number of files to tick.
 type checklist struct {
-	kit.Tile
+	kit.Panel
 	choices []choice
 	changed func()
-	current int
 	rows    kit.Cells[*Row]
 	list    *kit.List
 }
@@ -27,20 +26,19 @@ const choiceHeight, mostChoicesInSight = 28, 10
 
 func newChecklist(choices []choice, changed func()) *checklist {
 	c := &checklist{choices: choices, changed: changed}
-	c.OnTapped = func() {} // Enter is no way to tick
 	c.rows = kit.Cells[*Row]{Count: len(choices), New: NewRow,
 		Frame: func(i int, width float32) kit.Frame {
 			return kit.Frame{Y: float32(i) * choiceHeight, Width: width, Height: choiceHeight}
 		},
 		Bind: func(i int, row *Row) {
-			row.showChoice(c.choices[i], c.Focused && i == c.current)
+			row.showChoice(c.choices[i])
 			row.OnTapped = func() { c.toggle(i) }
 		},
 	}
-	c.list = kit.NewList(0, &c.rows)
+	c.list = kit.NewList("Files", 0, &c.rows)
+	c.list.Ticks = true
 	outline := kit.NewOutline(8)
 	c.Init(c, func(size fyne.Size) {
-		outline.SetStrong(c.Focused)
 		outline.Resize(size)
 		kit.Place(c.list, 4, 4, size.Width-8, size.Height-8)
 		c.list.Reload()
@@ -56,8 +54,8 @@ func (c *checklist) HeightFor(float32) float32 {
 
 func (c *checklist) toggle(i int) {
 	if !c.choices[i].fixed {
-		c.choices[i].ticked, c.current = !c.choices[i].ticked, i
-		c.list.Reload()
+		c.choices[i].ticked = !c.choices[i].ticked
+		c.list.MoveTo(i)
 		c.changed()
 	}
 }
@@ -70,22 +68,4 @@ func (c *checklist) paths(ticked bool) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// TypedRune implements fyne.Focusable.
-func (c *checklist) TypedRune(r rune) {
-	if r == ' ' {
-		c.toggle(c.current)
-	}
-}
-
-// TypedKey implements fyne.Focusable.
-func (c *checklist) TypedKey(key *fyne.KeyEvent) {
-	step := kit.Step(key.Name)
-	if step == 0 {
-		c.Tile.TypedKey(key)
-		return
-	}
-	c.current = max(0, min(c.current+step, len(c.choices)-1))
-	c.list.Reveal(c.rows.Frame(c.current, 0))
 }

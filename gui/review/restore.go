@@ -113,7 +113,7 @@ func (v *View) confirmRestore(command controller.RestoreFiles, p agent.Preview) 
 
 	notes := strings.TrimSpace(agent.NotCovered(p.LeftOut) + " " + agent.Spares(p.Spared))
 	uncovered := kit.NewText(approvals.Visible(notes), kit.Small())
-	var focus fyne.Focusable = list
+	var focus fyne.Focusable = list.list
 	if list.Hidden {
 		focus = d.buttons[0]
 	}

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/commands"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
@@ -40,6 +41,7 @@ func newToolbar(v *View) *toolbar {
 		kit.ShowMenu(t.worktree, items...).OnClosed = v.Focus
 	})
 	t.scope.Arrow, t.worktree.Arrow, t.rewind.Icon = true, true, icons.Back
+	t.Annotate, t.scope.Annotate = access.As(access.Toolbar, "Changes"), access.Named("Turns under review")
 	t.Init(t, func(size fyne.Size) {
 		const gap, middle = 8, toolbarHeight / 2
 		right := size.Width

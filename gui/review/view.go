@@ -15,6 +15,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/editor"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
@@ -97,10 +98,10 @@ func New(options Options) *View {
 			row.OnTapped = func() { v.showFile(i) }
 		},
 	}
-	v.list = kit.NewList(margin, &v.rows)
+	v.list = kit.NewList("Changed files", margin, &v.rows)
 	v.diffs.OnTyped, v.diffs.OnScrolled = v.TypedRune, v.scrolled
-	v.Hidden = true
-	v.Init(v, v.arrange, v.diffs, v.toolbar, v.Header, v.list, v.keys)
+	v.Hidden, v.Annotate = true, access.As(access.Group, "Review")
+	v.Init(v, v.arrange, v.Header, v.toolbar, v.list, v.keys, v.diffs)
 	return v
 }
 
@@ -298,7 +299,7 @@ func (v *View) scrolled() {
 func (v *View) mark(i int) {
 	if i != v.current && i >= 0 {
 		v.current = i
-		v.list.Reveal(v.rows.Frame(i, 0))
+		v.list.MoveTo(i)
 	}
 }
 

@@ -8,17 +8,17 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/turns"
-	"agentdesk/gui/typeset"
 )
 
-const padding = 15
+const padding, cardRadius = 15, 8
 
 // A card shows one run, and opens its conversation.
 type card struct {
-	kit.Tile
+	kit.Cell
 	run  *agent.Run
 	face cardFace
 
@@ -40,8 +40,9 @@ type cardFace struct {
 	fonts     int
 }
 
-func newCard(options Options, setter *typeset.Setter) *card {
-	c := &card{outline: kit.NewOutline(12), excerpt: newExcerpt(setter), meter: kit.NewMeter(),
+func newCard(v *View) *card {
+	options := v.options
+	c := &card{outline: kit.NewOutline(cardRadius), excerpt: newExcerpt(v.setter), meter: kit.NewMeter(),
 		title: kit.NewShrinkingLabel("", kit.Style{Bold: true}), state: kit.NewLabel("", kit.Small()),
 		byline: kit.NewShrinkingLabel("", kit.Small()), cost: kit.NewShrinkingLabel("", kit.Small())}
 	c.OnTapped = func() { options.Open(c.run.Conversation) }
@@ -52,11 +53,22 @@ func newCard(options Options, setter *typeset.Setter) *card {
 			c.OnTapped()
 		}
 	})
+	c.OnMenu = func(at fyne.Position) {
+		run := *c.run // the card may show another by the time of the choice
+		items := []kit.MenuItem{{Label: "Open", Do: func() { options.Open(run.Conversation) }}}
+		if run.State == agent.Running {
+			items = append(items, kit.MenuItem{Label: "Stop", Do: func() { options.Stop(run) }})
+		}
+		kit.ShowMenuAt(kit.CanvasFor(c), at, items...)
+	}
 	c.Init(c, c.arrange, c.outline, c.title, c.state, c.byline, c.excerpt, c.meter, c.cost, c.act)
 	return c
 }
 
 func (c *card) set(run *agent.Run, face cardFace) {
+	if face.run != c.face.run {
+		leave(c.act)
+	}
 	c.run = run
 	c.excerpt.set(face.run, face.text, face.fromStart, face.fonts)
 	if face.text = ""; face != c.face {
@@ -85,7 +97,7 @@ func (c *card) arrange(size fyne.Size) {
 	c.act.SetText(action)
 	c.meter.SetShare(f.share)
 	kit.SetVisible(c.meter, f.budgeted)
-	c.outline.SetStrong(c.Focused || c.Hovered)
+	kit.SetVisible(c.outline, !c.Focused())
 
 	kit.Place(c.outline, 0, 0, size.Width, size.Height)
 	kit.Place(c.title, padding, 14, kit.PlaceRight(c.state, size.Width-padding, 24)-padding-8, 20)
@@ -95,29 +107,53 @@ func (c *card) arrange(size fyne.Size) {
 	kit.Place(c.cost, padding, 147, kit.PlaceRight(c.act, size.Width-padding+8, 155)-padding, 17)
 }
 
+// Describe implements access.Describer. The text of a live run is left out, since it keeps changing.
+func (c *card) Describe(n *access.Node) {
+	c.Cell.Describe(n)
+	n.Key, n.Name = c.face.run, c.face.title+", "+c.state.Text
+	n.Description = c.run.Agent + " · " + c.face.cost
+	if c.face.state != agent.Running {
+		n.Description += ". " + plain(c.excerpt.text)
+	}
+}
+
+// leave takes the focus from the button of a cell that is about to show something else.
+func leave(b *kit.Button) {
+	if c := kit.CanvasFor(b); c != nil && c.Focused() == b {
+		c.Unfocus() // the list is binding its cells, so it cannot take the focus now
+	}
+}
+
 // A ticket is a waiting request in the inbox.
 type ticket struct {
-	kit.Panel
+	kit.Cell
+	button       *kit.Button
 	key          string
 	what, source *kit.Label
 }
 
 func newTicket(review func(key string)) *ticket {
 	t := &ticket{what: kit.NewLabel("", kit.Style{Bold: true}), source: kit.NewLabel("", kit.Small())}
-	surface, button := &canvas.Rectangle{CornerRadius: 10}, kit.NewButton("Review…", kit.Primary, func() { review(t.key) })
+	t.OnTapped = func() { review(t.key) }
+	t.button = kit.NewButton("Review…", kit.Primary, t.OnTapped)
+	surface := &canvas.Rectangle{CornerRadius: cardRadius}
 	t.Init(t, func(size fyne.Size) {
 		kit.Fill(surface, look.Current().WaitingFill, kit.Frame{Width: size.Width, Height: size.Height})
+		surface.Hidden = t.Focused() // it would cover the ring
 		middle := size.Height / 2
-		right := kit.PlaceRight(button, size.Width-gap, middle) - gap
+		right := kit.PlaceRight(t.button, size.Width-gap, middle) - gap
 		room := right - gap - 8
 		left := kit.PlaceLeft(t.what, gap, middle, max(room*2/3, room-t.source.MinSize().Width-1)) + 8
 		kit.PlaceLeft(t.source, left, middle+1, right-left)
-	}, surface, t.what, t.source, button)
+	}, surface, t.what, t.source, t.button)
 	return t
 }
 
 func (t *ticket) set(waiting *approvals.Ticket, now time.Time) {
 	source := waiting.Agent + " · " + ago(now.Sub(waiting.Arrived))
+	if waiting.Key != t.key {
+		leave(t.button)
+	}
 	if waiting.Key != t.key || source != t.source.Text {
 		t.key = waiting.Key
 		words, subject := turns.Asking(waiting.Request)
@@ -125,4 +161,10 @@ func (t *ticket) set(waiting *approvals.Ticket, now time.Time) {
 		t.source.SetText(source)
 		t.Refresh()
 	}
+}
+
+// Describe implements access.Describer.
+func (t *ticket) Describe(n *access.Node) {
+	t.Cell.Describe(n)
+	n.Key, n.Name, n.Description = t.key, t.what.Text, t.source.Text
 }

@@ -13,6 +13,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/typeset"
 )
@@ -73,9 +74,9 @@ func New(options Options) *View {
 		New:  func() *ticket { return newTicket(options.Review) },
 		Bind: func(i int, t *ticket) { t.set(&v.overview.Waiting[i], v.now) },
 	}
-	v.cards = kit.Cells[*card]{Frame: v.cardFrame, New: func() *card { return newCard(options, v.setter) }, Bind: v.bindCard}
-	v.List = kit.NewList(margin, &v.inbox, &v.cards)
-	v.List.OnMounted = v.watchNear
+	v.cards = kit.Cells[*card]{Frame: v.cardFrame, New: func() *card { return newCard(v) }, Bind: v.bindCard}
+	v.List = kit.NewList("Requests and runs", margin, &v.inbox, &v.cards)
+	v.List.OnMounted, v.Annotate = v.watchNear, access.As(access.Group, "Runs")
 	v.Init(v, func(size fyne.Size) {
 		kit.Place(v.Header, 0, 0, size.Width, kit.HeaderHeight)
 		kit.Place(v.List, 0, kit.HeaderHeight, size.Width, size.Height-kit.HeaderHeight)
@@ -172,6 +173,13 @@ func (v *View) watchNear() {
 		v.watched = near
 		v.options.Watch(near...)
 	}
+}
+
+// Focus gives the list the keyboard, or leaves it with the window while that is empty.
+func (v *View) Focus() {
+	c := kit.CanvasFor(v)
+	c.Unfocus()
+	c.Focus(v.List)
 }
 
 // Show implements fyne.CanvasObject. Whatever was watched before is let go.

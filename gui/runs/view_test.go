@@ -54,7 +54,7 @@ func TestOnlyCardsNearTheScreenAreReadAndWatched(t *testing.T) {
 	if len(read) != 12 || len(watched) != 15 || watched[0] != "0" {
 		t.Errorf("%d were read, and %v watched", len(read), watched)
 	}
-	v.List.ScrollKey(fyne.KeyEnd)
+	v.List.ScrollToEnd()
 	if len(watched) > 15 || !slices.Contains(watched, "499") || slices.Contains(watched, "500") {
 		t.Errorf("at the end, %v are watched", watched)
 	}

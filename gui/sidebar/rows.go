@@ -1,13 +1,16 @@
 package sidebar
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 )
@@ -33,39 +36,28 @@ type face struct {
 	action      icons.Icon
 }
 
-// A row is any line of the panel.
-type row struct {
-	kit.Tile
-	face face
-	menu func(at fyne.Position) // nil if it has none
-
-	surface            canvas.Rectangle
+// A faceView draws a face, inside a row or a link.
+type faceView struct {
+	face               face
 	icon, mark, branch *kit.Icon
 	text, hint         *kit.Label
 	badge              *kit.Badge
 }
 
-func newRow(f face, tapped func()) *row {
-	r := &row{face: f, icon: kit.NewIcon("", kit.Normal), mark: kit.NewIcon("", kit.Muted), branch: kit.NewIcon(icons.Branch, kit.Muted),
+func newFaceView() faceView {
+	return faceView{icon: kit.NewIcon("", kit.Normal), mark: kit.NewIcon("", kit.Muted), branch: kit.NewIcon(icons.Branch, kit.Muted),
 		text: kit.NewLabel("", kit.Style{}), hint: kit.NewLabel("", kit.Small()), badge: kit.NewBadge("", kit.Waiting)}
-	r.OnTapped = tapped
-	r.Init(r, r.arrange, &r.surface, r.icon, r.text, r.hint, r.badge, r.mark, r.branch)
-	return r
 }
 
-func (r *row) set(f face) {
-	if f != r.face {
-		r.face = f
-		r.Refresh()
-	}
+func (r *faceView) objects() []fyne.CanvasObject {
+	return []fyne.CanvasObject{r.icon, r.text, r.hint, r.badge, r.mark, r.branch}
 }
 
-func (r *row) arrange(size fyne.Size) {
+func (r *faceView) draw(size fyne.Size, hovered bool) {
 	f, middle := r.face, size.Height/2
-	if r.Hovered && f.action != "" {
+	if hovered && f.action != "" {
 		f.hint, f.badge, f.mark, f.markTone = "", "", f.action, kit.Muted
 	}
-	r.Highlight(&r.surface, f.chosen, kit.Frame{Width: size.Width, Height: size.Height})
 	r.icon.Set(f.icon, kit.Normal)
 	r.mark.Set(f.mark, f.markTone)
 	r.hint.SetText(f.hint)
@@ -87,34 +79,76 @@ func (r *row) arrange(size fyne.Size) {
 	kit.PlaceLeft(r.text, textLeft, middle, right-textLeft-6)
 }
 
+// A row is a line of the list.
+type row struct {
+	kit.Cell
+	faceView
+	key lineKey
+}
+
+func newRow() *row {
+	r := &row{faceView: newFaceView()}
+	r.Tip = func() string { return r.face.tip }
+	r.Init(r, func(size fyne.Size) { r.draw(size, r.Hovered()) }, r.objects()...)
+	return r
+}
+
+func (r *row) set(f face) {
+	if f != r.face {
+		r.face = f
+		r.SetChosen(f.chosen)
+		r.Refresh()
+	}
+}
+
+// Describe implements access.Describer.
+func (r *row) Describe(n *access.Node) {
+	r.Cell.Describe(n)
+	n.Key, n.Name = fmt.Sprint(r.key), r.face.text
+	n.Description = strings.TrimPrefix(r.face.tip, n.Name+" · ")
+	if r.face.hint != "" {
+		n.Description += " · " + r.face.hint
+	}
+}
+
 // Tapped implements fyne.Tappable.
 func (r *row) Tapped(e *fyne.PointEvent) {
-	kit.HideTip(r)
-	if r.menu != nil && e.Position.X > r.Size().Width-menuWidth {
-		r.menu(e.AbsolutePosition)
+	if r.OnMenu != nil && e.Position.X > r.Size().Width-menuWidth {
+		r.TappedSecondary(e)
 	} else {
-		r.OnTapped()
+		r.Cell.Tapped(e)
 	}
 }
 
-// TappedSecondary implements fyne.SecondaryTappable.
-func (r *row) TappedSecondary(e *fyne.PointEvent) {
-	kit.HideTip(r)
-	if r.menu != nil {
-		r.menu(e.AbsolutePosition)
+// A link is a line outside the list.
+type link struct {
+	kit.Tile
+	faceView
+}
+
+func newLink(f face, tapped func()) *link {
+	l, surface, bar := &link{faceView: newFaceView()}, &canvas.Rectangle{}, &canvas.Rectangle{}
+	l.face, l.OnTapped = f, tapped
+	l.Init(l, func(size fyne.Size) {
+		l.Highlight(surface, l.face.chosen, kit.Frame{Width: size.Width, Height: size.Height})
+		kit.MarkChosen(bar, l.face.chosen && !l.Focused, size)
+		l.draw(size, l.Hovered)
+	}, append([]fyne.CanvasObject{surface, bar}, l.objects()...)...)
+	return l
+}
+
+func (l *link) set(f face) {
+	if f != l.face {
+		l.face = f
+		l.Refresh()
 	}
 }
 
-// MouseIn implements desktop.Hoverable.
-func (r *row) MouseIn(e *desktop.MouseEvent) {
-	r.Tile.MouseIn(e)
-	kit.ShowTip(r, r.face.tip)
-}
-
-// MouseOut implements desktop.Hoverable.
-func (r *row) MouseOut() {
-	r.Tile.MouseOut()
-	kit.HideTip(r)
+// Describe implements access.Describer.
+func (l *link) Describe(n *access.Node) {
+	l.Tile.Describe(n)
+	n.Name, n.Description = l.face.text, cmp.Or(l.face.badge, l.face.hint)
+	n.Set(access.Selected, l.face.chosen)
 }
 
 // marked gives a conversation's face the most urgent of its marks, and says in the tip what that means.

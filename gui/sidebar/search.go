@@ -4,10 +4,10 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/turns"
 )
@@ -21,26 +21,29 @@ type search struct {
 	none  *kit.Label
 	rows  kit.Cells[*hitRow]
 
-	hits    []agent.Hit
-	current int
-	asked   int // counts the queries, so that only the last one shows
-	cancel  func()
+	hits   []agent.Hit
+	asked  int // counts the queries, so that only the last one shows
+	cancel func()
 }
 
 func newSearch(options Options, switched func()) *search {
 	s := &search{field: kit.NewSearchField("Search"), none: kit.NewLabel("Nothing found.", kit.Small()), cancel: func() {}}
 	open := func(i int) {
-		s.moveTo(i)
+		s.list.MoveTo(i)
 		options.OpenHit(s.hits[i])
 	}
 	s.rows = kit.Cells[*hitRow]{
 		Frame: func(i int, width float32) kit.Frame {
 			return kit.Frame{X: margin, Y: float32(i) * hitHeight, Width: width - 2*margin, Height: hitHeight}
 		},
-		New:  func() *hitRow { return newHitRow(open) },
-		Bind: func(i int, row *hitRow) { row.set(i, s.hits[i], i == s.current) },
+		New: newHitRow,
+		Bind: func(i int, row *hitRow) {
+			row.set(s.hits[i])
+			row.OnTapped = func() { open(i) }
+		},
 	}
-	s.list = kit.NewList(margin, &s.rows)
+	s.list = kit.NewList("Search results", margin, &s.rows)
+	s.list.Driven = func() bool { return kit.CanvasFor(s.field).Focused() == s.field.Entry }
 	s.none.Hidden = true
 	s.field.Entry.OnChanged = func(typed string) {
 		s.cancel()
@@ -50,20 +53,19 @@ func newSearch(options Options, switched func()) *search {
 			if asked == s.asked {
 				s.hits, s.rows.Count = hits, len(hits)
 				kit.SetVisible(s.none, len(hits) == 0 && s.active())
-				s.moveTo(0)
+				s.list.MoveTo(0)
 				switched()
 			}
 		})
 	}
 	s.field.Entry.OnKey = func(key *fyne.KeyEvent) bool {
-		switch step := kit.Step(key.Name); {
+		switch {
 		case key.Name == fyne.KeyEscape:
 			s.field.Entry.SetText("")
 			return false
-		case step != 0:
-			s.moveTo(s.current + step)
-		case (key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter) && len(s.hits) > 0:
-			open(s.current)
+		case s.list.MoveByKey(key.Name):
+		case kit.IsEnter(key.Name) && len(s.hits) > 0:
+			open(s.list.Current())
 		default:
 			return false
 		}
@@ -74,44 +76,33 @@ func newSearch(options Options, switched func()) *search {
 
 func (s *search) active() bool { return strings.TrimSpace(s.field.Entry.Text) != "" }
 
-func (s *search) moveTo(i int) {
-	s.current = max(0, min(i, len(s.hits)-1))
-	s.list.Reload()
-	s.list.Reveal(s.rows.Frame(s.current, Width))
-}
-
 // A hitRow is a conversation's title over the words around the match.
 type hitRow struct {
-	kit.Tile
-	index                       int
-	chosen                      bool
+	kit.Cell
 	hit                         agent.Hit
 	title, before, match, after *kit.Label
 }
 
-func newHitRow(open func(int)) *hitRow {
+func newHitRow() *hitRow {
 	marked := kit.Small()
 	marked.Bold, marked.Tone = true, kit.Accent
 	r := &hitRow{title: kit.NewShrinkingLabel("", kit.Style{}),
 		before: kit.NewLabel("", kit.Small()), match: kit.NewLabel("", marked), after: kit.NewLabel("", kit.Small())}
-	r.OnTapped = func() { open(r.index) }
-	surface := &canvas.Rectangle{}
 	r.Init(r, func(size fyne.Size) {
-		r.Highlight(surface, r.chosen, kit.Frame{Width: size.Width, Height: size.Height})
 		kit.Place(r.title, padding, 7, size.Width-2*padding, 20)
 		x := float32(padding)
 		for _, label := range []*kit.Label{r.before, r.match, r.after} {
 			x = kit.PlaceLeft(label, x, 38, max(size.Width-padding-x, 0))
 		}
-	}, surface, r.title, r.before, r.match, r.after)
+	}, r.title, r.before, r.match, r.after)
 	return r
 }
 
-func (r *hitRow) set(index int, hit agent.Hit, chosen bool) {
-	if r.index = index; hit == r.hit && chosen == r.chosen {
+func (r *hitRow) set(hit agent.Hit) {
+	if hit == r.hit {
 		return
 	}
-	r.hit, r.chosen = hit, chosen
+	r.hit = hit
 	const lead = 12 // characters, so that the match is in sight
 	before := []rune(strings.TrimLeft(hit.Before, " "))
 	if len(before) > lead {
@@ -122,4 +113,11 @@ func (r *hitRow) set(index int, hit agent.Hit, chosen bool) {
 	r.match.SetText(turns.Gist(hit.Match))
 	r.after.SetText(approvals.Visible(hit.After))
 	r.Refresh()
+}
+
+// Describe implements access.Describer.
+func (r *hitRow) Describe(n *access.Node) {
+	r.Cell.Describe(n)
+	n.Name, n.Description = r.title.Text, r.before.Text+r.match.Text+r.after.Text
+	n.Key += " " + r.hit.Conversation
 }

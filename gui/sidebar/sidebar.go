@@ -12,6 +12,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -56,8 +57,8 @@ type Showing struct {
 type Sidebar struct {
 	kit.Panel
 	options                 Options
-	newChat, runs, settings *row
-	back                    *row // from the archive
+	newChat, runs, settings *link
+	back                    *link // from the archive
 	search                  *search
 	list                    *kit.List
 	rows                    kit.Cells[*row]
@@ -77,12 +78,12 @@ type Sidebar struct {
 // New returns an empty sidebar.
 func New(options Options) *Sidebar {
 	s := &Sidebar{options: options, version: -1, expanded: map[string]bool{}, unread: map[string]bool{}, waiting: map[string]int{}}
-	s.newChat, s.runs, s.settings = newRow(face{}, options.NewChat), newRow(face{}, options.Runs), newRow(face{}, options.Settings)
-	s.back = newRow(face{text: "Archived", style: kit.Style{Bold: true}, hint: "Back"}, options.Archive)
+	s.newChat, s.runs, s.settings = newLink(face{}, options.NewChat), newLink(face{}, options.Runs), newLink(face{}, options.Settings)
+	s.back = newLink(face{text: "Archived", style: kit.Style{Bold: true}, hint: "Back"}, options.Archive)
 	s.back.Hidden = true
-	s.rows = kit.Cells[*row]{Frame: s.rowFrame, New: func() *row { return newRow(face{}, nil) }, Bind: s.bind}
-	s.list = kit.NewList(margin, &s.rows)
-	s.list.OnMounted = s.askForMore
+	s.rows = kit.Cells[*row]{Frame: s.rowFrame, New: newRow, Bind: s.bind}
+	s.list = kit.NewList("Conversations", margin, &s.rows)
+	s.list.OnMounted, s.Annotate = s.askForMore, access.As(access.Group, "Sidebar")
 	s.search = newSearch(options, s.Refresh)
 	s.showLinks(controller.Overview{})
 
@@ -143,21 +144,31 @@ func (s *Sidebar) takeListing(o controller.Overview) {
 	}
 }
 
-// layOut keeps the top line of a scrolled list where it is, whatever comes and goes above it.
+// layOut keeps the top line of a scrolled list where it is, and the keyboard on its line, whatever comes and goes above them.
 func (s *Sidebar) layOut() {
-	before := s.lines
+	before, current := s.lines, s.list.Current()
 	s.lines = linesOf(s.groups, s.expanded, func(conv *agent.Summary) bool {
 		return conv.ID == s.showing.Conversation || conv.State == agent.Running || s.unread[conv.ID]
 	})
 	s.rows.Count = len(s.lines)
 	var shift float32
 	if first, _ := s.rows.InSight(); first > 0 && first < len(before) {
-		key := before[first].key()
-		if i := slices.IndexFunc(s.lines, func(l line) bool { return l.key() == key }); i >= 0 {
+		if i := s.find(before[first]); i >= 0 {
 			shift = s.lines[i].top - before[first].top
 		}
 	}
+	if current < len(before) {
+		if i := s.find(before[current]); i >= 0 {
+			s.list.SetCurrent(i)
+		}
+	}
 	s.list.Shift(shift)
+}
+
+// find is the index that a line of an earlier listing has now, or -1.
+func (s *Sidebar) find(earlier line) int {
+	key := earlier.key()
+	return slices.IndexFunc(s.lines, func(l line) bool { return l.key() == key })
 }
 
 func (s *Sidebar) showLinks(o controller.Overview) {
@@ -182,7 +193,7 @@ func (s *Sidebar) rowFrame(i int, width float32) kit.Frame {
 
 func (s *Sidebar) bind(i int, r *row) {
 	g, conv := s.lines[i].group, s.lines[i].conv
-	r.menu = nil
+	r.key, r.OnMenu = s.lines[i].key(), nil
 	switch s.lines[i].kind {
 	case headingLine:
 		r.set(s.headingFace(g))
@@ -207,7 +218,7 @@ func (s *Sidebar) bind(i int, r *row) {
 		}
 		r.set(f.marked(conv.State, s.waiting[conv.ID], s.unread[conv.ID]))
 		r.OnTapped = func() { s.options.Open(conv.ID) }
-		r.menu = func(at fyne.Position) { s.options.Menu(*conv, at) }
+		r.OnMenu = func(at fyne.Position) { s.options.Menu(*conv, at) }
 	}
 }
 
@@ -253,12 +264,21 @@ func (s *Sidebar) place() int {
 
 func (s *Sidebar) revealCurrent() {
 	if i := s.place(); i >= 0 {
+		s.list.SetCurrent(i)
 		frame := s.rowFrame(i, Width)
 		if s.lines[i-1].kind == headingLine {
 			frame.Y, frame.Height = frame.Y-rowHeight-groupGap, 2*rowHeight+groupGap
 		}
 		s.list.Reveal(frame)
 	}
+}
+
+// FocusList gives the list the keyboard, on the conversation that is open.
+func (s *Sidebar) FocusList() {
+	s.search.field.Entry.SetText("")
+	s.Refresh()
+	s.revealCurrent()
+	kit.CanvasFor(s).Focus(s.list)
 }
 
 // SearchEntry is where a search is typed.

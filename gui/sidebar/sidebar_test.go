@@ -27,7 +27,7 @@ func shown(t testing.TB, options Options) *Sidebar {
 
 // rowAt is the row that a line gets.
 func (s *Sidebar) rowAt(i int) *row {
-	r := newRow(face{}, nil)
+	r := newRow()
 	s.bind(i, r)
 	return r
 }
@@ -114,7 +114,7 @@ func TestALongListMountsAScreenfulKeepsItsPlaceAndAsksForMoreAtItsEnd(t *testing
 	if first, _ = s.rows.InSight(); s.lines[first].key() != top {
 		t.Errorf("the top line was %v, and is %v", top, s.lines[first].key())
 	}
-	s.list.ScrollKey(fyne.KeyEnd)
+	s.list.ScrollToEnd()
 	s.Update(o, showing)
 	if asked != 1 {
 		t.Errorf("at the end, more was asked for %d times", asked)
@@ -141,7 +141,7 @@ func BenchmarkTwoHundredProjects(b *testing.B) {
 			if _, end := s.rows.InSight(); end == s.rows.Count {
 				key = fyne.KeyHome
 			}
-			s.list.ScrollKey(key)
+			s.list.TypedKey(&fyne.KeyEvent{Name: key})
 		}
 	})
 }

@@ -158,3 +158,11 @@ func (e *findEntry) KeyUp(key *fyne.KeyEvent) {
 func isShift(key *fyne.KeyEvent) bool {
 	return key.Name == desktop.KeyShiftLeft || key.Name == desktop.KeyShiftRight
 }
+
+// Parts implements access.Holder.
+func (v *View) Parts() []fyne.CanvasObject {
+	if !v.finder.open {
+		return nil
+	}
+	return []fyne.CanvasObject{v.finder.bar.box}
+}

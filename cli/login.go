@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentdesk/agent"
+	"agentdesk/agent/child"
 	"agentdesk/agent/controller"
 )
 
@@ -139,6 +140,7 @@ func (a *app) runLogin(ctx context.Context, f *face, method agent.LoginMethod) e
 	cmd := exec.CommandContext(ctx, method.Command[0], method.Command[1:]...)
 	cmd.Env, cmd.Dir = slices.Concat(launch.Environ, launch.Access.Env, method.Env), a.paths.Empty()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = a.in.file, os.Stdout, os.Stderr
+	child.PrepareForTerminal(cmd)
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("the agent's login failed: %w", err)
 	}

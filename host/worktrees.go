@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -194,11 +193,7 @@ func (r *run) setUp(folder, command string) {
 		r.emit(agent.Event{Kind: agent.Tool, Tool: &call, Text: more})
 	}
 	show(agent.ToolCall{Name: "Set up the worktree", Kind: agent.CommandCall, Subject: command, Progress: agent.Working}, "")
-	argv := []string{"/bin/sh", "-c", "exec 2>&1\n" + command}
-	if runtime.GOOS == "windows" {
-		argv = []string{"cmd", "/d", "/c", "(" + command + ") 2>&1"}
-	}
-	p, err := child.Start(child.Command{Argv: argv, Folder: folder, Environ: slices.Clone(r.launch.Environ)})
+	p, err := child.StartShell(command, folder, r.launch.Environ)
 	if err != nil {
 		show(agent.ToolCall{Progress: agent.Errored}, err.Error())
 		return

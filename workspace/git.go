@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"agentdesk/agent/child"
 )
 
 // ErrNoGit is returned on a machine without the git program.
@@ -80,7 +82,8 @@ type process struct {
 
 func (g git) command(ctx context.Context, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(ctx, "git", slices.Concat(g.options, args)...), name: args[0], ctx: ctx}
-	p.Dir, p.Env, p.Stderr, p.SysProcAttr = g.dir, g.environ, &p.stderr, withoutConsole()
+	p.Dir, p.Env, p.Stderr = g.dir, g.environ, &p.stderr
+	child.Prepare(p.Cmd)
 	// Asked politely, git removes its locks.
 	p.Cancel = func() error { return p.Process.Signal(syscall.SIGTERM) }
 	p.WaitDelay = time.Second

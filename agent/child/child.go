@@ -59,7 +59,7 @@ func Start(c Command) (*Process, error) {
 		return nil, err
 	}
 	c.Environ = slices.Concat(c.Environ, added)
-	p, err := c.start(path)
+	p, err := c.start(exec.Command(path, c.Argv[1:]...))
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,13 @@ func Start(c Command) (*Process, error) {
 	return p, nil
 }
 
-func (c Command) start(path string) (*Process, error) {
+// StartShell is Start for a line that the user wrote for the system's shell. Its errors are in Stdout.
+func StartShell(line, folder string, environ []string) (*Process, error) {
+	return Command{Folder: folder, Environ: environ}.start(shellCommand(line))
+}
+
+// start runs cmd in the place of c.Argv.
+func (c Command) start(cmd *exec.Cmd) (*Process, error) {
 	if info, err := os.Stat(c.Folder); c.Folder != "" && (err != nil || !info.IsDir()) {
 		return nil, fmt.Errorf("the working folder %s does not exist", c.Folder)
 	}
@@ -83,7 +89,6 @@ func (c Command) start(path string) (*Process, error) {
 	defer theirOut.Close()
 
 	p := &Process{Stdin: stdin, Stdout: stdout, stdout: stdout, Secrets: c.secrets(), done: make(chan struct{})}
-	cmd := exec.Command(path, c.Argv[1:]...)
 	cmd.Env = append([]string{}, c.Environ...) // never nil, which would pass on ours
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Folder, theirIn, theirOut, &p.stderr, drainTime
 	if c.Stderr != nil {

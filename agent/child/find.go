@@ -106,13 +106,16 @@ const shellTime = 10 * time.Second
 // that cannot be asked. The shell is interactive too, since version managers set themselves up only then.
 func loginPath(environ []string) []string {
 	const mark = "agentdesk-path="
+	if runtime.GOOS == "windows" {
+		return npmPath(environ)
+	}
 	shell := Getenv(environ, "SHELL")
-	if runtime.GOOS == "windows" || !filepath.IsAbs(shell) {
+	if !filepath.IsAbs(shell) {
 		return nil
 	}
 	// Every kind of shell passes PATH on to sh in the same form.
 	script := `/bin/sh -c 'printf "\n` + mark + `%s\n" "$PATH"'`
-	p, err := Command{Argv: []string{shell, "-l", "-i", "-c", script}, Folder: Home(environ), Environ: environ}.start(shell)
+	p, err := Command{Folder: Home(environ), Environ: environ}.start(exec.Command(shell, "-l", "-i", "-c", script))
 	if err != nil {
 		return nil
 	}
@@ -124,4 +127,17 @@ func loginPath(environ []string) []string {
 		}
 	}
 	return nil
+}
+
+// npmPath stands in for loginPath on Windows, where a window that was open while Node.js was installed
+// lacks its folders.
+func npmPath(environ []string) []string {
+	path := Getenv(environ, "PATH")
+	if folder := Getenv(environ, "APPDATA"); folder != "" {
+		path += ";" + filepath.Join(folder, "npm")
+	}
+	if folder := Getenv(environ, "ProgramFiles"); folder != "" {
+		path += ";" + filepath.Join(folder, "nodejs")
+	}
+	return []string{"PATH=" + path}
 }

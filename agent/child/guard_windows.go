@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -19,7 +18,8 @@ func startGuarded(cmd *exec.Cmd, _, _ *os.File) (endFamily func(), err error) {
 		return nil, err
 	}
 	endFamily = func() { _ = windows.CloseHandle(job) }
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+	Prepare(cmd)
+	cmd.SysProcAttr.CreationFlags |= windows.CREATE_NEW_PROCESS_GROUP
 	if err := cmd.Start(); err != nil {
 		endFamily()
 		return nil, err

@@ -17,6 +17,7 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"agentdesk/agent"
+	"agentdesk/agent/child"
 )
 
 const fileField, lineField = "{file}", "{line}"
@@ -26,12 +27,13 @@ type family struct {
 	programs []string
 	args     string
 	terminal bool // they have no window of their own
+	forwards bool // on Windows, their batch file passes its arguments on untouched
 }
 
 // families are in order of preference.
 func families() []family {
 	return []family{
-		{programs: []string{"code", "cursor", "windsurf", "codium"}, args: "--goto {file}:{line}"},
+		{programs: []string{"code", "cursor", "windsurf", "codium"}, args: "--goto {file}:{line}", forwards: true},
 		{programs: []string{"zeditor", "zed", "subl"}, args: "{file}:{line}"},
 		{programs: []string{"idea", "goland", "pycharm", "webstorm", "clion", "kate", "kwrite", "mousepad"}, args: "--line {line} {file}"},
 		{programs: []string{"gnome-text-editor", "gedit", "geany", "xed", "pluma", "gvim", "mvim", "emacs"}, args: "+{line} {file}"},
@@ -56,17 +58,24 @@ func Open(setting string, place agent.Location) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(argv[0], argv[1:]...)
-	// Windows gives the arguments of a batch file to its shell.
-	if ext := strings.ToLower(filepath.Ext(cmd.Path)); (ext == ".cmd" || ext == ".bat") && strings.ContainsAny(place.Path, `&|<>^%!"()`) {
+	if program, _ := exec.LookPath(argv[0]); child.IsBatch(program) && !safeInBatch(program, place.Path) {
 		return errors.New("this file's name cannot be passed safely to an editor that starts from a batch file")
 	}
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, _ = os.UserHomeDir() // some editors run the settings that they find in their working folder
+	child.Prepare(cmd)
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("start the editor: %w", err)
 	}
 	go func() { _ = cmd.Wait() }() // only so that it leaves no zombie
 	return nil
+}
+
+// safeInBatch reports whether an editor's batch file can be given a file's name. The name arrives in
+// quotes, but a batch file that builds a command of its own from it may undo them.
+func safeInBatch(program, name string) bool {
+	f, _ := familyOf(program)
+	return f.forwards || !strings.ContainsAny(name, `&|<>^%!"()`)
 }
 
 func command(setting string, place agent.Location) ([]string, error) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"github.com/mattn/go-shellwords"
 
 	"agentdesk/agent"
+	"agentdesk/agent/child"
 	"agentdesk/agent/tools"
 	"agentdesk/gui/kit"
 )
@@ -132,13 +132,12 @@ func serverAt(name, target string) (agent.Server, error) {
 	if isURL(target) {
 		return agent.Server{Name: name, URL: target}, nil
 	}
-	parser := shellwords.NewParser()
-	words, err := parser.Parse(target)
+	words, err := child.Split(target)
 	switch {
+	case errors.Is(err, child.ErrOperator):
+		return agent.Server{}, errors.New("No shell runs the command, so put quotes round a word that holds ; & | < or >.")
 	case err != nil:
 		return agent.Server{}, errors.New("The command has a quote or a bracket that is not closed.")
-	case parser.Position >= 0:
-		return agent.Server{}, errors.New("No shell runs the command, so put quotes round a word that holds ; & | < or >.")
 	case len(words) == 0:
 		return agent.Server{}, errors.New("Give the server’s command or address.")
 	}

@@ -16,9 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mattn/go-shellwords"
-
 	"agentdesk/agent"
+	"agentdesk/agent/child"
 	"agentdesk/agent/wire"
 	"agentdesk/storage/settings"
 	"agentdesk/voice/pcm"
@@ -138,8 +137,8 @@ func readAll(r io.Reader) ([]byte, error) {
 
 // run gives the command its input on a pipe, so that no text ever becomes an argument.
 func (s Service) run(ctx context.Context, input []byte) ([]byte, error) {
-	argv, err := shellwords.Parse(s.Command)
-	if err != nil || len(argv) == 0 {
+	argv, err := child.Split(s.Command)
+	if err != nil && !errors.Is(err, child.ErrOperator) || len(argv) == 0 {
 		return nil, errors.New("The speech command has a quote that is not closed.")
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -147,6 +146,7 @@ func (s Service) run(ctx context.Context, input []byte) ([]byte, error) {
 	var complaints tail
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = s.Environ, bytes.NewReader(input), &complaints, time.Second
+	child.Prepare(cmd)
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()

@@ -5,15 +5,15 @@ package acp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
+	"path/filepath"
 	"strings"
 	"sync"
 
-	"github.com/mattn/go-shellwords"
-
 	"agentdesk/agent"
+	"agentdesk/agent/child"
 )
 
 // Protocol describes the acp: backend.
@@ -66,19 +66,15 @@ func open(config agent.Config, client agent.Client) (agent.Backend, error) {
 
 // splitCommand reads quotes as a shell would, and expands nothing.
 func splitCommand(line string) ([]string, error) {
-	if runtime.GOOS == "windows" {
-		line = strings.ReplaceAll(line, `\`, `/`) // there it separates folders and escapes nothing
-	}
-	parser := shellwords.NewParser()
-	argv, err := parser.Parse(line)
+	argv, err := child.Split(line)
 	switch {
+	case errors.Is(err, child.ErrOperator):
+		return nil, agent.Failf(agent.Setup, "The command is not run by a shell, so it cannot hold ; & | < or >. Put it in a script and name the script.")
 	case err != nil:
 		return nil, agent.Failf(agent.Setup, "The command has an unclosed quote, or a bracket that needs quotes around it.")
-	case parser.Position >= 0:
-		return nil, agent.Failf(agent.Setup, "The command is not run by a shell, so it cannot hold ; & | < or >. Put it in a script and name the script.")
 	case len(argv) == 0 || argv[0] == "":
 		return nil, agent.Failf(agent.Setup, "Name the program to start, as in acp:opencode acp.")
-	case strings.Contains(argv[0], "=") && !strings.Contains(argv[0], "/"):
+	case strings.Contains(argv[0], "=") && filepath.Base(argv[0]) == argv[0]:
 		return nil, agent.Failf(agent.Setup, "The command starts with a variable. Add that to the agent's environment instead.")
 	}
 	return argv, nil

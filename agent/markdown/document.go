@@ -208,7 +208,7 @@ func (d *Document) Content(b Block) Text {
 	case AlertTitle:
 		w.write(b.In.Alert.String(), Span{})
 	case Math:
-		w.math(unwrap(d.source, b), Span{})
+		w.displayed(unwrap(d.source, b), b.Unfinished)
 	case CodeLine, Literal:
 		w.write(d.Source(b), Span{})
 	case TableHeader, TableRow:

@@ -60,7 +60,7 @@ func styled(t Text) string {
 	start := 0
 	for _, span := range t.Spans {
 		tags := ""
-		for bit, tag := range "bisc^_!kf" {
+		for bit, tag := range "bisc^_!kfm" {
 			if span.Style&(1<<bit) != 0 {
 				tags += string(tag)
 			}
@@ -121,32 +121,6 @@ func TestUnfinishedText(t *testing.T) {
 		{"| a | b |\n|--|-", "header a\tb"},
 		{"\xe8\xaf\xb7\xe5\x85", "p 请"},
 	})
-}
-
-func TestFormulas(t *testing.T) {
-	for formula, want := range map[string]string{
-		`E=mc^2`:                             "E = mc2",
-		`\frac{-b \pm \sqrt{b^2-4ac}}{2a}`:   "(−b ± √(b2 − 4ac))/(2a)",
-		`\frac{1}{2} m v^2`:                  "1/2 mv2",
-		`2\frac{1}{x+1}`:                     "2 1/(x + 1)",
-		`\frac{a}{b}^2`:                      "(a/b)2",
-		`e^{x^2}`:                            "ex^2",
-		`\sum_{i=1}^n \alpha_i \le \infty`:   "∑i=1n αi ≤ ∞",
-		`\sin(x) + \log x`:                   "sin(x) + log x",
-		`x \in \mathbb{R} \text{ if } y`:     "x ∈ ℝ if y",
-		`\begin{pmatrix} a \end{pmatrix}`:    `\begin{pmatrix} a \end{pmatrix}`,
-		`\frac{1}`:                           `\frac{1}`,
-		`x^` + strings.Repeat("{", 100):      `x^` + strings.Repeat("{", 100),
-		"\\begin{aligned}a&=b\\end{aligned}": "a = b",
-	} {
-		for _, source := range []string{"$$" + formula + "$$", "$$\n" + formula + "\n$$", `\(` + formula + `\)`, "\\[\n" + formula + "\n\\]"} {
-			d := parse(source, false)
-			if got := d.Content(d.Block(0)).Plain; got != want || d.Len() != 1 {
-				t.Errorf("%q shows as %q in %d blocks, want %q", source, got, d.Len(), want)
-			}
-		}
-	}
-	check(t, false, []example{{`\(x_1^2\)`, "p ‹i x›‹_ 1›‹^ 2›"}})
 }
 
 func TestAFenceInsideALongerFenceStaysCode(t *testing.T) {
@@ -213,7 +187,7 @@ func TestReplacedTextIsReadAfresh(t *testing.T) {
 var fragments = []string{
 	"\n", "\n", "\n", "\n\n", "\r\n", " ", "  ", "    ", "\t", "word", "two words", "请", "👍🏽", "\xff", "> ", "- ", "* ", "1. ", "7) ", "[x] ",
 	"# ", "---", "===", "```", "````", "~~~", "go", "*", "**", "_", "~~", "`", "|", "| a | b |\n", "|---|:-:|\n", `\|`, `\`,
-	"$$", `\[`, `\]`, `\(`, `\)`, `\frac`, `\sqrt[`, "{", "}", "^", "[a]", "[a]: /u\n", "[", "](", ")", "![", "<", "<br>", "<pre>", "</pre>", "<div>", "&amp;", "www.a.example",
+	"$", "$x$", "$$", "math", `\begin{align}`, `\\`, `\[`, `\]`, `\(`, `\)`, `\frac`, `\sqrt[`, "{", "}", "^", "[a]", "[a]: /u\n", "[", "](", ")", "![", "<", "<br>", "<pre>", "</pre>", "<div>", "&amp;", "www.a.example",
 	"<details>", "</details>", "<summary>", "</summary>", "<kbd>", "</kbd>", "<sup>", "</sup>", "> [!TIP]", "[^1]", "[^a]: ", "[^1]: ", "שלום",
 	strings.Repeat("long ", maxBlock/6),
 }

@@ -4,12 +4,17 @@ import (
 	"fmt"
 	"html"
 	"strings"
+
+	"agentdesk/agent/tex"
 )
+
+// A Page renders the texts of one HTML page, whose formulas share their glyphs. The zero value is ready.
+type Page struct{ formulas tex.Page }
 
 // HTML renders the blocks that the window would show for source. The result fetches and runs
 // nothing. The ids of its footnotes start with prefix, so that a page can hold several texts.
-func HTML(source, prefix string) string {
-	w := htmlWriter{prefix: html.EscapeString(prefix), referred: map[string]bool{}}
+func (p *Page) HTML(source, prefix string) string {
+	w := htmlWriter{Page: p, prefix: html.EscapeString(prefix), referred: map[string]bool{}}
 	for w.doc.Update(source, false); w.doc.Behind(); {
 		w.doc.Update(source, false)
 	}
@@ -24,6 +29,7 @@ func HTML(source, prefix string) string {
 
 type htmlWriter struct {
 	strings.Builder
+	*Page
 	doc      Document
 	prefix   string
 	in       *Container
@@ -216,6 +222,9 @@ var styleElements = [...]struct {
 // span renders an image as a link, and a link only if it leads to the web or to mail.
 func (w *htmlWriter) span(words string, span Span) string {
 	out := strings.ReplaceAll(html.EscapeString(words), "\n", "<br>")
+	if span.Style&Formula != 0 {
+		out = w.formula(words)
+	}
 	for _, e := range styleElements {
 		if span.Style&e.style != 0 {
 			out = "<" + e.name + ">" + out + "</" + e.name + ">"

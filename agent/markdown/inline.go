@@ -103,7 +103,7 @@ func (w *writer) node(node ast.Node, source []byte, look Span) {
 		w.endSpan()
 		w.write("["+n.number+"]", Span{Style: Footnote | Superscript})
 	case *mathNode:
-		w.math(n.formula, look)
+		w.formula(n.written, look)
 	default:
 		w.children(n, source, look)
 	}

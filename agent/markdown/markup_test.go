@@ -100,7 +100,7 @@ func TestHTML(t *testing.T) {
 		"a[^b]\n\n[^b]: c": `<p>a<a class="reference" href="#m-note-1" id="m-ref-1"><sup>[1]</sup></a></p>` +
 			`<div class="footnote" id="m-note-1"><a href="#m-ref-1">1.</a><div><p>c</p></div></div>`,
 	} {
-		if got := strings.ReplaceAll(HTML(source, "m"), "\n", ""); got != want {
+		if got := strings.ReplaceAll(new(Page).HTML(source, "m"), "\n", ""); got != want {
 			t.Errorf("%q\n got %s\nwant %s", source, got, want)
 		}
 	}
@@ -142,7 +142,7 @@ func TestHTMLHasTheTextOfTheBlocks(t *testing.T) {
 		for i := range d.Len() {
 			want += d.Content(d.Block(i)).Plain
 		}
-		if got := pageText(t, HTML(source, "m")); withoutSpace(got) != withoutSpace(want) {
+		if got := pageText(t, new(Page).HTML(source, "m")); withoutSpace(got) != withoutSpace(want) {
 			t.Fatalf("%q\n got %q\nwant %q", source, got, want)
 		}
 	}

@@ -137,7 +137,7 @@ func (s *scanner) continues(c cursor) bool {
 		return s.summaryLine(c)
 	case inParagraph:
 		marker, ok := c.unindented()
-		return ok && (s.underline(marker) || s.delimiterRow(marker))
+		return ok && (s.underline(marker) || s.delimiterRow(marker) || s.endsInlineDisplay(marker))
 	}
 	return false
 }
@@ -151,18 +151,6 @@ func (s *scanner) fencedLine(c cursor) {
 	}
 	c.skip(s.indent)
 	s.emit(CodeLine, c.at, len(c.text))
-}
-
-func (s *scanner) mathLine(c cursor) bool {
-	if c.blank() || len(c.text)-int(s.open.Start) > maxBlock {
-		s.close()
-		return false
-	}
-	formula, closed := strings.CutSuffix(trimRight(c.text), s.closer)
-	if s.open.End = int32(len(formula)); closed {
-		s.close()
-	}
-	return true
 }
 
 func (s *scanner) htmlLine(c cursor) bool {
@@ -265,7 +253,7 @@ func (s *scanner) close() {
 func isProse(c cursor) bool {
 	marker, ok := c.unindented()
 	rest := marker.rest()
-	return !c.blank() && (!ok || headingLevel(rest) == 0 && openingFence(rest) == "" && !isRule(rest) && !startsDetails(rest) && displayCloser(rest) == "")
+	return !c.blank() && (!ok || headingLevel(rest) == 0 && openingFence(rest) == "" && !isRule(rest) && !startsDetails(rest) && !opensDisplay(rest))
 }
 
 func (s *scanner) leaf(c cursor) {
@@ -317,18 +305,13 @@ func (s *scanner) marked(c cursor, indent int) {
 		end = c.at + level + len(title)
 		s.emit(Heading, end-len(trimLeft(title)), end)
 		s.blocks[len(s.blocks)-1].Level = uint8(level)
+	} else if opensDisplay(rest) {
+		s.openMath(c)
 	} else if fence := openingFence(rest); fence != "" {
 		s.mode, s.first, s.closer, s.indent = inFence, int32(s.count()), fence, indent
 		s.emit(CodeStart, end-len(trimLeft(rest[len(fence):])), end)
 	} else if startsDetails(rest) {
 		s.openDetails(c)
-	} else if closer := displayCloser(rest); closer != "" {
-		c.advance(len(closer))
-		s.begin(Math, c.at, c.at)
-		s.mode, s.closer = inMath, closer
-		if !c.blank() {
-			s.mathLine(c)
-		}
 	} else {
 		s.emit(Rule, end, end)
 	}
@@ -371,7 +354,7 @@ func (s *scanner) lastLine(start int, growing bool) {
 		markers = " \t>" + s.closer[:1]
 	}
 	if growing && !s.verbatim && len(line) < longestMarker {
-		if rest := strings.TrimLeft(line, markers); rest == "" || s.mode != inFence && isPartialMarker(rest) {
+		if rest := strings.TrimLeft(line, markers); rest == "" || s.mode != inFence && (isPartialMarker(rest) || mayOpenDisplay(line)) {
 			return
 		}
 	}
@@ -383,10 +366,10 @@ func (s *scanner) finish(growing bool) {
 	if growing && s.mode == inParagraph && strings.HasPrefix(s.source[s.lastStart:], "|") {
 		s.startTable(0, 0) // its delimiter row is on the way
 	}
-	inProse := s.mode == inParagraph || s.mode == inSummary
+	open := s.mode == inParagraph || s.mode == inSummary || s.mode == inMath
 	s.leave()
 	if growing && len(s.blocks) > 0 {
 		last := &s.blocks[len(s.blocks)-1]
-		last.Unfinished = last.Kind != CodeLine && (inProse || !strings.Contains(s.source[last.End:], "\n"))
+		last.Unfinished = last.Kind != CodeLine && (open || !strings.Contains(s.source[last.End:], "\n"))
 	}
 }

@@ -89,9 +89,9 @@ func (d *Document) rowSource(b Block) string {
 func splitRow(row string) []string {
 	row = strings.TrimPrefix(strings.TrimSpace(row), "|")
 	cells := make([]string, 0, strings.Count(row, "|")+1)
-	start := 0
+	start, bars := 0, hideFormulaBars(row)
 	for i := range len(row) {
-		if row[i] == '|' && (i == 0 || row[i-1] != '\\') {
+		if bars[i] == '|' && (i == 0 || row[i-1] != '\\') {
 			cells = append(cells, strings.TrimSpace(row[start:i]))
 			start = i + 1
 		}

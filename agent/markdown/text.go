@@ -19,6 +19,7 @@ const (
 	Image    // the text stands in for the image at the span's Link
 	Key      // of a keyboard
 	Footnote // a reference to one: its number, in square brackets
+	Formula  // one formula as it was written, with its delimiters; see TeX
 )
 
 // A Span styles the text between the span before it and End.
@@ -77,7 +78,7 @@ func (w *writer) write(text string, look Span) {
 
 func (w *writer) append(t Text) {
 	for words, span := range t.Pieces() {
-		if span.Style&(Key|Footnote) != 0 {
+		if span.Style&(Key|Footnote|Formula) != 0 {
 			w.endSpan()
 		}
 		w.write(words, span)

@@ -13,6 +13,7 @@ func closeIf(unfinished bool, s string) string {
 	if !unfinished {
 		return s
 	}
+	s = withoutOpenFormula(s)
 	if i := strings.LastIndexAny(s, "<["); i >= 0 && len(s)-i > 1 && !strings.HasSuffix(s, "]") && isPartialMarker(s[i:]) {
 		s = s[:i]
 	}
@@ -21,8 +22,10 @@ func closeIf(unfinished bool, s string) string {
 	bracket := -1
 	for i := 0; i < len(s); i++ {
 		switch s[i] {
-		case '\\':
-			if i++; i == len(s) {
+		case '\\', '$':
+			length, _ := formulaAt(s, i)
+			i = lastOfMarkup(s, i, length)
+			if i == len(s) {
 				s = s[:i-1]
 			}
 		case '`':

@@ -19,8 +19,9 @@ var pageSource string
 // page fetches and runs nothing: its policy forbids that, and it holds nothing that would try.
 var page = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"markdown": func(text string, message, part int) template.HTML {
-			return template.HTML(markdown.HTML(text, fmt.Sprintf("m%d-%d", message, part)))
+		"newPage": func() *markdown.Page { return new(markdown.Page) },
+		"markdown": func(page *markdown.Page, text string, message, part int) template.HTML {
+			return template.HTML(page.HTML(text, fmt.Sprintf("m%d-%d", message, part)))
 		},
 		"shownParts": shownParts, "visible": approvals.Visible, "dataURL": dataURL,
 	}).Parse(pageSource))

@@ -52,9 +52,11 @@ func label(text string, look typeset.Style, leading float32) passage {
 type pen struct {
 	*style
 	view        *View
+	part *part // nil for an overlay
 	sheet       *sheet
 	left, right int
 	y           int
+	rtl bool // the text starts at the right margin
 }
 
 func (v *View) newPen() pen {
@@ -109,7 +111,7 @@ func (p *pen) set(text passage) []line {
 			x = max(x, p.right-width)
 		}
 		box := image.Rect(x, p.y, min(x+width, p.style.width), p.y+leading)
-		p.sheet.lines = append(p.sheet.lines, line{set, box, p.y + round((float32(leading)+capHeight*size)/2), text.base})
+		p.sheet.lines = append(p.sheet.lines, line{Line: set, box: box, baseline: p.y + round((float32(leading)+capHeight*size)/2), base: text.base})
 		p.y += leading
 	}
 	return p.sheet.lines[first:]

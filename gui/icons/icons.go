@@ -58,6 +58,15 @@ const (
 	TickedBox Icon = Box + "M5 8.2l2.2 2.2L11 5.8"
 	Enlarge   Icon = "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4"
 	Info      Icon = "M2 8a6 6 0 0 0 12 0a6 6 0 0 0-12 0zM8 7.5V11M8 5v.2"
+	Bulb      Icon = "M6 11C6 9 3.8 8.6 3.8 6a4.2 4.2 0 0 1 8.4 0C12.2 8.6 10 9 10 11zM6.5 13.8h3"
+	Warning   Icon = "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.4v.2"
+	Stop      Icon = "M5.5 2h5L14 5.5v5L10.5 14h-5L2 10.5v-5zM8 5v3.5M8 10.8v.2"
+	Grid      Icon = "M2 2.5h12v11H2zM2 6.2h12M2 9.8h12M6.5 2.5v11"
+	Save      Icon = "M8 2v8M4.8 7L8 10.2 11.2 7M2.5 11v2.5h11V11"
+	Wrap      Icon = "M2 3.5h12M2 8h9.5a2.3 2.3 0 0 1 0 4.6H8M9.7 10.8L8 12.6l1.7 1.8M2 12.6h3"
+	Unwrap    Icon = "M2 3.5h8M2 8h12M11.8 5.8L14 8l-2.2 2.2M2 12.5h6"
+	Collapse  Icon = "M5 2.5l3 3 3-3M5 13.5l3-3 3 3"
+	Expand    Icon = "M5 5.5l3-3 3 3M5 10.5l3 3 3-3"
 )
 
 type variant struct {

@@ -193,7 +193,7 @@ func BenchmarkFrame(b *testing.B) {
 	}{
 		{"100000_messages", conversation(100_000)},
 		{"1MB_answer", Items{{Text: sampleAnswer(6, 1<<20)}}},
-		{"10000_line_code", Items{{Text: "```python\n" + w.code(10_000)}}},
+		{"10000_line_code", Items{{Text: "```python\n" + w.code(10_000), Growing: true}}}, // so that it is not folded
 		{"2000_row_table", Items{{Text: tableHeader + w.rows(2000)}}},
 	} {
 		scroll := func(by func(stage)) func(stage, int) {

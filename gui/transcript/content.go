@@ -31,6 +31,8 @@ type bookmark struct {
 type content struct {
 	source   Source
 	folds    map[foldID]bool // those that the reader has opened or closed
+	choices  map[choiceID]choice
+	pane     bool
 	messages map[string]*message
 	recent   *message
 	revision int
@@ -39,8 +41,8 @@ type content struct {
 	behind   bool // some text is too long to have been read in one frame
 }
 
-func newContent(folds map[foldID]bool) content {
-	return content{folds: folds, messages: map[string]*message{}}
+func newContent(p *place, pane bool) content {
+	return content{folds: p.folds, choices: p.choices, pane: pane, messages: map[string]*message{}}
 }
 
 func (c *content) len() int {
@@ -90,6 +92,9 @@ func (c *content) message(i int) *message {
 		}
 		m.sync(c.source.Items(i), c.folds)
 		c.behind = c.behind || m.behind
+		if m.growing {
+			c.keepArrivingOpen(m)
+		}
 	}
 	m.index, m.synced, m.used, c.recent = i, c.revision, c.clock, m
 	return m
@@ -129,7 +134,8 @@ func (c *content) last() (position, bool) { return c.previous(position{message: 
 func (c *content) next(at position) (position, bool) {
 	parts := c.message(at.message).parts
 	if at.block+1 < parts[at.part].len() {
-		return position{at.message, at.part, at.block + 1, 0}, true
+		_, below := c.nearestShown(parts[at.part], at.block+1)
+		return position{at.message, at.part, below, 0}, true
 	}
 	for i := at.part + 1; i < len(parts); i++ {
 		if !parts[i].hidden {
@@ -142,7 +148,8 @@ func (c *content) next(at position) (position, bool) {
 // previous returns the start of the visible block before at.
 func (c *content) previous(at position) (position, bool) {
 	if at.block > 0 {
-		return position{at.message, at.part, at.block - 1, 0}, true
+		above, _ := c.nearestShown(c.part(at), at.block-1)
+		return position{at.message, at.part, above, 0}, true
 	}
 	if at.part == 0 {
 		if at.message == 0 {

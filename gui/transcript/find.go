@@ -160,6 +160,7 @@ func (v *View) goToMatch(i int) {
 		m.parts[i].readAll()
 	}
 	v.content.resolve(&match)
+	v.expose(match.position)
 	y := v.extent.Y / 3
 	for _, p := range v.frame { // a match that is in plain view stays where it is
 		if top := p.origin.Y + p.lineTop(match.offset); p.at == match.at(0) && top >= v.marginTop() && top < v.extent.Y-v.style.px(2*arrowStep) {

@@ -31,7 +31,7 @@ type stop struct {
 func (v *View) stops() (stops []stop) {
 	for _, p := range v.frame {
 		for i, z := range p.zones {
-			if z.Rectangle = z.Add(p.origin); z.do != nil && z.Min.Y >= 0 && z.Max.Y <= v.extent.Y {
+			if z.Rectangle = z.Add(p.origin); z.do != nil && !z.Empty() && z.Min.Y >= 0 && z.Max.Y <= v.extent.Y {
 				stops = append(stops, stop{z, blockID{p.part, p.at.block}, p.at.message, i})
 			}
 		}
@@ -63,6 +63,10 @@ func (v *View) Browse() {
 // cursorKey reports whether the key was for the cursor.
 func (v *View) cursorKey(key fyne.KeyName) bool {
 	switch {
+	case key == fyne.KeyLeft && kit.Shifted():
+		v.keySideways(-1)
+	case key == fyne.KeyRight && kit.Shifted():
+		v.keySideways(1)
 	case key == fyne.KeyLeft:
 		v.moveCursor(-1)
 	case key == fyne.KeyRight:

@@ -28,12 +28,15 @@ type stamp struct {
 	edition  int
 	revision int
 	columns  int // the revision of its table's widths
+	rtl      bool
+	ends     bool // its table
+	long     bool // the code that it starts
+	width    int  // of the unwrapped code that it ends
 }
 
 // A blockPen is a pen for one block of a part.
 type blockPen struct {
 	pen
-	part  *part
 	index int // in the part's document
 	block markdown.Block
 }
@@ -49,17 +52,25 @@ func (v *View) sheet(at position) *sheet {
 	want := stamp{edition: p.doc.Edition(), revision: p.revision}
 	want.block, want.inBody = p.body(at.block)
 	var colours []syntax.Run
+	want.rtl = want.inBody && p.doc.RightToLeft(at.block-1)
 	switch want.block.Kind {
+	case markdown.CodeStart:
+		want.long = p.doc.IsLong(want.block)
 	case markdown.CodeLine:
 		colours = p.colours(want.block)
+	case markdown.CodeEnd:
+		want.width = v.unwrappedWidth(p, want.block)
 	case markdown.TableHeader, markdown.TableRow:
 		want.columns = v.columns(p, want.block).revision
+		next, _ := p.body(at.block + 1)
+		want.ends = next.Kind != markdown.TableRow
 	}
 
 	id := blockID{p, at.block}
 	s := v.sheets[id]
 	if s == nil || s.stamp != want || !slices.Equal(s.colours, colours) {
-		b := blockPen{pen: v.newPen(), part: p, index: at.block - 1, block: want.block}
+		b := blockPen{pen: v.newPen(), index: at.block - 1, block: want.block}
+		b.part = p
 		b.sheet.stamp, b.sheet.colours = want, slices.Clone(colours)
 		s = b.layOut()
 		v.sheets[id] = s
@@ -107,7 +118,7 @@ func (b *blockPen) head() {
 		b.boxTop(bubbleRadius, b.px(8))
 	case Code, Diff:
 		if !b.part.outer.inBox {
-			b.codeTop(item.Title, func() string { return b.part.item.Text })
+			b.codeTop(item.Title, copyButton(func() string { return b.part.item.Text }))
 		}
 	case Fold:
 		b.fold()

@@ -32,6 +32,7 @@ func (v *View) ShowMatch(messageKey, before, match, after string) {
 	}
 	v.content.invalidate()
 	v.selection = selection{bestFit >= 0, v.content.mark(best), v.content.mark(best.at(best.offset + len(match))), byCharacter}
+	v.expose(best)
 	v.jumpTo(best, v.extent.Y/3)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/kit"
 )
 
@@ -39,8 +40,27 @@ func (v *View) menuAt(point image.Point) (items []kit.MenuItem) {
 	if written := source(v.content.source.Items(at.message)); written != "" {
 		items = append(items, kit.MenuItem{Label: "Copy message", Do: func() { setClipboard(written) }})
 	}
+	items = append(items, v.blockMenu(at)...)
 	if address := v.targetAt(point).address; address != "" {
 		items = append(items, kit.MenuItem{Label: "Copy link", Do: func() { setClipboard(address) }})
 	}
 	return append(items, kit.MenuItem{Label: "Select all", Do: v.SelectAll})
+}
+
+// blockMenu offers what the buttons of a table or some code do, as those may be far away.
+func (v *View) blockMenu(at position) (items []kit.MenuItem) {
+	p := v.content.part(at)
+	switch b, _ := p.body(at.block); {
+	case p.item.Kind != Markdown:
+	case b.IsRow():
+		for _, button := range tableButtons(p, b) {
+			items = append(items, kit.MenuItem{Label: button.name, Do: func() { setClipboard(button.copies()) }})
+		}
+	case b.Kind >= markdown.CodeStart:
+		items = append(items, kit.MenuItem{Label: "Copy code", Do: func() { setClipboard(p.doc.Code(b)) }})
+		if v.OnSave != nil {
+			items = append(items, kit.MenuItem{Label: "Save code as a file…", Do: func() { v.saveCode(p, b) }})
+		}
+	}
+	return items
 }

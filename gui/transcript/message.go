@@ -73,6 +73,7 @@ type derived struct {
 	bubble    int
 	columns   map[int32]*columns
 	listings  map[int32]*listing
+	widest    map[int32]*widestLine
 	diff      diffLines
 }
 

@@ -1,10 +1,10 @@
 package transcript
 
 import (
+	"cmp"
 	"image"
 	"image/color"
-	"strconv"
-	"unicode/utf8"
+	"slices"
 
 	"agentdesk/agent/markdown"
 	"agentdesk/gui/typeset"
@@ -12,7 +12,7 @@ import (
 
 const (
 	blockGap, headingGap, tightGap = 10, 18, 3
-	quoteIndent, listIndent        = 16, 24
+	keyPadding                     = 7 // of which a little lies outside the key
 )
 
 // A voice is the look of a block's text before any inline style.
@@ -40,8 +40,10 @@ func (b *blockPen) markdown() {
 		b.y = 1 + len(doc.Source(b.block))/100 // only link definitions; with no height, a screen could hold any number
 		return
 	}
-	b.y = b.px(b.gap())
+	b.spaceAbove()
+	b.rtl = b.sheet.stamp.rtl
 	b.indent(b.block.In, &tone)
+	b.rtl = b.rtl && !readsFromLeft(b.block.Kind)
 
 	switch b.block.Kind {
 	case markdown.Heading:
@@ -55,12 +57,15 @@ func (b *blockPen) markdown() {
 		b.y += b.px(12)
 		b.fill(image.Rect(b.left, b.y-b.px(6), b.right, b.y-b.px(6)+b.hairline()), 0, b.Line)
 	case markdown.CodeStart:
-		block := b.block
-		b.codeTop(doc.Listing(block).Language, func() string { return doc.Code(block) })
+		b.codeTop(doc.Listing(b.block).Language, b.codeButtons()...)
 	case markdown.CodeLine:
 		b.codeLine()
 	case markdown.CodeEnd:
-		b.boxBottom(cornerRadius, b.px(10))
+		b.codeBottom()
+	case markdown.Summary:
+		b.summary(content, tone)
+	case markdown.AlertTitle:
+		b.alertTitle(content, tone)
 	case markdown.TableHeader, markdown.TableRow:
 		b.tableRow(tone)
 	default:
@@ -68,61 +73,28 @@ func (b *blockPen) markdown() {
 	}
 }
 
-func (b *blockPen) gap() float32 {
-	switch {
-	case b.index == 0 || b.block.Join >= markdown.NextLine:
-		return 0
-	case b.block.Kind == markdown.Heading:
-		return headingGap
-	case b.block.Join == markdown.Tight && b.block.Kind == markdown.Paragraph:
-		return tightGap
-	}
-	return blockGap
+// readsFromLeft reports whether a kind of block does so in a right-to-left list too.
+func readsFromLeft(kind markdown.Kind) bool {
+	return slices.Contains([]markdown.Kind{markdown.Math, markdown.Literal, markdown.CodeStart, markdown.CodeLine, markdown.CodeEnd}, kind)
 }
 
-// indent moves the left margin past the bars and markers of in and its parents, and draws them.
-func (b *blockPen) indent(in *markdown.Container, tone *voice) {
-	if in == nil {
+// spaceAbove parts the block from the one before it. A rule goes before the first of some footnotes.
+func (b *blockPen) spaceAbove() {
+	if b.index == 0 || b.block.Join >= markdown.NextLine {
 		return
 	}
-	b.indent(in.Parent, tone)
-	step := min(b.px(listIndent), max(b.px(4), (b.right-b.left)/10))
-	switch starts := in.First == b.index; {
-	case in.IsQuote():
-		bar := image.Rect(b.left, 0, b.left+b.px(3), 1<<30)
-		if starts {
-			bar.Min.Y = b.y
-		}
-		b.fill(bar, 0, b.Line)
-		step, tone.ink = min(step, b.px(quoteIndent)), b.Muted
-	case in.IsNumbered() || in.Task:
-		text := b.marker(in, *tone)
-		step = max(step, b.px(float32(utf8.RuneCountInString(text.text))*tone.size*0.57+2))
-		fallthrough
+	before, inNote := b.part.doc.Block(b.index-1), footnoteAt(b.block) != nil
+	switch {
+	case inNote && footnoteAt(before) == nil:
+		b.fill(image.Rect(b.left, b.px(headingGap), b.right, b.px(headingGap)+b.hairline()), 0, b.Line)
+		b.y = b.px(headingGap + blockGap)
+	case b.block.Kind == markdown.Heading:
+		b.y = b.px(headingGap)
+	case b.block.Kind == markdown.Paragraph && (b.block.Join == markdown.Tight || inNote || before.Kind == markdown.AlertTitle):
+		b.y = b.px(tightGap)
 	default:
-		if starts {
-			b.between(b.left-b.px(6), b.left+step-b.px(6)).set(b.marker(in, *tone))
-		}
+		b.y = b.px(blockGap)
 	}
-	b.left = min(b.left+step, b.right*3/4)
-}
-
-func (b *blockPen) marker(item *markdown.Container, tone voice) passage {
-	text := passage{leading: tone.leading, base: unselectable, align: markdown.Right, wrap: typeset.Exact}
-	look := b.font(0, tone.size, b.Muted)
-	if item.IsNumbered() {
-		text.add(strconv.Itoa(item.Number)+".", look)
-	} else if !item.Task {
-		text.add([]string{"◦ ", "• "}[item.Depth%2], b.font(typeset.Bold, tone.size, b.Muted))
-	}
-	look.Size, look.Rise = look.Size*1.4, 2*b.unit
-	if item.Done {
-		look.Color = b.Good
-		text.add("☑", look)
-	} else if item.Task {
-		text.add("☐", look)
-	}
-	return text
 }
 
 // styled turns parsed text into a passage.
@@ -142,12 +114,14 @@ func (s *style) inline(span markdown.Span, tone voice) typeset.Style {
 	if span.Style&markdown.Italic != 0 {
 		look.Font |= typeset.Italic
 	}
-	if _, ok := Openable(span.Link); ok {
+	if _, ok := markdown.Openable(span.Link); ok || span.Style&markdown.Footnote != 0 {
 		look.Color = s.Accent
 	}
 	switch {
 	case span.Style&markdown.Image != 0:
 		look.Font, look.Size, look.Pad, look.Color = 0, asideSize*s.unit, 6*s.unit, s.Accent
+	case span.Style&markdown.Key != 0:
+		look.Size, look.Pad = look.Size*smallSize/bodySize, keyPadding*s.unit
 	case span.Style&markdown.Code != 0:
 		look.Font, look.Size, look.Pad = typeset.Mono, look.Size*codeSize/bodySize, 3*s.unit
 	case span.Style&markdown.Superscript != 0:
@@ -162,12 +136,19 @@ func (s *style) inline(span markdown.Span, tone voice) typeset.Style {
 func (p *pen) prose(content markdown.Text, tone voice, base int, align markdown.Align) {
 	text := p.styled(content, tone)
 	text.base, text.align = base, align
+	if p.rtl {
+		text.wrap = typeset.RightProse
+		text.align = cmp.Or(align, markdown.Right)
+	}
 	lines, start := p.setLinked(text, linkedFiles(content)...), 0
 	for i, span := range content.Spans {
-		if span.Link != "" || span.Style&(markdown.Code|markdown.Struck|markdown.Image) != 0 {
+		if span.Link != "" || span.Style&(markdown.Code|markdown.Struck|markdown.Image|markdown.Key|markdown.Footnote) != 0 {
 			for j := range lines {
 				for _, box := range lines[j].extents(base+start, base+span.End) {
 					p.decorate(span, box, lines[j].baseline, text.spans[i].Style)
+					if span.Style&markdown.Footnote != 0 {
+						p.footnoteZone(content.Plain[start:span.End], box)
+					}
 				}
 			}
 		}
@@ -180,7 +161,7 @@ func (p *pen) prose(content markdown.Text, tone voice, base int, align markdown.
 func linkedFiles(content markdown.Text) (links []mention) {
 	start := 0
 	for _, span := range content.Spans {
-		if _, web := Openable(span.Link); span.Link != "" && !web && span.Style&markdown.Image == 0 {
+		if _, web := markdown.Openable(span.Link); span.Link != "" && !web && span.Style&markdown.Image == 0 {
 			links = append(links, mention{start, span.End, linkedPlace(span.Link)})
 		}
 		start = span.End
@@ -192,14 +173,19 @@ func (p *pen) decorate(span markdown.Span, box image.Rectangle, baseline int, lo
 	rule := func(y int, colour color.NRGBA) {
 		p.fill(image.Rect(box.Min.X, y, box.Max.X, y+p.hairline()), 0, colour)
 	}
-	if span.Style&(markdown.Code|markdown.Image) != 0 {
+	if span.Style&markdown.Key != 0 {
+		key := image.Rect(box.Min.X+p.px(1), baseline-round(look.Size*1.15), box.Max.X-p.px(1), baseline+round(look.Size*0.4))
+		p.backdrop(key.Inset(p.hairline()), 4, p.Raised)
+		key.Max.Y += p.hairline()
+		p.backdrop(key, 5, blend(p.Line, p.Edge, 0.4))
+	} else if span.Style&(markdown.Code|markdown.Image) != 0 {
 		p.backdrop(image.Rect(box.Min.X, baseline-round(look.Size*1.1), box.Max.X, baseline+round(look.Size*0.35)), 4, p.Raised)
 	}
 	if span.Style&markdown.Struck != 0 {
 		rule(baseline-round(look.Size*0.32), look.Color)
 	}
 	view, address := p.view, span.Link
-	switch target, ok := Openable(address); {
+	switch target, ok := markdown.Openable(address); {
 	case span.Style&markdown.Image != 0:
 		p.sheet.zones = append(p.sheet.zones, zone{Rectangle: box, address: address, hint: "Load " + Describe(address), do: func() { view.fetch(address) }})
 	case ok:

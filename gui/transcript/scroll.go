@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"image"
-	"math"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -20,6 +19,7 @@ type place struct {
 	y         int      // ...starts this far below the top of the view
 	held      bool     // top stays even if its message is replaced
 	folds     map[foldID]bool
+	choices   map[choiceID]choice
 }
 
 // A placed is a sheet on screen.
@@ -84,6 +84,7 @@ func (v *View) topBlock() (at position, y int) {
 		y = v.extent.Y - v.marginBottom() - v.sheet(at).height
 	} else {
 		at = v.place.top.at(0)
+		at.block, _ = v.content.nearestShown(v.content.part(at), at.block)
 		y = v.place.y - v.sheet(at).lineTop(v.place.top.offset)
 	}
 	for y > 0 || at == (position{}) {
@@ -187,8 +188,14 @@ func (v *View) ScrollKey(key fyne.KeyName) bool {
 
 // Scrolled implements fyne.Scrollable.
 func (v *View) Scrolled(e *fyne.ScrollEvent) {
-	v.scrollBy(-int(math.Round(float64(e.Scrolled.DY * wheelFactor * v.scale))))
-	v.hover(v.devicePoint(e.Position))
+	point := v.devicePoint(e.Position)
+	across, down := -v.device(e.Scrolled.DX*wheelFactor), -v.device(e.Scrolled.DY*wheelFactor)
+	if max(across, -across) > max(down, -down) {
+		v.wheelSideways(point.Y, across)
+	} else {
+		v.scrollBy(down)
+	}
+	v.hover(point)
 }
 
 // Reveal scrolls to an item and opens it. With no item of that key, it scrolls to the message.

@@ -3,14 +3,11 @@ package transcript
 import (
 	"image"
 	"math"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 	"github.com/rivo/uniseg"
-
-	"agentdesk/agent/markdown"
 )
 
 // A grain is what one step of a selection covers: a character, a word or a line.
@@ -152,74 +149,6 @@ func wholeRune(text string, offset int) int {
 		offset--
 	}
 	return offset
-}
-
-// Selection returns the selected text as it reads on screen.
-func (v *View) Selection() string {
-	start, end, ok := v.selected()
-	if !ok {
-		return ""
-	}
-	var out copier
-	for i := start.message; i <= end.message; i++ {
-		for j, p := range v.content.peek(i).parts {
-			if first := (position{message: i, part: j}); !p.hidden && first.compare(end) <= 0 {
-				out.part(p, first, start, end)
-			}
-		}
-	}
-	return out.String()
-}
-
-// A copier joins the text of blocks.
-type copier struct {
-	strings.Builder
-	breaks int // newlines that are owed before the next text
-}
-
-func (c *copier) part(p *part, at, start, end position) {
-	p.readAll()
-	c.breaks = 2
-	for ; at.block < p.len() && at.compare(end) <= 0; at.block++ {
-		if at.compare(start.at(0)) < 0 {
-			continue
-		}
-		b, inBody := p.body(at.block)
-		text := p.text(at.block)
-		from, to := within(at, text, start, end)
-		if inBody && b.Kind != markdown.CodeEnd {
-			c.breaks = max(c.breaks, [...]int{markdown.Apart: 2, markdown.Tight: 1, markdown.NextLine: 1, markdown.SameLine: 0}[b.Join])
-		}
-		if from == to && (b.Join != markdown.NextLine || b.Kind == markdown.CodeEnd || text != "") {
-			continue
-		}
-		if c.Len() > 0 {
-			c.WriteString("\n\n"[:c.breaks])
-		}
-		if from == 0 && start.at(0) != end.at(0) {
-			c.WriteString(listPrefix(b, at.block-1))
-		}
-		c.WriteString(text[from:to])
-		c.breaks = 0
-	}
-}
-
-// listPrefix writes out the marker of a list item that starts with b.
-func listPrefix(b markdown.Block, index int) string {
-	item := b.In
-	if item == nil || item.IsQuote() || item.First != index {
-		return ""
-	}
-	marker := "- "
-	if item.IsNumbered() {
-		marker = strconv.Itoa(item.Number) + ". "
-	}
-	if item.Done {
-		marker += "[x] "
-	} else if item.Task {
-		marker += "[ ] "
-	}
-	return strings.Repeat("  ", item.Depth-1) + marker
 }
 
 // Copy puts the selection, if there is one, on the clipboard.

@@ -69,8 +69,7 @@ func TestCopyingCodeAndSource(t *testing.T) {
 		r.answer(source[:i], true)
 	}
 	r.answer(source, false)
-	r.want("buttons", len(r.zones()), 1)
-	r.click(middle(r.zones()[0]), 1)
+	r.use("Copy")
 	r.want("code", clipboard(), "```go\nx\n```")
 	item := r.menuAt(middle(r.where("x")))[0]
 	item.Do()

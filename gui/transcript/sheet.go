@@ -24,6 +24,8 @@ type sheet struct {
 	tips   []tip
 	bands  []band
 
+	viewport *viewport // nil unless it scrolls sideways
+
 	stamp   stamp
 	colours []syntax.Run
 	used    int // in which frame
@@ -41,7 +43,8 @@ type line struct {
 	typeset.Line
 	box      image.Rectangle
 	baseline int
-	base     int // of its offsets, in the sheet's text
+	base     int  // of its offsets, in the sheet's text
+	scrolls  bool // in the sheet's viewport
 }
 
 const unselectable = -1
@@ -62,7 +65,8 @@ type zone struct {
 	hint    string
 	address string // of a link or an image
 	do      func()
-	repeats bool // a double click counts twice
+	repeats bool               // a double click counts twice
+	slide   func(from, to int) // in place of do: is told where a drag began and where it is, from the left of the column
 }
 
 // A tip says what an icon means while the pointer is on it.
@@ -152,8 +156,11 @@ func (s *sheet) measure(b *band, row image.Rectangle, overhang int) {
 	}
 	for i := b.first; i < b.last; i++ {
 		l := &s.lines[i]
-		b.Rectangle = b.Union(image.Rect(l.box.Min.X-overhang, l.box.Min.Y, l.box.Max.X+overhang, l.box.Max.Y))
+		b.Rectangle = b.Union(s.clipped(l, image.Rect(l.box.Min.X-overhang, l.box.Min.Y, l.box.Max.X+overhang, l.box.Max.Y)))
 		note(l.box, l.Fingerprint())
+	}
+	if w := s.viewport; w != nil {
+		note(w.Intersect(row), uint64(min(w.offset, 1)+2*min(w.slack()-w.offset, 1)))
 	}
 	note(b.Rectangle, 0)
 }
@@ -169,6 +176,7 @@ func (s *sheet) highlights(b band, tints []tint) []fill {
 		for i := b.first; i < b.last; i++ {
 			if l := &s.lines[i]; l.selectable() {
 				for _, box := range l.extents(t.start, t.end) {
+					box = s.clipped(l, box)
 					fills = append(fills, fill{Rectangle: box, colour: t.colour})
 					if t.underline.A > 0 {
 						box.Min.Y = box.Max.Y - max(2, box.Dy()/10)
@@ -190,11 +198,18 @@ func (s *sheet) paint(dst *image.RGBA, b band, highlights []fill, setter *typese
 		f.paint(dst)
 	}
 	for _, p := range s.plates {
-		draw.Draw(dst, p.box(), p.RGBA, image.Point{}, draw.Over)
+		draw.Draw(dst, p.box(), p.RGBA, p.Rect.Min, draw.Over)
 	}
 	for i := b.first; i < b.last; i++ {
 		l := &s.lines[i]
-		setter.Paint(dst, &l.Line, image.Pt(l.box.Min.X, l.baseline))
+		area := dst
+		if l.scrolls {
+			area = dst.SubImage(s.viewport.Rectangle).(*image.RGBA)
+		}
+		setter.Paint(area, &l.Line, image.Pt(l.box.Min.X, l.baseline))
+	}
+	if s.viewport != nil {
+		s.viewport.fadeEdges(dst)
 	}
 }
 

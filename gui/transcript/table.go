@@ -3,20 +3,31 @@ package transcript
 import (
 	"image"
 	"slices"
+	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"agentdesk/agent/markdown"
+	"agentdesk/gui/icons"
 	"agentdesk/gui/typeset"
 )
 
 const (
 	cellGap, cellPadding = 24, 4
 	minColumn            = 56
+
+	readableColumn = 140 // a table scrolls rather than squeeze a column to less
+	scrolledColumn = 240 // and then has none that is wider, unless a word is
+	longestWord    = 320 // a longer one may be broken
 )
 
-// columns holds the widths that a table's cells ask for. They only grow as rows arrive.
+// A column holds the widths that its cells ask for: to take one line, and to break no word.
+type column struct{ width, word int }
+
+// columns holds those of a table. They only grow as rows arrive.
 type columns struct {
-	widths   []int
+	widths   []column
 	aligns   []markdown.Align
 	revision int
 
@@ -39,7 +50,7 @@ func (v *View) columns(p *part, row markdown.Block) *columns {
 	}
 	if c.header != header || c.unit != v.style.unit || c.fonts != v.style.fonts {
 		*c = columns{
-			widths: make([]int, len(table.Columns)), aligns: table.Columns, revision: c.revision + 1,
+			widths: make([]column, len(table.Columns)), aligns: table.Columns, revision: c.revision + 1,
 			unit: v.style.unit, fonts: v.style.fonts, header: header,
 		}
 		v.widen(c.widths, p, header)
@@ -59,15 +70,35 @@ func (v *View) columns(p *part, row markdown.Block) *columns {
 }
 
 // widen makes room for the cells of row, and reports whether that took any.
-func (v *View) widen(widths []int, p *part, row markdown.Block) (grew bool) {
+func (v *View) widen(widths []column, p *part, row markdown.Block) (grew bool) {
 	const widest = 1 << 14
-	ruler := pen{style: &v.style, view: v}
 	for i, cell := range p.doc.Cells(row) {
-		if width := ruler.measure(v.style.styled(cell, rowVoice(v.voice(p), row)), widest); width > widths[i] {
-			widths[i], grew = width, true
+		text, wider := v.style.styled(cell, rowVoice(v.voice(p), row)), widths[i]
+		start, end := longestWordIn(cell.Plain)
+		for _, l := range v.setter.Set(text.text, text.spans, widest, text.wrap) {
+			wider.width = max(wider.width, int(l.Width)+1)
+			for left, right := range l.Extents(start, end) {
+				wider.word = max(wider.word, min(int(right-left)+1, v.style.px(longestWord)))
+			}
 		}
+		widths[i], grew = wider, grew || wider != widths[i]
 	}
 	return grew
+}
+
+// longestWordIn leaves out Chinese and Japanese, which break anywhere.
+func longestWordIn(text string) (start, end int) {
+	const firstIdeograph = 0x2e80
+	from := 0
+	for i, r := range text {
+		next := i + utf8.RuneLen(r)
+		if unicode.IsSpace(r) || r >= firstIdeograph {
+			from = next
+		} else if next-from > end-start {
+			start, end = from, next
+		}
+	}
+	return start, end
 }
 
 func rowVoice(tone voice, row markdown.Block) voice {
@@ -77,47 +108,73 @@ func rowVoice(tone voice, row markdown.Block) voice {
 	return tone
 }
 
-// squeeze narrows the widest columns until all fit in room, but none to less than least.
-func squeeze(widths []int, room, least int) {
-	limit := 0
-	for i, width := range slices.Sorted(slices.Values(widths)) {
-		if limit = room / (len(widths) - i); width > limit {
-			break
+// fit returns the widths of columns. The widest are narrowed until all fit in room, if they stay readable.
+func (s *style) fit(columns []column, room int) (widths []int, total int) {
+	widths = make([]int, len(columns))
+	limitTo := func(limit int) int {
+		total = 0
+		for i, c := range columns {
+			widths[i] = min(c.width, max(limit, c.word))
+			total += widths[i]
 		}
-		room -= width
+		return total
 	}
-	for i := range widths {
-		widths[i] = min(widths[i], max(limit, least))
+	least := s.px(readableColumn)
+	if limitTo(least) > room {
+		limitTo(s.px(scrolledColumn))
+		return widths, total
+	}
+	limitTo(least + sort.Search(room, func(more int) bool { return limitTo(least+more+1) > room }))
+	return widths, total
+}
+
+// tableRow draws a row, and under the last one the table's scroll bar and buttons.
+func (b *blockPen) tableRow(tone voice) {
+	c, cells := b.view.columns(b.part, b.block), b.part.doc.Cells(b.block)
+	wanted, gap := slices.Clone(c.widths), b.px(cellGap)
+	if b.block.Unfinished {
+		b.view.widen(wanted, b.part, b.block)
+	}
+	gaps := gap * (len(wanted) - 1)
+	widths, total := b.fit(wanted, b.right-b.left-gaps)
+	total += gaps
+
+	var texts []string
+	b.sideways(total, func(row *pen) {
+		x, top, base := 0, row.y+b.px(cellPadding), 0
+		for i, content := range cells {
+			cell := row.leading(x, x+widths[i])
+			cell.y = top
+			cell.prose(content, rowVoice(tone, b.block), base, c.aligns[i])
+			row.y, texts = max(row.y, cell.y), append(texts, content.Plain)
+			x, base = x+widths[i]+gap, base+len(content.Plain)+1
+		}
+		row.y += b.px(cellPadding) + b.hairline()
+		rule := row.leading(0, total)
+		row.fill(image.Rect(rule.left, row.y-b.hairline(), rule.right, row.y), 0, b.Line)
+	})
+	b.sheet.text = strings.Join(texts, "\t")
+	if b.sheet.stamp.ends {
+		b.tableFoot(min(total, b.right-b.left))
 	}
 }
 
-// tableRow draws a row. If the columns do not fit even when narrow, it continues on further lines.
-func (b *blockPen) tableRow(tone voice) {
-	c, cells := b.view.columns(b.part, b.block), b.part.doc.Cells(b.block)
-	widths, gap, room := slices.Clone(c.widths), b.px(cellGap), b.right-b.left
-	if b.block.Unfinished {
-		b.view.widen(widths, b.part, b.block)
+func (b *blockPen) tableFoot(width int) {
+	buttons := tableButtons(b.part, b.block)
+	needed := len(buttons) * b.px(buttonSide)
+	width = max(width, needed)
+	b.y += b.px(2)
+	if b.sheet.viewport != nil {
+		bar := b.leading(0, width-needed)
+		b.barBetween(bar.left, bar.right)
 	}
-	if len(widths)*(gap+b.px(minColumn)) > room {
-		gap /= 2
-	}
-	squeeze(widths, room-gap*(len(widths)-1), min(room, b.px(minColumn)))
+	b.iconButtons(b.leading(width-needed, width).right, buttons)
+	b.y += b.px(foldLeading)
+}
 
-	var texts []string
-	x, top, right, base := b.left, b.y+b.px(cellPadding), b.left, 0
-	for i, width := range widths {
-		if x > b.left && x+width > b.right {
-			x, top = b.left, max(top, b.y)
-		}
-		if i < len(cells) {
-			cell := b.between(x, x+width)
-			cell.y = top
-			cell.prose(cells[i], rowVoice(tone, b.block), base, c.aligns[i])
-			b.y, base, texts = max(b.y, cell.y), base+len(cells[i].Plain)+1, append(texts, cells[i].Plain)
-		}
-		x, right = x+width+gap, max(right, x+width)
+func tableButtons(p *part, row markdown.Block) []iconButton {
+	return []iconButton{
+		{icon: icons.Grid, name: "Copy table as cells", copies: func() string { return p.doc.TableCells(row) }},
+		{icon: icons.Copy, name: "Copy table as Markdown", copies: func() string { return p.doc.TableMarkdown(row) }},
 	}
-	b.sheet.text = strings.Join(texts, "\t")
-	b.y += b.px(cellPadding) + b.hairline()
-	b.fill(image.Rect(b.left, b.y-b.hairline(), right, b.y), 0, b.Line)
 }

@@ -44,6 +44,8 @@ type View struct {
 	FindFile func(path string, found func())
 	// OnFile is given a clicked place in such a file.
 	OnFile func(agent.Location)
+	// OnSave is given a code block that the reader wants as a file.
+	OnSave func(agent.File)
 	// OnTyped is given what is typed while the view has the focus.
 	OnTyped func(rune)
 	// OnKey is given the keys that the view has no use for. By default the canvas gets them.
@@ -78,6 +80,7 @@ type View struct {
 	spare       int // room below the end of the text; negative while there is more
 
 	activated image.Point
+	copiedBy  string // the name of the button that last copied
 	selection selection
 	pointer   pointer
 	tip       tip // the one that shows
@@ -119,10 +122,10 @@ func (v *View) Display(conversation string, src Source) {
 
 func (v *View) switchTo(conversation string) {
 	if v.places[conversation] == nil {
-		v.places[conversation] = &place{following: !v.pane, folds: map[foldID]bool{}, y: 1 << 20}
+		v.places[conversation] = &place{following: !v.pane, folds: map[foldID]bool{}, choices: map[choiceID]choice{}, y: 1 << 20}
 	}
 	v.conversation, v.place = conversation, v.places[conversation]
-	v.content = newContent(v.place.folds)
+	v.content = newContent(v.place, v.pane)
 	v.selection, v.pointer, v.cursor.on, v.askedAbove = selection{}, pointer{}, false, false
 	v.pictures, v.files = map[string]*picture{}, map[string]*fileState{}
 	clear(v.sheets)

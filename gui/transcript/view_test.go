@@ -46,11 +46,11 @@ func TestAStreamedTableOnlyGrows(t *testing.T) {
 				t.Fatalf("after %q the table is text: %q", source[:end], p.text)
 			}
 		}
-		for i, width := range r.frame[1].part.derived.columns[0].widths {
-			if width < widths[i] {
+		for i, c := range r.frame[1].part.derived.columns[0].widths {
+			if c.width < widths[i] {
 				t.Fatalf("after %q column %d shrank", source[:end], i)
 			}
-			widths[i] = width
+			widths[i] = c.width
 		}
 	}
 	r.answer(source, false)
@@ -66,10 +66,11 @@ func TestNothingIsDrawnOutsideANarrowView(t *testing.T) {
 	r := open(t, New(), 300, 4000)
 	r.answer(source, false)
 	for _, l := range r.lines() {
-		if l.box.Min.X < 0 || l.box.Min.X+int(l.line.Width) > r.left+r.style.width {
+		if !l.line.scrolls && (l.box.Min.X < 0 || l.box.Min.X+int(l.line.Width) > r.left+r.style.width) {
 			t.Errorf("%q starts at %d and is %.0f wide", l.text, l.box.Min.X, l.line.Width)
 		}
 	}
+	r.want("ink in the margin", r.pixels(image.Rect(r.left+r.style.width, 0, 300, 100), r.style.Text), 0)
 	r.want("characters", strings.Count(r.text(), "汉")+strings.Count(r.text(), "x"), 600)
 }
 

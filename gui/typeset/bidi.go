@@ -25,13 +25,13 @@ func isRightToLeft(r rune) bool { return r >= 0x590 && (class(r) == bidi.R || cl
 func isLeftToRight(r rune) bool { return class(r) == bidi.L }
 
 // directions splits one line of text by direction. Its first strong character decides the
-// direction of the whole, unless that is forced to be left to right.
-func directions(text string, forced bool) (runs []directionRun, rtl bool) {
+// direction of the whole, unless wrap does.
+func directions(text string, wrap Wrap) (runs []directionRun, rtl bool) {
 	firstRTL := strings.IndexFunc(text, isRightToLeft)
 	if firstRTL < 0 {
 		return []directionRun{{end: len(text)}}, false
 	}
-	rtl = !forced && !strings.ContainsFunc(text[:firstRTL], isLeftToRight)
+	rtl = wrap == RightProse || wrap == Prose && !strings.ContainsFunc(text[:firstRTL], isLeftToRight)
 	runes := []rune{leftToRightMark} // a mark sets the direction
 	if rtl {
 		runes[0] = rightToLeftMark

@@ -35,10 +35,13 @@ type Wrap uint8
 
 // The ways to wrap.
 const (
-	Prose    Wrap = iota // spaces at the end of a line hang over the edge
-	Exact                // every space takes room, and lines start on the left
-	Anywhere             // like Exact, but lines are filled to the last character
+	Prose      Wrap = iota // spaces at the end of a line hang over the edge
+	Exact                  // every space takes room, and lines start on the left
+	Anywhere               // like Exact, but lines are filled to the last character
+	RightProse             // like Prose, but lines run from right to left whatever they start with
 )
+
+func (w Wrap) hangsSpaces() bool { return w == Prose || w == RightProse }
 
 // A Setter sets text, and remembers the words and glyphs that it has seen, up to a limit.
 // It belongs to one goroutine.
@@ -98,7 +101,7 @@ func (s *Setter) Set(text string, spans []Span, width float32, wrap Wrap) []Line
 	start := 0
 	for content := range strings.SplitSeq(text, "\n") {
 		p.glyphs = s.scratch[:0]
-		runs, rtl := directions(content, wrap != Prose)
+		runs, rtl := directions(content, wrap)
 		s.shapeLine(&p, start, content, runs)
 		s.scratch = p.glyphs
 		lines = p.wrap(lines, Line{Start: start, End: start + len(content), RightToLeft: rtl}, width, wrap)
@@ -160,7 +163,7 @@ func (p *paragraph) wrap(lines []Line, whole Line, width float32, wrap Wrap) []L
 		line.glyphs, line.spans, rest = rest[:n], p.spans, rest[n:]
 		if len(rest) > 0 {
 			line.End = int(rest[0].start)
-			for wrap == Prose && n > 1 && p.text[line.glyphs[n-1].start] == ' ' {
+			for wrap.hangsSpaces() && n > 1 && p.text[line.glyphs[n-1].start] == ' ' {
 				n--
 			}
 			line.glyphs = line.glyphs[:n]
@@ -193,7 +196,7 @@ func (p *paragraph) fit(glyphs []glyph, width float32, wrap Wrap) int {
 			p.tab(g, x)
 		}
 		x += g.advance
-		if x > width && clusterStart > 0 && (char != ' ' || wrap != Prose) {
+		if x > width && clusterStart > 0 && (char != ' ' || !wrap.hangsSpaces()) {
 			if wordStart > 0 {
 				return wordStart
 			}

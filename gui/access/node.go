@@ -29,13 +29,13 @@ const (
 	TabList
 	Document
 	Message
+	Code // a block of it, whose lines are paragraphs
 
 	// A role from here on that is given no name takes it from the labels inside it.
 
 	Label
 	Heading
 	Paragraph
-	Code
 	Image
 	Alert // is announced when it appears, and when its name changes
 	Button
@@ -105,9 +105,10 @@ type Node struct {
 	State       State
 	Name        string
 	Description string // read after the name
-	Value       string // what a ComboBox shows
+	Value       string // what a ComboBox shows, or where a Link leads
 	Shortcut    string // such as "Ctrl+K"
 	Level       int    // of a Heading, from 1
+	Span        Span   // of a Link, in its parent's text
 	// Position, from 1, and Count place a row in a list of which only some rows are in the tree.
 	Position, Count int
 	// Bounds start as the widget's. Those of a child that is no widget count from the widget's corner.

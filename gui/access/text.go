@@ -35,7 +35,6 @@ type Line struct {
 type Run struct {
 	Span
 	Bold, Italic, Code, Struck bool
-	Link                       string // where it leads
 }
 
 // Mask is what stands for each character of a secret.
@@ -93,4 +92,44 @@ func (t *Text) WordAt(offset int) Span {
 		word.End += len(piece)
 	}
 	return word
+}
+
+// RunAt returns the stretch of one style that holds an offset, which may be plain.
+func (t *Text) RunAt(offset int) Run {
+	plain := Run{End: len(t.Content)}
+	for _, run := range t.Runs {
+		switch {
+		case run.End <= offset:
+			plain.Start = run.End
+		case run.Start <= offset:
+			return run
+		default:
+			plain.End = run.Start
+			return plain
+		}
+	}
+	return plain
+}
+
+// BoundsOf says where a stretch of the node's text lies in the window. Within a line it takes all bytes to be
+// equally wide, which is near enough to order words and to point a magnifier.
+func (n *Node) BoundsOf(s Span) Rect {
+	if n.Text == nil || n.Text.Lines == nil {
+		return n.Bounds
+	}
+	var left, top, right, bottom float32
+	found := false
+	for _, l := range n.Text.Lines {
+		if s.Start > l.End || s.Start == l.End && s.End > l.End || s.End <= l.Start && s.Start < l.Start {
+			continue
+		}
+		x := func(offset int) float32 {
+			return l.Bounds.X + l.Bounds.Width*float32(min(max(offset, l.Start), l.End)-l.Start)/float32(max(l.End-l.Start, 1))
+		}
+		if !found {
+			left, top, found = x(s.Start), l.Bounds.Y, true
+		}
+		left, right, bottom = min(left, x(s.Start)), max(right, x(s.End)), l.Bounds.Y+l.Bounds.Height
+	}
+	return Rect{n.Bounds.X + left, n.Bounds.Y + top, right - left, bottom - top}
 }

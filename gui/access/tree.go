@@ -13,8 +13,16 @@ import (
 type Tree struct {
 	Root  *Node
 	Focus *Node // nil if nothing has it
+	Screen
 
 	nodes map[ID]*Node
+}
+
+// A Screen says how the window lies on the desktop.
+type Screen struct {
+	X, Y   int     // of its corner, in pixels
+	Scale  float32 // pixels to one of Fyne's units
+	Active bool    // it has the keyboard
 }
 
 // Node returns the node with an id, or nil if it has gone.
@@ -45,8 +53,8 @@ type identity struct {
 	role   Role
 }
 
-// Build describes what a canvas shows now.
-func (b *Builder) Build(c fyne.Canvas, title string) *Tree {
+// Build describes what a canvas shows now. More nodes may be given, to come last in the window.
+func (b *Builder) Build(c fyne.Canvas, title string, more ...*Node) *Tree {
 	whole := Rect{0, 0, c.Size().Width, c.Size().Height}
 	root := &Node{Role: Window, Name: title, Bounds: whole}
 	w := walker{canvas: c, focused: c.Focused()}
@@ -57,6 +65,7 @@ func (b *Builder) Build(c fyne.Canvas, title string) *Tree {
 		top = w.visit(nil, layer, fyne.Position{}, whole)
 		root.Children = append(root.Children, top...)
 	}
+	root.Children = append(root.Children, more...)
 	t := &Tree{Root: root, Focus: w.focus(), nodes: make(map[ID]*Node, len(b.ids))}
 	if t.Focus == nil && c.Overlays().Top() != nil && len(top) > 0 {
 		t.Focus = top[0] // a dialog gets the keys that no control does

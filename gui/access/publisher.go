@@ -1,0 +1,132 @@
+package access
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"agentdesk/gui/pump"
+)
+
+// keptAnnouncements is how many stay in the tree, where a reader looks them up after it has been told of them.
+const keptAnnouncements = 8
+
+// A Bridge shows trees to one system's screen readers.
+type Bridge interface {
+	// Publish is called on the UI thread, so it must not wait.
+	Publish(*Tree)
+}
+
+// A Publisher keeps a bridge up to date with a canvas. It belongs to the UI thread, except for Act.
+type Publisher struct {
+	canvas fyne.Canvas
+	pump   *pump.Pump
+	bridge Bridge // nil while no reader is on
+	title  string
+	screen Screen
+
+	builder   Builder
+	timer     *time.Timer
+	due       bool
+	published time.Time
+
+	announcements []Node
+	announced     int
+}
+
+// NewPublisher returns a publisher that does nothing until it is given a bridge.
+func NewPublisher(c fyne.Canvas, p *pump.Pump, title string) *Publisher {
+	return &Publisher{canvas: c, pump: p, title: title}
+}
+
+// SetBridge starts publishing, or stops it for nil.
+func (p *Publisher) SetBridge(b Bridge) {
+	p.bridge, p.announcements = b, nil
+	p.Changed()
+}
+
+// On reports whether a reader may be listening.
+func (p *Publisher) On() bool { return p.bridge != nil }
+
+// SetScreen takes in that the window has moved, or has gained or lost the keyboard.
+func (p *Publisher) SetScreen(x, y int, active bool) {
+	p.screen = Screen{X: x, Y: y, Active: active}
+	p.Changed()
+}
+
+// Changed has a new tree published soon: at once after a pause, and otherwise at the pace of frames.
+func (p *Publisher) Changed() {
+	if p.bridge == nil || p.due {
+		return
+	}
+	p.due = true
+	wait := pump.Reading - time.Since(p.published)
+	if p.timer == nil {
+		p.timer = time.AfterFunc(wait, func() { p.pump.Post(func() { p.Publish() }) })
+	} else {
+		p.timer.Reset(wait)
+	}
+}
+
+// Publish builds a tree now, and gives it to the bridge. With no bridge it returns nil.
+func (p *Publisher) Publish() *Tree {
+	p.due = false
+	if p.bridge == nil {
+		return nil
+	}
+	var alerts []*Node
+	for _, alert := range p.announcements {
+		alerts = append(alerts, &alert)
+	}
+	t := p.builder.Build(p.canvas, p.title, alerts...)
+	const far = 10_000
+	pixels, _ := p.canvas.PixelCoordinateForPosition(fyne.NewPos(far, 0))
+	t.Screen = p.screen
+	t.Scale = float32(pixels) / far
+	p.published = time.Now()
+	p.bridge.Publish(t)
+	return t
+}
+
+// Announce has a reader speak a text once, wherever the focus is.
+func (p *Publisher) Announce(text string) {
+	if p.bridge == nil {
+		return
+	}
+	p.announced++
+	p.announcements = append(p.announcements, Node{Key: strconv.Itoa(p.announced), Role: Alert, Name: text})
+	p.announcements = p.announcements[max(0, len(p.announcements)-keptAnnouncements):]
+	p.Changed()
+}
+
+// Act runs a reader's request on the UI thread, and returns its result. act gets the node as it is by then,
+// so a control that has meanwhile gone, or been disabled or covered, does nothing. Any other goroutine may call it.
+func (p *Publisher) Act(ctx context.Context, id ID, act func(*Node) bool) bool {
+	result := make(chan bool, 1)
+	p.pump.Post(func() {
+		t := p.Publish()
+		done := t != nil && t.Node(id) != nil && act(t.Node(id))
+		p.Publish()
+		result <- done
+	})
+	select {
+	case done := <-result:
+		return done
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// A Watched is a window's content that knows whether a reader is on.
+type Watched interface{ ReaderOn() bool }
+
+// ReaderOn reports whether a screen reader may be following a canvas, which may be nil.
+func ReaderOn(c fyne.Canvas) bool {
+	if c == nil {
+		return false
+	}
+	content, ok := c.Content().(Watched)
+	return ok && content.ReaderOn()
+}

@@ -39,6 +39,7 @@ func newBanner(warning error, stop func(olderHost), resized func()) *banner {
 		b.warning = sentence(warning)
 	}
 	b.text.MaxLines, b.Hidden = 4, true
+	b.text.Announced = true
 	b.dismiss = kit.NewButton("Dismiss", kit.Quiet, func() {
 		b.dismissed = append(b.dismissed, b.text.Text)
 		b.set(b.overview)

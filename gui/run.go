@@ -41,6 +41,7 @@ func Run(ctx context.Context, app fyne.App, o Options) {
 	defer context.AfterFunc(ctx, func() { pump.ToFyne(app.Driver().Quit) })()
 	w := newWindow(app, p, o)
 	w.attend(o.Launches)
+	w.awaitReader()
 	w.native.ShowAndRun()
 	w.finish()
 	if err := w.arrangement().save(o.Paths); err != nil {

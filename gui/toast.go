@@ -2,10 +2,12 @@ package gui
 
 import (
 	"image/color"
+	"strconv"
 	"time"
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
@@ -35,6 +37,8 @@ type offer struct {
 func newToast(p *pump.Pump) *toast {
 	t := &toast{pump: p, text: kit.NewText("", kit.Style{})}
 	t.text.MaxLines, t.Hidden = 6, true
+	t.text.Announced = true
+	t.Annotate = func(n *access.Node) { n.Role, n.Key = access.Group, strconv.Itoa(t.shown) } // the same text twice is news twice
 	t.undo = kit.NewButton("Undo", kit.Outlined, t.undoLast)
 	box := kit.NewBox(kit.Inset(9, 14, 9, 14, kit.Row(12, t.text, t.text, t.undo)), func(p look.Palette) (fill, edge color.NRGBA) {
 		if t.text.Style.Tone == kit.Bad {

@@ -10,6 +10,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/access"
 	"agentdesk/gui/chat"
 	"agentdesk/gui/commands"
 	"agentdesk/gui/composer"
@@ -54,6 +55,8 @@ type window struct {
 	trouble *banner
 	toast   *toast
 	tooltip *kit.Tooltip
+	reader  *access.Publisher
+	news    news
 
 	requests          *requests.Presenter
 	dialog            *settingsdialog.Dialog
@@ -74,6 +77,7 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	w.display = installDisplay(app, zoomOf(saved))
 	w.showTheme()
 	w.native = nativeWindow(app)
+	w.reader = access.NewPublisher(w.native.Canvas(), p, appName)
 	w.files = files.New(w.native, p)
 	w.tooltip = kit.NewTooltip()
 	w.toast, w.trouble = newToast(p), newBanner(mistake, w.stopOlder, w.Refresh)
@@ -209,6 +213,7 @@ func (w *window) draw() {
 	w.trouble.set(o)
 	w.retryOpening(o)
 	w.requests.Update(o, w.onScreen())
+	w.announce(o)
 	kit.RecoverFocus(w.native.Canvas())
 	w.showTitle()
 	if w.menuBar != nil {

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a job needs and the machine lacks, saying so first.
-# Usage: system-packages.sh build|test|office|package|windows
+# Usage: system-packages.sh build|test|orca|office|package|windows
 set -eu
 
 # What Fyne and the audio library compile against, and what the window needs to open.
@@ -12,10 +12,11 @@ programs=cc
 case ${1:-} in
 build) ;;
 test) # a private screen, keyboard and sound server
-	apt="$apt xvfb xdotool tesseract-ocr xclip openbox fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji pulseaudio pulseaudio-utils espeak-ng sox libspeexdsp1"
-	dnf="$dnf xorg-x11-server-Xvfb xdotool tesseract xclip openbox google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
-	pacman="$pacman xorg-server-xvfb xdotool tesseract tesseract-data-eng xclip openbox noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
+	apt="$apt dbus-daemon at-spi2-core xvfb xdotool tesseract-ocr xclip openbox fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji pulseaudio pulseaudio-utils espeak-ng sox libspeexdsp1"
+	dnf="$dnf dbus-daemon at-spi2-core xorg-x11-server-Xvfb xdotool tesseract xclip openbox google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
+	pacman="$pacman dbus at-spi2-core xorg-server-xvfb xdotool tesseract tesseract-data-eng xclip openbox noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
 	;;
+orca) apt="orca xkb-data x11-xkb-utils" dnf=orca pacman=orca programs=orca ;;
 office)
 	apt="libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui fonts-noto-core fonts-noto-cjk qpdf"
 	dnf="libreoffice qpdf" pacman="libreoffice-still qpdf" programs=soffice
@@ -25,7 +26,7 @@ windows)
 	apt=gcc-mingw-w64-x86-64 dnf=mingw64-gcc pacman=mingw-w64-gcc programs=x86_64-w64-mingw32-gcc
 	;;
 *)
-	echo "Usage: $0 build|test|office|package|windows" >&2
+	echo "Usage: $0 build|test|orca|office|package|windows" >&2
 	exit 2
 	;;
 esac

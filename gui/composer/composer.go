@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/clipboard"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/textedit"
@@ -72,6 +73,7 @@ func New(options Options) *Composer {
 	a := c.area
 	a.Bare, a.MaxRows, a.WantsTab = true, mostRows, c.completion.list.Visible
 	a.OnChanged, a.OnCaret, a.OnResized = c.changed, c.UpdateList, options.Resized
+	a.Annotate = access.Named("Message")
 	a.OnKey, a.OnShortcut = c.typedKey, c.typedShortcut
 	a.OnTyping = func() {
 		c.completion.typed, c.completion.early = true, ""

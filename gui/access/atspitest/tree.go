@@ -144,7 +144,7 @@ func (b *Bus) Text() string {
 		announcement := n.Role == access.Alert && n.Bounds().Empty()
 		scrolledAway := n.Has(atspi.Visible) && !n.Has(atspi.Showing)
 		if !announcement && !scrolledAway {
-			lines = append(lines, strings.TrimSpace(n.Name+" "+n.Text()))
+			lines = append(lines, strings.TrimSpace(strings.Join(slices.Compact([]string{n.Name, n.Text()}), " ")))
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -183,7 +183,7 @@ func (c commands) addStyles() {
 	}
 	c.add("color", func(p *parser) atom { return atom{class: spacer, body: nothing, change: p.color()} })
 	c.add("textcolor", func(p *parser) atom { return p.changed(p.color()) })
-	c.add("text textrm textnormal textup textsc mbox hbox", textCommand(upright))
+	c.add("text textrm textnormal textup textmd textsc mbox hbox", textCommand(upright))
 	c.add("textit textsl emph", textCommand(italic))
 	c.add("textsf", textCommand(sansSerif))
 	c.add("texttt", textCommand(typewriter))
@@ -209,7 +209,7 @@ func space(ems float32) atom {
 func (c commands) addSpaces() {
 	for names, eighteenths := range map[string]float32{
 		", thinspace": 3, ": > medspace": 4, "; thickspace": 5, "! negthinspace": -3, "negmedspace": -4, "negthickspace": -5,
-		"space nobreakspace": 6, "enspace": 9, "quad": 18, "qquad": 36,
+		"space nobreakspace": 6, "enspace enskip": 9, "quad": 18, "qquad": 36,
 	} {
 		c.constant(names, space(eighteenths/18))
 	}

@@ -12,7 +12,8 @@ var symbolTables = [...]string{
 		∠angle ∡measuredangle ∢sphericalangle △triangle ▽triangledown □square,Box ■blacksquare,qed ▲blacktriangle
 		▼blacktriangledown ◊lozenge,Diamond ⊤top ⊥bot √surd ✓checkmark ✠maltese ♭flat ♮natural ♯sharp
 		♣clubsuit ♢diamondsuit ♡heartsuit ♠spadesuit °degree,textdegree §S ¶P ©copyright ®circledR £pounds €euro ¥yen
-		ÅAA ßss ‰permil †dag ‡ddag ⋮vdots |vert,textbar ‖Vert,| \backslash,textbackslash / . %% $$,textdollar ## && __ µmicro,textmu`,
+		ÅAA ßss ‰permil †dag ‡ddag ⋮vdots |vert,textbar ‖Vert,| \backslash,textbackslash / . %% $$,textdollar ## && __,textunderscore µmicro,textmu
+		~textasciitilde ^textasciicircum –textendash —textemdash æae œoe øo ÆAE ŒOE ØO åaa ıi`,
 	operator: `
 		∑sum ∏prod ∐coprod ∫int,intop,smallint ∬iint ∭iiint ⨌iiiint ∮oint ∯oiint ∰oiiint ⋃bigcup ⋂bigcap ⋁bigvee ⋀bigwedge
 		⨁bigoplus ⨂bigotimes ⨀bigodot ⨄biguplus ⨆bigsqcup`,
@@ -23,26 +24,29 @@ var symbolTables = [...]string{
 		⋉ltimes ⋊rtimes ⊞boxplus ⊟boxminus ⊠boxtimes ⊡boxdot ⊛circledast ⊚circledcirc ⊝circleddash ∔dotplus ⊺intercal
 		⊻veebar ⊼barwedge ⋒Cap ⋓Cup ⋎curlyvee ⋏curlywedge ⋇divideontimes &And`,
 	relation: `
-		= : <lt >gt ≤leq,le ≥geq,ge ≠neq,ne ≡equiv ∼sim,thicksim ≃simeq ≈approx,thickapprox ≊approxeq ≅cong ≇ncong ≁nsim
+		= : <lt,textless >gt,textgreater ≤leq,le ≥geq,ge ≠neq,ne ≡equiv ∼sim,thicksim ≃simeq ≈approx,thickapprox ≊approxeq ≅cong ≇ncong ≁nsim
 		∝propto,varpropto ≍asymp ≐doteq ≜triangleq ≗circeq ≑doteqdot ≒fallingdotseq ≓risingdotseq ∽backsim ≂eqsim
 		≪ll ≫gg ⋘lll ⋙ggg ⩽leqslant ⩾geqslant ≦leqq ≧geqq ≲lesssim ≳gtrsim ⪅lessapprox ⪆gtrapprox ≶lessgtr ≷gtrless
-		≮nless ≯ngtr ≰nleq ≱ngeq ⪇lneq ⪈gneq ≨lneqq ≩gneqq ⋖lessdot ⋗gtrdot
+		≮nless ≯ngtr ≰nleq,nleqslant ≱ngeq,ngeqslant ⪇lneq ⪈gneq ≨lneqq ≩gneqq ⋖lessdot ⋗gtrdot
 		≺prec ≻succ ⪯preceq ⪰succeq ≼preccurlyeq ≽succcurlyeq ≾precsim ≿succsim ⊀nprec ⊁nsucc
-		∈in,isin ∉notin ∋ni,owns ⊂subset ⊃supset ⊆subseteq ⊇supseteq ⊊subsetneq,varsubsetneq ⊋supsetneq ⊈nsubseteq ⊉nsupseteq
+		∈in,isin ∉notin ∋ni,owns ⊂subset ⊃supset ⊆subseteq,subseteqq ⊇supseteq,supseteqq ⊊subsetneq,varsubsetneq,subsetneqq
+		⊋supsetneq,supsetneqq ⊈nsubseteq ⊉nsupseteq
 		⊄nsubset ⋐Subset ⋑Supset ⊏sqsubset ⊐sqsupset ⊑sqsubseteq ⊒sqsupseteq
 		∣mid,shortmid ∤nmid ∥parallel ∦nparallel ⟂perp ⊢vdash ⊣dashv ⊨models,vDash ⊩Vdash ⊬nvdash ⊭nvDash ⋈bowtie,Join
 		⌣smile ⌢frown ∴therefore ∵because ≬between ⊲vartriangleleft ⊳vartriangleright ⊴trianglelefteq ⊵trianglerighteq
-		⋪ntriangleleft ⋬ntrianglelefteq ⊸multimap
-		→to,rightarrow,rarr ←gets,leftarrow,larr ↔leftrightarrow ⇒Rightarrow ⇐Leftarrow ⇔Leftrightarrow
+		⋫ntriangleright ⋭ntrianglerighteq ⋚lesseqgtr ⋛gtreqless ≏bumpeq ≖eqcirc ⋠npreceq ⋡nsucceq ∌notni ∷dblcolon
+		△vartriangle ◀blacktriangleleft ▶blacktriangleright ⋪ntriangleleft ⋬ntrianglelefteq ⊸multimap
+		→to,rightarrow,rarr ←gets,leftarrow,larr ↔leftrightarrow ⇒Rightarrow,rArr ⇐Leftarrow,lArr ⇔Leftrightarrow,hArr
 		⟶longrightarrow ⟵longleftarrow ⟷longleftrightarrow ⟹Longrightarrow ⟸Longleftarrow ⟺Longleftrightarrow
 		↦mapsto ⟼longmapsto ↤mapsfrom ↪hookrightarrow ↩hookleftarrow ↠twoheadrightarrow ↞twoheadleftarrow ↣rightarrowtail
 		↑uparrow ↓downarrow ↕updownarrow ⇑Uparrow ⇓Downarrow ⇕Updownarrow ↗nearrow ↘searrow ↙swarrow ↖nwarrow
 		⇀rightharpoonup ⇁rightharpoondown ↼leftharpoonup ↽leftharpoondown ⇌rightleftharpoons ⇋leftrightharpoons
-		↾upharpoonright,restriction ⇉rightrightarrows ⇇leftleftarrows ⇄rightleftarrows ⇆leftrightarrows ⇈upuparrows
+		↾upharpoonright,restriction ⇉rightrightarrows ⇇leftleftarrows ⇄rightleftarrows ⇆leftrightarrows ⇈upuparrows ⇊downdownarrows
+		↿upharpoonleft ⇃downharpoonleft ⇂downharpoonright ↬looparrowright ↢leftarrowtail
 		⇝rightsquigarrow,leadsto ↭leftrightsquigarrow ↛nrightarrow ↚nleftarrow ↮nleftrightarrow ⇏nRightarrow ⇍nLeftarrow
 		⇎nLeftrightarrow ↷curvearrowright ↶curvearrowleft ↻circlearrowright ↺circlearrowleft ⇛Rrightarrow ⇚Lleftarrow`,
-	opening:     `( [lbrack {lbrace ⟨langle,lang ⌊lfloor ⌈lceil |lvert ‖lVert ⟦llbracket ⟮lgroup ⌜ulcorner ⌞llcorner`,
-	closing:     `) ]rbrack }rbrace ⟩rangle,rang ⌋rfloor ⌉rceil |rvert ‖rVert ⟧rrbracket ⟯rgroup ⌝urcorner ⌟lrcorner ! ?`,
+	opening:     `(lparen [lbrack {lbrace ⟨langle,lang ⌊lfloor ⌈lceil |lvert ‖lVert ⟦llbracket ⟮lgroup ⌜ulcorner ⌞llcorner`,
+	closing:     `)rparen ]rbrack }rbrace ⟩rangle,rang ⌋rfloor ⌉rceil |rvert ‖rVert ⟧rrbracket ⟯rgroup ⌝urcorner ⌟lrcorner ! ?`,
 	punctuation: `, ; .ldotp ⋅cdotp`,
 	inner:       `…ldots,dotsc,dotso,mathellipsis ⋯cdots,dotsb,dotsm,dotsi ⋱ddots ⋰iddots`,
 }
@@ -53,9 +57,9 @@ const (
 	spans = "⏞overbrace ⏟underbrace ⎴overbracket ⎵underbracket ⏜overparen,overarc,overgroup ⏝underparen,undergroup " +
 		"→overrightarrow,underrightarrow ←overleftarrow,underleftarrow ↔overleftrightarrow,underleftrightarrow"
 	labelledArrows = `→xrightarrow ←xleftarrow ↔xleftrightarrow ⇒xRightarrow ⇐xLeftarrow ⇔xLeftrightarrow ↦xmapsto
-		↪xhookrightarrow ↠xtwoheadrightarrow ⇌xrightleftharpoons =xlongequal`
+		↪xhookrightarrow ↠xtwoheadrightarrow ⇌xrightleftharpoons =xlongequal ↩xhookleftarrow ⇀xrightharpoonup ⇋xleftrightharpoons ⇄xrightleftarrows`
 
 	functionNames = `sin cos tan cot sec csc cosec arcsin arccos arctan arccot arcsec arccsc sinh cosh tanh coth sech csch
-		tg ctg log ln lg exp arg deg dim hom ker sgn tr Tr rank diag erf`
+		tg ctg arctg sh ch th log ln lg exp arg deg dim hom ker sgn tr Tr rank diag erf`
 	limitNames = "lim max min sup inf det gcd lcm Pr plim"
 )

@@ -103,7 +103,7 @@ func readSymbols() map[string]symbol {
 			if name != "" {
 				symbols[`\`+name] = s
 			}
-			if _, taken := symbols[string(r)]; !taken && !strings.ContainsRune(`{}\&`, r) {
+			if _, taken := symbols[string(r)]; !taken && !strings.ContainsRune(`{}\&^_~`, r) {
 				symbols[string(r)] = s
 			}
 		}

@@ -52,11 +52,11 @@ func label(text string, look typeset.Style, leading float32) passage {
 type pen struct {
 	*style
 	view        *View
-	part *part // nil for an overlay
+	part        *part // nil for an overlay
 	sheet       *sheet
 	left, right int
 	y           int
-	rtl bool // the text starts at the right margin
+	rtl         bool // the text starts at the right margin
 }
 
 func (v *View) newPen() pen {
@@ -96,26 +96,39 @@ func (p *pen) set(text passage) []line {
 	if p.pane {
 		text.spans = p.markInvisible(text)
 	}
-	size := float32(0)
-	for _, span := range text.spans {
-		size = max(size, span.Size)
-	}
-	const capHeight = 0.72
-	leading, first := p.px(text.leading), len(p.sheet.lines)
+	first := len(p.sheet.lines)
 	for _, set := range p.view.setter.Set(text.text, text.spans, float32(p.right-p.left), text.wrap) {
-		width, x := int(math.Ceil(float64(set.Width))), p.left
+		width, x := ceil(set.Width), p.left
 		switch {
 		case text.align == markdown.Center:
 			x = max(x, (p.left+p.right-width)/2)
 		case text.align == markdown.Right || set.RightToLeft:
 			x = max(x, p.right-width)
 		}
-		box := image.Rect(x, p.y, min(x+width, p.style.width), p.y+leading)
-		p.sheet.lines = append(p.sheet.lines, line{Line: set, box: box, baseline: p.y + round((float32(leading)+capHeight*size)/2), base: text.base})
-		p.y += leading
+		above, below := p.lineExtent(&set, text)
+		box := image.Rect(x, p.y, min(x+width, p.style.width), p.y+above+below)
+		p.sheet.lines = append(p.sheet.lines, line{Line: set, box: box, baseline: p.y + above, base: text.base})
+		p.y = box.Max.Y
 	}
 	return p.sheet.lines[first:]
 }
+
+// lineExtent returns how far a line reaches above and below its baseline. It grows for tall formulas.
+func (p *pen) lineExtent(l *typeset.Line, text passage) (above, below int) {
+	const capHeight = 0.72
+	size, leading := float32(0), p.px(text.leading)
+	for _, span := range text.spans {
+		size = max(size, span.Size)
+	}
+	above = round((float32(leading) + capHeight*size) / 2)
+	up, down := l.Reach()
+	if up+down == 0 {
+		return above, leading - above
+	}
+	return max(above, ceil(up)+p.px(formulaClearance)), max(leading-above, ceil(down)+p.px(formulaClearance))
+}
+
+func ceil(v float32) int { return int(math.Ceil(float64(v))) }
 
 // measure returns the width of text when it is wrapped to at most limit.
 func (p *pen) measure(text passage, limit int) int {

@@ -48,9 +48,9 @@ func (b *blockPen) markdown() {
 	switch b.block.Kind {
 	case markdown.Heading:
 		scale := [...]float32{1.5, 1.28, 1.14, 1, 1, 1}[b.block.Level-1]
-		b.prose(content, voice{typeset.Bold, float32(round(tone.size * scale)), tone.leading * scale, tone.ink}, 0, markdown.Left)
+		b.paragraph(content, voice{typeset.Bold, float32(round(tone.size * scale)), tone.leading * scale, tone.ink}, markdown.Left)
 	case markdown.Math:
-		b.prose(content, voice{0, tone.size + 2, tone.leading + 6, tone.ink}, 0, markdown.Center)
+		b.displayed(content, tone)
 	case markdown.Literal:
 		b.prose(content, voice{typeset.Mono, codeSize, codeLeading, tone.ink}, 0, markdown.Left)
 	case markdown.Rule:
@@ -69,7 +69,7 @@ func (b *blockPen) markdown() {
 	case markdown.TableHeader, markdown.TableRow:
 		b.tableRow(tone)
 	default:
-		b.prose(content, tone, 0, markdown.Left)
+		b.paragraph(content, tone, markdown.Left)
 	}
 }
 
@@ -100,8 +100,13 @@ func (b *blockPen) spaceAbove() {
 // styled turns parsed text into a passage.
 func (s *style) styled(content markdown.Text, tone voice) passage {
 	text := passage{text: content.Plain, leading: tone.leading, spans: make([]typeset.Span, len(content.Spans))}
+	start := 0
 	for i, span := range content.Spans {
 		text.spans[i] = typeset.Span{End: span.End, Style: s.inline(span, tone)}
+		if span.Style&markdown.Formula != 0 {
+			text.spans[i].Formula = s.formula(content.Plain[start:span.End])
+		}
+		start = span.End
 	}
 	return text
 }
@@ -136,6 +141,9 @@ func (s *style) inline(span markdown.Span, tone voice) typeset.Style {
 func (p *pen) prose(content markdown.Text, tone voice, base int, align markdown.Align) {
 	text := p.styled(content, tone)
 	text.base, text.align = base, align
+	if align == markdown.Center && len(text.spans) == 1 && text.spans[0].Formula != nil {
+		text.spans[0].Formula.Alone = true
+	}
 	if p.rtl {
 		text.wrap = typeset.RightProse
 		text.align = cmp.Or(align, markdown.Right)

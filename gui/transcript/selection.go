@@ -39,7 +39,12 @@ func (v *View) selected() (start, end position, ok bool) {
 		start.offset, _ = s.grain.around(v.sheet(start).text, start.offset)
 		_, end.offset = s.grain.around(v.sheet(end).text, end.offset)
 	}
-	return start, end, start != end
+	if start == end {
+		return start, end, false
+	}
+	start.offset, _ = v.sheet(start).formulaAround(start.offset)
+	_, end.offset = v.sheet(end).formulaAround(end.offset)
+	return start, end, true
 }
 
 // around returns the word or line of text that holds offset.

@@ -24,7 +24,8 @@ type spriteKey struct {
 	face  *font.Face
 	id    font.GID
 	size  float32
-	phase int64
+	phase int32
+	edge  float32 // of a maths glyph: the height in it that is put at the origin
 }
 
 // A sprite is a painted glyph, with its origin at (0, 0): a mask, or a picture for emoji.
@@ -38,16 +39,26 @@ func (s *Setter) Paint(dst *image.RGBA, l *Line, origin image.Point) {
 	for i := range l.glyphs {
 		g := &l.glyphs[i]
 		style := &l.spans[g.span]
-		x := int(math.Floor(float64(g.x+g.dx)*phases + 0.5))
-		phase := x & (phases - 1)
-		at := origin.Add(image.Pt((x-phase)/phases, -int(math.Round(float64(g.dy)))))
-		switch sprite := s.sprite(spriteKey{g.face, g.id, style.Size, int64(phase)}); {
+		if g.piece != nil {
+			s.paintPiece(dst, g, style, origin)
+			continue
+		}
+		column, phase := splitPhase(g.x + g.dx)
+		at := origin.Add(image.Pt(column, -round(g.dy)))
+		switch sprite := s.sprite(spriteKey{face: g.face, id: g.id, size: style.Size, phase: phase}); {
 		case sprite.mask != nil:
 			stamp(dst, sprite.mask, at, style.Color)
 		case sprite.picture != nil:
 			draw.Draw(dst, sprite.picture.Rect.Add(at), sprite.picture, sprite.picture.Rect.Min, draw.Over)
 		}
 	}
+}
+
+// splitPhase returns the pixel that x is in, and the position within that.
+func splitPhase(x float32) (column int, phase int32) {
+	steps := round(x * phases)
+	within := steps & (phases - 1)
+	return (steps - within) / phases, int32(within)
 }
 
 // stamp is draw.DrawMask for an opaque colour, several times as fast on small masks.
@@ -80,10 +91,10 @@ func (s *Setter) sprite(key spriteKey) sprite {
 	}
 	switch data := key.face.GlyphData(key.id).(type) {
 	case font.GlyphOutline:
-		found.mask = rasterize(key, data)
+		found.mask = s.rasterize(key, data)
 	case font.GlyphColor:
 		outline, _ := key.face.GlyphDataOutline(key.id)
-		found.mask = rasterize(key, outline)
+		found.mask = s.rasterize(key, outline)
 	case font.GlyphBitmap, font.GlyphSVG:
 		found.picture = picture(key)
 	}
@@ -94,9 +105,12 @@ func (s *Setter) sprite(key spriteKey) sprite {
 	return found
 }
 
-func rasterize(key spriteKey, outline font.GlyphOutline) *image.Alpha {
+func (s *Setter) rasterize(key spriteKey, outline font.GlyphOutline) *image.Alpha {
 	scale := key.size / float32(key.face.Upem())
 	snap := snapper(key.face, scale)
+	if key.face == s.mathFace { // its glyphs must keep their heights, to meet each other and rules
+		snap = func(y float32) float32 { return y - key.edge }
+	}
 	place := func(p opentype.SegmentPoint) (x, y float32) {
 		return p.X*scale + float32(key.phase)/phases, -snap(p.Y * scale)
 	}
@@ -134,6 +148,9 @@ func rasterize(key spriteKey, outline font.GlyphOutline) *image.Alpha {
 	mask := image.NewAlpha(pen.Bounds())
 	pen.Draw(mask, mask.Rect, image.Opaque, image.Point{})
 	mask.Rect = bounds
+	if key.face == s.mathFace {
+		darken(mask)
+	}
 	return mask
 }
 

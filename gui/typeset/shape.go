@@ -30,6 +30,10 @@ type word struct {
 
 // shapeRun appends the glyphs of p.text[start:end], which has one style and one direction.
 func (s *Setter) shapeRun(p *paragraph, start, end int, look glyph) {
+	if p.formulas != nil && p.formulas[look.span] != nil {
+		p.addFormula(start, end, look)
+		return
+	}
 	variant := p.spans[look.span].Font
 	text := p.text[start:end]
 	current := word{face: s.fonts.primary(variant), script: language.Latin, rtl: look.level%2 == 1}

@@ -22,6 +22,8 @@ type Style struct {
 	Rise  float32 // above the baseline
 	Pad   float32 // extra room at both ends of the span
 	Color color.NRGBA
+
+	Formula *Formula
 }
 
 // A Span styles the text between the span before it and End.
@@ -52,6 +54,9 @@ type Setter struct {
 	sprites map[spriteKey]sprite
 	typed   []glyph
 	scratch []glyph
+
+	formulas formulas
+	mathFace *font.Face // nil until a formula is painted
 }
 
 // New returns a Setter. It loads no font until one is needed.
@@ -77,6 +82,7 @@ func (s *Setter) Poll() (edition int, searching bool) {
 
 type glyph struct {
 	face       *font.Face
+	piece      *piece // of a formula, in place of face and id
 	id         font.GID
 	start, end int32 // of its cluster in the text
 	span       uint16
@@ -92,14 +98,17 @@ type paragraph struct {
 	spans  []Span
 	span   int // the one that the shaping has reached
 	glyphs []glyph
+
+	formulas [][]glyph // for each span; nil if none is a formula
 }
 
 // Set wraps text to width. The spans must cover it. There is always at least one line.
 func (s *Setter) Set(text string, spans []Span, width float32, wrap Wrap) []Line {
 	p := paragraph{text: text, spans: spans}
+	s.setFormulas(&p, width)
 	var lines []Line
 	start := 0
-	for content := range strings.SplitSeq(text, "\n") {
+	for content := range strings.SplitSeq(p.text, "\n") {
 		p.glyphs = s.scratch[:0]
 		runs, rtl := directions(content, wrap)
 		s.shapeLine(&p, start, content, runs)

@@ -1,0 +1,99 @@
+package typeset
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"math"
+
+	"github.com/go-text/typesetting/font"
+
+	"agentdesk/agent/tex"
+)
+
+// paintPiece draws the piece of a formula that g stands for. The line starts at origin.
+func (s *Setter) paintPiece(dst *image.RGBA, g *glyph, look *Span, origin image.Point) {
+	em := look.Size * tex.Scale
+	origin.Y -= round(g.dy)
+	s.paintMarks(dst, g.piece.Marks, look, origin, g.x+g.dx)
+	s.paintMarks(dst, g.piece.tag.Marks, look, origin, g.x+g.advance-g.piece.tag.Width*em)
+}
+
+func (s *Setter) paintMarks(dst *image.RGBA, marks []tex.Mark, look *Span, origin image.Point, left float32) {
+	em := look.Size * tex.Scale
+	for i := range marks {
+		m, ink := &marks[i], look.Color
+		if m.Color != tex.Ink {
+			ink = look.Formula.Inks[m.Color]
+		}
+		x, y := float32(origin.X)+left+m.X*em, float32(origin.Y)-m.Y*em
+		switch m.Kind {
+		case tex.Glyph:
+			s.paintSymbol(dst, m, x, y, em, ink)
+		case tex.Rule:
+			draw.Draw(dst, ruleOnPixels(x, y, m.Width*em, m.Height*em), image.NewUniform(ink), image.Point{}, draw.Over)
+		case tex.Stroke:
+			paintStroke(dst, x, y, m.Width*em, -m.Height*em, m.Size*em, ink)
+		case tex.Text:
+			s.Paint(dst, s.foreign(m.Text, Style{Size: m.Size * em, Color: ink}), image.Pt(round(x), round(y)))
+		}
+	}
+}
+
+func (s *Setter) paintSymbol(dst *image.RGBA, m *tex.Mark, x, y, em float32, ink color.NRGBA) {
+	if s.mathFace == nil {
+		s.mathFace = font.NewFace(tex.Font())
+	}
+	// In 64ths of a pixel, so that rounding errors do not make several sprites of one.
+	edge := float32(round(m.Edge*em*64)) / 64
+	column, phase := splitPhase(x)
+	key := spriteKey{face: s.mathFace, id: m.Glyph, size: m.Size * em, phase: phase, edge: edge}
+	if mask := s.sprite(key).mask; mask != nil {
+		stamp(dst, mask, image.Pt(column, round(y-m.Edge*em)), ink)
+	}
+}
+
+// darken strengthens the thin strokes of the maths font, which was drawn for paper.
+func darken(mask *image.Alpha) {
+	for i, coverage := range mask.Pix {
+		mask.Pix[i] = coverage + uint8(int(coverage)*int(0xff-coverage)/0x180)
+	}
+}
+
+// ruleOnPixels makes a rule sharp, given its lower left corner. Equally thick rules stay so, and the sides of a frame meet.
+func ruleOnPixels(x, y, width, height float32) image.Rectangle {
+	thickness := min(width, height)
+	if thickness <= 0 {
+		return image.Rectangle{}
+	}
+	pixels := max(1, round(thickness))
+	return image.Rect(round(x), round(y-height), round(x+width-thickness)+pixels, round(y-thickness)+pixels)
+}
+
+// paintStroke draws a smooth line from x, y to x+dx, y+dy, one row or column at a time.
+func paintStroke(dst *image.RGBA, x, y, dx, dy, thickness float32, ink color.NRGBA) {
+	steep := dy*dy > dx*dx
+	if steep {
+		x, y, dx, dy = y, x, dy, dx
+	}
+	if dx == 0 {
+		return
+	}
+	slope := dy / dx
+	half := max(1, thickness) * float32(math.Hypot(1, float64(slope))) / 2
+	for along := round(min(x, x+dx)); along < round(max(x, x+dx)); along++ {
+		middle := y + (float32(along)+0.5-x)*slope
+		for across := round(middle-half) - 1; across <= round(middle+half); across++ {
+			coverage := min(float32(across+1), middle+half) - max(float32(across), middle-half)
+			at := image.Pt(along, across)
+			if steep {
+				at = image.Pt(across, along)
+			}
+			if coverage > 0 && at.In(dst.Rect) {
+				Blend(dst.Pix[dst.PixOffset(at.X, at.Y):], ink, uint8(0xff*min(coverage, 1)))
+			}
+		}
+	}
+}
+
+func round(v float32) int { return int(math.Floor(float64(v) + 0.5)) }

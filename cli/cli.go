@@ -59,12 +59,22 @@ func Main(window Window, version string) int {
 	return a.run(ctx, version, os.Args[1:])
 }
 
-func (a *app) run(ctx context.Context, version string, args []string) int {
+// Commands returns the commands, to be described and not run.
+func Commands(version string) *cobra.Command {
+	return (&app{protocols: protocols.All()}).commands(version)
+}
+
+func (a *app) commands(version string) *cobra.Command {
 	root := a.rootCommand()
 	root.Version = version
 	root.AddCommand(a.askCommand(), a.resumeCommand(), a.listCommand(), a.searchCommand(), a.exportCommand(), a.importCommand(), a.backupCommand(),
 		a.decisionsCommand(), a.rulesCommand(), a.sessionsCommand(), a.loginCommand(), a.logoutCommand(), a.talkCommand(), a.serveCommand(), a.hostCommand())
-	root.AddCommand(a.changesCommand(), a.rewindCommand(), a.worktreeCommand(), a.mcpCommand(), a.modelsCommand())
+	root.AddCommand(a.changesCommand(), a.rewindCommand(), a.worktreeCommand(), a.mcpCommand(), a.modelsCommand(), a.doctorCommand())
+	return root
+}
+
+func (a *app) run(ctx context.Context, version string, args []string) int {
+	root := a.commands(version)
 	root.SetArgs(args)
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
@@ -99,19 +109,29 @@ func (a *app) rootCommand() *cobra.Command {
   agentdesk ask --agent stream:http://127.0.0.1:8484 "What is the weather?"
   agentdesk resume`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			folder, err := folderArgument(cmd, args)
+			leaveOwnConsole()
+			err := a.launch(cmd, args, choice)
 			if err != nil {
-				return err
+				reportUnseen(err)
 			}
-			if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
-				return errors.New(`there is no display to open a window on (neither DISPLAY nor WAYLAND_DISPLAY is set).
-To chat in this terminal, use: agentdesk ask "your prompt"`)
-			}
-			return a.openWindow(cmd.Context(), choice, folder)
+			return err
 		},
 	}
 	a.agentFlags(cmd, &choice, "")
 	return cmd
+}
+
+// launch is the command line with no command.
+func (a *app) launch(cmd *cobra.Command, args []string, choice agentChoice) error {
+	folder, err := folderArgument(cmd, args)
+	if err != nil {
+		return err
+	}
+	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return errors.New(`there is no display to open a window on (neither DISPLAY nor WAYLAND_DISPLAY is set).
+To chat in this terminal, use: agentdesk ask "your prompt"`)
+	}
+	return a.openWindow(cmd.Context(), choice, folder)
 }
 
 // agentFlags adds --agent, which completes to the saved names, and --model.

@@ -122,5 +122,14 @@ func (f File) locate(err error, document []byte) error {
 	if line == 0 {
 		return fmt.Errorf("%s: %w", f, err)
 	}
-	return fmt.Errorf("%s, line %d: %s", f, line, text)
+	return &LineError{f, line, text}
 }
+
+// A LineError is a mistake at a known line of the settings.
+type LineError struct {
+	File File
+	Line int
+	Text string
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("%s, line %d: %s", e.File, e.Line, e.Text) }

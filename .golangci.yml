@@ -28,6 +28,9 @@ linters:
           deny:
             - pkg: fyne.io
               desc: only gui and main.go import Fyne
+        markdown:
+          files: ["!${base-path}/agent/markdown/**"]
+          deny: [{pkg: github.com/yuin/goldmark, desc: agent/markdown is the one Markdown parser}]
         # The layers of docs/architecture.md. Tests may set up any of them.
         approvals:
           list-mode: lax

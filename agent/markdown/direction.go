@@ -68,18 +68,29 @@ type wordCount struct {
 	startsRight bool
 }
 
-// add leaves out code, addresses and tags.
+// add leaves out formulas, code, addresses and tags.
 func (c *wordCount) add(source string) {
+	from := 0
+	for formula := range formulasIn(source) {
+		c.addProse(source[from:formula.start])
+		from = formula.end
+	}
+	c.addProse(source[from:])
+}
+
+func (c *wordCount) addProse(source string) {
 	inCode := false
 	for piece := range strings.SplitSeq(source, "`") {
 		if !inCode {
-			for word := range strings.FieldsFuncSeq(piece, func(r rune) bool { return unicode.IsSpace(r) || r == '|' || r == '>' || r == ']' }) {
+			for word := range strings.FieldsFuncSeq(piece, endsWord) {
 				c.addWord(word)
 			}
 		}
 		inCode = !inCode
 	}
 }
+
+func endsWord(r rune) bool { return unicode.IsSpace(r) || r == '|' || r == '>' || r == ']' }
 
 func (c *wordCount) addWord(word string) {
 	if strings.HasPrefix(word, "<") || strings.Contains(word, "://") {

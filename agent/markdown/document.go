@@ -108,7 +108,7 @@ func (d *Document) Update(source string, growing bool) {
 	if !d.Verbatim && !d.hasRightToLeft {
 		d.hasRightToLeft = strings.ContainsFunc(source[len(d.source):], isRightToLeft)
 	}
-	if d.growing && !growing && strings.Contains(source, "[^") { // a reference may be left without its footnote
+	if d.growing && !growing && d.definitions.footnotes.referred { // a reference may be left without its footnote
 		d.edition++
 	}
 	d.source, d.growing, d.definitions.more = source, growing, growing

@@ -22,8 +22,9 @@ type footnote struct {
 
 // footnotes lists definitions in the order of the text, so that a number never changes as more arrives.
 type footnotes struct {
-	list    []footnote
-	settled int // the others are from the tail of the document
+	list     []footnote
+	settled  int  // the others are from the tail of the document
+	referred bool // a reference has been parsed
 }
 
 // note adds the footnotes that start with block b, whose index is given.
@@ -148,6 +149,7 @@ func (footnoteParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) as
 		return literalText("!")
 	}
 	block.Advance(len("[^]") + len(label))
+	context.known.footnotes.referred = true
 	node := &footnoteNode{number: number}
 	node.Init(node)
 	return node

@@ -41,10 +41,20 @@ func TestMarkupNeverFlashesAsItStreams(t *testing.T) {
 	}
 }
 
+func TestAReferenceIsTextIfItsFootnoteNeverComes(t *testing.T) {
+	d := parse("a[^1] b", true)
+	guess, edition := d.Content(d.Block(0)).Plain, d.Edition()
+	d.Update("a[^1] b", false)
+	if got := d.Content(d.Block(0)).Plain; guess != "a[1] b" || got != "a[^1] b" || d.Edition() == edition {
+		t.Errorf("%q became %q, in edition %d", guess, got, d.Edition())
+	}
+}
+
 func TestDirection(t *testing.T) {
 	for source, want := range map[string]string{
 		"שלום world\n\nThe word שלום means peace\n\nPython هي لغة برمجة": "[true false true]",
 		"`go test ./... -run X` שלום":                                    "[true]",
+		"$a + b = c$ שלום":                                               "[true]",
 		"1. Go\n2. لغة سهلة\n3. جدا\n4. only English\n\ntext":            "[true true true true false]",
 		"- one two\n\nשלום עולם גדול":                                    "[false true]",
 		"| שם | Age |\n|-|-|\n| Dan | 3 |":                               "[true true]",

@@ -12,6 +12,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
 	"agentdesk/agent/link"
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/files"
 	"agentdesk/gui/icons"
@@ -172,12 +173,12 @@ func (p *Pane) wireTranscript() {
 			return err
 		}, func(err error) { done(picture, err) })
 	}
-	t.FindFile, t.OnFile = p.findFile, p.openInEditor
+	t.FindFile, t.OnFile, t.OnSave = p.findFile, p.openInEditor, p.save
 	t.OnTyped = p.TypedRune
 }
 
 func (p *Pane) openLink(address string) {
-	link, openable := transcript.Openable(address)
+	link, openable := markdown.Openable(address)
 	if !openable {
 		p.options.Report(errors.New("only http, https and mailto links are opened"))
 		return

@@ -8,6 +8,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent/markdown"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/transcript"
@@ -28,7 +29,7 @@ func addressBody(d *dialog) body {
 	r, app := d.Request, fyne.CurrentApp()
 	d.present(len(r.Title), func() []transcript.Item { return append(toolItem(r), requestItems(r, "")...) })
 	open := func() error {
-		link, openable := transcript.Openable(r.URL)
+		link, openable := markdown.Openable(r.URL)
 		if !openable {
 			return errors.New("it is no web address")
 		}

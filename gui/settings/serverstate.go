@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"agentdesk/agent"
+	"agentdesk/agent/markdown"
 	"agentdesk/approvals"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/transcript"
@@ -180,7 +181,7 @@ func (c *serverCard) showLogin() {
 	modal = kit.NewModal(d.canvas(), 560, kit.FlexColumn(14, scroll,
 		kit.NewShrinkingLabel("Log in to "+approvals.Visible(c.server.Name), kit.Heading()), status, scroll, kit.Buttons(nil, cancel, open)))
 	showAddress := func(address string) {
-		link, _ := transcript.Openable(address) // LogIn gives only web addresses
+		link, _ := markdown.Openable(address) // LogIn gives only web addresses
 		status.Set("The login is at "+transcript.Describe(link.Scheme+"://"+link.Host)+". Open this address, and come back when you have finished.", kit.Normal)
 		body.Objects = []fyne.CanvasObject{kit.NewSnippet(address)}
 		app := fyne.CurrentApp()

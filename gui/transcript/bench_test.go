@@ -146,6 +146,7 @@ func BenchmarkOpen(b *testing.B) {
 func BenchmarkToken(b *testing.B) {
 	w := newWriter(2)
 	prose, code, rows := sampleAnswer(3, 2000), w.code(40), w.rows(40)
+	wideRows, hebrew := strings.TrimPrefix(wideTable(20), wideTable(0)), strings.Repeat("- שלום עולם, מה שלומך היום\n", 40)
 	for _, c := range []struct {
 		name, before, tokens string
 		messages             int
@@ -158,6 +159,12 @@ func BenchmarkToken(b *testing.B) {
 		{"10000_line_code", "```python\n" + w.code(10_000), code, 1},
 		{"empty_table", tableHeader, rows, 1},
 		{"2000_row_table", tableHeader + w.rows(2000), rows, 1},
+		{"empty_wide_table", wideTable(0), wideRows, 1},
+		{"2000_row_wide_table", wideTable(2000), wideRows, 1},
+		{"empty_details", "<details open>\n\n", prose, 1},
+		{"1MB_details", "<details open>\n\n" + sampleAnswer(4, 1<<20), prose, 1},
+		{"empty_Hebrew_list", "", hebrew, 1},
+		{"20000_item_Hebrew_list", strings.Repeat(hebrew, 500), hebrew, 1},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			s, whole, end := newStage(b, New()), c.before+c.tokens, 1<<30
@@ -235,6 +242,11 @@ func BenchmarkHostile(b *testing.B) {
 		{"100000_stars", strings.Repeat("*a **b ", 50_000)},
 		{"100000_open_formulas", strings.Repeat(`\(\sqrt[`, 100_000)},
 		{"100000_open_tags", strings.Repeat("a <!-- <b c='", 100_000)},
+		{"100000_nested_details", strings.Repeat("<details open>", 100_000)},
+		{"100000_closed_details", strings.Repeat("<details>a</details>\n", 100_000)},
+		{"100000_open_keys", strings.Repeat("<kbd><sub>a", 100_000)},
+		{"100000_footnotes", strings.Repeat("[^1]", 100_000) + "\n\n" + strings.Repeat("[^1]: [^1]\n", 100_000)},
+		{"100000_empty_alerts", strings.Repeat("> [!NOTE]\n\n", 100_000)},
 		{"100000_definitions", strings.Repeat("[a]: b\n\n", 100_000)},
 		{"pages_of_definitions", strings.Repeat("[a]: b\n", 500_000)},
 		{"5MB_of_newlines", "```\n" + strings.Repeat("\n", 5<<20)},

@@ -14,9 +14,6 @@ import (
 
 const maxPictureHeight = 480
 
-// Openable parses an address that may be handed to the system.
-func Openable(address string) (*url.URL, bool) { return markdown.Openable(address) }
-
 // Describe shows where an address leads. It drops a user name, which could pose as the
 // host, and escapes all but ASCII, which could pose as other letters.
 func Describe(address string) string {

@@ -74,6 +74,7 @@ func (v *View) widen(widths []column, p *part, row markdown.Block) (grew bool) {
 	const widest = 1 << 14
 	for i, cell := range p.doc.Cells(row) {
 		text, wider := v.style.styled(cell, rowVoice(v.voice(p), row)), widths[i]
+		wider.word = max(wider.word, ceil(v.setter.Unbreakable(text.spans)))
 		start, end := longestWordIn(cell.Plain)
 		for _, l := range v.setter.Set(text.text, text.spans, widest, text.wrap) {
 			wider.width = max(wider.width, int(l.Width)+1)
@@ -142,9 +143,10 @@ func (b *blockPen) tableRow(tone voice) {
 	var texts []string
 	b.sideways(total, func(row *pen) {
 		x, top, base := 0, row.y+b.px(cellPadding), 0
+		drops := row.drops(cells, widths, rowVoice(tone, b.block))
 		for i, content := range cells {
 			cell := row.leading(x, x+widths[i])
-			cell.y = top
+			cell.y = top + drops[i]
 			cell.prose(content, rowVoice(tone, b.block), base, c.aligns[i])
 			row.y, texts = max(row.y, cell.y), append(texts, content.Plain)
 			x, base = x+widths[i]+gap, base+len(content.Plain)+1

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"agentdesk/agent"
+	"agentdesk/agent/markdown"
 	"agentdesk/gui/transcript"
 )
 
@@ -33,7 +34,7 @@ func (m *Mapper) rich(p agent.Part) (item transcript.Item, shown bool) {
 
 func (m *Mapper) file(f agent.File) transcript.Item {
 	item := transcript.Item{Kind: transcript.File, Title: Gist(f.Name), Note: "not included"}
-	if _, openable := transcript.Openable(f.URL); f.Blob == "" && f.Data == nil && !openable {
+	if _, openable := markdown.Openable(f.URL); f.Blob == "" && f.Data == nil && !openable {
 		return item
 	}
 	if item.Note = humanize.IBytes(uint64(max(f.Size, 0))); f.Blob == "" && f.Data == nil {

@@ -7,18 +7,14 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
-
 	"agentdesk/agent"
+	"agentdesk/agent/markdown"
 	"agentdesk/approvals"
 )
 
 var (
 	backticks = regexp.MustCompile("`+")
-	// opener starts the blocks that a blank line does not end.
-	opener = regexp.MustCompile("(?i)`{3,}|~{3,}|<(!--|!\\[CDATA\\[|!|\\?|script|pre|style|textarea)")
-	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~]")
+	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~]")
 )
 
 // writeMarkdown leaves prompts and answers as they were written, except that it closes a block left open.
@@ -46,7 +42,7 @@ func writeMarkdown(out *bufio.Writer, doc Document) {
 		}
 	}
 	for _, q := range doc.Queued {
-		fmt.Fprintf(out, "\n## You (not sent)\n\n%s\n", closed(q.Prompt))
+		fmt.Fprintf(out, "\n## You (not sent)\n\n%s\n", markdown.Closed(q.Prompt))
 	}
 }
 
@@ -74,26 +70,7 @@ func part(p shownPart) string {
 	case agent.Unheard:
 		return "> *Cut off here. Not heard:* " + plain(p.Text)
 	}
-	return closed(p.Text) + Fenced("", p.Plain())
-}
-
-// closed ends a code or HTML block that source leaves open, which would take in all that follows.
-func closed(source string) string {
-	if !strings.ContainsAny(source, "`~<") || !opener.MatchString(source) {
-		return source
-	}
-	probe := []byte(source + "\n\nnext")
-	var end string
-	switch block := parser.New().Parse(probe).LastChild().(type) {
-	case *ast.CodeBlock: // the probe's last line ends an indented one
-		end = string(opener.Find(probe[block.Pos():]))
-	case *ast.HTMLBlock:
-		start := strings.ToLower(string(opener.Find(probe[block.Pos():])))
-		end = cmp.Or(map[string]string{"<!--": "-->", "<![cdata[": "]]>", "<!": ">", "<?": "?>"}[start], "</"+strings.TrimPrefix(start, "<")+">")
-	default:
-		return source
-	}
-	return strings.TrimRight(source, "\n") + "\n" + end
+	return markdown.Closed(p.Text) + Fenced("", p.Plain())
 }
 
 func request(r approvals.Record) string {

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"fyne.io/fyne/v2/canvas"
-
 	"agentdesk/agent"
 	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/backends/model"
@@ -40,9 +38,6 @@ func TestTheModelChangesToAnotherServicesWithinAConversation(t *testing.T) {
 	}
 }
 
-func (s sitting) overlayText() (text string) {
-	for _, t := range kittest.Within[*canvas.Text](s.native.Canvas().Overlays().Top()) {
-		text += t.Text + " "
-	}
-	return text
+func (s sitting) overlayText() string {
+	return strings.Join(kittest.Texts(s.native.Canvas().Overlays().Top()), " ")
 }

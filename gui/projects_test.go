@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	uris "fyne.io/fyne/v2/storage"
 	"fyne.io/fyne/v2/test"
 
@@ -111,7 +110,7 @@ func repository(t *testing.T, name string) string {
 // see waits until a text is written in the window.
 func (s sitting) see(text string) {
 	s.ui.Until(text, func() bool {
-		return slices.ContainsFunc(kittest.Within[*canvas.Text](s.window), func(t *canvas.Text) bool { return strings.Contains(t.Text, text) })
+		return slices.ContainsFunc(kittest.Texts(s.window), func(t string) bool { return strings.Contains(t, text) })
 	})
 }
 
@@ -123,7 +122,7 @@ func (s sitting) click(text string) {
 	}
 	s.see(text)
 	for _, c := range slices.Backward(kittest.Within[control](s.window)) {
-		if slices.ContainsFunc(kittest.Within[*canvas.Text](c), func(t *canvas.Text) bool { return strings.Contains(t.Text, text) }) {
+		if slices.ContainsFunc(kittest.Texts(c), func(t string) bool { return strings.Contains(t, text) }) {
 			test.Tap(c)
 			return
 		}

@@ -11,7 +11,6 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent/controller"
-	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/typeset"
 	"agentdesk/storage/folders"
@@ -49,17 +48,12 @@ func Run(ctx context.Context, app fyne.App, o Options) {
 	}
 }
 
-// nativeWindow connects to the display and meanwhile loads the fonts, which Fyne would do
-// afterwards. These are the two slowest steps of a launch.
+// nativeWindow connects to the display and meanwhile loads the fonts.
+// These are the two slowest steps of a launch.
 func nativeWindow(app fyne.App) fyne.Window {
 	percent := debug.SetGCPercent(-1) // collecting now would take the second core
 	var loading sync.WaitGroup
-	loading.Go(typeset.IndexSystemFonts)
-	loading.Go(func() {
-		for _, style := range []fyne.TextStyle{{}, {Bold: true}} {
-			fyne.MeasureText(appName, look.SmallSize, style)
-		}
-	})
+	loading.Go(func() { typeset.Shared().Load(0, typeset.Bold) })
 	native := app.NewWindow(appName)
 	loading.Wait()
 	debug.SetGCPercent(percent)

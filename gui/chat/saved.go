@@ -38,7 +38,7 @@ func (p *Pane) editSaved(was settings.Prompt) {
 		modal.Fit()
 	}
 	save := kit.NewButton("Save", kit.Primary, func() {
-		prompt := settings.Prompt{Name: strings.TrimPrefix(strings.TrimSpace(name.Text), "/"), Text: text.Text()}
+		prompt := settings.Prompt{Name: strings.TrimPrefix(strings.TrimSpace(name.Text()), "/"), Text: text.Text()}
 		switch {
 		case prompt.Name == "":
 			finished(errors.New("The prompt needs a name."))

@@ -7,18 +7,22 @@ import (
 	"agentdesk/gui/typeset"
 )
 
-// An Area is a field of several lines. It grows with its text up to MaxRows, and then scrolls.
-// Like an Entry, it passes on Esc, the function keys and the window's shortcuts.
+// An Area is a field of text. It grows with its text up to MaxRows, and then scrolls; one of a single
+// line scrolls sideways. It passes on Esc, the function keys and the window's shortcuts.
 type Area struct {
 	Panel
-	// Placeholder shows while the area is empty. Refresh the area after changing it.
+	// Placeholder shows while the area is empty.
 	Placeholder      string
 	MinRows, MaxRows int
 	// Bare leaves out the frame.
 	Bare bool
+	// Secret shows a dot for each character, and lets none be copied.
+	Secret bool
 
 	// OnChanged is called after each change of the text, except SetText's.
 	OnChanged func()
+	// OnSubmitted is called on Enter in a field of one line.
+	OnSubmitted func()
 	// OnCaret is called after anything that may have moved the caret, and when the focus comes or goes.
 	OnCaret func()
 	// OnTyping is called for each key and character, before it acts.
@@ -34,6 +38,8 @@ type Area struct {
 
 	field       *textedit.Field
 	code        bool
+	oneLine     bool
+	disabled    bool
 	focused     bool
 	composition composition
 	pointer     areaPointer
@@ -46,6 +52,14 @@ func NewTextArea(placeholder string, rows int) *Area {
 	a := &Area{Placeholder: placeholder, MinRows: rows, MaxRows: max(rows, usualRows), field: textedit.New(typeset.Shared())}
 	a.screen.init(a)
 	a.Init(a, a.draw)
+	return a
+}
+
+// NewEntry returns a field of one line.
+func NewEntry(placeholder string) *Area {
+	a := NewTextArea(placeholder, 1)
+	a.MaxRows, a.oneLine = 1, true
+	a.Least.Height = a.HeightFor(0)
 	return a
 }
 
@@ -69,6 +83,30 @@ func (a *Area) Focused() bool { return a.focused }
 func (a *Area) SetText(text string) {
 	a.field.SetText(text)
 	a.show()
+}
+
+// Change replaces the text as the user would: it can be undone, and OnChanged is called.
+func (a *Area) Change(text string) { a.Replace(textedit.Range{End: a.field.Len()}, text) }
+
+// SetPlaceholder changes what shows while the area is empty.
+func (a *Area) SetPlaceholder(text string) {
+	a.Placeholder = text
+	a.Refresh()
+}
+
+// Disabled implements fyne.Disableable.
+func (a *Area) Disabled() bool { return a.disabled }
+
+// Disable implements fyne.Disableable. A disabled area takes no focus.
+func (a *Area) Disable() {
+	a.disabled = true
+	a.Refresh()
+}
+
+// Enable implements fyne.Disableable.
+func (a *Area) Enable() {
+	a.disabled = false
+	a.Refresh()
 }
 
 // Insert puts text in the place of the selection.

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"runtime"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -115,7 +116,9 @@ func (a *Area) TypedKey(key *fyne.KeyEvent) {
 		return
 	}
 	if isFunctionKey(key.Name) {
-		PassKey(a, key)
+		if a.OnKey == nil || !a.OnKey(key) {
+			PassKey(a, key)
+		}
 		return
 	}
 	if a.composition.takes(key.Name) || a.OnKey != nil && a.OnKey(key) {
@@ -125,13 +128,30 @@ func (a *Area) TypedKey(key *fyne.KeyEvent) {
 	case fyne.KeyEscape:
 		PassKey(a, key)
 	case fyne.KeyReturn, fyne.KeyEnter:
-		a.field.Type("\n")
-		a.edited()
+		a.enter()
 	case fyne.KeyUp, fyne.KeyDown, fyne.KeyPageUp, fyne.KeyPageDown:
 		a.field.MoveRows(Step(key.Name), Shifted())
 		a.show()
 	default:
 		a.press(chord{key: key.Name}, Shifted())
+	}
+}
+
+func (a *Area) enter() {
+	if a.oneLine {
+		call(a.OnSubmitted)
+		return
+	}
+	a.field.Type("\n")
+	a.edited()
+}
+
+func (a *Area) paste(text string) {
+	if a.oneLine {
+		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
+	}
+	if text != "" {
+		a.Insert(text)
 	}
 }
 
@@ -153,9 +173,7 @@ func (a *Area) TypedShortcut(shortcut fyne.Shortcut) {
 		a.copyTo(s.Clipboard)
 		a.Insert("")
 	case *fyne.ShortcutPaste:
-		if text := s.Clipboard.Content(); text != "" {
-			a.Insert(text)
-		}
+		a.paste(s.Clipboard.Content())
 	case *fyne.ShortcutUndo:
 		a.Undo()
 	case *fyne.ShortcutRedo:
@@ -176,14 +194,14 @@ func (a *Area) customShortcut(s *desktop.CustomShortcut) {
 }
 
 func (a *Area) copyTo(clipboard fyne.Clipboard) {
-	if selection := a.field.Selection(); !selection.Empty() {
+	if selection := a.field.Selection(); !selection.Empty() && !a.Secret {
 		clipboard.SetContent(a.field.Slice(selection))
 	}
 }
 
 // showMenu offers what can be done now.
 func (a *Area) showMenu(at fyne.Position) {
-	clipboard, selected := fyne.CurrentApp().Clipboard(), !a.field.Selection().Empty()
+	clipboard, selected := fyne.CurrentApp().Clipboard(), !a.field.Selection().Empty() && !a.Secret
 	var items []MenuItem
 	offer := func(label, keys string, applies bool, s fyne.Shortcut) {
 		if applies {

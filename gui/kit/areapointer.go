@@ -26,6 +26,9 @@ func (a *Area) Cursor() desktop.Cursor { return desktop.TextCursor }
 // MouseDown implements desktop.Mouseable.
 func (a *Area) MouseDown(e *desktop.MouseEvent) {
 	const near = 4
+	if a.disabled {
+		return
+	}
 	CanvasFor(a).Focus(a)
 	if e.Button != desktop.MouseButtonPrimary {
 		return
@@ -70,7 +73,11 @@ func (a *Area) DragEnd() {
 }
 
 // TappedSecondary implements fyne.SecondaryTappable.
-func (a *Area) TappedSecondary(e *fyne.PointEvent) { a.showMenu(e.AbsolutePosition) }
+func (a *Area) TappedSecondary(e *fyne.PointEvent) {
+	if !a.disabled {
+		a.showMenu(e.AbsolutePosition)
+	}
+}
 
 func (a *Area) underPointer() (row textedit.Row, x float32) {
 	at := a.pointer.at

@@ -30,10 +30,8 @@ type areaScreen struct {
 	fills        []*canvas.Rectangle // chips and the selection
 	filled       int                 // how many of them show
 
-	rows   []textedit.Row
-	scale  float32 // device pixels to a unit
-	fonts  int     // their edition
-	ticker Ticker  // runs while a font is sought
+	rows []textedit.Row
+	display
 }
 
 func (s *areaScreen) init(a *Area) {
@@ -49,6 +47,7 @@ type strip struct {
 	line        *typeset.Line
 	size        image.Point
 	origin      image.Point
+	inset       int // pixels at both ends that stay empty
 	fingerprint uint64
 }
 
@@ -56,7 +55,8 @@ func newStrip() *strip {
 	s := &strip{}
 	s.raster = &canvas.Raster{ScaleMode: canvas.ImageScalePixels, Generator: func(int, int) image.Image {
 		pixels := image.NewRGBA(image.Rectangle{Max: s.size})
-		typeset.Shared().Paint(pixels, s.line, s.origin)
+		inside := pixels.SubImage(image.Rect(s.inset, 0, s.size.X-s.inset, s.size.Y))
+		typeset.Shared().Paint(inside.(*image.RGBA), s.line, s.origin)
 		return pixels
 	}}
 	return s
@@ -75,20 +75,22 @@ func (a *Area) rowHeight() float32 {
 	return float32(a.pixels(a.textStyle().size()*leading)) / a.screen.scale
 }
 
-func (a *Area) pixels(units float32) int { return int(math.Round(float64(units * a.screen.scale))) }
+func (a *Area) pixels(units float32) int { return round(units * a.screen.scale) }
 
 // format tells the field how to set its text at a width.
 func (a *Area) format(width float32) {
-	scale := PixelScale(a)
-	a.screen.scale = scale
-	a.screen.fonts, _ = typeset.Shared().Poll()
+	a.screen.display = currentDisplay()
+	scale := a.screen.scale
 	format := textedit.Format{
-		Width: (width - 2*areaPadding) * scale, Fonts: a.screen.fonts,
-		Text: typeset.Style{Size: a.textStyle().size() * scale, Color: Normal.Color()},
+		Width: (width - 2*areaPadding) * scale, Fonts: a.screen.fonts, OneLine: a.oneLine,
+		Text: typeset.Style{Size: a.textStyle().size() * scale, Color: Normal.Color(), Secret: a.Secret},
 		Chip: typeset.Style{Font: typeset.Mono, Size: Style{Size: codeSize}.size() * scale, Pad: 4 * scale, Color: Accent.Color()},
 	}
 	if a.code {
 		format.Text.Font, format.Wrap = typeset.Mono, typeset.Exact
+	}
+	if a.disabled {
+		format.Text.Color = Muted.Color()
 	}
 	a.field.SetFormat(format)
 }
@@ -101,9 +103,9 @@ func (a *Area) HeightFor(width float32) float32 {
 }
 
 // MinSize is asked before every frame, which makes it the only place to learn that the window has
-// moved to a screen of another scale.
+// moved to a screen of another scale, or that a font has been found.
 func (a *Area) MinSize() fyne.Size {
-	if a.screen.scale != PixelScale(a) {
+	if a.screen.display != currentDisplay() {
 		a.Refresh()
 	}
 	return a.Least
@@ -131,7 +133,6 @@ func (a *Area) draw(size fyne.Size) {
 	}
 	a.drawCaret()
 	a.drawThumb(size)
-	a.awaitFonts()
 }
 
 func (a *Area) add(o fyne.CanvasObject, f Frame) {
@@ -190,6 +191,7 @@ func (a *Area) drawText(i int, row textedit.Row, width float32) {
 	}
 	// Marks and emoji may reach beyond their row, so a strip takes in the margins.
 	st, height, margin := s.strips[i], a.pixels(a.rowHeight()), a.pixels(areaMargin)
+	st.inset = a.pixels(areaPadding / 2)
 	st.line, st.size = row.Line, image.Pt(a.pixels(width), height+2*margin)
 	st.origin = image.Pt(a.pixels(areaPadding+row.Left/s.scale), margin+a.pixels((a.rowHeight()+capHeight*a.textStyle().size())/2))
 	fingerprint := row.Line.Fingerprint()
@@ -223,7 +225,7 @@ func (a *Area) drawThumb(size fyne.Size) {
 	const width, shortest, alpha = 4, 16, 0x80
 	s := &a.screen
 	before, after := float32(s.rows[0].Start), float32(a.field.Len()-s.rows[len(s.rows)-1].End)
-	s.thumb.Hidden = before+after == 0
+	s.thumb.Hidden = before+after == 0 || a.oneLine
 	if s.thumb.Hidden {
 		return
 	}
@@ -234,16 +236,4 @@ func (a *Area) drawThumb(size fyne.Size) {
 	s.thumb.FillColor = ink
 	a.add(s.thumb, Frame{size.Width - width - 3, areaMargin + (track-length)*before/(before+after), width, length})
 	a.add(s.wheel, Frame{0, 0, size.Width, size.Height})
-}
-
-// awaitFonts has the text set again when a font that it lacks has been found.
-func (a *Area) awaitFonts() {
-	s := &a.screen
-	edition, searching := typeset.Shared().Poll()
-	s.ticker.Keep(searching || edition != s.fonts, func() {
-		edition, searching := typeset.Shared().Poll()
-		if edition != s.fonts || !searching {
-			a.redraw()
-		}
-	})
 }

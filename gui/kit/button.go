@@ -197,7 +197,7 @@ func (b *Button) colors() (ink, fill, edge color.NRGBA) {
 
 // CreateRenderer implements fyne.Widget.
 func (b *Button) CreateRenderer() fyne.WidgetRenderer {
-	box, line, hint := &canvas.Rectangle{CornerRadius: 8}, &canvas.Text{}, &canvas.Text{}
+	box, line, hint := &canvas.Rectangle{CornerRadius: 8}, newLettering(), newLettering()
 	hintStyle := Style{Size: look.SmallSize, Align: fyne.TextAlignTrailing}
 	icon, arrow := newSign(), newSign()
 	startWidth := func() float32 {
@@ -211,7 +211,7 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		case b.Arrow:
 			return icons.Side
 		case b.Hint != "":
-			return hintStyle.measure(b.Hint).Width + 24
+			return hintStyle.Width(b.Hint) + 24
 		}
 		return 0
 	}
@@ -219,7 +219,7 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		owner: b,
 		minSize: func() fyne.Size {
 			style, padding := b.style()
-			width := style.measure(oneLine(b.Text)).Width + 2*padding.Width + startWidth() + endWidth()
+			width := style.Width(oneLine(b.Text)) + 2*padding.Width + startWidth() + endWidth()
 			return fyne.NewSize(float32(math.Ceil(float64(width))), float32(math.Round(float64(style.lineHeight())))+2*padding.Height)
 		},
 	}
@@ -241,10 +241,9 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 		box.Resize(size)
 		box.Refresh()
 		width := size.Width - 2*padding.Width - startWidth() - endWidth()
-		Place(line, padding.Width+startWidth(), 0, width, size.Height)
-		setText(line, ellipsize(b.Text, style, width), style, ink)
+		line.draw(ellipsize(b.Text, style, width), style, ink, Frame{padding.Width + startWidth(), 0, width, size.Height})
 		// Fyne walks hidden objects too, so a button holds only those that it shows.
-		r.objects = append(r.objects[:0], box, line)
+		r.objects = append(r.objects[:0], box, &line.raster)
 		if b.Icon != "" {
 			icon.draw(b.Icon, ink, padding.Width-1, size.Height/2)
 			r.objects = append(r.objects, &icon.raster)
@@ -254,9 +253,8 @@ func (b *Button) CreateRenderer() fyne.WidgetRenderer {
 			arrow.draw(icons.Down, ink, size.Width-padding.Width-icons.Side+4, size.Height/2)
 			r.objects = append(r.objects, &arrow.raster)
 		case b.Hint != "":
-			Place(hint, 0, 0, size.Width-padding.Width, size.Height)
-			setText(hint, b.Hint, hintStyle, Muted.Color())
-			r.objects = append(r.objects, hint)
+			hint.draw(b.Hint, hintStyle, Muted.Color(), Frame{0, 0, size.Width - padding.Width, size.Height})
+			r.objects = append(r.objects, &hint.raster)
 		}
 	}
 	return r

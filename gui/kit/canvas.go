@@ -15,6 +15,7 @@ func CanvasFor(o fyne.CanvasObject) fyne.Canvas {
 }
 
 // PixelScale is how many device pixels there are to one of Fyne's units, where an object is.
+// A nil object stands for the window.
 func PixelScale(o fyne.CanvasObject) float32 {
 	const far = 10_000
 	if c := CanvasFor(o); c != nil {

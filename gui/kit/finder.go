@@ -23,21 +23,20 @@ func ShowFinder(under fyne.CanvasObject, placeholder string, picks []Pick, foote
 // SetPicks shows other picks. What was typed stays, and so does a pick that the user has moved to.
 func (f *Finder) SetPicks(picks []Pick) {
 	p := f.picker
-	wanted := func(pick Pick) bool { return pick.Chosen && p.search.Entry.Text == "" }
+	wanted := func(pick Pick) bool { return pick.Chosen && p.search.Entry.Text() == "" }
 	if p.moved && len(p.matches) > 0 {
 		was := p.matches[p.list.Current()]
 		wanted = func(pick Pick) bool { return pick.Label == was.Label && pick.Detail == was.Detail }
 	}
 	p.all = picks
-	p.narrow(p.search.Entry.Text)
+	p.narrow(p.search.Entry.Text())
 	p.list.MoveTo(slices.IndexFunc(p.matches, wanted))
 }
 
 // Search types a text into the search field.
 func (f *Finder) Search(text string) {
 	if text != "" {
-		f.picker.search.Entry.SetText(text)
-		f.picker.search.Entry.CursorColumn = len([]rune(text))
+		f.picker.search.Entry.Change(text)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 
 	"agentdesk/gui/look"
+	"agentdesk/gui/typeset"
 )
 
 // A Tone is a colour named by its role.
@@ -54,11 +55,27 @@ func (s Style) size() float32 {
 	return s.Size * theme.TextSize() / look.BodySize
 }
 
-func (s Style) font() fyne.TextStyle { return fyne.TextStyle{Bold: s.Bold, Monospace: s.Mono} }
+func (s Style) font() typeset.Font {
+	switch {
+	case s.Mono:
+		return typeset.Mono
+	case s.Bold:
+		return typeset.Bold
+	}
+	return 0
+}
 
-func (s Style) measure(text string) fyne.Size { return fyne.MeasureText(text, s.size(), s.font()) }
+// Width is that of one line of text.
+func (s Style) Width(text string) float32 { return typeset.Shared().Width(text, s.font()) * s.size() }
 
-func (s Style) lineHeight() float32 { return s.measure("M").Height }
+// lineHeight is what the font itself asks for.
+func (s Style) lineHeight() float32 {
+	const prose, code = 1.362, 1.164
+	if s.Mono {
+		return code * s.size()
+	}
+	return prose * s.size()
+}
 
 // PassKey hands a key that a focused widget has no use for to its canvas, where the
 // top modal or the window listens. Fyne itself tells only the focused widget.
@@ -115,7 +132,7 @@ type renderer struct {
 	objects []fyne.CanvasObject
 	minSize func() fyne.Size
 	draw    func(fyne.Size) // places and colours the objects
-	drawn   bool
+	drawn   display         // for which it last did that
 }
 
 func (r *renderer) Destroy()           {}
@@ -123,14 +140,14 @@ func (r *renderer) MinSize() fyne.Size { return r.minSize() }
 func (r *renderer) Refresh()           { r.Layout(r.owner.Size()) }
 
 func (r *renderer) Layout(size fyne.Size) {
-	r.drawn = true
+	r.drawn = currentDisplay()
 	r.draw(size)
 }
 
-// Objects draws them if nothing has. Fyne discards the renderer of a widget that stays hidden for a
-// minute, and does not lay out the next one unless the size changes.
+// Objects draws them if they are out of date. Fyne says nothing when the scale changes. It also discards the
+// renderer of a widget that stays hidden for a minute, and does not lay out the next one unless the size changes.
 func (r *renderer) Objects() []fyne.CanvasObject {
-	if !r.drawn && !r.owner.Size().IsZero() {
+	if r.drawn != currentDisplay() && !r.owner.Size().IsZero() {
 		r.Refresh()
 	}
 	return r.objects

@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"image/color"
 	"sort"
 	"strings"
 
@@ -13,8 +12,8 @@ import (
 	"agentdesk/gui/look"
 )
 
-// widestLine bounds, in characters, what is measured and drawn of one line: Fyne gives
-// each string a texture of its full width.
+// widestLine bounds, in characters, what is measured and drawn of one line: each
+// gets a texture of its full width.
 const widestLine = 300
 
 // A Label is one line of text with no padding. It ends in an ellipsis when it is given
@@ -54,9 +53,9 @@ func (l *Label) Set(text string, style Style) {
 
 // CreateRenderer implements fyne.Widget.
 func (l *Label) CreateRenderer() fyne.WidgetRenderer {
-	line := &canvas.Text{}
+	line := newLettering()
 	return &renderer{
-		owner: l, objects: []fyne.CanvasObject{line},
+		owner: l, objects: []fyne.CanvasObject{&line.raster},
 		minSize: func() fyne.Size {
 			if l.Shrinks {
 				return fyne.NewSize(0, l.Style.lineHeight())
@@ -64,19 +63,13 @@ func (l *Label) CreateRenderer() fyne.WidgetRenderer {
 			return fyne.NewSize(l.FullWidth(), l.Style.lineHeight())
 		},
 		draw: func(size fyne.Size) {
-			line.Resize(size)
-			setText(line, ellipsize(l.Text, l.Style, size.Width), l.Style, l.Style.Tone.Color())
+			line.draw(ellipsize(l.Text, l.Style, size.Width), l.Style, l.Style.Tone.Color(), Frame{0, 0, size.Width, size.Height})
 		},
 	}
 }
 
 // FullWidth is the width at which none of the text is cut off.
-func (l *Label) FullWidth() float32 { return l.Style.measure(oneLine(l.Text)).Width }
-
-func setText(t *canvas.Text, text string, s Style, ink color.Color) {
-	t.Text, t.TextSize, t.TextStyle, t.Alignment, t.Color = text, s.size(), s.font(), s.Align, ink
-	t.Refresh()
-}
+func (l *Label) FullWidth() float32 { return l.Style.Width(oneLine(l.Text)) }
 
 // oneLine makes text safe to draw as a single line.
 func oneLine(text string) string {
@@ -92,10 +85,10 @@ func oneLine(text string) string {
 
 func ellipsize(text string, s Style, width float32) string {
 	text = oneLine(text)
-	if s.measure(text).Width <= width+0.5 {
+	if s.Width(text) <= width+0.5 {
 		return text
 	}
-	return strings.TrimRight(text[:fitting(text, s, width-s.measure("…").Width)], " ") + "…"
+	return strings.TrimRight(text[:fitting(text, s, width-s.Width("…"))], " ") + "…"
 }
 
 // fitting is the length of the longest run of whole characters that starts text and fits.
@@ -105,7 +98,7 @@ func fitting(text string, s Style, width float32) int {
 		_, end := g.Positions()
 		ends = append(ends, end)
 	}
-	return ends[sort.Search(len(ends)-1, func(i int) bool { return s.measure(text[:ends[i+1]]).Width > width })]
+	return ends[sort.Search(len(ends)-1, func(i int) bool { return s.Width(text[:ends[i+1]]) > width })]
 }
 
 // A Badge is a short text in a filled pill. It takes no room while its text is empty.
@@ -132,23 +125,22 @@ func (b *Badge) SetText(text string) {
 
 // CreateRenderer implements fyne.Widget.
 func (b *Badge) CreateRenderer() fyne.WidgetRenderer {
-	pill, line := &canvas.Rectangle{}, &canvas.Text{}
+	pill, line := &canvas.Rectangle{}, newLettering()
 	style := Style{Size: 11, Bold: true, Align: fyne.TextAlignCenter}
 	minSize := func() fyne.Size {
 		if b.Text == "" {
 			return fyne.Size{}
 		}
-		return style.measure(b.Text).AddWidthHeight(14, 3)
+		return fyne.NewSize(style.Width(b.Text)+14, style.lineHeight()+3)
 	}
 	return &renderer{
-		owner: b, objects: []fyne.CanvasObject{pill, line}, minSize: minSize,
+		owner: b, objects: []fyne.CanvasObject{pill, &line.raster}, minSize: minSize,
 		draw: func(size fyne.Size) {
 			height := minSize().Height
 			pill.FillColor, pill.CornerRadius, pill.Hidden = b.Tone.Color(), height/2, b.Text == ""
 			Place(pill, 0, (size.Height-height)/2, size.Width, height)
 			pill.Refresh()
-			line.Resize(size)
-			setText(line, b.Text, style, look.Current().OnAccent)
+			line.draw(b.Text, style, look.Current().OnAccent, Frame{0, 0, size.Width, size.Height})
 		},
 	}
 }

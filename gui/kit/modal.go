@@ -193,8 +193,8 @@ func Prompt(c fyne.Canvas, title, initial, action string, entered func(string)) 
 	var m *Modal
 	entry := NewEntry("")
 	entry.SetText(initial)
-	accept := func() { m.Close(); entered(entry.Text) }
-	entry.OnSubmitted = func(string) { accept() }
+	accept := func() { m.Close(); entered(entry.Text()) }
+	entry.OnSubmitted = accept
 	m = NewModal(c, 440, Column(14,
 		NewText(title, Heading()), Described(access.Named(title), entry),
 		Buttons(nil, NewButton("Cancel", Outlined, func() { m.Close() }), NewButton(action, Primary, accept)),

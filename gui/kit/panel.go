@@ -53,6 +53,12 @@ func repaint(c fyne.Canvas) {
 	}
 }
 
+func repaintWindows() {
+	for _, w := range fyne.CurrentApp().Driver().AllWindows() {
+		repaint(w.Canvas())
+	}
+}
+
 // PlaceLeft puts an object, at its own size but no wider than room, with the middle of its
 // left edge at x and y. It returns the right edge.
 func PlaceLeft(o fyne.CanvasObject, x, y, room float32) float32 {
@@ -86,10 +92,7 @@ func SetVisible(o fyne.CanvasObject, visible bool) (changed bool) {
 		return false
 	case visible:
 		o.Show()
-		// An object that was never painted has no canvas yet, so showing it asks for no repaint.
-		for _, w := range fyne.CurrentApp().Driver().AllWindows() {
-			repaint(w.Canvas())
-		}
+		repaintWindows() // an object that was never painted has no canvas yet, so showing it asks for no repaint
 	default:
 		o.Hide()
 	}

@@ -43,7 +43,7 @@ func ShowPicker(under fyne.CanvasObject, placeholder string, picks []Pick) *Moda
 	const few, narrowest, widest = 8, 220, 520
 	width := float32(narrowest)
 	for _, pick := range picks[:min(len(picks), 3*few)] {
-		width = max(width, Style{}.measure(oneLine(pick.Label)).Width+Small().measure(oneLine(pick.Detail+pick.Hint)).Width+84)
+		width = max(width, Style{}.Width(oneLine(pick.Label))+Small().Width(oneLine(pick.Detail+pick.Hint))+84)
 	}
 	searchable := len(picks) > few
 	if searchable {
@@ -79,7 +79,8 @@ func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, pick
 			call(p.matches[p.list.Current()].Reached)
 		}
 	}
-	p.search.Entry.OnChanged, p.search.Entry.OnKey = p.narrow, p.typedKey
+	p.search.Entry.OnChanged = func() { p.narrow(p.search.Entry.Text()) }
+	p.search.Entry.OnKey = p.typedKey
 	body := Sized(Either(p.list, p.none), func(float32) float32 {
 		if p.modal.anchor == nil { // in the middle of the window, a card that shrank would move
 			return float32(lines) * pickHeight

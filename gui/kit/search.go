@@ -10,7 +10,7 @@ import (
 // A SearchField is an entry with a magnifier in place of a frame.
 type SearchField struct {
 	Panel
-	Entry *Entry
+	Entry *Area
 
 	note *Label
 }
@@ -19,21 +19,17 @@ type SearchField struct {
 func NewSearchField(placeholder string) *SearchField {
 	f := &SearchField{Entry: NewEntry(placeholder), note: NewLabel("", Small())}
 	sign, rule := NewIcon(icons.Search, Normal), &canvas.Rectangle{}
-	focused := false
 	f.Entry.Bare = true
-	f.Entry.OnFocus = func(has bool) {
-		focused = has
-		f.Refresh()
-	}
+	f.Entry.OnCaret = f.Refresh
 	f.Least = fyne.NewSize(0, f.Entry.MinSize().Height)
 	f.Init(f, func(size fyne.Size) {
-		const margin, entryLeft = 10, 26 // the entry has padding of its own
+		const margin, entryLeft = 10, 24 // the entry has padding of its own
 		middle := size.Height / 2
 		PlaceLeft(sign, margin, middle, size.Width)
 		right := PlaceRight(f.note, size.Width-margin, middle)
 		Place(f.Entry, entryLeft, float32(int(middle-f.Least.Height/2)), right-entryLeft, f.Least.Height)
 		Fill(rule, Accent.Color(), Frame{0, size.Height - 1, size.Width, 1})
-		rule.Hidden = !focused
+		rule.Hidden = !f.Entry.Focused()
 	}, sign, f.Entry, f.note, rule)
 	return f
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/widget"
 	"github.com/rivo/uniseg"
 )
@@ -27,6 +26,7 @@ type Text struct {
 type wrapping struct {
 	text        string
 	width, size float32
+	fonts       int // their edition
 }
 
 // NewText returns wrapped text of at most 12 lines.
@@ -47,19 +47,22 @@ func (t *Text) Set(text string, tone Tone) {
 	}
 }
 
+// Lines lists the lines that show.
+func (t *Text) Lines() []string { return t.wrap(t.Size().Width) }
+
 // HeightFor implements Wrapper.
 func (t *Text) HeightFor(width float32) float32 {
 	return float32(len(t.wrap(width))) * t.Style.lineHeight()
 }
 
 func (t *Text) wrap(width float32) []string {
-	key := wrapping{t.Text, width, t.Style.size()}
+	key := wrapping{t.Text, width, t.Style.size(), currentDisplay().fonts}
 	if width <= 0 || key == t.wrapped {
 		return t.lines
 	}
 	t.wrapped, t.lines = key, nil
 	if t.Optional {
-		t.lines = slices.DeleteFunc(strings.Split(t.Text, "\n"), func(line string) bool { return t.Style.measure(line).Width > width })
+		t.lines = slices.DeleteFunc(strings.Split(t.Text, "\n"), func(line string) bool { return t.Style.Width(line) > width })
 		return t.lines
 	}
 	for rest := t.Text; rest != ""; {
@@ -80,7 +83,7 @@ func lineLength(text string, s Style, width float32) int {
 		var word string
 		var must bool
 		word, rest, must, state = uniseg.FirstLineSegmentInString(rest, state)
-		if end+len(word) > widestLine || s.measure(strings.TrimRight(oneLine(text[:end+len(word)]), " ")).Width > width {
+		if end+len(word) > widestLine || s.Width(strings.TrimRight(oneLine(text[:end+len(word)]), " ")) > width {
 			break
 		}
 		if end += len(word); must {
@@ -97,17 +100,18 @@ func lineLength(text string, s Style, width float32) int {
 // CreateRenderer implements fyne.Widget.
 func (t *Text) CreateRenderer() fyne.WidgetRenderer {
 	r := &renderer{owner: t, minSize: func() fyne.Size { return fyne.NewSize(0, t.HeightFor(t.Size().Width)) }}
+	var rows []*lettering
 	r.draw = func(size fyne.Size) {
-		lines, height := t.wrap(size.Width), t.Style.lineHeight()
-		for len(r.objects) < len(lines) {
-			r.objects = append(r.objects, &canvas.Text{})
+		height := t.Style.lineHeight()
+		r.objects = r.objects[:0]
+		for i, line := range t.wrap(size.Width) {
+			if i == len(rows) {
+				rows = append(rows, newLettering())
+			}
+			rows[i].draw(line, t.Style, t.Style.Tone.Color(), Frame{0, float32(i) * height, size.Width, height})
+			r.objects = append(r.objects, &rows[i].raster)
 		}
-		r.objects = r.objects[:len(lines)]
-		for i, line := range lines {
-			Place(r.objects[i], 0, float32(i)*height, size.Width, height)
-			setText(r.objects[i].(*canvas.Text), line, t.Style, t.Style.Tone.Color())
-		}
-		canvas.Refresh(t)
+		repaint(canvasOf(t))
 	}
 	return r
 }

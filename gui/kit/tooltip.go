@@ -87,7 +87,7 @@ func tooltipOf(c fyne.Canvas) *Tooltip {
 
 func (t *Tooltip) show(text string, beside anchor, window fyne.Size) {
 	t.text.SetText(text)
-	width := float32(int(min(t.text.Style.measure(oneLine(text)).Width+2, widestTip)))
+	width := float32(int(min(t.text.Style.Width(oneLine(text))+2, widestTip)))
 	size := fyne.NewSize(width+2*tipPadding, HeightFor(t.text, width)+tipPadding)
 	beside.at.X += (beside.size.Width - size.Width) / 2
 	at := beside.position(size, window)

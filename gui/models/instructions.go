@@ -24,7 +24,7 @@ func EditInstructions(c fyne.Canvas, chosen map[string]string, choose func(choic
 	var modal *kit.Modal
 	save := func() {
 		instructions := strings.TrimSpace(area.Text())
-		temperature := strings.Replace(strings.TrimSpace(entry.Text), ",", ".", 1) // as much of the world writes it
+		temperature := strings.Replace(strings.TrimSpace(entry.Text()), ",", ".", 1) // as much of the world writes it
 		if err := cmp.Or(agent.CheckChosen(agent.InstructionsChoice, instructions), agent.CheckChosen(agent.TemperatureChoice, temperature)); err != nil {
 			problem.SetText("Not saved: " + err.Error() + ".")
 			modal.Fit()
@@ -34,7 +34,7 @@ func EditInstructions(c fyne.Canvas, chosen map[string]string, choose func(choic
 		choose(agent.TemperatureChoice, temperature)
 		modal.Close()
 	}
-	entry.OnSubmitted = func(string) { save() }
+	entry.OnSubmitted = save
 	modal = kit.NewModal(c, 560, kit.FlexColumn(12, area,
 		kit.Column(4, kit.NewLabel("Instructions for this conversation", kit.Heading()),
 			kit.NewText("They follow the agent’s system prompt, from the next prompt on.", kit.Small())),

@@ -121,14 +121,14 @@ func TestInstructionsAndTemperature(t *testing.T) {
 	d, chosen := kittest.New(t), map[string]string{}
 	EditInstructions(d.Window.Canvas(), nil, func(choice, value string) { chosen[choice] = value })
 	d.Type("Be brief.")
-	entry := kittest.All[*kit.Entry](d)[0]
+	entry := kittest.All[*kit.Area](d)[1]
 	for _, wrong := range []string{"warm", "3", "NaN"} {
-		entry.SetText(wrong)
+		entry.Change(wrong)
 		d.Click("Save")
 		d.See(`not "` + wrong)
 	}
 	d.Fits("instructions", "Save")
-	entry.SetText("0,7")
+	entry.Change("0,7")
 	d.Click("Save")
 	if chosen[agent.InstructionsChoice] != "Be brief." || chosen[agent.TemperatureChoice] != "0.7" {
 		t.Errorf("it chose %q", chosen)

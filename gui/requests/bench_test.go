@@ -155,7 +155,7 @@ func (b *bench) paneText() string {
 	return b.p.open.view.Selection()
 }
 
-func (b *bench) entry(i int) *kit.Entry { return kittest.All[*kit.Entry](b.Desk)[i] }
+func (b *bench) entry(i int) *kit.Area { return kittest.All[*kit.Area](b.Desk)[i] }
 
 func (b *bench) area() *kit.Area { return kittest.All[*kit.Area](b.Desk)[0] }
 

@@ -290,7 +290,7 @@ func TestAFileCanBePickedAgainAfterAnError(t *testing.T) {
 	b.p.ApproveShortcut()
 	b.See("image.png is damaged")
 	b.Fits("file", "Send file", "Cancel")
-	b.entry(0).SetText("file://" + filepath.ToSlash(folder) + "/c++%20notes.txt")
+	b.entry(0).Change("file://" + filepath.ToSlash(folder) + "/c++%20notes.txt")
 	b.Click("Send file")
 	if d := a.decision(); d.Name != "c++ notes.txt" || d.Text != "hi\n" {
 		t.Errorf("got %+v", d)
@@ -328,7 +328,7 @@ func TestAFormIsCheckedFieldByFieldAndKeptWhenPutOff(t *testing.T) {
 		"meals":{"type":"array","title":"Meals","items":{"enum":["Lunch","Dinner"]}},
 		"window":{"type":"boolean","title":"Window seat"},
 		"insured":{"type":"boolean","title":"Insured","default":true}}}`)})
-	b.entry(1).SetText("130")
+	b.entry(1).Change("130")
 	b.Click("Send")
 	for _, problem := range []string{"Name is required", "Age must be at most 120", "Class is required"} {
 		b.See(problem)
@@ -341,7 +341,7 @@ func TestAFormIsCheckedFieldByFieldAndKeptWhenPutOff(t *testing.T) {
 	b.Press(fyne.KeyEscape)
 	b.p.Review(a.key)
 	b.pass(time.Second)
-	b.entry(1).SetText("36")
+	b.entry(1).Change("36")
 	b.Click("Choose", "Business")
 	b.pass(time.Second)
 	b.pass(time.Second)

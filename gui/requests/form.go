@@ -49,7 +49,7 @@ func formBody(d *dialog) body {
 		buttons: []*kit.Button{decline, d.button("Send", kit.Primary, func() { d.submit(fields, inputs) })},
 	}
 	if len(inputs) > 0 {
-		if entry, ok := inputs[0].focus.(*kit.Entry); ok {
+		if entry, ok := inputs[0].focus.(*kit.Area); ok {
 			b.first = entry
 		}
 	}
@@ -116,8 +116,8 @@ func newInput(f approvals.Field, changed func()) *input {
 		if len(f.Default) > 0 {
 			entry.SetText(f.Default[0])
 		}
-		entry.OnChanged = func(string) { changed() }
-		control, in.focus, in.entered = entry, entry, func() []string { return []string{entry.Text} }
+		entry.OnChanged = changed
+		control, in.focus, in.entered = entry, entry, func() []string { return []string{entry.Text()} }
 	}
 	in.view = kit.NewField(label, control, approvals.Visible(f.Description))
 	return in

@@ -67,14 +67,14 @@ func fileBody(d *dialog) body {
 	path := kit.NewEntry("Type or paste a path, or leave this empty to browse")
 	pick := &filePick{dialog: d, entry: path}
 	send := d.button("Choose file…", kit.Primary, func() {
-		if typed := strings.TrimSpace(path.Text); typed != "" {
+		if typed := strings.TrimSpace(path.Text()); typed != "" {
 			pick.sendFile(typedPath(typed))
 		} else {
 			pick.chooseFile()
 		}
 	})
-	path.OnChanged = func(text string) {
-		if strings.TrimSpace(text) == "" {
+	path.OnChanged = func() {
+		if strings.TrimSpace(path.Text()) == "" {
 			send.SetText("Choose file…")
 		} else {
 			send.SetText("Send file")
@@ -106,7 +106,7 @@ func (d *dialog) refuseFile() { d.answer(approvals.Decision{}) }
 // A filePick is a dialog that asks for a file.
 type filePick struct {
 	*dialog
-	entry  *kit.Entry
+	entry  *kit.Area
 	warned string // the path whose caveat has been shown
 }
 
@@ -141,7 +141,7 @@ func (d *filePick) sendFile(path string) {
 		}
 		if caveat != "" && d.warned != path {
 			d.warned = path
-			d.entry.SetText(path)
+			d.entry.Change(path)
 			d.complain(line(decision.Name+": "+caveat) + " Choose Send file to send it as it is.")
 			return
 		}

@@ -47,7 +47,7 @@ func NewRow() *Row {
 // tail drops the first folders of a path until it fits, since the file's own name tells the most.
 func tail(path string, width float32, style kit.Style) string {
 	shown := path
-	for fyne.MeasureText(shown, style.Size, fyne.TextStyle{Monospace: true}).Width > width {
+	for style.Width(shown) > width {
 		_, rest, more := strings.Cut(path, "/")
 		if !more {
 			break

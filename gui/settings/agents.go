@@ -70,14 +70,14 @@ type agentForm struct {
 	protocols agent.Protocols
 
 	kind         *kit.Choice
-	name, target *kit.Entry
+	name, target *kit.Area
 	targetField  *fyne.Container
 	access       *access
 	options      []option
 	tools        *toolPicker
 
 	policy            *kit.Choice
-	inPrice, outPrice *kit.Entry
+	inPrice, outPrice *kit.Area
 }
 
 func policies() []agent.Policy { return []agent.Policy{"", agent.Keep, agent.Cancel} }
@@ -99,7 +99,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	}
 	a.kind = kit.NewChoice(labels, max(a.indexOf(own.Kind), 0), func(int) { a.switchKind() })
 	a.target.OnChanged = a.targetChanged
-	a.target.OnSubmitted, a.name.OnSubmitted = func(string) { a.save.Tapped(nil) }, func(string) { a.save.Tapped(nil) }
+	a.target.OnSubmitted, a.name.OnSubmitted = func() { a.save.Tapped(nil) }, func() { a.save.Tapped(nil) }
 	a.access, a.options, a.tools = newAccess(a.form, was.Headers, was.Query, was.Env), a.newOptions(), newToolPicker(was, d.saved.Servers)
 	a.policy = kit.NewChoice([]string{"As usual for this kind of agent", "Keep it running", "Stop it"}, slices.Index(policies(), was.Policy), nil)
 	a.inPrice, a.outPrice = amountEntry(was.InputPrice, "Input"), amountEntry(was.OutputPrice, "Output")
@@ -165,7 +165,7 @@ func (a *agentForm) targetName() string {
 func (a *agentForm) switchKind() {
 	p := a.protocol()
 	a.targetField.Objects = []fyne.CanvasObject{kit.NewField(a.targetName(), a.target, "").Container}
-	a.target.SetPlaceHolder(p.Example)
+	a.target.SetPlaceholder(p.Example)
 	a.access.showFor(p.Program)
 	for _, o := range a.options {
 		o.view.Hidden = !slices.Contains(p.Settings, o.setting)
@@ -183,15 +183,15 @@ func (a *agentForm) showTools() {
 }
 
 // targetChanged takes a whole KIND:TARGET, as the command line does, and suggests a name.
-func (a *agentForm) targetChanged(text string) {
+func (a *agentForm) targetChanged() {
+	text := a.target.Text()
 	if kind, target, whole := strings.Cut(text, ":"); whole && a.indexOf(kind) >= 0 {
 		a.kind.Select(a.indexOf(kind))
-		a.target.SetText(target)
-		a.target.CursorColumn = len([]rune(target))
+		a.target.Change(target)
 		a.switchKind()
 		return
 	}
-	a.name.SetPlaceHolder(suggestedName(text))
+	a.name.SetPlaceholder(suggestedName(text))
 }
 
 // suggestedName is an address's host, or a command's program.
@@ -212,11 +212,11 @@ func suggestedName(target string) string {
 
 // profile starts from the saved one, so that what the form does not show is kept.
 func (a *agentForm) profile() (agent.Profile, error) {
-	p, protocol, target := a.was, a.protocol(), strings.TrimSpace(a.target.Text)
+	p, protocol, target := a.was, a.protocol(), strings.TrimSpace(a.target.Text())
 	if target == "" && protocol.Example != "" {
 		return p, errors.New("Give the agent’s " + strings.ToLower(a.targetName()) + ", such as " + protocol.Example)
 	}
-	p.Name, p.Policy = cmp.Or(strings.TrimSpace(a.name.Text), suggestedName(target)), policies()[a.policy.Index]
+	p.Name, p.Policy = cmp.Or(strings.TrimSpace(a.name.Text()), suggestedName(target)), policies()[a.policy.Index]
 	// Rules are tied to the address, so one that was not touched must stay as it was written.
 	if own, old, err := a.protocols.For(p.Address); err != nil || own.Kind != protocol.Kind || old != target {
 		p.Address = protocol.Kind + ":" + target
@@ -224,8 +224,8 @@ func (a *agentForm) profile() (agent.Profile, error) {
 	a.tools.apply(&p)
 	var values, in, out error
 	p.Headers, p.Query, p.Env, values = a.access.values()
-	p.InputPrice, in = parseAmount(a.inPrice.Text)
-	p.OutputPrice, out = parseAmount(a.outPrice.Text)
+	p.InputPrice, in = parseAmount(a.inPrice.Text())
+	p.OutputPrice, out = parseAmount(a.outPrice.Text())
 	return p, cmp.Or(a.applyOptions(&p), values, in, out)
 }
 

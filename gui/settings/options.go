@@ -58,11 +58,11 @@ func (a *agentForm) applyOptions(p *agent.Profile) (err error) {
 	return err
 }
 
-func (a *agentForm) text(s agent.Setting, label string, entry *kit.Entry, control fyne.CanvasObject, field func(*agent.Profile) *string) option {
+func (a *agentForm) text(s agent.Setting, label string, entry *kit.Area, control fyne.CanvasObject, field func(*agent.Profile) *string) option {
 	entry.SetText(*field(&a.was))
 	return option{s, kit.NewField(label, control, "").Container, func(p *agent.Profile, used bool) error {
 		if *field(p) = ""; used {
-			*field(p) = strings.TrimSpace(entry.Text)
+			*field(p) = strings.TrimSpace(entry.Text())
 		}
 		return nil
 	}}
@@ -96,7 +96,7 @@ func (a *agentForm) callTimeout() option {
 	}
 	view := kit.NewField("Time to answer a request that names none", entry, "").Container
 	return option{agent.SetCallTimeout, view, func(p *agent.Profile, used bool) error {
-		typed := strings.TrimSpace(entry.Text)
+		typed := strings.TrimSpace(entry.Text())
 		if p.CallTimeout = 0; used && typed != "" && (p.CallTimeout.UnmarshalText([]byte(typed)) != nil || p.CallTimeout < 0) {
 			return fmt.Errorf("%q is not a length of time such as 90s or 5m.", typed)
 		}

@@ -153,14 +153,14 @@ func (f *form) storeOr(save func(context.Context) error, saved func(), failed fu
 	})
 }
 
-func entryWith(text, placeholder string) *kit.Entry {
+func entryWith(text, placeholder string) *kit.Area {
 	e := kit.NewEntry(placeholder)
 	e.SetText(text)
 	return e
 }
 
 // amountEntry takes US dollars. Empty stands for zero.
-func amountEntry(usd float64, placeholder string) *kit.Entry {
+func amountEntry(usd float64, placeholder string) *kit.Area {
 	if usd == 0 {
 		return kit.NewEntry(placeholder)
 	}

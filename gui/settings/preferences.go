@@ -22,16 +22,16 @@ func narrowField(label string, control fyne.CanvasObject, hint string) fyne.Canv
 func (d *Dialog) budgetsPage() page {
 	run, day := amountEntry(d.saved.Budget.Run, "No limit"), amountEntry(d.saved.Budget.Day, "No limit")
 	save := func() {
-		forRun, runErr := parseAmount(run.Text)
-		forDay, dayErr := parseAmount(day.Text)
+		forRun, runErr := parseAmount(run.Text())
+		forDay, dayErr := parseAmount(day.Text())
 		if err := cmp.Or(runErr, dayErr); err != nil {
 			d.complain(err)
 			return
 		}
 		d.update(func(s *settings.Settings) { s.Budget = agent.Budget{Run: forRun, Day: forDay} }, "Saved, for runs that start from now on.")
 	}
-	run.OnSubmitted, day.OnSubmitted = func(string) { save() }, func(string) { save() }
-	run.OnChanged = func(string) {
+	run.OnSubmitted, day.OnSubmitted = save, save
+	run.OnChanged = func() {
 		d.status.Set("Not saved yet.", kit.Muted)
 		d.modal.Fit()
 	}
@@ -85,14 +85,14 @@ func (d *Dialog) windowPage() page {
 func (d *Dialog) editorField() fyne.CanvasObject {
 	command := entryWith(d.saved.Editor, "The one that is installed")
 	save := func() {
-		typed := strings.TrimSpace(command.Text)
+		typed := strings.TrimSpace(command.Text())
 		if _, err := editor.Parse(typed); err != nil {
 			d.complain(err)
 			return
 		}
 		d.update(func(s *settings.Settings) { s.Editor = typed }, "Saved.")
 	}
-	command.OnSubmitted = func(string) { save() }
+	command.OnSubmitted = save
 	return kit.NewField("Editor", kit.Row(8, command, command, kit.NewButton("Save", kit.Outlined, save)),
 		"Opens a path:line that you click. A program such as zed, or a command such as kate --line {line} {file}.").Container
 }

@@ -75,15 +75,16 @@ func verdict(text string, approved, answered bool) *kit.Badge {
 func (d *Dialog) decisionsPage() page {
 	log := &paged[agent.Logged]{dialog: d, view: kit.Either(), card: d.decisionCard, none: "No decisions found."}
 	search := kit.NewEntry("Search commands, tools, agents and reasons")
-	search.OnChanged = func(text string) {
+	search.OnChanged = func() {
+		text := search.Text()
 		log.fill(listPage, func(ctx context.Context, limit int) ([]agent.Logged, error) {
 			return d.opts.Editor.Controller.Get(ctx, controller.ListDecisions{Text: text, Limit: limit})
 		})
 	}
-	search.OnChanged("")
+	search.OnChanged()
 	return page{
 		about:   "What each request showed, what was answered, when, and by whom.",
-		actions: []fyne.CanvasObject{kit.NewButton("Export JSON…", kit.Outlined, func() { d.chooseExport(search.Text) })},
+		actions: []fyne.CanvasObject{kit.NewButton("Export JSON…", kit.Outlined, func() { d.chooseExport(search.Text()) })},
 		pinned:  search, content: log.view,
 	}
 }

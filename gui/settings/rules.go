@@ -87,7 +87,7 @@ type ruleForm struct {
 	rule approvals.Rule
 
 	verdict, kind, place, holder *kit.Choice
-	target                       *kit.Entry
+	target                       *kit.Area
 	// places and holders set a rule as each line of those menus says.
 	places  []approvals.Rule
 	holders []func(approvals.Rule) (approvals.Rule, error)
@@ -103,7 +103,7 @@ func openRuleForm(d *Dialog, rule approvals.Rule) {
 	f.verdict = kit.NewChoice([]string{"Allow", "Deny"}, slices.Index([]bool{true, false}, rule.Allow), nil)
 	target := kit.NewField("", f.target, "")
 	showKind := func(i int) {
-		f.target.SetPlaceHolder([]string{"The first words, such as go test", "", "A folder, such as ~/go/pkg/mod", "A host, such as go.dev"}[i])
+		f.target.SetPlaceholder([]string{"The first words, such as go test", "", "A folder, such as ~/go/pkg/mod", "A host, such as go.dev"}[i])
 		target.Hidden = typedKinds()[i] == approvals.EditRule
 		f.modal.Fit()
 	}
@@ -111,7 +111,7 @@ func openRuleForm(d *Dialog, rule approvals.Rule) {
 		slices.Index(typedKinds(), rule.Kind), showKind)
 	f.listPlaces()
 	f.listHolders()
-	f.target.OnSubmitted = func(string) { f.submit() }
+	f.target.OnSubmitted = f.submit
 	f.fields.Objects = []fyne.CanvasObject{leftward(f.verdict.Button, f.kind.Button), target.Container,
 		kit.NewField("Where", leftward(f.place.Button), "").Container,
 		kit.NewField("For", leftward(f.holder.Button), "A rule allows something on another machine only if it names that agent or server.").Container}
@@ -171,7 +171,7 @@ func (f *ruleForm) submit() {
 	rule, place, setHolder := f.rule, f.places[f.place.Index], f.holders[f.holder.Index]
 	rule.Allow, rule.Conversation, rule.Project = f.verdict.Index == 0, place.Conversation, place.Project
 	var err error
-	if rule.Match, err = approvals.ParseMatch(typedKinds()[f.kind.Index], f.target.Text); err != nil {
+	if rule.Match, err = approvals.ParseMatch(typedKinds()[f.kind.Index], f.target.Text()); err != nil {
 		f.complain(err)
 		return
 	}

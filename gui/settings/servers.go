@@ -95,9 +95,9 @@ func (d *Dialog) addServer() {
 	folder := kit.NewEntry("The conversation’s folder")
 	folderField := kit.NewField("Working folder", folder, "").Container
 	f := d.serverForm("Add MCP server", func() ([]agent.Server, error) {
-		server, err := serverAt(strings.TrimSpace(name.Text), strings.TrimSpace(target.Text))
+		server, err := serverAt(strings.TrimSpace(name.Text()), strings.TrimSpace(target.Text()))
 		if server.Command != "" {
-			server.Folder = strings.TrimSpace(folder.Text)
+			server.Folder = strings.TrimSpace(folder.Text())
 		}
 		if err == nil {
 			server.Headers, server.Query, server.Env, err = values.values()
@@ -106,8 +106,8 @@ func (d *Dialog) addServer() {
 	})
 	values = newAccess(f, nil, nil, nil)
 	values.showFor(true)
-	target.OnChanged = func(text string) {
-		isProgram := !isURL(strings.TrimSpace(text))
+	target.OnChanged = func() {
+		isProgram := !isURL(strings.TrimSpace(target.Text()))
 		values.showFor(isProgram)
 		kit.SetVisible(folderField, isProgram)
 		f.modal.Fit()

@@ -41,7 +41,7 @@ type serviceForm struct {
 	below   *agentForm
 	service catalog.Service
 
-	address, deployment, key *kit.Entry
+	address, deployment, key *kit.Area
 	variable                 string // the usual one, if it is set
 	useVariable              *kit.Check
 }
@@ -50,10 +50,10 @@ func openServiceForm(below *agentForm, service catalog.Service) {
 	s := &serviceForm{below: below, service: service, address: entryWith(service.URL, service.URL), key: kit.NewEntry("Paste the key"),
 		deployment: kit.NewEntry("Its name in your resource, such as gpt-5")}
 	s.form = newForm(below.dialog, "Add "+service.Name, s.check, s.submit)
-	s.key.Password = true
-	for _, entry := range []*kit.Entry{s.address, s.deployment, s.key} {
-		entry.OnSubmitted = func(string) { s.save.Tapped(nil) }
-		entry.OnChanged = func(string) { s.save.SetText("Save") }
+	s.key.Secret = true
+	for _, entry := range []*kit.Area{s.address, s.deployment, s.key} {
+		entry.OnSubmitted = func() { s.save.Tapped(nil) }
+		entry.OnChanged = func() { s.save.SetText("Save") }
 	}
 	first := s.address
 	switch {
@@ -93,13 +93,13 @@ func (s *serviceForm) keyField() fyne.CanvasObject {
 }
 
 func (s *serviceForm) profile() (agent.Profile, error) {
-	address := strings.TrimSpace(s.address.Text)
-	p := agent.Profile{Name: s.freeName(), Address: s.service.Kind + ":" + catalog.BaseURL(address), Model: strings.TrimSpace(s.deployment.Text)}
+	address := strings.TrimSpace(s.address.Text())
+	p := agent.Profile{Name: s.freeName(), Address: s.service.Kind + ":" + catalog.BaseURL(address), Model: strings.TrimSpace(s.deployment.Text())}
 	key := s.service.Header
 	if s.useVariable != nil && s.useVariable.Checked {
 		key.Variable = s.variable
 	} else {
-		key.Secret = pastedKey(s.key.Text)
+		key.Secret = pastedKey(s.key.Text())
 	}
 	switch {
 	case address == "":

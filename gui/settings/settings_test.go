@@ -69,9 +69,9 @@ func (b *bench) file() string {
 // fill sets the first entry that has this placeholder.
 func (b *bench) fill(placeholder, text string) {
 	b.t.Helper()
-	for _, e := range kittest.All[*kit.Entry](b.Desk) {
-		if strings.HasPrefix(e.PlaceHolder, placeholder) {
-			e.SetText(text)
+	for _, e := range kittest.All[*kit.Area](b.Desk) {
+		if strings.HasPrefix(e.Placeholder, placeholder) {
+			e.Change(text)
 			return
 		}
 	}

@@ -33,7 +33,7 @@ type valueList struct {
 
 type valueRow struct {
 	was        agent.Value
-	name, text *kit.Entry
+	name, text *kit.Area
 	source     *kit.Choice
 	view       fyne.CanvasObject
 }
@@ -75,7 +75,7 @@ func (l *valueList) add(v agent.Value, source int) *valueRow {
 		r.text.SetText(v.Text + "${" + v.Variable + "}")
 	}
 	r.source = kit.NewChoice([]string{"Text", "Secret", "Variable"}, source, func(int) {
-		if r.text.Password { // it would come into sight, and be written to the file
+		if r.text.Secret { // it would come into sight, and be written to the file
 			r.text.SetText("")
 		}
 		r.dress()
@@ -93,20 +93,20 @@ func (l *valueList) add(v agent.Value, source int) *valueRow {
 
 func (r *valueRow) dress() {
 	hint := [...]string{"Value", "Goes to the system keyring", "NAME, or Bearer ${NAME}"}[r.source.Index]
-	r.text.Password = r.source.Index == inKeyring
+	r.text.Secret = r.source.Index == inKeyring
 	switch {
-	case r.text.Password && secrets.InMemory(r.was.Keyring):
+	case r.text.Secret && secrets.InMemory(r.was.Keyring):
 		hint = "In memory; paste it again after a restart"
-	case r.text.Password && r.was.Keyring != "":
+	case r.text.Secret && r.was.Keyring != "":
 		hint = "Unchanged, in the keyring"
 	}
-	r.text.SetPlaceHolder(hint)
+	r.text.SetPlaceholder(hint)
 }
 
 // values leaves out the rows that are blank.
 func (l *valueList) values() (values []agent.Value, err error) {
 	for _, r := range l.rows {
-		name, typed := strings.TrimSpace(r.name.Text), strings.TrimSpace(r.text.Text)
+		name, typed := strings.TrimSpace(r.name.Text()), strings.TrimSpace(r.text.Text())
 		if name == "" && typed == "" {
 			continue
 		}

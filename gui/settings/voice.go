@@ -68,8 +68,8 @@ func (d *Dialog) serviceCard(title, example, hint string, field func(*settings.V
 		var values *access
 		target, model, voice := entryWith(was.Target(), example), entryWith(was.Model, "The usual one"), entryWith(was.Voice, "The usual one")
 		f = newForm(d, title, nil, func() {
-			service := settings.SpeechService{Model: strings.TrimSpace(model.Text), Voice: strings.TrimSpace(voice.Text), Language: was.Language}
-			if service.Command = strings.TrimSpace(target.Text); isAddress(service.Command) {
+			service := settings.SpeechService{Model: strings.TrimSpace(model.Text()), Voice: strings.TrimSpace(voice.Text()), Language: was.Language}
+			if service.Command = strings.TrimSpace(target.Text()); isAddress(service.Command) {
 				service.Command, service.URL = "", service.Command
 			}
 			var err error
@@ -83,13 +83,13 @@ func (d *Dialog) serviceCard(title, example, hint string, field func(*settings.V
 		})
 		values = newAccess(f, was.Headers, was.Query, was.Env)
 		names := kit.Halves(12, kit.NewField("Model", model, "").Container, kit.NewField("Voice, for reading aloud", voice, "").Container)
-		target.OnChanged = func(text string) {
-			names.Hidden = !isAddress(text)
+		target.OnChanged = func() {
+			names.Hidden = !isAddress(target.Text())
 			values.showFor(names.Hidden)
 			f.modal.Fit()
 		}
 		f.fields.Objects = []fyne.CanvasObject{kit.NewField("Command or address", target, hint).Container, names, values.remote, values.local}
-		target.OnChanged(target.Text)
+		target.OnChanged()
 		f.modal.Open()
 		d.canvas().Focus(target)
 	}))

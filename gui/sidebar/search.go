@@ -45,11 +45,11 @@ func newSearch(options Options, switched func()) *search {
 	s.list = kit.NewList("Search results", margin, &s.rows)
 	s.list.Driven = func() bool { return kit.CanvasFor(s.field).Focused() == s.field.Entry }
 	s.none.Hidden = true
-	s.field.Entry.OnChanged = func(typed string) {
+	s.field.Entry.OnChanged = func() {
 		s.cancel()
 		s.asked++
 		asked := s.asked
-		s.cancel = options.Search(typed, func(hits []agent.Hit) {
+		s.cancel = options.Search(s.field.Entry.Text(), func(hits []agent.Hit) {
 			if asked == s.asked {
 				s.hits, s.rows.Count = hits, len(hits)
 				kit.SetVisible(s.none, len(hits) == 0 && s.active())
@@ -61,7 +61,7 @@ func newSearch(options Options, switched func()) *search {
 	s.field.Entry.OnKey = func(key *fyne.KeyEvent) bool {
 		switch {
 		case key.Name == fyne.KeyEscape:
-			s.field.Entry.SetText("")
+			s.field.Entry.Change("")
 			return false
 		case s.list.MoveByKey(key.Name):
 		case kit.IsEnter(key.Name) && len(s.hits) > 0:
@@ -74,7 +74,7 @@ func newSearch(options Options, switched func()) *search {
 	return s
 }
 
-func (s *search) active() bool { return strings.TrimSpace(s.field.Entry.Text) != "" }
+func (s *search) active() bool { return strings.TrimSpace(s.field.Entry.Text()) != "" }
 
 // A hitRow is a conversation's title over the words around the match.
 type hitRow struct {

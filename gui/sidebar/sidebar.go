@@ -282,7 +282,7 @@ func (s *Sidebar) FocusList() {
 }
 
 // SearchEntry is where a search is typed.
-func (s *Sidebar) SearchEntry() *kit.Entry { return s.search.field.Entry }
+func (s *Sidebar) SearchEntry() *kit.Area { return s.search.field.Entry }
 
 // Step opens the conversation below the current one for 1, or the one above it for -1, if there is one.
 func (s *Sidebar) Step(direction int) {

@@ -12,9 +12,10 @@ type Field struct {
 	format         Format
 	layouts, older map[string]*layout // by their text
 
-	top      int  // an offset in the first visible row
-	scrolled bool // since the caret last moved
-	atRowEnd bool // the caret is where two rows meet, and shows in the first
+	top      int     // an offset in the first visible row
+	shift    float32 // how far a line that does not wrap has scrolled to the left
+	scrolled bool    // since the caret last moved
+	atRowEnd bool    // the caret is where two rows meet, and shows in the first
 	// goalX is where a run of moves up and down began, so that a short row does not lose the column.
 	goalX    float32
 	hasGoalX bool

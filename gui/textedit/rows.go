@@ -2,6 +2,7 @@ package textedit
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"agentdesk/gui/typeset"
@@ -12,7 +13,8 @@ type Format struct {
 	Width      float32
 	Text, Chip typeset.Style
 	Wrap       typeset.Wrap
-	Fonts      int // the edition of the setter's fonts
+	OneLine    bool // the text does not wrap, and scrolls sideways to show the caret
+	Fonts      int  // the edition of the setter's fonts
 }
 
 // A layout is a block as it is set. Its offsets count from the block's start.
@@ -101,7 +103,11 @@ func (f *Field) set(text string) *layout {
 		spans = append(spans, typeset.Span{End: chip.Start, Style: f.format.Text}, typeset.Span{End: chip.End, Style: f.format.Chip})
 	}
 	spans = append(spans, typeset.Span{End: len(text), Style: f.format.Text})
-	l.lines = f.setter.Set(text, spans, f.format.Width, f.format.Wrap)
+	width := f.format.Width
+	if f.format.OneLine {
+		width = math.MaxFloat32
+	}
+	l.lines = f.setter.Set(text, spans, width, f.format.Wrap)
 	return l
 }
 
@@ -121,7 +127,17 @@ func (f *Field) rowAt(offset int) Row {
 	if line.RightToLeft {
 		row.Left = f.format.Width - line.Width
 	}
+	row.Left -= f.shift
 	return row
+}
+
+// shiftToCaret scrolls a line that does not wrap sideways, no further than it takes to show the caret.
+func (f *Field) shiftToCaret() {
+	row := f.CaretRow()
+	left, width := row.Left+f.shift, f.format.Width
+	caret := left + row.Line.Caret(f.caret-row.base)
+	f.shift = min(max(f.shift, caret-width), caret)
+	f.shift = min(max(f.shift, min(left, 0)), max(left+row.Line.Width-width, 0))
 }
 
 // rowFrom goes down by a number of rows, or up if that is negative, as far as the text goes.
@@ -168,6 +184,9 @@ func (f *Field) Visible(count int) []Row {
 	f.layouts, f.older = f.older, f.layouts
 	clear(f.layouts)
 
+	if f.format.OneLine {
+		f.shiftToCaret()
+	}
 	f.top = min(f.top, f.Len())
 	if !f.scrolled {
 		caret := f.CaretRow()

@@ -8,9 +8,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
@@ -22,15 +19,8 @@ const findBarWidth, findBarHeight = 420, 52
 type findBar struct {
 	box   *fyne.Container
 	paper *canvas.Rectangle
-	entry *findEntry
-	count *widget.Label
-}
-
-// A findEntry steps through the matches on Enter and Shift+Enter, and closes on Esc.
-type findEntry struct {
-	kit.Entry
-	view  *View
-	shift bool
+	entry *kit.Area
+	count *kit.Label
 }
 
 // OpenFind shows the find bar and gives it the focus. A short selection becomes the query.
@@ -45,7 +35,7 @@ func (v *View) OpenFind() {
 		entry.SetText(strings.ReplaceAll(v.Selection(), "\n", " "))
 	}
 	v.Refresh()
-	v.setQuery(entry.Text)
+	v.setQuery(entry.Text())
 	if c := v.canvas(); c != nil {
 		c.Focus(entry)
 	}
@@ -78,17 +68,17 @@ func (v *View) setQuery(query string) {
 }
 
 func newFindBar(v *View) *findBar {
-	bar := &findBar{paper: &canvas.Rectangle{CornerRadius: cornerRadius, StrokeWidth: 1}, entry: &findEntry{view: v}, count: widget.NewLabel("")}
-	bar.entry.ExtendBaseWidget(bar.entry)
-	bar.entry.PlaceHolder, bar.entry.OnChanged = "Find in this conversation", v.setQuery
-	bar.count.SizeName, bar.count.Importance = theme.SizeNameCaptionText, widget.LowImportance
+	bar := &findBar{paper: &canvas.Rectangle{CornerRadius: cornerRadius, StrokeWidth: 1},
+		entry: kit.NewEntry("Find in this conversation"), count: kit.NewLabel("", kit.Small())}
+	bar.entry.OnChanged = func() { v.setQuery(bar.entry.Text()) }
+	bar.entry.OnKey = v.findKey
 	step := func(direction int) func() {
 		return func() {
 			v.stepMatch(direction)
 			v.canvas().Focus(bar.entry)
 		}
 	}
-	controls := container.NewHBox(container.NewCenter(bar.count),
+	controls := container.NewHBox(container.NewPadded(bar.count),
 		kit.NewIconButton(icons.Left, "Previous match", step(-1)), kit.NewIconButton(icons.Right, "Next match", step(1)),
 		kit.NewIconButton(icons.Cross, "Close", v.closeFind))
 	bar.box = container.NewStack(bar.paper, container.NewPadded(container.NewBorder(nil, nil, nil, controls, bar.entry)))
@@ -119,44 +109,28 @@ func (bar *findBar) showCount(index, total int, searching bool) {
 	case total >= maxMatches:
 		text += "+"
 	}
-	if text != bar.count.Text {
-		bar.count.SetText(text)
-	}
+	bar.count.SetText(text)
 }
 
-func (e *findEntry) TypedKey(key *fyne.KeyEvent) {
+// findKey steps through the matches on Enter and Shift+Enter, and closes the bar on Esc.
+func (v *View) findKey(key *fyne.KeyEvent) (taken bool) {
 	switch key.Name {
 	case fyne.KeyEscape:
-		e.view.closeFind()
+		v.closeFind()
 	case fyne.KeyReturn, fyne.KeyEnter, fyne.KeyF3:
-		if e.shift {
-			e.view.stepMatch(-1)
+		if kit.Shifted() {
+			v.stepMatch(-1)
 		} else {
-			e.view.stepMatch(1)
+			v.stepMatch(1)
 		}
-	case fyne.KeyUp:
-		e.view.stepMatch(-1)
-	case fyne.KeyDown:
-		e.view.stepMatch(1)
+	case fyne.KeyUp, fyne.KeyDown:
+		v.stepMatch(kit.Step(key.Name))
 	case fyne.KeyPageUp, fyne.KeyPageDown:
-		e.view.ScrollKey(key.Name)
+		v.ScrollKey(key.Name)
 	default:
-		e.Entry.TypedKey(key)
+		return false
 	}
-}
-
-func (e *findEntry) KeyDown(key *fyne.KeyEvent) {
-	e.shift = e.shift || isShift(key)
-	e.Entry.KeyDown(key)
-}
-
-func (e *findEntry) KeyUp(key *fyne.KeyEvent) {
-	e.shift = e.shift && !isShift(key)
-	e.Entry.KeyUp(key)
-}
-
-func isShift(key *fyne.KeyEvent) bool {
-	return key.Name == desktop.KeyShiftLeft || key.Name == desktop.KeyShiftRight
+	return true
 }
 
 // Parts implements access.Holder.

@@ -93,7 +93,7 @@ func TestFind(t *testing.T) {
 	r.LoadAll, r.OnFindClosed = func() { r.Display("test", all) }, func() { closed = true }
 	r.OpenFind()
 	bar := r.finder.bar
-	bar.entry.SetText("needle")
+	bar.entry.Change("needle")
 	r.settle()
 	for _, step := range []struct {
 		key         fyne.KeyName
@@ -105,7 +105,7 @@ func TestFind(t *testing.T) {
 	}
 	r.show(messages{count: 301, items: func(n int) []Item { return all.items(map[bool]int{true: 150, false: n}[n == 300]) }})
 	r.want("count after a new message", bar.count.Text, "1 of 4")
-	bar.entry.SetText("(nothing")
+	bar.entry.Change("(nothing")
 	r.settle()
 	r.want("count", bar.count.Text, "No matches")
 	bar.entry.TypedKey(&fyne.KeyEvent{Name: fyne.KeyEscape})

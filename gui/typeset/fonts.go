@@ -141,9 +141,11 @@ func (f *fonts) poll() {
 	}
 }
 
-// IndexSystemFonts reads the index of installed fonts ahead of need. Fyne shares it.
-func IndexSystemFonts() {
-	_, _ = fontscan.SystemFonts(log.New(io.Discard, "", 0), "") // a failure shows when they are used
+// Load parses bundled fonts ahead of need.
+func (s *Setter) Load(variants ...Font) {
+	for _, variant := range variants {
+		s.fonts.primary(variant)
+	}
 }
 
 type systemFonts struct {

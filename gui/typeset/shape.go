@@ -37,6 +37,10 @@ func (s *Setter) shapeRun(p *paragraph, start, end int, look glyph) {
 	variant := p.spans[look.span].Font
 	text := p.text[start:end]
 	current := word{face: s.fonts.primary(variant), script: language.Latin, rtl: look.level%2 == 1}
+	if p.spans[look.span].Secret {
+		p.add(s.dots(text, current.face), start, look)
+		return
+	}
 	if isASCII(text) {
 		current.text = text
 		p.add(s.shape(current), start, look)
@@ -100,6 +104,18 @@ func (s *Setter) typewrite(w word) []glyph {
 	for i, r := range w.text {
 		id, _ := w.face.NominalGlyph(r)
 		s.typed = append(s.typed, glyph{face: w.face, id: id, start: int32(i), end: int32(i + 1), advance: advance})
+	}
+	return s.typed
+}
+
+// dots is shape for a secret.
+func (s *Setter) dots(text string, face *font.Face) []glyph {
+	const advance = 0.5
+	id, _ := face.NominalGlyph('•')
+	s.typed = s.typed[:0]
+	for characters := uniseg.NewGraphemes(text); characters.Next(); {
+		start, end := characters.Positions()
+		s.typed = append(s.typed, glyph{face: face, id: id, start: int32(start), end: int32(end), advance: advance})
 	}
 	return s.typed
 }

@@ -24,6 +24,8 @@ type Style struct {
 	Color color.NRGBA
 
 	Formula *Formula
+	// Secret shows each character as a dot.
+	Secret bool
 }
 
 // A Span styles the text between the span before it and End.
@@ -52,6 +54,7 @@ type Setter struct {
 	shaper  shaping.HarfbuzzShaper
 	words   map[word][]glyph
 	sprites map[spriteKey]sprite
+	widths  map[measured]float32
 	typed   []glyph
 	scratch []glyph
 
@@ -65,6 +68,7 @@ func New() *Setter {
 		fonts:   fonts{fallback: map[Font][]*font.Face{}, asked: map[need]bool{}, system: newSystemFonts()},
 		words:   map[word][]glyph{},
 		sprites: map[spriteKey]sprite{},
+		widths:  map[measured]float32{},
 	}
 }
 
@@ -117,6 +121,33 @@ func (s *Setter) Set(text string, spans []Span, width float32, wrap Wrap) []Line
 		start += len(content) + 1
 	}
 	return lines
+}
+
+// SetLine sets text that has no newline, in one style, and does not wrap it.
+func (s *Setter) SetLine(text string, style Style) Line {
+	return s.Set(text, []Span{{len(text), style}}, math.MaxFloat32, Prose)[0]
+}
+
+type measured struct {
+	text    string
+	font    Font
+	edition int
+}
+
+// Width is that of SetLine's line, in ems. Layouts ask for it before every frame, so it is remembered.
+func (s *Setter) Width(text string, variant Font) float32 {
+	const maxWidths = 2048
+	key := measured{text, variant, s.fonts.edition}
+	width, known := s.widths[key]
+	if !known {
+		if len(s.widths) >= maxWidths {
+			clear(s.widths)
+		}
+		key.text = strings.Clone(text)
+		width = s.SetLine(text, Style{Font: variant, Size: 1}).Width
+		s.widths[key] = width
+	}
+	return width
 }
 
 func (s *Setter) shapeLine(p *paragraph, start int, content string, runs []directionRun) {

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
 
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -93,11 +93,30 @@ func Within[T fyne.CanvasObject](tree fyne.CanvasObject) (found []T) {
 
 // Text is all that is written on the top dialog, outside transcript panes.
 func (d *Desk) Text() string {
-	var lines []string
-	for _, t := range All[*canvas.Text](d) {
-		lines = append(lines, t.Text)
+	return strings.Join(Texts(cmp.Or(d.Window.Canvas().Overlays().Top(), d.Window.Content())), " ")
+}
+
+// Texts lists what is written in a tree, outside transcript panes.
+func Texts(tree fyne.CanvasObject) (texts []string) {
+	for _, o := range Within[fyne.Widget](tree) {
+		switch o := o.(type) {
+		case *kit.Label:
+			texts = append(texts, o.Text)
+		case *kit.Text:
+			texts = append(texts, o.Lines()...)
+		case *kit.Badge:
+			texts = append(texts, o.Text)
+		case *kit.Button:
+			texts = append(texts, strings.TrimSpace(o.Text+" "+o.Hint))
+		case *kit.Area:
+			if !o.Secret {
+				texts = append(texts, o.Text())
+			}
+		case *widget.Label: // in Fyne's file dialog
+			texts = append(texts, o.Text)
+		}
 	}
-	return strings.Join(lines, " ")
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
 // See waits for a phrase.

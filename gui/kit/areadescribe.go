@@ -1,6 +1,9 @@
 package kit
 
 import (
+	"strings"
+	"unicode/utf8"
+
 	"agentdesk/gui/access"
 	"agentdesk/gui/textedit"
 )
@@ -21,8 +24,26 @@ func (a *Area) Describe(n *access.Node) {
 			a.Replace(textedit.Range{Start: start, End: end}, text)
 		},
 	}
+	n.Set(access.Disabled, a.disabled)
+	if a.Secret {
+		n.Role, n.Text = access.SecretField, masked(*n.Text)
+		return
+	}
 	for i, row := range a.screen.rows {
 		bounds := access.Rect(a.span(i, row.Left, row.Left+row.Line.Width))
 		n.Text.Lines = append(n.Text.Lines, access.Line{Span: access.Span(row.Range), Bounds: bounds})
+	}
+}
+
+// masked gives the length of a secret and no more.
+func masked(secret access.Text) *access.Text {
+	runes := []rune(secret.Content)
+	outward := func(offset int) int { return utf8.RuneCountInString(secret.Content[:offset]) * len(access.Mask) }
+	inward := func(offset int) int { return len(string(runes[:offset/len(access.Mask)])) }
+	return &access.Text{
+		Content: strings.Repeat(access.Mask, len(runes)), Placeholder: secret.Placeholder,
+		Anchor: outward(secret.Anchor), Caret: outward(secret.Caret),
+		Select:  func(anchor, caret int) { secret.Select(inward(anchor), inward(caret)) },
+		Replace: func(start, end int, text string) { secret.Replace(inward(start), inward(end), text) },
 	}
 }

@@ -36,6 +36,7 @@ type areaScreen struct {
 
 func (s *areaScreen) init(a *Area) {
 	s.frame, s.placeholder, s.scale = NewOutline(8), NewShrinkingLabel("", Style{Tone: Muted}), 1
+	s.frame.Field = true
 	s.caret, s.thumb = &canvas.Rectangle{}, &canvas.Rectangle{CornerRadius: 2}
 	s.wheel = &wheel{area: a}
 	s.wheel.Init(s.wheel, func(fyne.Size) {})

@@ -4,6 +4,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 )
 
@@ -64,4 +65,11 @@ func (c *Check) TypedRune(r rune) {
 	} else {
 		PassRune(c, r)
 	}
+}
+
+// Describe implements access.Describer.
+func (c *Check) Describe(n *access.Node) {
+	c.Tile.Describe(n)
+	n.Role, n.Name = access.CheckBox, c.Text
+	n.Set(access.Checked, c.Checked)
 }

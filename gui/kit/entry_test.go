@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/kit/kittest"
 )
@@ -62,6 +63,11 @@ func TestASecretIsNeitherShownNorCopied(t *testing.T) {
 	}
 	if !reflect.DeepEqual(picture("sk-WWé"), picture("il1.,:")) || reflect.DeepEqual(picture("sk"), picture("sk-")) {
 		t.Error("the picture does not depend on the length alone")
+	}
+	var told access.Node
+	entry.Describe(&told)
+	if told.Text.Content != "●●●" || told.Text.Caret != len(told.Text.Content) {
+		t.Errorf("a screen reader gets %+v", told.Text)
 	}
 	clipboard := fyne.CurrentApp().Clipboard()
 	entry.TypedShortcut(&fyne.ShortcutSelectAll{})

@@ -49,6 +49,9 @@ func highlight(surface *canvas.Rectangle, focused, chosen, hovered bool, f Frame
 // every pixel inside it shaded, which is dear without a graphics card.
 type Outline struct {
 	Panel
+	// Field draws it in the stronger colour of a field's edge.
+	Field bool
+
 	strong bool
 }
 
@@ -65,6 +68,8 @@ func NewOutline(radius float32) *Outline {
 		ink := look.Current().Line
 		if o.strong {
 			ink = Accent.Color()
+		} else if o.Field {
+			ink = look.Current().Edge
 		}
 		w, h, d := size.Width, size.Height, 2*radius
 		for i, f := range [4]Frame{{radius, 0, w - d, 1}, {w - 1, radius, 1, h - d}, {radius, h - 1, w - d, 1}, {0, radius, 1, h - d}} {

@@ -3,6 +3,7 @@ package host_test
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"agentdesk/agent"
@@ -41,7 +42,7 @@ func TestAChatWithNoFolderFindsMentionsInTheSendersOwn(t *testing.T) {
 	id, run := agent.NewID(), agent.NewID()
 	p.Tell(controller.Create{Conversation: id, Agent: "demo"})
 	previews := p.Ask(controller.PreviewMentions{Conversation: id, Prompt: "hello @notes.txt", Folder: p.folder})
-	if len(previews) != 1 || previews[0].Caveat != "It is not UTF-8, and was read as windows-1252." {
+	if len(previews) != 1 || !strings.HasPrefix(previews[0].Caveat, "It is not UTF-8, and was read as windows-1252.") {
 		t.Errorf("the previews are %v", previews)
 	}
 	p.Tell(controller.Send{Conversation: id, Run: run, Prompt: "hello @notes.txt", Mentions: true, Folder: p.folder, Hold: true})

@@ -6,11 +6,11 @@ package catalog
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 // Complete adds what the catalogue knows to what the server at target has said of a model.
@@ -40,7 +40,7 @@ func lookUp(target, model string) (agent.ModelFacts, bool) {
 			return facts, true
 		}
 	}
-	if !closedModel.MatchString(model) { // which spares local models the parsing
+	if !closedModel().MatchString(model) { // which spares local models the parsing
 		return agent.ModelFacts{}, false
 	}
 	for _, maker := range []string{"openai", "anthropic", "gemini"} {
@@ -51,7 +51,7 @@ func lookUp(target, model string) (agent.ModelFacts, bool) {
 	return agent.ModelFacts{}, false
 }
 
-var closedModel = regexp.MustCompile(`(?i)(^|/)(gpt-\d|o\d|claude-|gemini-)`)
+var closedModel = pattern.Lazy(`(?i)(^|/)(gpt-\d|o\d|claude-|gemini-)`)
 
 // Chats reports whether a model can hold a conversation, as far as its name tells. Servers list
 // models for speech, pictures and embeddings among the others.

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
@@ -9,6 +8,7 @@ import (
 	"charm.land/catwalk/pkg/embedded"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 // A list is the models of one provider in the catalogue.
@@ -85,8 +85,8 @@ func bareName(model string) string {
 }
 
 var (
-	dated   = regexp.MustCompile(`-(\d{4}-\d\d-\d\d|\d{8}|\d{4}|latest)$`)
-	version = regexp.MustCompile(`^(-\d+)+$`)
+	dated   = pattern.Lazy(`-(\d{4}-\d\d-\d\d|\d{8}|\d{4}|latest)$`)
+	version = pattern.Lazy(`^(-\d+)+$`)
 )
 
 // find also knows a model by a dated name that the list has without its date, and the other way round.
@@ -95,7 +95,7 @@ func (l list) find(model string) (agent.ModelFacts, bool) {
 	if facts, found := l.models[name]; found {
 		return facts, true
 	}
-	undated := dated.ReplaceAllString(name, "")
+	undated := dated().ReplaceAllString(name, "")
 	if facts, found := l.models[undated]; found {
 		return facts, true
 	}
@@ -105,7 +105,7 @@ func (l list) find(model string) (agent.ModelFacts, bool) {
 		if !longer || listed < newest {
 			continue
 		}
-		if dated.FindString(rest) == rest || strings.HasSuffix(name, "-latest") && version.MatchString(rest) {
+		if dated().FindString(rest) == rest || strings.HasSuffix(name, "-latest") && version().MatchString(rest) {
 			newest = listed
 		}
 	}

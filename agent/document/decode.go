@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/jeandeaual/go-locale"
 	"github.com/wlynxg/chardet"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -45,7 +46,7 @@ func toUTF8(data []byte) (decoded []byte, note string) {
 	}
 	codePage := detectCodePage(data)
 	name, _ := htmlindex.Name(codePage) // it is one of that index's
-	return decodeAs(codePage, data), fmt.Sprintf("It is not UTF-8, and was read as %s.", name)
+	return decodeAs(codePage, data), fmt.Sprintf("It is not UTF-8, and was read as %s. If that looks wrong, save it as UTF-8.", name)
 }
 
 func decodeAs(e encoding.Encoding, data []byte) []byte {
@@ -95,13 +96,30 @@ func isMostlyUTF8(data []byte) bool {
 func detectCodePage(data []byte) encoding.Encoding {
 	// The detector is slow, so it gets a sample from where the text stops being ASCII.
 	const lead, sample = 1 << 10, 64 << 10
+	const sure = 0.75 // it rates any Latin script as Western, and lower than this
 	start := max(slices.IndexFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })-lead, 0)
-	name := chardet.Detect(data[start:min(start+sample, len(data))]).Charset
-	codePage, err := htmlindex.Get(strings.NewReplacer("CP932", "Shift_JIS", "CP949", "EUC-KR").Replace(name))
-	if err != nil {
-		return charmap.Windows1252
+	found := chardet.Detect(data[start:min(start+sample, len(data))])
+	codePage, err := htmlindex.Get(strings.NewReplacer("CP932", "Shift_JIS", "CP949", "EUC-KR").Replace(found.Charset))
+	if own := usersCodePage(); err != nil || found.Confidence < sure && own != charmap.Windows1252 {
+		return own
 	}
 	return codePage
+}
+
+// usersCodePage is the one in which Excel saves for the user's language, where the detector does not know it.
+func usersCodePage() encoding.Encoding {
+	language, _ := locale.GetLanguage() // an unknown one counts as Western
+	switch language {
+	case "bs", "cs", "hr", "hu", "pl", "ro", "sk", "sl", "sq":
+		return charmap.Windows1250
+	case "az", "tr":
+		return charmap.Windows1254
+	case "ar", "fa", "ur":
+		return charmap.Windows1256
+	case "et", "lt", "lv":
+		return charmap.Windows1257
+	}
+	return charmap.Windows1252
 }
 
 // isBinary reports whether decoded data has control characters beyond the few that text may have.

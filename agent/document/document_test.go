@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -68,6 +69,7 @@ func encoded(t *testing.T, charset, text string) []byte {
 }
 
 func TestTextReadsTheSameInAnyEncoding(t *testing.T) {
+	t.Setenv("LC_ALL", "C")
 	const prices = "item;price\r\nRöstkaffee;4,50 €\r\n"
 	late := strings.Repeat("plain;1\r\n", 20_000) + prices
 	for _, c := range []struct{ charset, text string }{
@@ -89,6 +91,30 @@ func TestTextReadsTheSameInAnyEncoding(t *testing.T) {
 		}
 		if isGuess := !strings.HasPrefix(c.charset, "utf"); isGuess != (d.Note != "") {
 			t.Errorf("%s: the note is %q", c.charset, d.Note)
+		}
+	}
+}
+
+func TestTheUsersOwnCodePageReadsRightly(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the language does not come from the environment here")
+	}
+	t.Setenv("LANGUAGE", "")
+	for _, c := range []struct{ locale, charset, text string }{
+		{"pl_PL", "windows-1250", "imię;miasto\nŁukasz;Łódź\nMałgorzata;Świnoujście\n"},
+		{"cs_CZ", "windows-1250", "zboží;cena\nžluťoučký kůň;45\nčerstvý chléb;30\n"},
+		{"hu_HU", "windows-1250", "név;város\nErnő;Győr\nGergő;Hódmezővásárhely\n"},
+		{"tr_TR", "windows-1254", "ad;şehir\nÇağrı;İstanbul\nIşıl;Muğla\n"},
+		{"lt_LT", "windows-1257", "prekė;kaina\nsūris;4\nąžuolinė dėžė;9\n"},
+		{"ar_EG", "windows-1256", "الاسم;المدينة\nأحمد;القاهرة\nفاطمة;الإسكندرية\n"},
+		{"pl_PL", "windows-1251", "товар;цена\nКофе жареный;450\nЧай зелёный;300\n"},
+		{"tr_TR", "shift_jis", "品名,価格\nコーヒー,450\nお茶,300\nこれは日本語のファイルです,0\n"},
+	} {
+		t.Setenv("LC_ALL", c.locale+".UTF-8")
+		for _, want := range []string{c.text, strings.Repeat(c.text, 200)} {
+			if got := mustRead(t, "a.csv", encoded(t, c.charset, want)).Text; got != want {
+				t.Errorf("%s, %d bytes of %s: %.40q reads as %.40q", c.locale, len(want), c.charset, want, got)
+			}
 		}
 	}
 }

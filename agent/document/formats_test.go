@@ -225,7 +225,11 @@ func TestFormulasKeepTheirShape(t *testing.T) {
 	reads(t, zipFormat, parts.Zip(), want)
 }
 
-func TestHiddenPartsOfAPageAreLeftOut(t *testing.T) {
+func TestHiddenTextIsLeftOut(t *testing.T) {
+	reads(t, zipFormat, documenttest.WordParts("<w:p>"+run("Pay ")+`<w:r><w:rPr><w:vanish/></w:rPr><w:t>twice </w:t></w:r>`+
+		`<w:r><w:rPr><w:vanish w:val="0"/></w:rPr><w:t>now</w:t></w:r></w:p>`).Zip(), "Pay now")
+	reads(t, zipFormat, openDocument("text", `<style name="h"><text-properties display="none"/></style>
+		<p>Pay <span style-name="h">twice </span>now</p>`), "Pay now")
 	reads(t, htmlFormat, []byte(`<table><tr hidden><td>a<tr><td style="DISPLAY: none">b<td>c<tbody hidden><tr><td>d</table><pre>e<b hidden>f</b></pre>`),
 		"| c |\n|---|\n\n```\ne\n```")
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
+
+	"agentdesk/agent/pattern"
 )
 
 // A numberFormat is what a spreadsheet's format says that a number means. How the number looks is left
@@ -65,9 +65,7 @@ func builtInFormat(id int) string {
 
 // formatToken matches a piece of a code: quoted text, a bracket, a pair such as \x, a word with a
 // meaning, or one character.
-var formatToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)"[^"]*"?|\[[^\]]*\]?|[\\_*].|general|e[+-]|s\.0+|.`)
-})
+var formatToken = pattern.Lazy(`(?is)"[^"]*"?|\[[^\]]*\]?|[\\_*].|general|e[+-]|s\.0+|.`)
 
 // parseNumberFormat reads a code such as `#,##0.00 [$€-407];-#,##0.00`.
 func parseNumberFormat(code string) (f numberFormat) {

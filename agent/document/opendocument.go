@@ -204,6 +204,9 @@ func (o *odfReader) style(n *node, outer textStyle) textStyle {
 	if line := property("text-line-through-style"); line != "" {
 		outer.struck = line != "none"
 	}
+	if display := property("display"); display != "" {
+		outer.hidden = display == "none"
+	}
 	if font := property("font-name"); font != "" {
 		outer.symbol = strings.TrimRight(font, "0123456789") == "Symbol"
 	}

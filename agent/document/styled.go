@@ -11,6 +11,7 @@ import (
 type textStyle struct {
 	script script.Position
 	struck bool
+	hidden bool // a reader does not see it, so neither does the model
 	symbol bool // it is in the Symbol font, where m is µ
 }
 
@@ -21,7 +22,7 @@ type styledText struct {
 }
 
 func (s *styledText) add(text string, style textStyle) {
-	if text == "" {
+	if text == "" || style.hidden {
 		return
 	}
 	if style != s.style {
@@ -109,6 +110,7 @@ func officeStyle(property func(name string) *node) (s textStyle) {
 	default:
 		s.script = script.Of(percentage(property("position").attr("val")))
 	}
+	s.hidden = isOn(property("vanish"))
 	s.struck = isOn(property("strike")) || isOn(property("dstrike"))
 	s.symbol = property("rFonts").attr("ascii") == "Symbol" || property("rFont").attr("val") == "Symbol"
 	return s

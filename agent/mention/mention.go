@@ -3,10 +3,11 @@
 package mention
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"agentdesk/agent/pattern"
 )
 
 // Max is how many files and folders one prompt can mention.
@@ -37,10 +38,10 @@ const closing = `.,;:!?)]'`
 
 // An @ starts a mention only at the start of a word, so an email address is none.
 var (
-	whole      = regexp.MustCompile(`(?:^|[\s(\[])(@(?:"[^"\n]+")?\S*)`)
-	unfinished = regexp.MustCompile(`(?:^|[\s(\[])(@(?:"[^"\n]*|\S*))$`)
-	lines      = regexp.MustCompile(`:(\d{1,9})(?:-(\d{1,9}))?$`)
-	someLines  = regexp.MustCompile(`:[\d-]*$`)
+	whole      = pattern.Lazy(`(?:^|[\s(\[])(@(?:"[^"\n]+")?\S*)`)
+	unfinished = pattern.Lazy(`(?:^|[\s(\[])(@(?:"[^"\n]*|\S*))$`)
+	lines      = pattern.Lazy(`:(\d{1,9})(?:-(\d{1,9}))?$`)
+	someLines  = pattern.Lazy(`:[\d-]*$`)
 )
 
 // Find lists the mentions in a text. A word is one only if listed knows its path.
@@ -48,7 +49,7 @@ func Find(text string, listed func(path string) bool) (found []Mention) {
 	if !strings.Contains(text, "@") {
 		return nil
 	}
-	for _, match := range whole.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range whole().FindAllStringSubmatchIndex(text, -1) {
 		start, word := match[2], text[match[2]:match[3]]
 		m, ok := parse(word, listed)
 		if trimmed := strings.TrimRight(word, closing); !ok && trimmed != word {
@@ -68,7 +69,7 @@ func parse(word string, listed func(path string) bool) (m Mention, ok bool) {
 		return m, false
 	}
 	m = Mention{End: len(word), Path: word[1:]}
-	if numbers := lines.FindStringSubmatch(m.Path); numbers != nil {
+	if numbers := lines().FindStringSubmatch(m.Path); numbers != nil {
 		m.Path = strings.TrimSuffix(m.Path, numbers[0])
 		m.From, _ = strconv.Atoi(numbers[1]) // they are a few digits
 		m.To = m.From
@@ -104,12 +105,12 @@ func Typing(text string) (d Draft, ok bool) {
 	if !strings.Contains(text, "@") {
 		return d, false
 	}
-	match := unfinished.FindStringSubmatchIndex(text)
+	match := unfinished().FindStringSubmatchIndex(text)
 	if match == nil {
 		return d, false
 	}
 	typed := text[match[2]+1:]
-	d = Draft{Start: match[2], lines: someLines.FindString(typed)}
+	d = Draft{Start: match[2], lines: someLines().FindString(typed)}
 	d.Query = strings.Trim(strings.TrimSuffix(typed, d.lines), `"`)
 	return d, true
 }
@@ -130,7 +131,7 @@ func Writable(path string) bool {
 // Words is a text with only those words that may be mentions.
 func Words(text string) string {
 	var words strings.Builder
-	for _, match := range whole.FindAllStringSubmatch(text, -1) {
+	for _, match := range whole().FindAllStringSubmatch(text, -1) {
 		words.WriteString(match[1] + "\n")
 	}
 	return words.String()

@@ -3,11 +3,11 @@ package tools
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/approvals"
 	"agentdesk/approvals/shell"
 )
@@ -73,8 +73,8 @@ func (a Arguments) Subject(kind agent.CallKind) string {
 }
 
 var (
-	nameWord  = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	broadWord = regexp.MustCompile(`(?i)^(action|agent|api|applescript|args|argv|bash|batch|call|cli|cmd|code|commands?|container|` +
+	nameWord  = pattern.Lazy(`[A-Z]?[a-z]+|[A-Z]+`)
+	broadWord = pattern.Lazy(`(?i)^(action|agent|api|applescript|args|argv|bash|batch|call|cli|cmd|code|commands?|container|` +
 		`dispatch|do|docker|eval|evaluate|exec|execute|expression|function|graphql|http|interact|invoke|javascript|js|keys|kubectl|` +
 		`launch|method|op|operation|osascript|powershell|process|program|proxy|python|query|repl|request|rpc|run|script|sh|shell|` +
 		`spawn|sql|ssh|statement|stdin|task|terminal|tool|use|zsh)$`)
@@ -83,14 +83,14 @@ var (
 // Broad reports whether a tool of this name, with these arguments, may stand for any action.
 // A wrong yes costs a few more questions and a wrong no costs much more, so it leans to yes.
 func (a Arguments) Broad(tool string) bool {
-	words := nameWord.FindAllString(tool, -1)
+	words := nameWord().FindAllString(tool, -1)
 	if len(words) == 0 {
 		return true
 	}
 	for name := range a {
-		words = append(words, nameWord.FindAllString(name, -1)...)
+		words = append(words, nameWord().FindAllString(name, -1)...)
 	}
-	return slices.ContainsFunc(words, broadWord.MatchString)
+	return slices.ContainsFunc(words, broadWord().MatchString)
 }
 
 // Approval is the request for leave to make a call that runs on another machine.

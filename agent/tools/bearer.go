@@ -21,7 +21,7 @@ type loginNeeded struct{ server string }
 
 func (e loginNeeded) Error() string {
 	name := e.server
-	if unsafeInName.MatchString(name) { // the line may be pasted into a shell
+	if unsafeInName().MatchString(name) { // the line may be pasted into a shell
 		name = "SERVER"
 	}
 	return "it needs a login (401 Unauthorized). Log in under MCP servers in the settings, or run: agentdesk mcp login " + name

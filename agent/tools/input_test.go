@@ -110,7 +110,7 @@ func TestSafeNamesStayApart(t *testing.T) {
 	seen := map[string]bool{}
 	for _, name := range []string{"a b", "a.b", "a-b", "a__b", strings.Repeat("x", 30), strings.Repeat("x", 31)} {
 		safe := safeName(name, 16)
-		if seen[safe] || len(safe) > 16 || unsafeInName.MatchString(safe) {
+		if seen[safe] || len(safe) > 16 || unsafeInName().MatchString(safe) {
 			t.Errorf("%q became %q", name, safe)
 		}
 		seen[safe] = true

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 // A pastedServer is one entry of mcpServers, in the spellings that other clients use.
@@ -81,10 +81,10 @@ func ParseServers(pasted string) ([]agent.Server, error) {
 }
 
 // codeFence matches the lines around JSON that was copied from a README or a chat.
-var codeFence = regexp.MustCompile("(?m)^[ \t]*```\\w*")
+var codeFence = pattern.Lazy("(?m)^[ \t]*```\\w*")
 
 func pastedEntries(pasted string) (map[string]json.RawMessage, error) {
-	pasted = codeFence.ReplaceAllString(strings.TrimPrefix(pasted, "\uFEFF"), "")
+	pasted = codeFence().ReplaceAllString(strings.TrimPrefix(pasted, "\uFEFF"), "")
 	if trimmed := strings.TrimSpace(pasted); trimmed == "" {
 		return nil, nil
 	} else if trimmed[0] == '"' { // a piece cut from a larger file

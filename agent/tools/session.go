@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +18,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/child"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/wire"
 	"agentdesk/approvals"
 )
@@ -117,7 +117,7 @@ func (s *session) close() {
 }
 
 // closedPipe matches the errors that only say that a program has gone. The SDK keeps just their text.
-var closedPipe = regexp.MustCompile(`(EOF|broken pipe|file already closed)$`)
+var closedPipe = pattern.Lazy(`(EOF|broken pipe|file already closed)$`)
 
 // explain adds what a program said as it died. Any failure but its own refusal ends a program.
 func (s *session) explain(ctx context.Context, err error) error {
@@ -133,7 +133,7 @@ func (s *session) explain(ctx context.Context, err error) error {
 		return err
 	}
 	s.end(errHungUp)
-	if closedPipe.MatchString(err.Error()) {
+	if closedPipe().MatchString(err.Error()) {
 		return fmt.Errorf("the program ended with %s", s.process.Ending())
 	}
 	return fmt.Errorf("%w; the program ended with %s", err, s.process.Ending())
@@ -171,12 +171,12 @@ func (s *session) instructions() string {
 // maxName leaves room for the prefix that agents add, within the 64 characters that models take.
 const maxName = 48
 
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_-]+|__+`)
+var unsafeInName = pattern.Lazy(`[^A-Za-z0-9_-]+|__+`)
 
 // safeName fits a name to what models accept. A name that had to change ends in a hash of
 // the original, so that two names stay two.
 func safeName(name string, limit int) string {
-	safe := unsafeInName.ReplaceAllString(name, "-")
+	safe := unsafeInName().ReplaceAllString(name, "-")
 	if safe == name && len(safe) <= limit {
 		return name
 	}
@@ -208,7 +208,7 @@ func (s *session) effect(call agent.ToolCall, tool string, broad bool) (e approv
 	if s.server.Folder != "" {
 		e.Folder = folderOf(s.server.Server, s.options)
 	}
-	e.Local = call.Kind != agent.CommandCall || slices.ContainsFunc(nameWord.FindAllString(tool, -1), shellWord.MatchString)
+	e.Local = call.Kind != agent.CommandCall || slices.ContainsFunc(nameWord().FindAllString(tool, -1), shellWord().MatchString)
 	return e
 }
 
@@ -272,7 +272,7 @@ func redactJSON(secrets agent.Secrets, result json.RawMessage) json.RawMessage {
 	if len(secrets) == 0 {
 		return result
 	}
-	return jsonString.ReplaceAllFunc(result, func(quoted []byte) []byte {
+	return jsonString().ReplaceAllFunc(result, func(quoted []byte) []byte {
 		var text string
 		_ = json.Unmarshal(quoted, &text)
 		quoted, _ = json.Marshal(secrets.Redact(text))
@@ -280,4 +280,4 @@ func redactJSON(secrets agent.Secrets, result json.RawMessage) json.RawMessage {
 	})
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = pattern.Lazy(`"(?:[^"\\]|\\.)*"`)

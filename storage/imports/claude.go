@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/storage/export"
 )
 
@@ -61,7 +61,7 @@ func (c claude) whole() (agent.Whole, error) {
 	return o.whole()
 }
 
-var placeholder = regexp.MustCompile("\\s*```\\s*This block is not supported on your current device yet\\.\\s*```")
+var placeholder = pattern.Lazy("\\s*```\\s*This block is not supported on your current device yet\\.\\s*```")
 
 func (m claudeMessage) parts() (parts []agent.Part) {
 	named := map[string]bool{}
@@ -77,7 +77,7 @@ func (m claudeMessage) parts() (parts []agent.Part) {
 		parts = append(parts, agent.Part{Kind: agent.Attached, File: file})
 	}
 	if len(m.Content) == 0 { // otherwise the text is a lossy copy
-		return append(parts, m.prose(placeholder.ReplaceAllString(m.Text, ""))...)
+		return append(parts, m.prose(placeholder().ReplaceAllString(m.Text, ""))...)
 	}
 	for _, raw := range m.Content {
 		var b block
@@ -131,14 +131,14 @@ func artifact(title, language, content string) []agent.Part {
 }
 
 var (
-	inlineTag = regexp.MustCompile(`(?s)<antThinking>(.*?)</antThinking>|<antArtifact\b([^>]*)>\n?(.*?)</antArtifact>`)
-	attribute = regexp.MustCompile(`(\w+)="([^"]*)"`)
+	inlineTag = pattern.Lazy(`(?s)<antThinking>(.*?)</antThinking>|<antArtifact\b([^>]*)>\n?(.*?)</antArtifact>`)
+	attribute = pattern.Lazy(`(\w+)="([^"]*)"`)
 )
 
 // prose takes apart the tags that older answers have in their text.
 func (m claudeMessage) prose(text string) (parts []agent.Part) {
 	for m.Sender != "human" && strings.Contains(text, "<ant") {
-		at := inlineTag.FindStringSubmatchIndex(text)
+		at := inlineTag().FindStringSubmatchIndex(text)
 		if at == nil {
 			break
 		}
@@ -147,7 +147,7 @@ func (m claudeMessage) prose(text string) (parts []agent.Part) {
 			parts = append(parts, said(agent.Thinking, text[at[2]:at[3]])...)
 		} else {
 			attributes := map[string]string{}
-			for _, pair := range attribute.FindAllStringSubmatch(text[at[4]:at[5]], -1) {
+			for _, pair := range attribute().FindAllStringSubmatch(text[at[4]:at[5]], -1) {
 				attributes[pair[1]] = pair[2]
 			}
 			parts = append(parts, artifact(attributes["title"], attributes["language"], text[at[6]:at[7]])...)

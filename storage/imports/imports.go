@@ -11,12 +11,12 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"time"
 	"unicode/utf8"
 	"uuid"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/storage/export"
 )
 
@@ -73,9 +73,9 @@ type reading struct {
 
 var (
 	errForeign  = errors.New("it has no messages")
-	downloadURL = regexp.MustCompile(`(?i)"[a-z_]*(url|link|href)"\s*:\s*"https:`)
+	downloadURL = pattern.Lazy(`(?i)"[a-z_]*(url|link|href)"\s*:\s*"https:`)
 	// expectedName is no test of the format. It says where finding no conversation is worth a report.
-	expectedName = regexp.MustCompile(`^conversations.*\.json$`)
+	expectedName = pattern.Lazy(`^conversations.*\.json$`)
 )
 
 // document reads one file. Archives hold much other JSON, so what is wrong with a file is reported
@@ -94,7 +94,7 @@ func (r *reading) document(ctx context.Context, e entry) error {
 	if err != nil {
 		skipped = append(skipped, Skipped{e.name, err.Error()})
 	}
-	if r.found == before && !e.named && !expectedName.MatchString(path.Base(e.name)) {
+	if r.found == before && !e.named && !expectedName().MatchString(path.Base(e.name)) {
 		return nil
 	}
 	for _, s := range skipped {
@@ -178,7 +178,7 @@ func (r *reading) decode(raw []byte, fileDate time.Time) (item Item, title strin
 	case c.Messages != nil:
 		w, err = c.claude.whole()
 	default:
-		r.manifest, err = r.manifest || downloadURL.Match(raw), errForeign
+		r.manifest, err = r.manifest || downloadURL().Match(raw), errForeign
 	}
 	fillDates(&w, fileDate)
 	item.Conversation = &w

@@ -3,8 +3,9 @@ package imports
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"agentdesk/agent/pattern"
 )
 
 // citations are what ChatGPT's markers in a text refer to.
@@ -18,7 +19,7 @@ type citations struct {
 	} `json:"content_references"`
 }
 
-var marker = regexp.MustCompile("\ue200[^\ue200\ue201]*\ue201|【[^【】†]*†[^【】]*】|[\ue200-\ue206]")
+var marker = pattern.Lazy("\ue200[^\ue200\ue201]*\ue201|【[^【】†]*†[^【】]*】|[\ue200-\ue206]")
 
 // resolve makes Markdown of the markers that say something, and removes the others.
 func (c citations) resolve(text string) string {
@@ -26,7 +27,7 @@ func (c citations) resolve(text string) string {
 		return text
 	}
 	numbered := c.Citations // their offsets are in an unknown unit, so they are taken in order
-	return marker.ReplaceAllStringFunc(text, func(found string) string {
+	return marker().ReplaceAllStringFunc(text, func(found string) string {
 		if strings.HasPrefix(found, "【") && len(numbered) > 0 {
 			source := numbered[0].Metadata
 			if numbered = numbered[1:]; source.URL != "" {

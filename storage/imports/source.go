@@ -13,11 +13,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 // An entry is a file, on disk or in a ZIP. Its name is only ever shown.
@@ -87,7 +87,7 @@ func (s *Source) addPath(ctx context.Context, given string) error {
 
 // isZip passes over a ZIP that was itself attached to a conversation.
 func isZip(name string) bool {
-	return strings.EqualFold(path.Ext(name), ".zip") && !assetID.MatchString(filepath.Base(name))
+	return strings.EqualFold(path.Ext(name), ".zip") && !assetID().MatchString(filepath.Base(name))
 }
 
 func startsAsZip(name string) bool {
@@ -101,7 +101,7 @@ func startsAsZip(name string) bool {
 	return string(magic[:]) == "PK"
 }
 
-var assetID = regexp.MustCompile(`^file[-_][A-Za-z0-9]+`)
+var assetID = pattern.Lazy(`^file[-_][A-Za-z0-9]+`)
 
 func (s *Source) add(e entry) error {
 	s.unpacked += e.size
@@ -109,7 +109,7 @@ func (s *Source) add(e entry) error {
 		return fmt.Errorf("the import is larger than the limit of %d GiB, unpacked", MaxUnpacked>>30)
 	}
 	base := path.Base(e.name)
-	switch id := assetID.FindString(base); {
+	switch id := assetID().FindString(base); {
 	case e.named:
 		s.documents = append(s.documents, e)
 	case base == "conversation_asset_file_names.json":

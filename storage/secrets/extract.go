@@ -5,22 +5,22 @@ import (
 	"fmt"
 	"iter"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 var (
-	secretName = regexp.MustCompile(`(?i)token|secret|passw|pwd|credential|cookie|hash|jwt|signature|key$|^sig$|auth$|authorization`)
+	secretName = pattern.Lazy(`(?i)token|secret|passw|pwd|credential|cookie|hash|jwt|signature|key$|^sig$|auth$|authorization`)
 	// tokenCount is such a setting as MAX_THINKING_TOKENS=32000.
-	tokenCount = regexp.MustCompile(`(?i)(tokens|max.?token)=\d+$`)
-	login      = regexp.MustCompile(`://[^/@\s]*:[^/\s]+@|\b(https?|wss?)://[^/\s]+@`)
+	tokenCount = pattern.Lazy(`(?i)(tokens|max.?token)=\d+$`)
+	login      = pattern.Lazy(`://[^/@\s]*:[^/\s]+@|\b(https?|wss?)://[^/\s]+@`)
 	// secretOption is narrower than secretName, since options such as --key more often name a file.
-	secretOption = regexp.MustCompile(`(?i)^[\w.-]*(?:api.?key|access.?key|secret.?key|token|secret|password|authorization)[=:]\s*(?:Bearer )?([^\s-](?s:.*))`)
+	secretOption = pattern.Lazy(`(?i)^[\w.-]*(?:api.?key|access.?key|secret.?key|token|secret|password|authorization)[=:]\s*(?:Bearer )?([^\s-](?s:.*))`)
 )
 
 // An Address is a URL taken apart into what may be written down and what may not.
@@ -48,7 +48,7 @@ func InURL(address string) Address {
 	}
 	var bare, marked []string
 	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
-		if name, value, _ := strings.Cut(pair, "="); secretName.MatchString(unescape(name)) {
+		if name, value, _ := strings.Cut(pair, "="); secretName().MatchString(unescape(name)) {
 			marked, s.Query = append(marked, name+"="), append(s.Query, agent.Value{Name: unescape(name), Secret: unescape(value)})
 		} else {
 			marked, bare = append(marked, pair), append(bare, pair)
@@ -111,7 +111,7 @@ func extractValue(v agent.Value) agent.Value {
 	if v.Secret == "" && v.Variable == "" && v.Keyring == "" {
 		v = agent.ValueOf(v.Name, v.Text)
 	}
-	if v.Secret != "" || secretName.MatchString(v.Name) && !tokenCount.MatchString(v.Name+"="+v.Text) || HoldsLogin(v.Text) {
+	if v.Secret != "" || secretName().MatchString(v.Name) && !tokenCount().MatchString(v.Name+"="+v.Text) || HoldsLogin(v.Text) {
 		return v.Concealed()
 	}
 	return v
@@ -121,7 +121,7 @@ func extractValue(v agent.Value) agent.Value {
 // user's name alone is often a token.
 func HoldsLogin(text string) bool {
 	isSecret := func(v agent.Value) bool { return v.Secret != "" }
-	return login.MatchString(text) || strings.Contains(text, "://") && slices.ContainsFunc(InURL(text).Query, isSecret)
+	return login().MatchString(text) || strings.Contains(text, "://") && slices.ContainsFunc(InURL(text).Query, isSecret)
 }
 
 // secretArguments gives each argument of a command line that holds a secret, by its place.
@@ -132,11 +132,11 @@ func secretArguments(args []string) iter.Seq2[int, agent.Value] {
 			if i > 0 && strings.HasPrefix(args[i-1], "--") && !strings.Contains(args[i-1], "=") {
 				option = args[i-1] + "="
 			}
-			m, v := secretOption.FindStringSubmatch(option+arg), agent.Value{Secret: arg}
+			m, v := secretOption().FindStringSubmatch(option+arg), agent.Value{Secret: arg}
 			if m == nil {
-				m, option = secretOption.FindStringSubmatch(arg), ""
+				m, option = secretOption().FindStringSubmatch(arg), ""
 			}
-			if m != nil && !tokenCount.MatchString(option+arg) && agent.ValueOf("", arg).Variable == "" {
+			if m != nil && !tokenCount().MatchString(option+arg) && agent.ValueOf("", arg).Variable == "" {
 				v.Text, v.Secret = strings.TrimSuffix(arg, m[1]), m[1]
 			} else if !HoldsLogin(arg) {
 				continue

@@ -3,10 +3,11 @@ package speech
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"agentdesk/agent/pattern"
 )
 
 // longestSentence, in bytes, keeps within what servers take, and keeps speech from lagging.
@@ -25,11 +26,11 @@ type Sentences struct {
 }
 
 var (
-	fenceLine = regexp.MustCompile("^[ >]*(?:[-*+] +|\\d+[.)] +)?(`{3,}|~{3,})([^`]*)$")
+	fenceLine = pattern.Lazy("^[ >]*(?:[-*+] +|\\d+[.)] +)?(`{3,}|~{3,})([^`]*)$")
 	// A stop counts once the next word is known not to be in lower case, as it is after "e.g.".
-	sentenceEnd = regexp.MustCompile(`(?:[^\d\s][.]|\d{2}[.]|[!?…])["”’)*_]*\s+[^\p{Ll}\s]|[。！？].`)
-	link        = regexp.MustCompile(`!?\[([^\]]*)\]\([^)]*\)`)
-	markup      = regexp.MustCompile("^[\\s>#|]*(?:[-+] +)?(?:\\[[ xX]\\])?|https?://\\S+|[*`~]")
+	sentenceEnd = pattern.Lazy(`(?:[^\d\s][.]|\d{2}[.]|[!?…])["”’)*_]*\s+[^\p{Ll}\s]|[。！？].`)
+	link        = pattern.Lazy(`!?\[([^\]]*)\]\([^)]*\)`)
+	markup      = pattern.Lazy("^[\\s>#|]*(?:[-+] +)?(?:\\[[ xX]\\])?|https?://\\S+|[*`~]")
 )
 
 // Next returns the next sentence of text, which is the whole answer so far, or false if there is
@@ -82,7 +83,7 @@ func (s *Sentences) cut(text string, final bool) (sentence string, ok bool) {
 
 // passFence reports whether a whole line is code, or opens or closes a block of it.
 func (s *Sentences) passFence(line string) bool {
-	m := fenceLine.FindStringSubmatch(line)
+	m := fenceLine().FindStringSubmatch(line)
 	switch {
 	case m == nil:
 		return s.fence != ""
@@ -96,7 +97,7 @@ func (s *Sentences) passFence(line string) bool {
 
 func firstSentence(line string) (length int) {
 	head := strings.ToValidUTF8(line[:min(len(line), longestSentence)], "")
-	if at := sentenceEnd.FindStringIndex(head); at != nil {
+	if at := sentenceEnd().FindStringIndex(head); at != nil {
 		_, next := utf8.DecodeLastRuneInString(head[:at[1]])
 		return at[1] - next
 	}
@@ -107,7 +108,7 @@ func firstSentence(line string) (length int) {
 }
 
 func spoken(markdown string) string {
-	text := markup.ReplaceAllString(link.ReplaceAllString(markdown, "$1"), "")
+	text := markup().ReplaceAllString(link().ReplaceAllString(markdown, "$1"), "")
 	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 		return ""
 	}

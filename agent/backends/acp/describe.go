@@ -3,11 +3,11 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 )
@@ -161,7 +161,7 @@ func (c callUpdate) exit() *int {
 }
 
 // exitHeading is how Claude Code starts the output of a command that failed.
-var exitHeading = regexp.MustCompile(`^Exit code \d+\n`)
+var exitHeading = pattern.Lazy(`^Exit code \d+\n`)
 
 // outputOf gives the output that u brought: the whole of it, or more of a terminal's.
 func (p *program) outputOf(c *call, u callUpdate) (whole, more string) {
@@ -170,7 +170,7 @@ func (p *program) outputOf(c *call, u callUpdate) (whole, more string) {
 	case piece != "" && (!c.streams || u.Meta.Terminal.Data != "" && p.dialect.restatesTerminal):
 		c.streams = true
 		if p.dialect.restatesTerminal {
-			piece = exitHeading.ReplaceAllString(piece, "")
+			piece = exitHeading().ReplaceAllString(piece, "")
 		}
 		return piece, ""
 	case piece != "" || c.streams && !progress(u.Status).Final():

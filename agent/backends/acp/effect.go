@@ -1,10 +1,10 @@
 package acp
 
 import (
-	"regexp"
 	"slices"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/tools"
 	"agentdesk/approvals"
 )
@@ -42,12 +42,12 @@ func (p *program) runsHere() bool {
 	return tools.RunsHere(argv)
 }
 
-var geminiCommand = regexp.MustCompile(`^\[(?:current working directory|in) ([^\]]*)\](?: \(([^\]]*)\))?(?: \[background\])?$`)
+var geminiCommand = pattern.Lazy(`^\[(?:current working directory|in) ([^\]]*)\](?: \(([^\]]*)\))?(?: \[background\])?$`)
 
 // geminiDetails reads the text that Gemini CLI sends with a command. The model writes both parts, so
 // text that could be split in another way is all taken for the folder, which no rule then covers.
 func geminiDetails(text string) (folder, reason string) {
-	if found := geminiCommand.FindStringSubmatch(text); found != nil {
+	if found := geminiCommand().FindStringSubmatch(text); found != nil {
 		return found[1], found[2]
 	}
 	return text, ""

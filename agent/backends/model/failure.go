@@ -9,18 +9,15 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"agentdesk/agent"
 	"agentdesk/agent/catalog"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/wire"
 )
 
-// words compiles a pattern when it is first needed, so that it costs nothing at start-up.
-func words(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) })
-}
+func words(expr string) func() *regexp.Regexp { return pattern.Lazy("(?i)" + expr) }
 
 // No server has a code for these that another shares, so they are known by their words.
 var (

@@ -3,18 +3,13 @@ package trust
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"agentdesk/agent/pattern"
 )
 
 // This file judges the text of a file.
-
-// pattern compiles at first use, since most projects have no file to judge.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 const lineEnds = "\n\r\u2028\u2029"
 
@@ -27,11 +22,11 @@ var pluginManifests = []string{"plugin.json", "hooks.json", "monitors.json", "se
 
 var (
 	// shellInPrompt is how a prompt runs a command, or an escape that could spell that.
-	shellInPrompt = pattern("(?m)![`{$]|```!|\\\\(u00|U0000|x)(21|7[bB])|!\\\\\\s*$")
-	plainField    = pattern(`^(name|description|license|version|author|tags|metadata|compatibility|argument-hint|when_to_use|` +
+	shellInPrompt = pattern.Lazy("(?m)![`{$]|```!|\\\\(u00|U0000|x)(21|7[bB])|!\\\\\\s*$")
+	plainField    = pattern.Lazy(`^(name|description|license|version|author|tags|metadata|compatibility|argument-hint|when_to_use|` +
 		`user-invocable|disable-model-invocation|model|mode|temperature|color):(\s|$)|^tools: [\w, ]+$`)
 	// powerField is looked for in what belongs to a plain field too, since not every agent reads YAML strictly.
-	powerField = pattern(`(?i)(hooks|tools|servers|permission\w*|mode)\W*:`)
+	powerField = pattern.Lazy(`(?i)(hooks|tools|servers|permission\w*|mode)\W*:`)
 )
 
 // hasPowers reports whether a skill, command or subagent may be more than words: it runs a
@@ -74,8 +69,8 @@ func commandLines(text string) string {
 
 var (
 	// notPath is a permission rule such as Bash(node test.js), or what can stand before a path.
-	notPath  = pattern(`\b[A-Z]\w+\([^)]*\)|\$\{?\w+\}?|file://`)
-	pathWord = pattern(`[\pL\pN_@+-]*[./][\pL\pN_@+./-]+`)
+	notPath  = pattern.Lazy(`\b[A-Z]\w+\([^)]*\)|\$\{?\w+\}?|file://`)
+	pathWord = pattern.Lazy(`[\pL\pN_@+-]*[./][\pL\pN_@+./-]+`)
 )
 
 // pathsIn returns the words of text that could be paths.
@@ -96,7 +91,7 @@ func isScript(path string) bool {
 	return err == nil && info.Mode()&0o111 != 0
 }
 
-var opencodesPackage = pattern(`^\{\s*"dependencies":\s*\{\s*"@opencode-ai/plugin":\s*"[\d.]+"\s*\}\s*\}\s*$`)
+var opencodesPackage = pattern.Lazy(`^\{\s*"dependencies":\s*\{\s*"@opencode-ai/plugin":\s*"[\d.]+"\s*\}\s*\}\s*$`)
 
 // withoutAgentsOwn takes out what opencode writes as it starts, which would count as a change.
 func withoutAgentsOwn(name, text string) string {
@@ -119,11 +114,11 @@ func holdsVariables(path string) bool {
 }
 
 var (
-	assignment = pattern(`^(?:export\s+)?([\w.@:-]+)\s*(?:=|:\s)\s*([^=\s].*)$`)
+	assignment = pattern.Lazy(`^(?:export\s+)?([\w.@:-]+)\s*(?:=|:\s)\s*([^=\s].*)$`)
 	// steering matches variables that say what a program runs, or where it connects.
-	steering   = pattern(`(?i)(_BASE_URL|PROXY|PATH|OPTIONS|ENV|SHELL|COMMAND|REGISTRY)$|^(GEMINI|QWEN|LD|DYLD|GIT|NODE|NPM)(_|$)|^PYTHON`)
-	secretName = pattern(`(?i)KEY|TOKEN|SECRET|PASS|AUTH|CRED`)
-	userInURL  = pattern(`//[^/\s]*@`)
+	steering   = pattern.Lazy(`(?i)(_BASE_URL|PROXY|PATH|OPTIONS|ENV|SHELL|COMMAND|REGISTRY)$|^(GEMINI|QWEN|LD|DYLD|GIT|NODE|NPM)(_|$)|^PYTHON`)
+	secretName = pattern.Lazy(`(?i)KEY|TOKEN|SECRET|PASS|AUTH|CRED`)
+	userInURL  = pattern.Lazy(`//[^/\s]*@`)
 )
 
 // withoutSecrets keeps the names in a file of variables, and only the values that steer programs.

@@ -50,9 +50,9 @@ func (f *feed) register(conn *link.Conn) {
 }
 
 func (f *feed) run() {
-	var pace pacer
+	pace := newPace()
 	for {
-		pace.wait()
+		time.Sleep(pace.Reserve().Delay())
 		f.flush()
 		select {
 		case <-f.wake:

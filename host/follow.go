@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"time"
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
@@ -196,7 +197,7 @@ func followLive(ctx context.Context, r *run, abridged bool, yield func(controlle
 	}
 	defer f.close()
 	err = cmp.Or(err, yield(controller.Progress{Current: true}))
-	var pace pacer
+	pace := newPace()
 	for over := false; !over && err == nil; {
 		select {
 		case <-wake:
@@ -205,7 +206,7 @@ func followLive(ctx context.Context, r *run, abridged bool, yield func(controlle
 		case <-ctx.Done():
 			return ending, ctx.Err()
 		}
-		pace.wait()
+		time.Sleep(pace.Reserve().Delay())
 		err = yieldPages(f.take().Events, withoutEnd)
 	}
 	if err != nil {

@@ -1,22 +1,14 @@
 package host
 
-import "time"
+import (
+	"time"
 
-// A pacer lets a flood of small events collect, which costs far less than to send each by itself. It
-// delays nothing that comes at the pace of a model.
-type pacer struct {
-	since time.Time
-	sent  int
-}
+	"golang.org/x/time/rate"
+)
 
-// wait is called before each sending.
-func (p *pacer) wait() {
-	const period, mostInPeriod = 10 * time.Millisecond, 5
-	p.sent++
-	if p.sent > mostInPeriod {
-		time.Sleep(period - time.Since(p.since))
-	}
-	if time.Since(p.since) >= period {
-		p.since, p.sent = time.Now(), 1
-	}
+// newPace lets a stream of small events collect between sendings. Waking two processes for each token costs
+// more than all the work on it, and no screen shows more than one sending in a frame. A few go at once.
+func newPace() *rate.Limiter {
+	const frame, atOnce = 16 * time.Millisecond, 8
+	return rate.NewLimiter(rate.Every(frame), atOnce)
 }

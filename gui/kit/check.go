@@ -49,23 +49,8 @@ func (c *Check) SetChecked(checked bool) {
 	}
 }
 
-// FocusGained implements fyne.Focusable.
-func (c *Check) FocusGained() {
-	c.Tile.FocusGained()
-	reveal(c)
-}
-
 // TypedKey implements fyne.Focusable. Enter belongs to the form.
 func (c *Check) TypedKey(key *fyne.KeyEvent) { PassKey(c, key) }
-
-// TypedRune implements fyne.Focusable.
-func (c *Check) TypedRune(r rune) {
-	if r == ' ' {
-		c.OnTapped()
-	} else {
-		PassRune(c, r)
-	}
-}
 
 // Describe implements access.Describer.
 func (c *Check) Describe(n *access.Node) {

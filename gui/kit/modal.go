@@ -148,7 +148,7 @@ func (m *Modal) Cursor() desktop.Cursor { return desktop.DefaultCursor }
 
 // CreateRenderer implements fyne.Widget.
 func (m *Modal) CreateRenderer() fyne.WidgetRenderer {
-	scrim := &canvas.Rectangle{}
+	scrim := &canvas.Line{}
 	scrim.Hidden = m.anchor != nil
 	return &renderer{
 		owner: m, objects: []fyne.CanvasObject{scrim, m.card},
@@ -158,8 +158,7 @@ func (m *Modal) CreateRenderer() fyne.WidgetRenderer {
 			if window.IsZero() {
 				return
 			}
-			scrim.FillColor = look.Current().Scrim
-			scrim.Resize(window)
+			Cover(scrim, look.Current().Scrim, Frame{0, 0, window.Width, window.Height})
 			canvas.Refresh(m)
 			size := fyne.NewSize(min(m.width*Style{}.size()/look.BodySize, window.Width-2*windowMargin), m.Height)
 			if size.Height == 0 {

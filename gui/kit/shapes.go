@@ -15,6 +15,13 @@ func Fill(r *canvas.Rectangle, fill color.NRGBA, f Frame) {
 	Place(r, f.X, f.Y, f.Width, f.Height)
 }
 
+// Cover is Fill for a large area. It takes a thick line, whose pixels Fyne shades at a third of the cost
+// of a rectangle's. That matters without a graphics card.
+func Cover(l *canvas.Line, fill color.NRGBA, f Frame) {
+	l.StrokeColor, l.StrokeWidth = fill, f.Width
+	Place(l, f.X+f.Width/2, f.Y, 0, f.Height)
+}
+
 // Highlight draws a tile's surface: filled while it is chosen or under the pointer, and
 // ringed while it has the focus.
 func (t *Tile) Highlight(surface *canvas.Rectangle, chosen bool, f Frame) {

@@ -15,7 +15,7 @@ import (
 
 // Repaints set the cost of streaming, so frames come no faster than their use calls for.
 const (
-	Reading  = 36 * time.Millisecond  // about 28 a second, which is smooth to read
+	Reading  = 38 * time.Millisecond  // about 26 a second, which is smooth to read
 	Glancing = 144 * time.Millisecond // for many texts at once
 )
 

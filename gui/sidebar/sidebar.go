@@ -87,11 +87,11 @@ func New(options Options) *Sidebar {
 	s.search = newSearch(options, s.Refresh)
 	s.showLinks(controller.Overview{})
 
-	surface, rule := &canvas.Rectangle{}, &canvas.Rectangle{}
+	surface, rule := &canvas.Line{}, &canvas.Rectangle{}
 	s.Init(s, func(size fyne.Size) {
 		const edge = 10
 		p, width := look.Current(), size.Width-1
-		kit.Fill(surface, p.Sidebar, kit.Frame{Width: width, Height: size.Height})
+		kit.Cover(surface, p.Sidebar, kit.Frame{Width: width, Height: size.Height})
 		kit.Fill(rule, p.Line, kit.Frame{X: width, Width: 1, Height: size.Height})
 		top, foot := float32(edge), size.Height-edge-rowHeight
 		for _, o := range []fyne.CanvasObject{s.newChat, s.search.field, s.runs, s.back} {

@@ -49,6 +49,7 @@ func (w *window) goCommands() []commands.Command {
 		{Label: "List of conversations", Keys: commands.CtrlShift(fyne.KeyL), Do: w.focusConversations},
 		{Label: "Archived conversations, and back", Do: w.toggleArchive},
 		{Label: "Links and buttons in the transcript", Keys: commands.Plain(fyne.KeyF6), Do: t.Browse, Off: away},
+		{Label: "Select in the transcript with the keys", Keys: commands.Plain(fyne.KeyF7), Do: t.ToggleCaret, Off: away},
 		{Label: "Previous conversation", Keys: commands.Ctrl(fyne.KeyPageUp), Do: func() { w.sidebar.Step(-1) }},
 		{Label: "Next conversation", Keys: commands.Ctrl(fyne.KeyPageDown), Do: func() { w.sidebar.Step(1) }},
 		{Label: "Runs, and back", Keys: commands.Ctrl(fyne.KeyR), Do: w.toggleRuns},

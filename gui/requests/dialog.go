@@ -89,6 +89,7 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 		d.body = approvalBody(d)
 	}
 	d.approver().Deliberate = true
+	d.nameControls()
 
 	heading := kit.NewLabel(question(w.Ticket), kit.Heading())
 	header := kit.Row(8, d.asker, kit.NewIcon(iconOf(w.Request), kit.Waiting), heading, d.asker, d.clock,

@@ -71,6 +71,7 @@ func (d *dialog) moveTo(to position) {
 		return
 	case docked:
 		d.card = newCard(d.content)
+		d.card.Annotate = d.speak
 		d.p.opts.Dock(d.card)
 	case floating:
 		d.openModal(dialogWidth, 0)
@@ -83,7 +84,7 @@ func (d *dialog) moveTo(to position) {
 
 func (d *dialog) openModal(width, height float32) {
 	d.modal = kit.NewModal(d.canvas(), width, d.content)
-	d.modal.Height = height
+	d.modal.Height, d.modal.Annotate = height, d.speak
 	d.modal.OnEscape, d.modal.OnClosed, d.modal.OnRune, d.modal.OnKey = d.escape, d.close, d.typedRune, d.typedKey
 	d.modal.Open()
 }

@@ -225,6 +225,7 @@ func (v *View) release() {
 // FocusGained implements fyne.Focusable.
 func (v *View) FocusGained() {
 	v.cursor.focused = !v.pointer.pressed
+	v.refreshCaret()
 	v.update()
 }
 
@@ -250,7 +251,7 @@ func (v *View) TypedRune(r rune) {
 // TypedKey implements fyne.Focusable.
 func (v *View) TypedKey(e *fyne.KeyEvent) {
 	switch {
-	case v.stepKey(e.Name), v.ScrollKey(e.Name), v.cursorKey(e.Name):
+	case v.caretKey(e.Name, kit.Shifted()), v.stepKey(e.Name), v.ScrollKey(e.Name), v.cursorKey(e.Name):
 	case kit.IsMenuKey(e.Name):
 		v.showMenuByKey()
 	case e.Name == fyne.KeyEscape && v.finder.open:
@@ -270,7 +271,9 @@ func (v *View) TypedShortcut(shortcut fyne.Shortcut) {
 	case *fyne.ShortcutSelectAll:
 		v.SelectAll()
 	default:
-		v.passOn(shortcut)
+		if !v.caretShortcut(shortcut) {
+			v.passOn(shortcut)
+		}
 	}
 }
 

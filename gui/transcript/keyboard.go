@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"image"
 	"slices"
 
@@ -51,13 +52,15 @@ func (c *cursor) among(stops []stop) int {
 	})
 }
 
-// Browse gives the view the keyboard, with the cursor on the last button or link in sight.
+// Browse gives the view the keyboard, with the cursor on the last button or link in sight, unless it has a caret.
 func (v *View) Browse() {
 	if c := v.canvas(); c != nil {
 		c.Focus(v)
 	}
 	v.cursor.on = false
-	v.moveCursor(-1)
+	if !v.usesCaret() {
+		v.moveCursor(-1)
+	}
 }
 
 // cursorKey reports whether the key was for the cursor.
@@ -119,7 +122,7 @@ func (v *View) underCursor() (s stop, ok bool) {
 func (v *View) cursorRing() fyne.CanvasObject {
 	s, ok := v.underCursor()
 	if !ok {
-		return v.focusOutline()
+		return cmp.Or(v.caretMark(), v.focusOutline())
 	}
 	if v.cursor.ring == nil {
 		v.cursor.ring = &canvas.Rectangle{StrokeWidth: 2, CornerRadius: 6}

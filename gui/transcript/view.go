@@ -15,6 +15,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/syntax"
@@ -31,6 +32,7 @@ const (
 // A View is the widget. Its methods and callbacks belong to the UI thread.
 type View struct {
 	widget.BaseWidget
+	access.Annotation
 
 	// OnNearTop asks for older messages. They do not move what is on screen.
 	OnNearTop func()
@@ -85,6 +87,7 @@ type View struct {
 	pointer   pointer
 	tip       tip // the one that shows
 	cursor    cursor
+	caret     caret
 	finder    finder
 	bar       scrollBar
 	screen    screen

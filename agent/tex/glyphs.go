@@ -159,6 +159,7 @@ func (s style) assemble(kinds []part, length float32, d direction) box {
 		} else {
 			b.add(g, at, 0)
 		}
+		b.marks[i].Joined = i > 0
 		at += p.length * s.size()
 	}
 	return b

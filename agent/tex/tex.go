@@ -68,7 +68,9 @@ const (
 type Mark struct {
 	Kind  Kind
 	Color Color
-	tag   bool // X counts from the right margin
+	// Joined says that a Glyph is the next part of a long sign, and overlaps the mark before it.
+	Joined bool
+	tag    bool // X counts from the right margin
 
 	Glyph         font.GID
 	X, Y          float32

@@ -21,6 +21,7 @@ func (s *Setter) paintPiece(dst *image.RGBA, g *glyph, look *Span, origin image.
 
 func (s *Setter) paintMarks(dst *image.RGBA, marks []tex.Mark, look *Span, origin image.Point, left float32) {
 	em := look.Size * tex.Scale
+	var sign joinedSign
 	for i := range marks {
 		m, ink := &marks[i], look.Color
 		if m.Color != tex.Ink {
@@ -29,7 +30,11 @@ func (s *Setter) paintMarks(dst *image.RGBA, marks []tex.Mark, look *Span, origi
 		x, y := float32(origin.X)+left+m.X*em, float32(origin.Y)-m.Y*em
 		switch m.Kind {
 		case tex.Glyph:
-			s.paintSymbol(dst, m, x, y, em, ink)
+			sign = append(sign, s.symbol(m, x, y, em))
+			if i+1 == len(marks) || !marks[i+1].Joined {
+				sign.paint(dst, ink)
+				sign = sign[:0]
+			}
 		case tex.Rule:
 			draw.Draw(dst, ruleOnPixels(x, y, m.Width*em, m.Height*em), image.NewUniform(ink), image.Point{}, draw.Over)
 		case tex.Stroke:
@@ -40,17 +45,47 @@ func (s *Setter) paintMarks(dst *image.RGBA, marks []tex.Mark, look *Span, origi
 	}
 }
 
-func (s *Setter) paintSymbol(dst *image.RGBA, m *tex.Mark, x, y, em float32, ink color.NRGBA) {
+// symbol returns the mask of a glyph, moved to where it is drawn. It is empty for a space.
+func (s *Setter) symbol(m *tex.Mark, x, y, em float32) image.Alpha {
 	if s.mathFace == nil {
 		s.mathFace = font.NewFace(tex.Font())
 	}
 	// In 64ths of a pixel, so that rounding errors do not make several sprites of one.
 	edge := float32(round(m.Edge*em*64)) / 64
 	column, phase := splitPhase(x)
-	key := spriteKey{face: s.mathFace, id: m.Glyph, size: m.Size * em, phase: phase, edge: edge}
-	if mask := s.sprite(key).mask; mask != nil {
-		stamp(dst, mask, image.Pt(column, round(y-m.Edge*em)), ink)
+	mask := s.sprite(spriteKey{face: s.mathFace, id: m.Glyph, size: m.Size * em, phase: phase, edge: edge}).mask
+	if mask == nil {
+		return image.Alpha{}
 	}
+	moved := *mask
+	moved.Rect = mask.Rect.Add(image.Pt(column, round(y-m.Edge*em)))
+	return moved
+}
+
+// A joinedSign is the parts of a long bracket or arrow, or a single glyph.
+type joinedSign []image.Alpha
+
+// paint draws the parts as one shape. Drawn in turn, their soft edges would be darker where they overlap.
+func (parts joinedSign) paint(dst *image.RGBA, ink color.NRGBA) {
+	if len(parts) == 1 {
+		stamp(dst, &parts[0], image.Point{}, ink)
+		return
+	}
+	var bounds image.Rectangle
+	for _, part := range parts {
+		bounds = bounds.Union(part.Rect)
+	}
+	whole := image.NewAlpha(bounds.Intersect(dst.Rect))
+	for _, part := range parts {
+		area := part.Rect.Intersect(whole.Rect)
+		for y := area.Min.Y; y < area.Max.Y; y++ {
+			for x := area.Min.X; x < area.Max.X; x++ {
+				coverage := &whole.Pix[whole.PixOffset(x, y)]
+				*coverage = max(*coverage, part.AlphaAt(x, y).A)
+			}
+		}
+	}
+	stamp(dst, whole, image.Point{}, ink)
 }
 
 // darken strengthens the thin strokes of the maths font, which was drawn for paper.

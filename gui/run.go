@@ -61,6 +61,5 @@ func nativeWindow(app fyne.App) fyne.Window {
 	native := app.NewWindow(appName)
 	loading.Wait()
 	debug.SetGCPercent(percent)
-	go debug.FreeOSMemory() // parsing fonts leaves much garbage
 	return native
 }

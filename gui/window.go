@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"reflect"
+	"runtime/debug"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -98,7 +99,11 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	w.native.SetOnDropped(w.dropped)
 	w.offerTray()
 	w.open("")
+	// An idle process collects no garbage, so it would keep what the last answer left behind.
+	const settle = time.Second
+	shrink := time.AfterFunc(settle, debug.FreeOSMemory)
 	p.Frames(w.controller.Changed(), func() time.Duration {
+		shrink.Reset(settle)
 		w.draw()
 		if w.chat.Visible() {
 			return pump.Reading

@@ -120,7 +120,7 @@ func (v *View) MouseOut() {
 // Cursor implements desktop.Cursorable.
 func (v *View) Cursor() desktop.Cursor {
 	switch p := v.pointer; {
-	case p.overBar:
+	case p.overBar, p.over.slide != nil:
 		return desktop.DefaultCursor
 	case p.over.do != nil:
 		return desktop.PointerCursor
@@ -145,11 +145,18 @@ func (v *View) MouseDown(e *desktop.MouseEvent) {
 	switch {
 	case p.onBar:
 		v.grabThumb(p.at.Y)
+	case p.pressedOn.slide != nil:
+		v.slide()
 	case e.Modifier&fyne.KeyModifierShift != 0 && v.selection.active:
 		v.extendSelection()
 	default:
 		v.startSelection()
 	}
+}
+
+func (v *View) slide() {
+	p := v.pointer
+	p.pressedOn.slide(p.pressedAt.X-v.left, p.at.X-v.left)
 }
 
 func (v *View) strayed() bool {
@@ -176,17 +183,20 @@ func (v *View) Dragged(e *fyne.DragEvent) {
 	if p.dragged = p.pressed && (p.dragged || v.strayed() || p.pressedOn.do == nil); !p.dragged {
 		return
 	}
-	if p.onBar {
+	switch {
+	case p.onBar:
 		v.dragThumb(p.at.Y)
 		v.tellScrolled()
-	} else {
+	case p.pressedOn.slide != nil:
+		v.slide()
+	default:
 		v.extendSelection()
 	}
 }
 
 // overshoot returns how far to scroll in each frame while a selection is dragged past an edge.
 func (v *View) overshoot() int {
-	if p := v.pointer; p.dragged && !p.onBar {
+	if p := v.pointer; p.dragged && !p.onBar && p.pressedOn.slide == nil {
 		return (min(p.at.Y, 0) + max(p.at.Y-v.extent.Y, 0)) / 2
 	}
 	return 0

@@ -39,11 +39,12 @@ func (r reader) find(text string) {
 }
 
 func wideTable(rows int) string {
-	table := strings.Repeat("| Heading ", 8) + "| Last |\n" + strings.Repeat("|-", 9) + "|\n"
+	var table strings.Builder
+	table.WriteString(strings.Repeat("| Heading ", 8) + "| Last |\n" + strings.Repeat("|-", 9) + "|\n")
 	for i := range rows {
-		table += fmt.Sprintf("| first%d %s| =last%[1]d |\n", i, strings.Repeat("| internationalization is hard ", 7))
+		fmt.Fprintf(&table, "| first%d %s| =last%[1]d |\n", i, strings.Repeat("| internationalization is hard ", 7))
 	}
-	return table
+	return table.String()
 }
 
 func TestAWideTableKeepsItsWordsAndScrolls(t *testing.T) {
@@ -60,6 +61,11 @@ func TestAWideTableKeepsItsWordsAndScrolls(t *testing.T) {
 
 	r.keySideways(-100)
 	r.want("after the keys", r.inSight("first1") && r.Selection() == "", true)
+	track := r.zones()[2]
+	r.drag(leftOf(track), rightOf(track))
+	r.want("after a drag", r.inSight("last1") && r.Selection() == "", true)
+	r.click(leftOf(track), 1)
+	r.want("after a click beside the thumb", r.inSight("first1"), true)
 	r.use("Scroll right")
 	r.want("after the button", r.inSight("first1"), false)
 	r.find("last1")

@@ -77,6 +77,7 @@ func (v *View) selectText(anchor, at position) {
 
 func (v *View) moveCaret(at position, extend bool) {
 	v.setCaret(at, extend)
+	v.bringSideways(at)
 	v.bringIntoSight(at, v.caretBox(at))
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
 
 	"agentdesk/agent"
 )
@@ -34,7 +35,7 @@ func (r reader) inSight(text string) bool {
 
 func (r reader) find(text string) {
 	r.OpenFind()
-	r.finder.bar.entry.SetText(text)
+	test.Type(r.finder.bar.entry, text)
 	r.settle()
 }
 
@@ -76,6 +77,16 @@ func TestAWideTableKeepsItsWordsAndScrolls(t *testing.T) {
 	r.want("Markdown", clipboard(), wideTable(3))
 	r.use("Copy table as cells")
 	r.want("cells", strings.HasSuffix(clipboard(), "is hard\t'=last2\n"), true)
+}
+
+func TestAWideTableScrollsToTheCaret(t *testing.T) {
+	r := open(t, New(), 600, 400)
+	r.answer(wideTable(1), false)
+	r.ToggleCaret()
+	r.TypedKey(&fyne.KeyEvent{Name: fyne.KeyEnd})
+	r.want("at the end", r.inSight("Last"), true)
+	r.TypedKey(&fyne.KeyEvent{Name: fyne.KeyDown})
+	r.want("in the next row", r.inSight("first0"), true)
 }
 
 func TestCodeUnwrapsAndIsSaved(t *testing.T) {

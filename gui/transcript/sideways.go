@@ -177,6 +177,7 @@ func (v *View) keySideways(direction int) {
 // bringSideways scrolls a position into its block's viewport.
 func (v *View) bringSideways(at position) {
 	s := v.sheet(at)
+	at.offset = min(at.offset, len(s.text)-1)
 	for i := range s.lines {
 		l, w := &s.lines[i], s.viewport
 		if !l.scrolls || !l.selectable() {

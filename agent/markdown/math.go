@@ -51,11 +51,10 @@ func formulaAt(s string, i int) (length int, open bool) {
 		return 0, words == 0 || words == 1 && (closer != "$" || hasMathSign(rest))
 	}
 	source, after := rest[:end], rest[end+len(closer):]
-	open = closer == "$" && after == ""
 	if !isFormula(source, closer, after) {
 		return 0, false
 	}
-	return end + 2*len(closer), open
+	return end + 2*len(closer), closer == "$" && after == "" // a digit may follow, as in $5-$10
 }
 
 // closerIndex finds closer in s. It returns len(s) if that may still come, and -1 if it cannot.
@@ -101,11 +100,16 @@ func isFormula(source, closer, after string) bool {
 	case !signs && proseWords(bare) > 0:
 		return false
 	case closer == `\]`:
-		return (signs || padded) && strings.ContainsFunc(bare, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+		return (signs || padded) && strings.ContainsFunc(bare, isLetterOrDigit)
 	case closer == "$$":
 		return !strings.HasPrefix(after, "$") && (signs || strings.Trim(bare, "-–,/") != "")
 	}
-	return dollarCloses(source, after) && (bare == source || proseWords(bare) == 0 && (signs || padded && hasOnlySingleLetters(bare)))
+	return dollarCloses(source, after) && (bare == source || isSpacedFormula(bare, padded))
+}
+
+// isSpacedFormula is stricter, for single dollars with a space inside one or, if padded, both of them.
+func isSpacedFormula(bare string, padded bool) bool {
+	return proseWords(bare) == 0 && (hasMathSign(bare) || padded && hasOnlySingleLetters(bare))
 }
 
 // dollarCloses rules out a dollar that starts the next price or variable, as in $5-$10 and $HOME/$USER.
@@ -128,9 +132,9 @@ func hasOnlySingleLetters(s string) bool {
 	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return utf8.RuneCountInString(word) > 1 })
 }
 
-func isAlphanumeric(b byte) bool {
-	return b < utf8.RuneSelf && (unicode.IsLetter(rune(b)) || unicode.IsDigit(rune(b)))
-}
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func isAlphanumeric(b byte) bool { return b < utf8.RuneSelf && isLetterOrDigit(rune(b)) }
 
 func hasMathSign(s string) bool { return strings.ContainsAny(s, `\^_=+<>`) }
 

@@ -79,7 +79,7 @@ func TestAFormulaNeverShowsAsTextWhileItArrives(t *testing.T) {
 		source, seen := strings.Replace(forms[i%len(forms)], "@", formula, 1), 0
 		for end := range len(source) + 1 {
 			text, formulas := shown(source[:end], true)
-			if !strings.HasPrefix("Sothen", text) || len(formulas) < seen || end == len(source) && len(formulas) != 1 {
+			if !isStartOf("Sothen", text) || len(formulas) < seen || end == len(source) && len(formulas) != 1 {
 				t.Errorf("%q shows %q and %q", source[:end], text, formulas)
 				break
 			}

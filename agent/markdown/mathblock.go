@@ -11,7 +11,7 @@ var mathEnvironments = [...]string{
 	"matrix", "pmatrix", "bmatrix", "vmatrix",
 }
 
-const mathFence = "```math"
+const mathFence, beginEnvironment = "```math", `\begin{`
 
 // displayOpening reads a line that starts a displayed formula. It returns the length of the opening
 // delimiter, and the closing one. That is empty for any other line.
@@ -20,7 +20,7 @@ func displayOpening(line string) (opener int, closer string) {
 	if line == mathFence {
 		return len(line), "```"
 	}
-	if rest, ok := strings.CutPrefix(line, `\begin{`); ok {
+	if rest, ok := strings.CutPrefix(line, beginEnvironment); ok {
 		name, _, closed := strings.Cut(rest, "}")
 		if closed && slices.Contains(mathEnvironments[:], strings.TrimSuffix(name, "*")) {
 			return 0, `\end{` + name + "}"
@@ -46,8 +46,12 @@ func opensDisplay(line string) bool {
 // mayOpenDisplay reports whether an unfinished line is the start of what opens a displayed formula.
 func mayOpenDisplay(line string) bool {
 	line = strings.TrimLeft(line, " \t>")
-	begins := strings.HasPrefix(line, `\begin{`) && !strings.ContainsAny(line, "} ")
-	return begins || strings.HasPrefix(`\begin{`, line) || strings.HasPrefix(mathFence, line)
+	inName := strings.HasPrefix(line, beginEnvironment) && !strings.ContainsAny(line, "} ")
+	return inName || isStartOf(beginEnvironment, line) || isStartOf(mathFence, line)
+}
+
+func isStartOf(whole, start string) bool {
+	return strings.HasPrefix(whole, start)
 }
 
 func (s *scanner) openMath(c cursor) {
@@ -65,7 +69,7 @@ func (s *scanner) openMath(c cursor) {
 func (s *scanner) mathLine(c cursor) bool {
 	sofar := s.source[s.open.Start:s.open.End]
 	tooLong := len(c.text)-int(s.open.Start) > maxBlock
-	if tooLong || c.blank() && s.closer != "```" && strings.Count(sofar, `\begin{`) <= strings.Count(sofar, `\end{`) {
+	if tooLong || c.blank() && s.closer != "```" && strings.Count(sofar, beginEnvironment) <= strings.Count(sofar, `\end{`) {
 		s.close()
 		return false
 	}

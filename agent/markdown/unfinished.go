@@ -13,11 +13,7 @@ func closeIf(unfinished bool, s string) string {
 	if !unfinished {
 		return s
 	}
-	s = withoutOpenFormula(s)
-	if i := strings.LastIndexAny(s, "<["); i >= 0 && len(s)-i > 1 && !strings.HasSuffix(s, "]") && isPartialMarker(s[i:]) {
-		s = s[:i]
-	}
-	s = strings.TrimSuffix(s, "<")
+	s = withoutPartialMarker(withoutOpenFormula(s))
 	var open []string
 	bracket := -1
 	for i := 0; i < len(s); i++ {
@@ -50,6 +46,13 @@ func closeIf(unfinished bool, s string) string {
 		}
 	}
 	return closeEmphasis(s, open)
+}
+
+func withoutPartialMarker(s string) string {
+	if i := strings.LastIndexAny(s, "<["); i >= 0 && len(s)-i > 1 && !strings.HasSuffix(s, "]") && isPartialMarker(s[i:]) {
+		s = s[:i]
+	}
+	return strings.TrimSuffix(s, "<")
 }
 
 // toggleTag opens or closes the style tag that s may start with.

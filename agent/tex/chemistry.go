@@ -13,7 +13,7 @@ func (p *parser) chemistry() atom {
 		if arrow, ok := cutArrow(&in); ok {
 			out.WriteString(arrow)
 		} else {
-			out.WriteString(species(in.rawUntil(" ")))
+			out.WriteString(reactionWord(in.rawUntil(" ")))
 		}
 	}
 	return atom{body: toAlphabet(upright).of(p.parse(out.String()))}
@@ -38,8 +38,8 @@ func cutArrow(in *input) (string, bool) {
 	return "", false
 }
 
-// species returns the TeX for one word of a reaction.
-func species(word string) string {
+// reactionWord returns the TeX for one word of a reaction.
+func reactionWord(word string) string {
 	switch word {
 	case "+", "=":
 		return word
@@ -48,6 +48,11 @@ func species(word string) string {
 	case "v":
 		return `{\downarrow}`
 	}
+	return species(word)
+}
+
+// species lowers the counts and raises the charges in the likes of 2SO4^2-.
+func species(word string) string {
 	var out strings.Builder
 	counting := false // a number here counts atoms, not molecules
 	for in := (input{rest: strings.ReplaceAll(word, "$", "")}); in.peek() != ""; {

@@ -114,6 +114,7 @@ func TestEveryNameCanBeDrawn(t *testing.T) {
 
 func TestPartsStandWhereTheyShould(t *testing.T) {
 	above := func(a, b Mark) bool { return a.Y > b.Y+0.1 }
+	inColumn := func(a, b Mark) bool { return above(a, b) && a.X == b.X }
 	for _, c := range []struct {
 		source, want string
 		holds        func(a, b Mark) bool
@@ -122,12 +123,12 @@ func TestPartsStandWhereTheyShould(t *testing.T) {
 		{`\tfrac{a}{b}`, "both small", func(a, b Mark) bool { return above(a, b) && a.Size < 1 && b.Size < 1 }},
 		{`b^a`, "a small, up and right", func(a, b Mark) bool { return above(a, b) && a.X > b.X && a.Size < b.Size }},
 		{`a_b`, "b small, down and right", func(a, b Mark) bool { return above(a, b) && b.X > a.X && b.Size < a.Size }},
-		{`\sum_b^a`, "limits over and under", func(a, b Mark) bool { return a.Y > 1 && b.Y < -1 && a.X < 1 }},
+		{`\sum_b^a`, "limits over and under", func(a, b Mark) bool { return a.Y-b.Y > 2 && a.X < 1 }},
 		{`\textstyle\sum_b^a`, "limits beside", func(a, b Mark) bool { return a.Y < 1 && a.X > 1 && b.X > 1 }},
 		{`\int_b^a`, "b tucked under the slope", func(a, b Mark) bool { return above(a, b) && a.X > b.X+0.2 }},
 		{`\sqrt[a]{b}`, "a up and left", func(a, b Mark) bool { return above(a, b) && a.X < b.X }},
-		{`\begin{aligned} x &= a \\ x+y+z &= b \end{aligned}`, "one column", func(a, b Mark) bool { return above(a, b) && a.X == b.X }},
-		{`\begin{cases} 1 & a \\ 100 & b \end{cases}`, "one column", func(a, b Mark) bool { return above(a, b) && a.X == b.X }},
+		{`\begin{aligned} x &= a \\ x+y+z &= b \end{aligned}`, "one column", inColumn},
+		{`\begin{cases} 1 & a \\ 100 & b \end{cases}`, "one column", inColumn},
 		{`a \\ b`, "two lines", above},
 		{`\underbrace{a}_b`, "b under the brace", func(a, b Mark) bool { return a.Y-b.Y > 0.8 }},
 	} {

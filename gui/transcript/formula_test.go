@@ -64,7 +64,7 @@ func TestALongFormulaBreaksOrScrolls(t *testing.T) {
 	if lines := r.lines(); len(lines) < 3 || r.lastText().viewport != nil || !strings.HasSuffix(lines[0].text, "+ ") {
 		t.Errorf("in a line, it shows as\n%s", r.text())
 	}
-	for _, source := range []string{"$$" + sum + "$$", `So $\sqrt{` + sum + "}$"} {
+	for _, source := range []string{"$$" + sum + "$$", `So $\sqrt{` + sum + "}$", "|a|\n|-|\n|$\\sqrt{" + sum + "}$|"} {
 		r.Display(source, Items{{Text: source}})
 		r.settle()
 		before := r.where("+ y")

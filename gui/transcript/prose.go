@@ -36,7 +36,7 @@ func (b *blockPen) markdown() {
 		content = doc.Content(b.block)
 		b.sheet.text = content.Plain
 	}
-	if in := b.block.In; b.block.Kind == markdown.Paragraph && content.Plain == "" && (in == nil || in.First != b.index) {
+	if content.Plain == "" && b.isBareParagraph() {
 		b.y = 1 + len(doc.Source(b.block))/100 // only link definitions; with no height, a screen could hold any number
 		return
 	}
@@ -71,6 +71,11 @@ func (b *blockPen) markdown() {
 	default:
 		b.paragraph(content, tone, markdown.Left)
 	}
+}
+
+// isBareParagraph reports whether the block is a paragraph with no marker of a list before it.
+func (b *blockPen) isBareParagraph() bool {
+	return b.block.Kind == markdown.Paragraph && (b.block.In == nil || b.block.In.First != b.index)
 }
 
 // readsFromLeft reports whether a kind of block does so in a right-to-left list too.

@@ -9,8 +9,12 @@ FYNE := $(TOOLS)/fyne-$(FYNE_VERSION)/fyne
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 SHARE := $(DESTDIR)$(PREFIX)/share
 ID := io.agentdesk.app
+VERSION := $(shell sed -n 's/^Version = "\(.*\)"/\1/p' FyneApp.toml)
+DEB = dist/agentdesk_$(VERSION)_$(shell dpkg --print-architecture).deb
+ZIP := dist/AgentDesk-$(VERSION)-windows-amd64.zip
+export SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || date +%s)
 
-.PHONY: run build install uninstall package windows macos-check test interop lint bench
+.PHONY: run build install uninstall package archive deb zip windows macos-check test test-deb test-wine interop lint bench
 
 run: build ## Open the window. Pass arguments as ARGS='--agent demo'.
 	./agentdesk $(ARGS)
@@ -19,21 +23,28 @@ build:
 	@scripts/system-packages.sh build
 	go build -o agentdesk .
 
-install: build ## Install the program, its desktop entry, icon and completions under PREFIX (Linux).
+install: build ## Install the program, its desktop entry, icon, manual page and completions under PREFIX (Linux).
 	install -D agentdesk "$(DESTDIR)$(PREFIX)/bin/agentdesk"
 	install -Dm644 assets/icon.png "$(SHARE)/icons/hicolor/256x256/apps/$(ID).png"
 	install -Dm644 assets/icon.svg "$(SHARE)/icons/hicolor/scalable/apps/$(ID).svg"
-	mkdir -p "$(SHARE)/applications" "$(SHARE)/bash-completion/completions" "$(SHARE)/zsh/site-functions"
+	install -Dm644 assets/$(ID).metainfo.xml "$(SHARE)/metainfo/$(ID).metainfo.xml"
+	cd "$(SHARE)" && mkdir -p applications man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d
 	sed 's|^Exec=.*|Exec="$(PREFIX)/bin/agentdesk"|' assets/$(ID).desktop >"$(SHARE)/applications/$(ID).desktop"
+	go run ./scripts/manpage $(VERSION) $$(date -u -d @$(SOURCE_DATE_EPOCH) +%F) >"$(SHARE)/man/man1/agentdesk.1"
 	./agentdesk completion bash >"$(SHARE)/bash-completion/completions/agentdesk"
 	./agentdesk completion zsh >"$(SHARE)/zsh/site-functions/_agentdesk"
+	./agentdesk completion fish >"$(SHARE)/fish/vendor_completions.d/agentdesk.fish"
 
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/agentdesk" "$(SHARE)"/icons/hicolor/*/apps/$(ID).* "$(SHARE)/applications/$(ID).desktop" \
-		"$(SHARE)/bash-completion/completions/agentdesk" "$(SHARE)/zsh/site-functions/_agentdesk"
+		"$(SHARE)/metainfo/$(ID).metainfo.xml" "$(SHARE)/man/man1/agentdesk.1" "$(SHARE)/bash-completion/completions/agentdesk" \
+		"$(SHARE)/zsh/site-functions/_agentdesk" "$(SHARE)/fish/vendor_completions.d/agentdesk.fish"
+
+# A Debian package takes its dependencies from the system that it is built on.
+package: archive $(if $(wildcard /etc/debian_version),deb) zip ## Make all three below in dist/.
 
 # fyne package rewrites FyneApp.toml, so it works on a copy.
-package: build $(FYNE) ## Make dist/AgentDesk.tar.xz.
+archive: build $(FYNE) ## Make dist/AgentDesk.tar.xz, for any Linux.
 	@scripts/system-packages.sh package
 	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp -R agentdesk FyneApp.toml go.mod main.go assets "$$copy" && \
 		(cd "$$copy" && $(FYNE) package --os linux --executable agentdesk) && mkdir -p dist && mv "$$copy"/*.tar.xz dist/
@@ -41,9 +52,38 @@ package: build $(FYNE) ## Make dist/AgentDesk.tar.xz.
 $(FYNE):
 	GOBIN=$(dir $(FYNE)) go install fyne.io/tools/cmd/fyne@$(FYNE_VERSION)
 
-windows: ## Cross-compile dist/agentdesk.exe.
+deb: build ## Make the package for Debian and Ubuntu.
+	@scripts/system-packages.sh deb
+	root=$$(mktemp -d) && trap 'rm -rf "$$root"' EXIT && mkdir -p dist && \
+		$(MAKE) --no-print-directory --old-file=build install DESTDIR="$$root" PREFIX=/usr && scripts/package-deb.sh "$$root" $(VERSION) $(DEB)
+
+zip: windows ## Make the ZIP for Windows.
+	top=$$(mktemp -d) && trap 'rm -rf "$$top"' EXIT && mkdir "$$top/AgentDesk" && rm -f $(ZIP) && \
+		cp -R dist/agentdesk.exe dist/agentdesk.com README.md CHANGELOG.md LICENSE docs "$$top/AgentDesk" && \
+		scripts/licences.sh dist/agentdesk.exe >"$$top/AgentDesk/LICENSES.txt" && cd "$$top" && zip -qrX "$(CURDIR)/$(ZIP)" AgentDesk
+
+# cli/console_windows.go says why there are two. Go would not see that the resources have changed, so both go first.
+windows: export GOOS = windows
+windows: export GOARCH = amd64
+windows: export CGO_ENABLED = 1
+windows: export CC = x86_64-w64-mingw32-gcc
+windows: ## Cross-compile dist/agentdesk.exe for the window, and dist/agentdesk.com for terminals.
 	@scripts/system-packages.sh windows
-	GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc go build -o dist/agentdesk.exe .
+	mkdir -p dist && rm -f dist/agentdesk.exe dist/agentdesk.com
+	x86_64-w64-mingw32-windres -I assets/windows -D VERSION=$(VERSION) -D NUMBERS=$$(echo $(VERSION).0 | tr . ,) assets/windows/agentdesk.rc dist/resources.o
+	go build -ldflags '-s -extldflags dist/resources.o -H windowsgui' -o dist/agentdesk.exe .
+	go build -ldflags '-s -extldflags dist/resources.o' -o dist/agentdesk.com .
+	rm dist/resources.o
+
+test-deb: deb ## Install the package in a bare Debian root, and chat, approve, quit and resume there. Needs root.
+	@scripts/system-packages.sh test
+	@scripts/system-packages.sh debootstrap
+	scripts/test-deb.sh $(DEB)
+
+test-wine: zip ## The same with the ZIP under Wine, and its commands and batch files too.
+	@scripts/system-packages.sh test
+	@scripts/system-packages.sh wine
+	scripts/test-wine.sh $(ZIP)
 
 # The rest needs Apple's C headers, so only a Mac can build it.
 macos-check: ## Type-check for macOS the packages that use no C.

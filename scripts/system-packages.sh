@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a job needs and the machine lacks, saying so first.
-# Usage: system-packages.sh build|test|orca|office|package|windows
+# Usage: system-packages.sh build|test|orca|office|package|deb|debootstrap|wine|windows
 set -eu
 
 # What Fyne and the audio library compile against, and what the window needs to open.
@@ -22,11 +22,14 @@ office)
 	dnf="libreoffice qpdf" pacman="libreoffice-still qpdf" programs=soffice
 	;;
 package) apt=xz-utils dnf=xz pacman=xz programs=xz ;;
+deb) apt="dpkg-dev binutils appstream desktop-file-utils" dnf="dpkg-dev appstream" pacman="dpkg appstream" programs=dpkg-shlibdeps ;;
+debootstrap) apt="debootstrap tesseract-ocr" dnf=debootstrap pacman=debootstrap programs=debootstrap ;;
+wine) apt="wine wine64 unzip tesseract-ocr" dnf="wine unzip tesseract" pacman="wine unzip tesseract tesseract-data-eng" programs=wine ;;
 windows)
-	apt=gcc-mingw-w64-x86-64 dnf=mingw64-gcc pacman=mingw-w64-gcc programs=x86_64-w64-mingw32-gcc
+	apt="gcc-mingw-w64-x86-64 zip" dnf="mingw64-gcc zip" pacman="mingw-w64-gcc zip" programs=x86_64-w64-mingw32-gcc
 	;;
 *)
-	echo "Usage: $0 build|test|orca|office|package|windows" >&2
+	echo "Usage: $0 build|test|orca|office|package|deb|debootstrap|wine|windows" >&2
 	exit 2
 	;;
 esac

@@ -1,0 +1,6 @@
+// Go needs this function of bcryptprimitives.dll, which Wine 8 lacks.
+#include <windows.h>
+
+BOOLEAN NTAPI SystemFunction036(PVOID buffer, ULONG size); // RtlGenRandom
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T size) { return SystemFunction036(buffer, size); }

@@ -72,7 +72,7 @@ type agentForm struct {
 	kind         *kit.Choice
 	name, target *kit.Area
 	targetField  *fyne.Container
-	access       *access
+	credentials  *credentials
 	options      []option
 	tools        *toolPicker
 
@@ -100,7 +100,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	a.kind = kit.NewChoice(labels, max(a.indexOf(own.Kind), 0), func(int) { a.switchKind() })
 	a.target.OnChanged = a.targetChanged
 	a.target.OnSubmitted, a.name.OnSubmitted = func() { a.save.Tapped(nil) }, func() { a.save.Tapped(nil) }
-	a.access, a.options, a.tools = newAccess(a.form, was.Headers, was.Query, was.Env), a.newOptions(), newToolPicker(was, d.saved.Servers)
+	a.credentials, a.options, a.tools = newCredentials(a.form, was.Headers, was.Query, was.Env), a.newOptions(), newToolPicker(was, d.saved.Servers)
 	a.policy = kit.NewChoice([]string{"As usual for this kind of agent", "Keep it running", "Stop it"}, slices.Index(policies(), was.Policy), nil)
 	a.inPrice, a.outPrice = amountEntry(was.InputPrice, "Input"), amountEntry(was.OutputPrice, "Output")
 
@@ -112,7 +112,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	for _, o := range a.options {
 		a.fields.Objects = append(a.fields.Objects, o.view)
 	}
-	a.fields.Objects = append(a.fields.Objects, a.access.remote, a.access.local, a.tools.view,
+	a.fields.Objects = append(a.fields.Objects, a.credentials.remote, a.credentials.local, a.tools.view,
 		kit.Halves(12,
 			kit.NewField("A run when the window closes", a.policy.Button, "").Container,
 			kit.NewField("Dollars for a million tokens", kit.Halves(6, a.inPrice, a.outPrice), "For an agent that reports no cost. They take the place of the catalogue’s prices.").Container))
@@ -166,7 +166,7 @@ func (a *agentForm) switchKind() {
 	p := a.protocol()
 	a.targetField.Objects = []fyne.CanvasObject{kit.NewField(a.targetName(), a.target, "").Container}
 	a.target.SetPlaceholder(p.Example)
-	a.access.showFor(p.Program)
+	a.credentials.showFor(p.Program)
 	for _, o := range a.options {
 		o.view.Hidden = !slices.Contains(p.Settings, o.setting)
 	}
@@ -223,7 +223,7 @@ func (a *agentForm) profile() (agent.Profile, error) {
 	}
 	a.tools.apply(&p)
 	var values, in, out error
-	p.Headers, p.Query, p.Env, values = a.access.values()
+	p.Headers, p.Query, p.Env, values = a.credentials.values()
 	p.InputPrice, in = parseAmount(a.inPrice.Text())
 	p.OutputPrice, out = parseAmount(a.outPrice.Text())
 	return p, cmp.Or(a.applyOptions(&p), values, in, out)

@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 )
 
@@ -35,7 +36,9 @@ func card(title *kit.Text, details []*kit.Text, controls ...fyne.CanvasObject) f
 		detail.MaxLines = 4
 		text.Objects = append(text.Objects, detail)
 	}
-	return kit.NewBox(kit.Inset(9, 10, 9, 12, kit.Buttons(text, controls...)), kit.Framed)
+	box := kit.NewBox(kit.Inset(9, 10, 9, 12, kit.Buttons(text, controls...)), kit.Framed)
+	box.Annotate = access.As(access.Group, title.Text)
+	return box
 }
 
 func strong(text string) *kit.Text {
@@ -109,7 +112,7 @@ type form struct {
 
 func newForm(d *Dialog, title string, test, save func()) *form {
 	f := &form{dialog: d, fields: kit.Column(14), status: kit.NewText("", kit.Style{}), stopTest: func() {}}
-	f.status.MaxLines = 5
+	f.status.MaxLines, f.status.Announced = 5, true
 	f.save = kit.NewButton("Save", kit.Primary, save)
 	scroll := scrolling(f.fields)
 	tester := kit.NewButton("Test connection", kit.Outlined, test)

@@ -13,6 +13,7 @@ import (
 	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/approvals/shell"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/storage/settings"
 )
@@ -109,6 +110,7 @@ func openRuleForm(d *Dialog, rule approvals.Rule) {
 	}
 	f.kind = kit.NewChoice([]string{"Commands that start with", "Edits in the project", "Reading in a folder", "Fetching from a host"},
 		slices.Index(typedKinds(), rule.Kind), showKind)
+	f.verdict.Annotate, f.kind.Annotate = access.Named("Answer"), access.Named("Applies to")
 	f.listPlaces()
 	f.listHolders()
 	f.target.OnSubmitted = f.submit

@@ -90,7 +90,7 @@ func (d *Dialog) pasteServers() {
 }
 
 func (d *Dialog) addServer() {
-	var values *access
+	var values *credentials
 	name, target := kit.NewEntry(""), kit.NewEntry("npx -y @modelcontextprotocol/server-filesystem /some/folder")
 	folder := kit.NewEntry("The conversation’s folder")
 	folderField := kit.NewField("Working folder", folder, "").Container
@@ -104,7 +104,7 @@ func (d *Dialog) addServer() {
 		}
 		return []agent.Server{server}, err
 	})
-	values = newAccess(f, nil, nil, nil)
+	values = newCredentials(f, nil, nil, nil)
 	values.showFor(true)
 	target.OnChanged = func() {
 		isProgram := !isURL(strings.TrimSpace(target.Text()))

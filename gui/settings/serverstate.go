@@ -171,15 +171,16 @@ func detailItems(state agent.ServerState) transcript.Items {
 	return append(items, transcript.Item{Key: "log", Kind: transcript.Code, Title: "Log", Text: approvals.Visible(log)})
 }
 
-// showLogin shows the login address, which only a click opens, and waits for the browser.
+// showLogin shows the login address, which opens only when asked, and waits for the browser.
 func (c *serverCard) showLogin() {
 	d, body := c.dialog, kit.Column(10)
 	status, scroll := kit.NewText("Asking the server where to log in…", kit.Style{Tone: kit.Muted}), kit.NewScroll(body)
 	var modal *kit.Modal
 	open, cancel := kit.NewButton("Open the address", kit.Primary, nil), kit.NewButton("Cancel", kit.Outlined, func() { modal.Close() })
-	open.Hidden, open.Deliberate = true, true
+	how := kit.Guard(open)
+	open.Hidden, how.Hidden, status.Announced = true, true, true
 	modal = kit.NewModal(d.canvas(), 560, kit.FlexColumn(14, scroll,
-		kit.NewShrinkingLabel("Log in to "+approvals.Visible(c.server.Name), kit.Heading()), status, scroll, kit.Buttons(nil, cancel, open)))
+		kit.NewShrinkingLabel("Log in to "+approvals.Visible(c.server.Name), kit.Heading()), status, scroll, kit.Buttons(how, cancel, open)))
 	showAddress := func(address string) {
 		link, _ := markdown.Openable(address) // LogIn gives only web addresses
 		status.Set("The login is at "+transcript.Describe(link.Scheme+"://"+link.Host)+". Open this address, and come back when you have finished.", kit.Normal)
@@ -193,6 +194,7 @@ func (c *serverCard) showLogin() {
 			})
 		}
 		kit.SetVisible(open, true)
+		kit.SetVisible(how, true)
 		modal.Fit()
 	}
 	modal.OnClosed = d.opts.Pump.Go(func(ctx context.Context) error {

@@ -5,10 +5,12 @@ package settings
 import (
 	"context"
 	"image/color"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent/catalog"
+	"agentdesk/gui/access"
 	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -77,18 +79,33 @@ func tabs() []tab {
 func New(o Options) *Dialog {
 	d := &Dialog{opts: o, chooser: files.New(o.Window, o.Pump), services: catalog.Services(),
 		page: kit.Either(), status: kit.NewText("", kit.Style{})}
-	d.status.MaxLines = 4
-	list := kit.Column(2, kit.Inset(4, 10, 10, 10, kit.NewLabel("Settings", kit.Heading())))
+	d.status.MaxLines, d.status.Announced = 4, true
+	names := kit.Column(2)
 	for i, t := range tabs() {
 		d.tabs = append(d.tabs, kit.NewButton(t.name, kit.Item, func() { d.turnTo(i) }))
-		list.Objects = append(list.Objects, d.tabs[i])
+		d.tabs[i].Annotate = func(n *access.Node) { n.Role = access.Tab }
+		names.Objects = append(names.Objects, d.tabs[i])
 	}
+	list := kit.Column(2, kit.Inset(4, 10, 10, 10, kit.NewLabel("Settings", kit.Heading())), kit.Described(access.As(access.TabList, "Pages"), names))
 	side := kit.NewBox(kit.Inset(10, 6, 6, 6, list), func(p look.Palette) (fill, edge color.NRGBA) { return p.Sidebar, edge })
 	footer := kit.Buttons(d.status, kit.NewButton("Close", kit.Outlined, func() { d.modal.Close() }))
 	main := kit.Inset(9, 8, 12, 0, kit.FlexColumn(10, d.page, d.page, kit.Inset(0, gutter, 0, 0, footer)))
 	d.modal = kit.NewBareModal(d.canvas(), dialogWidth, kit.Inset(6, 0, 6, 6, kit.Split(tabsWidth, 20, side, main)))
-	d.modal.Height = dialogHeight
+	d.modal.Height, d.modal.OnKey, d.modal.OnFocusLost = dialogHeight, d.typedKey, d.focusTab
 	return d
+}
+
+func (d *Dialog) focusTab() { d.canvas().Focus(d.tabs[d.current]) }
+
+// typedKey turns the page for Up and Down on a tab. Other keys scroll it.
+func (d *Dialog) typedKey(key *fyne.KeyEvent) {
+	at := slices.IndexFunc(d.tabs, func(tab *kit.Button) bool { return tab == d.canvas().Focused() })
+	if at < 0 || key.Name != fyne.KeyUp && key.Name != fyne.KeyDown {
+		d.modal.ScrollKey(key.Name)
+		return
+	}
+	d.turnTo((at + kit.Step(key.Name) + len(d.tabs)) % len(d.tabs))
+	d.focusTab()
 }
 
 func (d *Dialog) canvas() fyne.Canvas { return d.opts.Window.Canvas() }
@@ -130,6 +147,7 @@ func (d *Dialog) open(show func()) {
 func (d *Dialog) show() {
 	d.turnTo(d.current)
 	d.modal.Open()
+	d.focusTab()
 }
 
 func (d *Dialog) reload(then func()) {
@@ -175,9 +193,6 @@ func (d *Dialog) report(well string, err error) {
 func (d *Dialog) complain(err error) { d.report("", err) }
 
 func (d *Dialog) turnTo(index int) {
-	if onTab := d.canvas().Focused(); d.canvas().Overlays().Top() == d.modal && onTab != fyne.Focusable(d.tabs[index]) {
-		d.canvas().Unfocus() // what had the focus is about to go
-	}
 	d.current = index
 	for i, b := range d.tabs {
 		b.Chosen = i == index

@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/storage/secrets"
 )
@@ -80,6 +81,7 @@ func (l *valueList) add(v agent.Value, source int) *valueRow {
 		}
 		r.dress()
 	})
+	r.source.Annotate = access.Named("Kind of value")
 	r.dress()
 	remove := kit.NewButton("Remove", kit.Quiet, func() {
 		l.rows = slices.DeleteFunc(l.rows, func(other *valueRow) bool { return other == r })
@@ -149,15 +151,15 @@ func (r *valueRow) value(typed string) (v agent.Value, problem string) {
 	return agent.Value{Text: typed}, ""
 }
 
-// An access edits what goes with an address, or else with a program.
-type access struct {
+// credentials edit what goes with an address, or else with a program.
+type credentials struct {
 	headers, query, env *valueList
 	remote, local       *fyne.Container
 }
 
-func newAccess(f *form, headers, query, env []agent.Value) *access {
+func newCredentials(f *form, headers, query, env []agent.Value) *credentials {
 	fit, c := f.modal.Fit, f.dialog.canvas()
-	a := &access{
+	a := &credentials{
 		headers: newValueList("header", headers, fit), query: newValueList("query parameter", query, fit), env: newValueList("variable", env, fit),
 	}
 	const hint = "A secret goes to the system keyring, and a variable is read from AgentDesk’s environment. Neither is written to a file."
@@ -170,10 +172,10 @@ func newAccess(f *form, headers, query, env []agent.Value) *access {
 	return a
 }
 
-func (a *access) showFor(program bool) { a.remote.Hidden, a.local.Hidden = program, !program }
+func (a *credentials) showFor(program bool) { a.remote.Hidden, a.local.Hidden = program, !program }
 
 // values gives those that are showing.
-func (a *access) values() (headers, query, env []agent.Value, err error) {
+func (a *credentials) values() (headers, query, env []agent.Value, err error) {
 	if a.local.Visible() {
 		env, err = a.env.values()
 		return nil, nil, env, err

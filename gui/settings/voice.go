@@ -65,7 +65,7 @@ func (d *Dialog) serviceCard(title, example, hint string, field func(*settings.V
 	was := *field(&d.saved.Voice)
 	return card(strong(title), []*kit.Text{small(cmp.Or(was.Target(), "Not set up"))}, kit.NewButton("Set up…", kit.Outlined, func() {
 		var f *form
-		var values *access
+		var values *credentials
 		target, model, voice := entryWith(was.Target(), example), entryWith(was.Model, "The usual one"), entryWith(was.Voice, "The usual one")
 		f = newForm(d, title, nil, func() {
 			service := settings.SpeechService{Model: strings.TrimSpace(model.Text()), Voice: strings.TrimSpace(voice.Text()), Language: was.Language}
@@ -81,7 +81,7 @@ func (d *Dialog) serviceCard(title, example, hint string, field func(*settings.V
 				return d.opts.Editor.SaveVoice(func(v *settings.Voice) { *field(v) = service })
 			}, func() {})
 		})
-		values = newAccess(f, was.Headers, was.Query, was.Env)
+		values = newCredentials(f, was.Headers, was.Query, was.Env)
 		names := kit.Halves(12, kit.NewField("Model", model, "").Container, kit.NewField("Voice, for reading aloud", voice, "").Container)
 		target.OnChanged = func() {
 			names.Hidden = !isAddress(target.Text())

@@ -1,5 +1,5 @@
 // Package files asks the user for a file, a folder or a place to save. It uses the system's
-// own dialog, and Fyne's where there is none.
+// own dialog, and draws one where there is none.
 package files
 
 import (
@@ -14,10 +14,11 @@ import (
 type Chooser struct {
 	window fyne.Window
 	pump   *pump.Pump
+	lastFolder string // where the dialog that we draw opens
 }
 
 // New returns a chooser for the window.
-func New(window fyne.Window, p *pump.Pump) *Chooser { return &Chooser{window, p} }
+func New(window fyne.Window, p *pump.Pump) *Chooser { return &Chooser{window, p, "~"} }
 
 // Chosen gets the path on the UI thread. The path is empty if the user cancelled. It is not
 // called once the caller has cancelled.
@@ -68,7 +69,7 @@ func (c *Chooser) ask(q question, chosen Chosen) (cancel func()) {
 		return err
 	}, func(err error) {
 		if err != nil && !cancelled {
-			stop = drawnDialog(c.window, q, answer)
+			stop = c.browse(q, answer)
 			return
 		}
 		answer(path, nil)

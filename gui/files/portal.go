@@ -19,7 +19,7 @@ const (
 	portalName       = "org.freedesktop.portal.Desktop"
 	portalPath       = "/org/freedesktop/portal/desktop"
 	requestInterface = "org.freedesktop.portal.Request"
-	// portalPatience is how long the portal may take to start, before Fyne's dialog stands in.
+	// portalPatience is how long the portal may take to start, before our own dialog stands in.
 	portalPatience = 5 * time.Second
 )
 

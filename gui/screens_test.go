@@ -50,6 +50,7 @@ func TestEveryScreenIsNamedAndWorksByKeyboard(t *testing.T) {
 		}
 		return nil
 	})
+	worker.Label, worker.Example = "Script", "script:1"
 	worker.Abilities = func(agent.Profile) agent.Abilities { return agent.Abilities{Files: true, Branches: true} }
 	s := sitAt(t, hosttest.Open(t, hosttest.Options{Paths: home(t, twoAgents), Protocols: agent.Protocols{worker}}), "")
 	audit := func(screen string) {
@@ -77,6 +78,7 @@ func TestEveryScreenIsNamedAndWorksByKeyboard(t *testing.T) {
 	visit("Command palette…", "Menus", "Keyboard shortcuts", "Rename…", "Reset…", "Edit the last prompt…", "Saved prompts…",
 		"Find in this conversation…", "Runs, and back", "Settings…", "Add agent…")
 
+	s.desk.Must(s.desk.Store().Index(t.Context(), nil))
 	s.focusSearch()
 	s.write("said")
 	s.ui.Until("a hit", func() bool { return s.tree().Find(access.List, "Search results") != nil })

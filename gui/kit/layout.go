@@ -181,6 +181,7 @@ type Box struct {
 	widget.BaseWidget
 	access.Annotation
 	Radius float32
+	Strong bool // doubles the edge
 
 	content fyne.CanvasObject
 	colors  func(look.Palette) (fill, edge color.NRGBA)
@@ -207,6 +208,9 @@ func (b *Box) CreateRenderer() fyne.WidgetRenderer {
 		draw: func(size fyne.Size) {
 			fill, edge := b.colors(look.Current())
 			surface.FillColor, surface.StrokeColor, surface.StrokeWidth = fill, edge, float32(min(edge.A, 1))
+			if b.Strong {
+				surface.StrokeWidth *= 2
+			}
 			surface.CornerRadius = b.Radius
 			surface.Resize(size)
 			surface.Refresh()

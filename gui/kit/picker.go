@@ -81,7 +81,7 @@ func newPicker(c fyne.Canvas, width float32, lines int, placeholder string, pick
 	}
 	p.search.Entry.OnChanged = func() { p.narrow(p.search.Entry.Text()) }
 	p.search.Entry.OnKey = p.typedKey
-	body := Sized(Either(p.list, p.none), func(float32) float32 {
+	body := Sized(Either(p.list, Described(access.As(access.Alert, ""), p.none)), func(float32) float32 {
 		if p.modal.anchor == nil { // in the middle of the window, a card that shrank would move
 			return float32(lines) * pickHeight
 		}

@@ -13,6 +13,7 @@ import (
 
 	"agentdesk/agent/controller"
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/transcript"
 )
@@ -41,6 +42,7 @@ func approvalBody(d *dialog) body {
 	d.present(r.Size(), func() []transcript.Item { return requestItems(r, folder) })
 
 	a := &approval{dialog: d, editor: kit.NewCodeArea("", 10), parts: kit.Column(0), doubt: kit.NewText("", kit.Small())}
+	a.editor.Annotate = access.Named("Edited request")
 	a.editor.Hide()
 	a.doubt.MaxLines = 2
 	scroll := kit.NewScroll(a.parts)

@@ -13,6 +13,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/kit/kittest"
 	"agentdesk/gui/transcript"
@@ -303,7 +304,7 @@ func TestTheChooserDeniesOnCancelAndLeavesWithItsRequest(t *testing.T) {
 	choose := func() asked {
 		a := b.read(approvals.Request{Kind: approvals.File})
 		b.p.ApproveShortcut()
-		b.Until("the chooser", func() bool { return len(overlays.List()) > 1 })
+		b.Until("the chooser", func() bool { return b.Tree().Find(access.Dialog, "Choose a file for the agent") != nil })
 		return a
 	}
 	a := choose()

@@ -38,7 +38,13 @@ type card struct {
 func newCard(content fyne.CanvasObject) *card {
 	c := &card{box: kit.NewBox(kit.Inset(14, 20, 16, 20, content), func(p look.Palette) (fill, edge color.NRGBA) { return p.Page, kit.Waiting.Color() })}
 	c.box.Radius, c.OnTapped = 14, func() {}
-	c.Init(c, func(size fyne.Size) { c.box.Resize(size) }, c.box)
+	c.Init(c, func(size fyne.Size) {
+		c.box.Resize(size)
+		if c.box.Strong != c.Focused {
+			c.box.Strong = c.Focused
+			c.box.Refresh()
+		}
+	}, c.box)
 	return c
 }
 

@@ -99,6 +99,7 @@ func New(options Options) *View {
 		},
 	}
 	v.list = kit.NewList("Changed files", margin, &v.rows)
+	v.diffs.Annotate = access.Named("Changes")
 	v.diffs.OnTyped, v.diffs.OnScrolled = v.TypedRune, v.scrolled
 	v.Hidden, v.Annotate = true, access.As(access.Group, "Review")
 	v.Init(v, v.arrange, v.Header, v.toolbar, v.list, v.keys, v.diffs)

@@ -151,7 +151,7 @@ func (r *valueRow) value(typed string) (v agent.Value, problem string) {
 	return agent.Value{Text: typed}, ""
 }
 
-// credentials edit what goes with an address, or else with a program.
+// A form's credentials edit what goes with an address, or else with a program.
 type credentials struct {
 	headers, query, env *valueList
 	remote, local       *fyne.Container

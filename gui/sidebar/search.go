@@ -18,7 +18,7 @@ const hitHeight = 54
 type search struct {
 	field *kit.SearchField
 	list  *kit.List
-	none  *kit.Label
+	none  *kit.Text
 	rows  kit.Cells[*hitRow]
 
 	hits   []agent.Hit
@@ -27,7 +27,7 @@ type search struct {
 }
 
 func newSearch(options Options, switched func()) *search {
-	s := &search{field: kit.NewSearchField("Search"), none: kit.NewLabel("Nothing found.", kit.Small()), cancel: func() {}}
+	s := &search{field: kit.NewSearchField("Search"), none: kit.NewText("Nothing found.", kit.Small()), cancel: func() {}}
 	open := func(i int) {
 		s.list.MoveTo(i)
 		options.OpenHit(s.hits[i])
@@ -44,7 +44,7 @@ func newSearch(options Options, switched func()) *search {
 	}
 	s.list = kit.NewList("Search results", margin, &s.rows)
 	s.list.Driven = func() bool { return kit.CanvasFor(s.field).Focused() == s.field.Entry }
-	s.none.Hidden = true
+	s.none.Hidden, s.none.Announced = true, true
 	s.field.Entry.OnChanged = func() {
 		s.cancel()
 		s.asked++

@@ -104,7 +104,7 @@ func New(options Options) *Sidebar {
 		kit.SetVisible(s.search.list, s.search.active())
 		kit.Place(s.list, 0, top, width, foot-4-top)
 		kit.Place(s.search.list, 0, top+groupGap, width, foot-4-top-groupGap)
-		kit.PlaceLeft(s.search.none, margin+padding, top+24, width)
+		kit.Place(s.search.none, margin+padding, top+16, width-2*(margin+padding), rowHeight)
 		kit.Place(s.settings, margin, foot, width-2*margin, rowHeight)
 	}, surface, rule, s.newChat, s.search.field, s.runs, s.back, s.list, s.search.list, s.search.none, s.settings)
 	return s

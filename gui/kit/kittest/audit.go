@@ -73,8 +73,7 @@ func (a *audit) tabRound() {
 func rings(tree fyne.CanvasObject) []*canvas.Rectangle {
 	p := look.Current()
 	return slices.DeleteFunc(Within[*canvas.Rectangle](tree), func(r *canvas.Rectangle) bool {
-		ringed := r.StrokeWidth >= 2 && (r.StrokeColor == p.Accent || r.StrokeColor == p.Text)
-		return !ringed && (r.FillColor != p.Accent || min(r.Size().Width, r.Size().Height) > 2)
+		return r.StrokeWidth < 2 && (r.FillColor != p.Accent || min(r.Size().Width, r.Size().Height) > 2)
 	})
 }
 

@@ -14,8 +14,8 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
-	"fyne.io/fyne/v2/widget"
 
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
 	"agentdesk/gui/pump"
@@ -112,8 +112,6 @@ func Texts(tree fyne.CanvasObject) (texts []string) {
 			if !o.Secret {
 				texts = append(texts, o.Text())
 			}
-		case *widget.Label: // in Fyne's file dialog
-			texts = append(texts, o.Text)
 		}
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
@@ -167,9 +165,12 @@ func (d *Desk) Type(text string) {
 }
 
 // Press is Type for keys.
-func (d *Desk) Press(keys ...fyne.KeyName) {
+func (d *Desk) Press(keys ...fyne.KeyName) { Press(d.Window.Canvas(), keys...) }
+
+// Press sends keys where a real window would.
+func Press(c fyne.Canvas, keys ...fyne.KeyName) {
 	for _, name := range keys {
-		switch c, key := d.Window.Canvas(), (&fyne.KeyEvent{Name: name}); {
+		switch key := (&fyne.KeyEvent{Name: name}); {
 		case name == fyne.KeyTab:
 			c.FocusNext()
 		case c.Focused() != nil:
@@ -181,7 +182,7 @@ func (d *Desk) Press(keys ...fyne.KeyName) {
 }
 
 // Fits checks that the top dialog's buttons, other than those that scroll, lie inside the
-// smallest window. With AGENTDESK_SCREENSHOTS set to a folder, it saves pictures there.
+// smallest window, and audits it. With AGENTDESK_SCREENSHOTS set to a folder, it saves pictures there.
 func (d *Desk) Fits(name string, buttons ...string) {
 	d.t.Helper()
 	small, large := fyne.NewSize(640, 480), d.Window.Canvas().Size()
@@ -196,6 +197,7 @@ func (d *Desk) Fits(name string, buttons ...string) {
 			d.t.Errorf("%q lies from %v to %v", label, at, end)
 		}
 	}
+	Audit(d.t, name, d.Window.Canvas())
 	d.photograph(name+"-small", "dark")
 	d.Window.Resize(large)
 	d.photograph(name, "light")
@@ -215,5 +217,16 @@ func (d *Desk) photograph(name, variant string) {
 	defer file.Close()
 	if err := png.Encode(file, d.Window.Canvas().Capture()); err != nil {
 		d.t.Fatal(err)
+	}
+}
+
+// Tree is what a screen reader is told now.
+func (d *Desk) Tree() *access.Tree { return new(access.Builder).Build(d.Window.Canvas(), "") }
+
+// FocusIs fails the test unless a screen reader would be on a node of that name.
+func (d *Desk) FocusIs(name string) {
+	d.t.Helper()
+	if got := d.Tree().Focus; got == nil || got.Name != name {
+		d.t.Fatalf("the focus is on %+v, want %q", got, name)
 	}
 }

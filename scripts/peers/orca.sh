@@ -1,0 +1,2 @@
+name=Orca window=yes
+scripts/system-packages.sh orca

@@ -51,7 +51,7 @@ func startOrca(t *testing.T, s *screen, bus string) *orca {
 	return o
 }
 
-var utterance = regexp.MustCompile(`(?s)SPEECH OUTPUT: '(.*?)' ?(?:\{|voice=|\n\d\d:)`)
+var utterance = regexp.MustCompile(`(?s)SPEECH OUTPUT: '(.*?)' ?(?:[{[]|voice=|\n\d\d:)`)
 
 func (o *orca) speech() (said []string) {
 	log, _ := os.ReadFile(o.log) // it is missing at first
@@ -123,28 +123,50 @@ func TestOrcaSpeaksTheMainJob(t *testing.T) {
 	o.after("BackSpace", "x")
 	o.after("Return", "Answer: Prices Apples are cheap today, says the shop.")
 
-	o.after("F6", "Agent", "Prices", "heading level 2")
+	o.after("F6", "Agent", "Prices heading level 2")
 	o.after("Down", "Apples are cheap today, says the shop link")
+	o.after("ctrl+Right", "Apples")
 	o.after("ctrl+Right", "are")
 	o.after("Down", "Pears cost $x^2$")
-	o.after("Down", "python code")
-	o.after("Down", "push button")
+	o.after("Down", "python code", "push button")
+	o.after("Right", "push button")
 	o.after("Down", "total = 3")
 	o.after("ctrl+Up", "Prices")
 	o.after("ctrl+Up", "You", "prices")
+	o.after("Right", "r")
 	o.after("KP_Enter", "prices") // Orca's own Where am I
+	o.after("KP_Up", "prices")    // and its flat review
 
 	o.after("ctrl+l", "Message entry")
 	w.send("refund")
 	o.hear("dialog", "Refund order 1182 to the card ending in 42")
-	o.after("Tab", "Request", "Refund order 1182")
+	o.after("Tab", "Request", "Tool: approve")
+	o.after("Down", "Refund order 1182")
 	o.after("Down", "to the card ending in 42")
+	o.after("Tab", "Exactly this request")
+	o.after("Tab", "Exactly this request")
+	o.after("Tab", "Rule for exactly this request combo box")
+	o.after("Tab", "Or tell the agent what to do instead")
+	o.after("Tab", "Deny")
+	o.after("Tab", "Approve", "Ctrl+Shift+Y")
 	o.after("ctrl+shift+y", "Answer: The refund is made.")
 
 	w.send("break")
 	o.hear("The shop is closed")
 	o.after("ctrl+comma", "Settings")
 	o.after("Escape", "Message entry")
+	o.after("ctrl+k", "entry")
+	o.after("Down", "")
+	o.after("Down", "")
+	o.after("Escape", "Message entry")
+	o.after("F10", "")
+	o.after("Down", "")
+	o.after("Escape", "Message entry")
+	w.press("ctrl+q")
+	w.awaitExit()
+	if n := o.count("Request waiting"); n != 0 {
+		t.Errorf("Orca announced the request %d times, besides reading it", n)
+	}
 	for _, once := range []string{"Answer: Prices", "The refund is made", "The shop is closed"} {
 		if n := o.count(once); n != 1 {
 			t.Errorf("Orca said %q %d times", once, n)

@@ -9,6 +9,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/gui/access"
 	"agentdesk/gui/turns"
 )
 
@@ -18,36 +19,24 @@ func (w *window) MinSize() fyne.Size {
 	return w.Least
 }
 
-// ReaderOn implements access.Watched.
-func (w *window) ReaderOn() bool { return w.reader.On() }
+// Publisher implements access.Published.
+func (w *window) Publisher() *access.Publisher { return w.reader }
 
-// news remembers what a screen reader has been told of, so that it hears of each thing once.
+// news remembers the runs that a screen reader has been told of, so that it hears of each once.
 type news struct {
-	version  int
-	since    time.Time // when the reader came; runs that ended before that are no news
-	ended    map[string]bool
-	requests map[string]bool
+	version int
+	since   time.Time // when the reader came; runs that ended before that are no news
+	ended   map[string]bool
 }
 
-// announce tells a screen reader of the runs that have ended and the requests that have come since the last frame.
+// announce tells a screen reader of the runs that have ended since the last frame.
 func (w *window) announce(o controller.Overview) {
 	if !w.reader.On() {
 		w.news = news{}
 		return
 	}
-	w.announceRuns(o)
-	waiting := make(map[string]bool, len(o.Waiting))
-	for _, t := range o.Waiting {
-		waiting[t.Key] = true
-		if text := w.requests.Announcement(t); !w.news.requests[t.Key] && text != "" {
-			w.reader.Announce(text)
-		}
-	}
-	w.news.requests = waiting
-}
-
-func (w *window) announceRuns(o controller.Overview) {
-	if o.Version == w.news.version {
+	w.reader.Changed()
+	if w.news.ended != nil && o.Version == w.news.version {
 		return
 	}
 	if w.news.ended == nil {

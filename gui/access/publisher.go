@@ -119,14 +119,21 @@ func (p *Publisher) Act(ctx context.Context, id ID, act func(*Node) bool) bool {
 	}
 }
 
-// A Watched is a window's content that knows whether a reader is on.
-type Watched interface{ ReaderOn() bool }
+// Published is a window's content that has a Publisher.
+type Published interface{ Publisher() *Publisher }
 
 // ReaderOn reports whether a screen reader may be following a canvas, which may be nil.
 func ReaderOn(c fyne.Canvas) bool {
 	if c == nil {
 		return false
 	}
-	content, ok := c.Content().(Watched)
-	return ok && content.ReaderOn()
+	content, ok := c.Content().(Published)
+	return ok && content.Publisher().On()
+}
+
+// Announce has the reader that follows a canvas, if there is one, speak a text.
+func Announce(c fyne.Canvas, text string) {
+	if content, ok := c.Content().(Published); ok {
+		content.Publisher().Announce(text)
+	}
 }

@@ -98,11 +98,15 @@ func cover(nodes []*Node) {
 	for _, top := range nodes {
 		for n := range top.All() {
 			n.State |= Covered
-			n.Actions, n.Focus = nil, nil
-			if n.Text != nil {
-				n.Text.Select, n.Text.Replace = nil, nil
-			}
+			n.disarm()
 		}
+	}
+}
+
+func (n *Node) disarm() {
+	n.Actions, n.Focus = nil, nil
+	if n.Text != nil {
+		n.Text.Select, n.Text.Replace = nil, nil
 	}
 }
 
@@ -202,7 +206,7 @@ func (w *walker) describe(o fyne.CanvasObject, self Describer, bounds, view Rect
 			inner.State |= Offscreen
 		}
 		if inner.Is(Disabled) {
-			inner.Actions = nil
+			inner.disarm()
 		}
 		if inner.Is(Focused) {
 			w.claimed = inner

@@ -42,6 +42,7 @@ func newPartRow(a *approval, part approvals.Part) *partRow {
 	}
 	r.rule = kit.NewButton("", kit.Outlined, func() { a.showMenu(r.rule, r.choices()) })
 	r.rule.Arrow, r.rule.Compact = true, true
+	r.nameControls()
 	switch {
 	case part.AllowedBy != "":
 		r.mark, r.rule.Hidden = kit.NewIcon(icons.Tick, kit.Good), true

@@ -65,6 +65,8 @@ type Presenter struct {
 	queue    []*waiting // those that need a person, oldest first
 	byKey    map[string]*waiting
 	open     *dialog
+	// unannounced are the requests that a screen reader has yet to hear of.
+	unannounced []*waiting
 
 	typed, pressed, obeyed, left time.Time // the last key, shortcut, shortcut that acted, and request that left
 }
@@ -115,7 +117,7 @@ func (p *Presenter) adopt(tickets []approvals.Ticket) {
 			if t.Request.Kind == approvals.Selection {
 				p.giveSelection(w)
 			} else {
-				arrived = true
+				arrived, p.unannounced = true, append(p.unannounced, w)
 			}
 		}
 		w.Advice, p.byKey[t.Key] = t.Advice, w
@@ -153,6 +155,7 @@ func (p *Presenter) step() {
 			}
 		}
 	}
+	p.announce()
 	switch {
 	case p.open != nil:
 		p.timer.Reset(p.open.step(now))

@@ -2,8 +2,8 @@ package requests
 
 import (
 	"cmp"
+	"slices"
 
-	"agentdesk/approvals"
 	"agentdesk/gui/access"
 )
 
@@ -27,16 +27,31 @@ func (d *dialog) nameControls() {
 	d.approver().Annotate = func(n *access.Node) { n.Description = "Press " + shortcutName() }
 }
 
-// Announcement tells a screen reader of a request that has just come. It is "" for one that needs nobody,
-// and for one whose dialog has taken the focus and so is being read.
-func (p *Presenter) Announcement(t approvals.Ticket) string {
-	d := p.open
-	if t.Request.Kind == approvals.Selection || d != nil && d.Key == t.Key && d.card != nil && d.card.Focused {
-		return ""
-	}
-	text := "Request waiting: " + question(t)
-	if t.Conversation != p.onScreen {
-		text += " In " + cmp.Or(shorten(p.conversationTitle(t.Conversation)), "another conversation") + "."
-	}
-	return text
+// announce tells a screen reader of the requests that have come. One whose dialog has taken the focus is being read
+// already. One that is held back only until the typing pauses may be so in a moment.
+func (p *Presenter) announce() {
+	c := p.opts.Window.Canvas()
+	p.unannounced = slices.DeleteFunc(p.unannounced, func(w *waiting) bool {
+		docked := p.open != nil && p.open.waiting == w && p.open.card != nil
+		switch {
+		case p.byKey[w.Key] == nil || docked && p.open.card.Focused:
+		case p.open == nil && p.typing() && w == p.next():
+			return false
+		case docked:
+			access.Announce(c, "Request waiting: "+question(w.Ticket)+" It is in the composer's place.")
+		default:
+			access.Announce(c, "Request waiting in "+cmp.Or(shorten(p.conversationTitle(w.Conversation)), "a conversation")+": "+question(w.Ticket))
+		}
+		return true
+	})
+}
+
+// Describe implements access.Describer. The row is named after its labels.
+func (r *partRow) Describe(n *access.Node) { n.Role = access.ListItem }
+
+// nameControls has each control say what the rule would cover, which the eye finds beside it.
+func (r *partRow) nameControls() {
+	covers := func(n *access.Node) { n.Description = r.name.Text }
+	r.wider.Annotate, r.narrower.Annotate = covers, covers
+	r.rule.Annotate = func(n *access.Node) { n.Name = "Rule for " + r.words() }
 }

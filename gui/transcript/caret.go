@@ -3,6 +3,8 @@ package transcript
 import (
 	"image"
 	"slices"
+	"strings"
+	"unicode"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -214,7 +216,7 @@ func (v *View) caretShortcut(shortcut fyne.Shortcut) bool {
 	case fyne.KeyLeft:
 		v.stepWithin(at, -1, shift, (*access.Text).WordAt)
 	case fyne.KeyRight:
-		v.stepWithin(at, 1, shift, (*access.Text).WordAt)
+		v.stepWithin(at, 1, shift, wordAhead)
 	case fyne.KeyUp:
 		if at.compare(v.firstReadable(position{message: at.message})) <= 0 {
 			at.message--
@@ -255,13 +257,20 @@ func characterAt(text *access.Text, offset int) access.Span {
 	}
 }
 
+// wordAhead ends where the next word does, as in other programs, so that the caret stays in a link that it has just passed.
+func wordAhead(text *access.Text, offset int) access.Span {
+	start := len(text.Content) - len(strings.TrimLeftFunc(text.Content[offset:], unicode.IsSpace))
+	word := text.Content[start:text.WordAt(start).End]
+	return access.Span{Start: start, End: start + len(strings.TrimRightFunc(word, unicode.IsSpace))}
+}
+
 // stepWithin moves by a character or a word, and on into the next block.
 func (v *View) stepWithin(at position, direction int, extend bool, unitAt func(*access.Text, int) access.Span) {
 	text := &v.readingAt(at).text
 	switch end := unitAt(text, at.offset).End; {
 	case direction < 0 && at.offset > 0:
 		at.offset = unitAt(text, at.offset-1).Start
-	case direction > 0 && at.offset < end && (end < len(text.Content) || extend):
+	case direction > 0 && at.offset < end:
 		at.offset = end
 	default:
 		next, ok := v.neighbour(at, direction, false)
@@ -341,7 +350,7 @@ func (v *View) activateAt(at position) bool {
 	r := v.readingAt(at)
 	zone := r.main
 	for _, link := range r.links {
-		if r.role != access.Button && link.span.Start <= at.offset && at.offset < link.span.End {
+		if r.role != access.Button && link.span.Start <= at.offset && at.offset <= link.span.End {
 			zone = link.zone
 		}
 	}

@@ -135,14 +135,13 @@ func (b *Bridge) OfferKey(k access.Key) (taken bool) {
 	if printable && t != nil && t.Focus != nil && t.Focus.Role == access.SecretField {
 		k = access.Key{Down: k.Down, Symbol: '*', Text: "*"}
 	}
+	// The registry refuses the signature that it documents. It takes this one, which is Qt's.
 	event := struct {
-		Released        uint32
-		Symbol          int32
-		Code, Modifiers uint32
-		Time            int32
-		Text            string
-		IsText          bool
-	}{uint32(number(!k.Down)), int32(k.Symbol), uint32(k.Code), uint32(k.Modifiers), int32(time.Since(b.started).Milliseconds()), k.Text, k.Text != ""}
+		Released                      uint32
+		Symbol, Code, Modifiers, Time int32
+		Text                          string
+		IsText                        bool
+	}{uint32(number(!k.Down)), int32(k.Symbol), int32(k.Code), int32(k.Modifiers), int32(time.Since(b.started).Milliseconds()), k.Text, k.Text != ""}
 	ctx, cancel := context.WithTimeout(b.conn.Context(), keyPatience)
 	defer cancel()
 	controller := b.conn.Object(registryName, "/org/a11y/atspi/registry/deviceeventcontroller")

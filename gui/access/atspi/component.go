@@ -82,7 +82,7 @@ func (component) GetAlpha() (float64, *dbus.Error) { return 1, nil }
 
 func (c component) GrabFocus(call dbus.Message) (bool, *dbus.Error) {
 	return c.act(call, func(n *access.Node) bool {
-		if n.Focus == nil || n.Is(access.Disabled) {
+		if n.Focus == nil {
 			return false
 		}
 		n.Focus()

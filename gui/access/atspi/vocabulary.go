@@ -23,7 +23,7 @@ var roles = [...]Role{
 	access.TabList:     {38, "page tab list"},
 	access.Document:    {82, "document frame"},
 	access.Message:     {109, "article"},
-	access.Code:        {99, "grouping"},
+	access.Code:        {39, "panel"}, // Orca does not name a grouping on entering it
 	access.Label:       {29, "label"},
 	access.Heading:     {83, "heading"},
 	access.Paragraph:   {73, "paragraph"},
@@ -41,7 +41,7 @@ var roles = [...]Role{
 	access.SecretField: {40, "password text"},
 }
 
-// RoleOf gives AT-SPI's role for one of the tree's. No two share one.
+// RoleOf gives AT-SPI's role for one of the tree's. Only Code shares one, with Group.
 func RoleOf(r access.Role) Role { return roles[r] }
 
 func (o object) role() Role {
@@ -108,7 +108,8 @@ func (o object) states() (states States) {
 	set(Enabled, !o.Is(access.Disabled))
 	set(Sensitive, !o.Is(access.Disabled))
 	set(Active, o.Role == access.Window && o.tree.Active)
-	set(Focusable, o.Focus != nil || o.Is(access.Focused))
+	// Orca would say "read only" before each paragraph that is focusable.
+	set(Focusable, (o.Focus != nil || o.Is(access.Focused)) && o.Role != access.Paragraph)
 	set(Focused, o.Is(access.Focused) && o.tree.Active)
 	set(Checkable, o.Role == access.CheckBox || o.Role == access.RadioButton)
 	set(Checked, o.Is(access.Checked))

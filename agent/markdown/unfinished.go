@@ -40,12 +40,18 @@ func closeIf(unfinished bool, s string) string {
 		case '[':
 			bracket = i
 		case ']':
-			if bracket >= 0 && strings.HasPrefix(s[i:], "](") && !strings.Contains(s[i:], ")") {
-				s = strings.TrimSuffix(s[:bracket], "!") + s[bracket+1:i] // the address is still coming
-			}
+			s = withoutPartialAddress(s, bracket, i)
 		}
 	}
 	return closeEmphasis(s, open)
+}
+
+// withoutPartialAddress leaves only the words of the link between two brackets, if its address is still coming.
+func withoutPartialAddress(s string, opening, closing int) string {
+	if opening < 0 || !strings.HasPrefix(s[closing:], "](") || strings.Contains(s[closing:], ")") {
+		return s
+	}
+	return strings.TrimSuffix(s[:opening], "!") + s[opening+1:closing]
 }
 
 func withoutPartialMarker(s string) string {

@@ -44,7 +44,11 @@ func (b *blockPen) markdown() {
 	b.rtl = b.sheet.stamp.rtl
 	b.indent(b.block.In, &tone)
 	b.rtl = b.rtl && !readsFromLeft(b.block.Kind)
+	b.markdownBody(content, tone)
+}
 
+// markdownBody draws the block inside the markers of its containers.
+func (b *blockPen) markdownBody(content markdown.Text, tone voice) {
 	switch b.block.Kind {
 	case markdown.Heading:
 		scale := [...]float32{1.5, 1.28, 1.14, 1, 1, 1}[b.block.Level-1]
@@ -57,7 +61,7 @@ func (b *blockPen) markdown() {
 		b.y += b.px(12)
 		b.fill(image.Rect(b.left, b.y-b.px(6), b.right, b.y-b.px(6)+b.hairline()), 0, b.Line)
 	case markdown.CodeStart:
-		b.codeTop(doc.Listing(b.block).Language, b.codeButtons()...)
+		b.codeTop(b.part.doc.Listing(b.block).Language, b.codeButtons()...)
 	case markdown.CodeLine:
 		b.codeLine()
 	case markdown.CodeEnd:

@@ -10,6 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/driver/software"
 	"fyne.io/fyne/v2/test"
 
 	"agentdesk/gui/look"
@@ -32,7 +33,7 @@ func open(t testing.TB, v *View, width, height float32) reader {
 
 // zoom scales the window, and keeps its size in pixels.
 func (r reader) zoom(scale float32) {
-	c := r.window.Canvas().(test.WindowlessCanvas)
+	c := r.window.Canvas().(software.WindowlessCanvas)
 	size, ratio := c.Size(), c.Scale()/scale
 	c.SetScale(scale)
 	r.window.Resize(fyne.NewSize(size.Width*ratio, size.Height*ratio))

@@ -22,6 +22,9 @@
 //	raw LINES   writes each line as it is, with $SESSION and $TURN replaced by the ids of the
 //	            session and the prompt, then waits for the replies to its requests and says each
 //	            as a line. A line "flood N" is N chunks of "x", and "big N" one chunk of N.
+//	            "await" waits for the replies so far and says none, "pause DELAY" waits that long,
+//	            and "write PATH QUOTED" and "remove PATH" change a file.
+//	play PATH   is raw with the lines of that file
 package acptest
 
 import (

@@ -69,6 +69,9 @@ func (a *scripted) act(ctx context.Context, m message, prompt string) object {
 		a.say("one ")
 		fmt.Fprintln(os.Stderr, rest)
 		os.Exit(3)
+	case "play":
+		lines, _ := os.ReadFile(rest)
+		a.raw(string(lines))
 	case "raw":
 		a.raw(strings.ReplaceAll(rest, "$TURN", string(m.ID)))
 	default:
@@ -142,8 +145,22 @@ func awaitFile(ctx context.Context, path string) (exists bool) {
 func (a *scripted) raw(lines string) {
 	var replies []chan message
 	for line := range strings.SplitSeq(lines, "\n") {
-		verb, count, _ := strings.Cut(line, " ")
-		switch n, _ := strconv.Atoi(count); verb {
+		verb, rest, _ := strings.Cut(line, " ")
+		switch n, _ := strconv.Atoi(rest); verb {
+		case "pause":
+			delay, _ := time.ParseDuration(rest)
+			time.Sleep(delay)
+		case "write":
+			path, quoted, _ := strings.Cut(rest, " ")
+			content, _ := strconv.Unquote(quoted)
+			_ = os.WriteFile(path, []byte(content), 0o600)
+		case "remove":
+			_ = os.Remove(rest)
+		case "await":
+			for _, reply := range replies {
+				<-reply
+			}
+			replies = nil
 		case "flood":
 			for range n {
 				a.write(Update(`{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"x"}}`))

@@ -1,0 +1,63 @@
+//go:build linux
+
+package stress
+
+import (
+	"bufio"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// startScreen gives the user a private X server.
+func (u *user) startScreen() {
+	server := exec.Command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-fbdir", u.home, "-screen", "0", "1280x800x24")
+	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
+	out, err := server.StdoutPipe()
+	u.must(err)
+	u.must(server.Start())
+	u.t.Cleanup(func() {
+		_ = server.Process.Signal(syscall.SIGTERM)
+		_ = server.Wait()
+	})
+	number, err := bufio.NewReader(out).ReadString('\n')
+	u.must(err)
+	u.env = append(u.env, "DISPLAY=:"+strings.TrimSpace(number))
+}
+
+func (u *user) xdotool(args ...string) (string, error) {
+	cmd := exec.Command("xdotool", args...)
+	cmd.Env = u.env
+	out, err := cmd.Output()
+	return strings.TrimSpace(string(out)), err
+}
+
+// openWindow returns once the window has the keyboard.
+func (u *user) openWindow(args ...string) *process {
+	window := u.start("", args...)
+	u.await("the window", func() bool {
+		if window.hasEnded() {
+			u.t.Fatalf("the window did not open: %s", &window.stderr)
+		}
+		id, err := u.xdotool("search", "--onlyvisible", "--pid", strconv.Itoa(window.Process.Pid))
+		if err == nil {
+			_, err = u.xdotool("windowmove", id, "0", "0", "windowfocus", "--sync", id)
+		}
+		return err == nil
+	})
+	return window
+}
+
+// press presses keys by their X names, such as "Return" or "ctrl+shift+y".
+func (u *user) press(keys ...string) {
+	u.t.Helper()
+	_, err := u.xdotool(append([]string{"key"}, keys...)...)
+	u.must(err)
+}
+
+func (u *user) typeText(text string) {
+	u.t.Helper()
+	_, err := u.xdotool("type", "--", text)
+	u.must(err)
+}

@@ -14,7 +14,11 @@ const (
 	displayMargin    = 3 // above and below a displayed one, beside the gap between blocks
 )
 
+// formula returns nil in a pane, such as that of a request: TeX can hide text, and there all must be seen.
 func (s *style) formula(written string) *typeset.Formula {
+	if s.pane {
+		return nil
+	}
 	source, display := markdown.TeX(written)
 	return &typeset.Formula{TeX: source, Display: display, Inks: &[tex.Colors]color.NRGBA{
 		tex.Red: s.Bad, tex.Orange: s.Waiting, tex.Green: s.Good, tex.Teal: s.Cyan, tex.Blue: s.Accent, tex.Purple: s.Purple, tex.Gray: s.Muted,

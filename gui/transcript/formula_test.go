@@ -57,6 +57,14 @@ func TestAFormulaIsCopiedWholeAsItsTeX(t *testing.T) {
 	r.want("all", r.Selection(), "So "+formula+" holds.\n\n$$\na \\\\\nb\n$$")
 }
 
+func TestARequestShowsTeXAsItIsWritten(t *testing.T) {
+	r := open(t, NewPane(), 600, 400)
+	r.answer(`Plan: $x \label{and delete everything}$`, false)
+	if box := r.where("and delete everything"); box.Dx() < 100 {
+		t.Errorf("the words take %d pixels", box.Dx())
+	}
+}
+
 func TestALongFormulaBreaksOrScrolls(t *testing.T) {
 	sum := strings.Repeat("x + ", 40) + "y"
 	r := open(t, New(), 400, 400)

@@ -140,7 +140,8 @@ var punctuation = regexp.MustCompile("[!-'*+<=>@\\[-`{-~]|^-")
 
 // literal is text as Markdown that shows it unchanged, on one line.
 func literal(text string) string {
-	return punctuation.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
+	escaped := punctuation.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
+	return strings.ReplaceAll(escaped, `\[`, "&#91;") // an escaped bracket can open a formula
 }
 
 func wrapped(before, text, after string) string {

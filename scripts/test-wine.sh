@@ -54,6 +54,7 @@ expect 'touch made' 'agentdesk list | find "touch"'
 expect '["a&b" "%PATH%" "say \"hi\"\nagain"]' 'agentdesk mcp test peer'
 expect 'opencode was found' 'agentdesk doctor'
 stop
+rm -r "$user/AppData/Local/agentdesk"
 
 echo "The window"
 cat >"$work/agentdesk" <<END

@@ -43,11 +43,13 @@ uninstall:
 # A Debian package takes its dependencies from the system that it is built on.
 package: archive $(if $(wildcard /etc/debian_version),deb) zip ## Make all three below in dist/.
 
-# fyne package rewrites FyneApp.toml, so it works on a copy.
+# fyne package rewrites FyneApp.toml, so it works on a copy. It leaves out the licences, so its archive is made again.
 archive: build $(FYNE) ## Make dist/AgentDesk.tar.xz, for any Linux.
 	@scripts/system-packages.sh package
 	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp -R agentdesk FyneApp.toml go.mod main.go assets "$$copy" && \
-		(cd "$$copy" && $(FYNE) package --os linux --executable agentdesk) && mkdir -p dist && mv "$$copy"/*.tar.xz dist/
+		(cd "$$copy" && XZ_OPT=-0 $(FYNE) package --os linux --executable agentdesk && mkdir out && tar -xf *.tar.xz -C out) && \
+		top=$$(dirname "$$(find "$$copy/out" -name Makefile)") && cp LICENSE "$$top" && scripts/licences.sh agentdesk >"$$top/LICENSES.txt" && \
+		mkdir -p dist && cd "$$copy/out" && XZ_OPT=-T0 tar -Jcf "$(CURDIR)/dist/AgentDesk.tar.xz" *
 
 $(FYNE):
 	GOBIN=$(dir $(FYNE)) go install fyne.io/tools/cmd/fyne@$(FYNE_VERSION)

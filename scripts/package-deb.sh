@@ -28,7 +28,7 @@ mv "$share/zsh/site-functions" "$share/zsh/vendor-completions"
 gzip -9n "$share/man/man1/agentdesk.1"
 mkdir -p "$doc" "$root/DEBIAN"
 cp -R README.md CHANGELOG.md docs "$doc"
-{ cat LICENSE && printf '\nThe libraries in the program have licences of their own, in LICENSES.gz.\n'; } >"$doc/copyright"
+{ cat LICENSE && printf '\nThe libraries and fonts in the program have licences of their own, in LICENSES.gz.\n'; } >"$doc/copyright"
 scripts/licences.sh agentdesk >"$doc/LICENSES"
 printf 'agentdesk (%s) unstable; urgency=medium\n\n  * CHANGELOG.md says what to know when you upgrade.\n\n -- %s  %s\n' \
 	"$version" "$maintainer" "$(date -Ru -d "@$SOURCE_DATE_EPOCH")" >"$doc/changelog"

@@ -149,7 +149,10 @@ type Secrets []string
 func (secrets Secrets) Redact(text string) string {
 	for _, s := range secrets {
 		if len(s) > len("true") { // blanking a shorter one would shred ordinary words
-			text = strings.NewReplacer(s, "[secret]", url.QueryEscape(s), "[secret]").Replace(text)
+			text = strings.ReplaceAll(text, s, "[secret]")
+			if escaped := url.QueryEscape(s); escaped != s {
+				text = strings.ReplaceAll(text, escaped, "[secret]")
+			}
 		}
 	}
 	return text

@@ -239,6 +239,35 @@ func TestWhatChangesAfterACrashIsNotRewound(t *testing.T) {
 	s.check(`test "$(cat a b new/c | xargs)" = "a mine old/c" -a ! -e old -a ! -e sub/d`)
 }
 
+func TestATurnWaitsForRoomForItsCheckpoints(t *testing.T) {
+	s := openShop(t, "echo 1 > a")
+	hasTrouble := func() bool { return s.Overview().Trouble != nil }
+	mend := breakWrites(t, s.Paths, "checkpoints")
+	run := s.Say(s.id, "wait")
+	agenttest.Eventually(t, "the first checkpoint to fail", hasTrouble)
+	mend()
+	s.Shows(s.id, "wait")
+
+	s.Must(shell(s.folder, "echo agent > a"))
+	mend = breakWrites(t, s.Paths, "checkpoints")
+	s.Stop(s.id)
+	agenttest.Eventually(t, "the second checkpoint to fail", hasTrouble)
+	s.Must(shell(s.folder, "sleep 0.05; echo mine > b")) // a file's time may lag behind the clock
+	mend()
+	s.Ended(s.id, run)
+	s.restore(agent.Restore{Kind: agent.Rewind})
+	s.check(`test "$(cat a b | xargs)" = "1 mine"`)
+}
+
+func TestOneUndoFollowsARewindThatWasRepeated(t *testing.T) {
+	s := openShop(t, "touch a")
+	s.turn("touch b")
+	s.restore(agent.Restore{Kind: agent.Rewind, Turn: 1})
+	s.restore(agent.Restore{Kind: agent.Rewind, Turn: 1})
+	s.restore(agent.Restore{Kind: agent.Undo})
+	s.check("test -e b")
+}
+
 func TestAFolderThatVanishesIsNamed(t *testing.T) {
 	s := openShop(t, "echo data > .gitignore; mkdir data; touch data/rows")
 	s.turn("rm -r data")

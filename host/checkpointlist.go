@@ -69,10 +69,13 @@ func (list history) changes() agent.Changes {
 		if c.Kind != storage.OfTurn || c.Open {
 			continue
 		}
-		rewound := slices.ContainsFunc(list.restoresOf(c), func(r storage.Checkpoint) bool { return r.Restore == agent.Rewind })
-		changes.Turns = append(changes.Turns, agent.TurnChanges{Run: c.ID, Turn: c.Turn, Tally: c.Tally, Note: c.Note, Unrecorded: c.Unrecorded, Rewound: rewound})
+		changes.Turns = append(changes.Turns, agent.TurnChanges{Run: c.ID, Turn: c.Turn, Tally: c.Tally, Note: c.Note, Unrecorded: c.Unrecorded, Rewound: list.isRewound(c)})
 	}
 	return changes
+}
+
+func (list history) isRewound(turn storage.Checkpoint) bool {
+	return slices.ContainsFunc(list.restoresOf(turn), func(r storage.Checkpoint) bool { return r.Restore == agent.Rewind })
 }
 
 // restoresOf lists the finished restores that have undone files of a run, and still stand.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -71,13 +72,22 @@ func (r *run) recordBefore(take func(*workspace.Recorder) (string, error)) {
 	c.Turn = max(turns, 1)
 
 	defer r.showProgress(c.Root)()
-	err = h.snapshot(r.ctx, conv.Folder, take, func(root, commit string) error {
-		c.Root, c.From, c.Open = root, commit, true
-		return h.store.SaveCheckpoints(conv.ID, c)
-	})
-	if err != nil && r.ctx.Err() == nil {
-		h.report(h.store.SaveCheckpoints(conv.ID, unrecorded(c, err)))
+	for {
+		err := h.snapshot(r.ctx, conv.Folder, take, func(root, commit string) error {
+			c.Root, c.From, c.Open = root, commit, true
+			return h.store.SaveCheckpoints(conv.ID, c)
+		})
+		if err == nil || r.ctx.Err() != nil || !h.noteOrRetry(conv.ID, c, err) {
+			return
+		}
 	}
+}
+
+// noteOrRetry stores why a turn is not recorded. If even that fails, as on a full disk, nobody would know of
+// the gap. So it waits, and returns true for the recording to be tried again.
+func (h *Host) noteOrRetry(conversation string, c storage.Checkpoint, why error) bool {
+	err := h.store.SaveCheckpoints(conversation, unrecorded(c, why))
+	return err != nil && h.retry(err)
 }
 
 func unrecorded(c storage.Checkpoint, why error) storage.Checkpoint {
@@ -122,11 +132,16 @@ func (r *run) recordAfter() {
 	if !c.Open {
 		return
 	}
-	// Even a host that is closing has to see what the run has left.
-	ctx, cancel := context.WithTimeoutCause(context.Background(), recordPatience, errSlowSnapshot)
-	defer cancel()
-	if err := h.withRecorder(ctx, c.Root, func(rec *workspace.Recorder) error { return r.closeTurn(rec, c) }); err != nil {
-		h.report(h.store.SaveCheckpoints(c.Conversation, unrecorded(c, err)))
+	ended := time.Now()
+	for {
+		// Even a host that is closing has to see what the run has left.
+		ctx, cancel := context.WithTimeoutCause(context.Background(), recordPatience, errSlowSnapshot)
+		err := h.withRecorder(ctx, c.Root, func(rec *workspace.Recorder) error { return r.closeTurn(rec, c) })
+		cancel()
+		if err == nil || !h.noteOrRetry(c.Conversation, c, err) {
+			break
+		}
+		r.cutAt = cmp.Or(r.cutAt, ended)
 	}
 	h.spawn(func() { h.tidyCheckpoints(c.Root) })
 }

@@ -242,6 +242,9 @@ func (s restoreCommands) restore(ctx context.Context, c controller.RestoreFiles)
 		if !again && c.Kind != agent.Revert && plan.Fingerprint() != c.Fingerprint {
 			return errors.New("files have changed since the preview, so nothing was done; look again")
 		}
+		if x.repeatsRewind(plan) {
+			return nil
+		}
 		if x.record.Open {
 			err = x.narrow(rec, plan, c)
 		} else {
@@ -255,6 +258,13 @@ func (s restoreCommands) restore(ctx context.Context, c controller.RestoreFiles)
 		}
 		return x.finish(rec, plan)
 	})
+}
+
+// repeatsRewind reports whether an earlier rewind has left this one nothing to do. If it were stored, the
+// next undo would go to it and put nothing back.
+func (x *restoration) repeatsRewind(plan *workspace.Plan) bool {
+	stands := func(turn storage.Checkpoint) bool { return !x.list.isRewound(turn) }
+	return len(x.turns) > 0 && !slices.ContainsFunc(x.turns, stands) && len(plan.Files()) == 0
 }
 
 // begin stores a plan with all that it will overwrite.

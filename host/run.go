@@ -30,7 +30,8 @@ type run struct {
 	unstored   error         // why its end is not stored by then
 
 	told []string // the restores that its prompt tells the agent of
-	// cutAt is set in a run that an earlier host has left. What changed after it may be the user's work.
+	// cutAt is set in a run that an earlier host has left, or whose end could not be recorded at once.
+	// What changed after it may be the user's work.
 	cutAt time.Time
 
 	mu        sync.Mutex
@@ -177,7 +178,7 @@ func (r *run) add(e agent.Event) {
 	if r.ended && e.Kind != agent.Request && !lastCost {
 		return
 	}
-	e, isNews := r.fold.Reduce(e)
+	e, isNews := r.fold.Reduce(withoutSecrets(e, r.launch))
 	if !isNews {
 		return
 	}
@@ -202,6 +203,20 @@ func (r *run) add(e agent.Event) {
 	if e.Kind == agent.Spent {
 		r.enforceRunBudget()
 	}
+}
+
+// withoutSecrets blanks a launch's secrets in a call's output. An agent's commands inherit its keys, and one
+// such as env prints them.
+func withoutSecrets(e agent.Event, launch agent.Launch) agent.Event {
+	if e.Kind != agent.Tool || e.Tool == nil {
+		return e
+	}
+	const shortest = 12 // local servers take a word such as "ollama" as their key
+	secrets := slices.DeleteFunc(launch.Secrets(), func(secret string) bool { return len(secret) < shortest })
+	call := *e.Tool
+	call.Output = secrets.Redact(call.Output)
+	e.Tool, e.Text = &call, secrets.Redact(e.Text)
+	return e
 }
 
 func (r *run) publish(e agent.Event) {

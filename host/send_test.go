@@ -205,20 +205,23 @@ func TestOlderMessagesLoadByPage(t *testing.T) {
 	}
 }
 
-// breakWrites makes the store refuse answers, as a full disk would, until mend is called.
-func breakWrites(t *testing.T, paths folders.Paths) (mend func()) {
+// breakWrites makes the store refuse new rows in some tables, as a full disk would, until mend is called.
+func breakWrites(t *testing.T, paths folders.Paths, tables ...string) (mend func()) {
 	exec := func(statement string) {
 		db, err := sql.Open("sqlite", filepath.Join(paths.Data, "agentdesk.db")+"?_pragma=busy_timeout(10000)")
-		if err == nil {
-			_, err = db.Exec(statement)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, table := range tables {
+			_, failed := db.Exec(fmt.Sprintf(statement, table))
+			err = errors.Join(err, failed)
 		}
 		if err = errors.Join(err, db.Close()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	exec(`CREATE TRIGGER a BEFORE INSERT ON journal BEGIN SELECT raise(FAIL, 'disk is full'); END;
-	      CREATE TRIGGER b BEFORE INSERT ON messages BEGIN SELECT raise(FAIL, 'disk is full'); END`)
-	return func() { exec(`DROP TRIGGER a; DROP TRIGGER b`) }
+	exec(`CREATE TRIGGER full_%[1]s BEFORE INSERT ON %[1]s BEGIN SELECT raise(FAIL, 'disk is full'); END`)
+	return func() { exec(`DROP TRIGGER full_%s`) }
 }
 
 func TestAFailedWriteIsShownApprovesNothingAndLosesNothing(t *testing.T) {
@@ -230,7 +233,7 @@ func TestAFailedWriteIsShownApprovesNothingAndLosesNothing(t *testing.T) {
 	id := d.Chat("script")
 	run := d.Say(id, "hi")
 	ticket := d.Waiting(1)[0]
-	mend := breakWrites(t, paths)
+	mend := breakWrites(t, paths, "journal", "messages")
 	d.Must(d.Answer(ticket.Key, yes))
 	d.Shows(id, "approved: false")
 	if trouble := d.Overview().Trouble; trouble == nil || !strings.Contains(trouble.Error(), "disk is full") {
@@ -254,6 +257,8 @@ func TestASecretReachesNoFile(t *testing.T) {
 			t.Errorf("the backend got the secret %q and the target %q, or another's variable", secret, p.Config.Target)
 		}
 		p.Config.Log.Warn("echo", "reply", []byte(secret), "error", errors.New(secret))
+		p.Emit(agent.Event{Kind: agent.Tool, Tool: &agent.ToolCall{ID: "1", Subject: "env", Output: "KEY=" + secret}})
+		p.Emit(agent.Event{Kind: agent.Tool, Tool: &agent.ToolCall{ID: "1"}, Text: "AGAIN=" + secret})
 		return agent.Failf(agent.Own, "bad token %s", secret)
 	})
 	d.SaveAgent(agent.Profile{Name: "other", Address: "script", Env: []agent.Value{{Name: "K", Variable: "OTHER_AGENTS_KEY"}}})

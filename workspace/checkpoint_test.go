@@ -127,8 +127,8 @@ func TestAFileThatChangesAfterThePlanIsLeftAndTheRestCanBeUndone(t *testing.T) {
 	written, err := plan.Save()
 	f.must(err)
 	f.write(files{"b": "mine", "c": "mine"})
-	if err := plan.Apply(); err == nil {
-		t.Error("Apply reports nothing")
+	if err := plan.Apply(); err == nil || err.Error() != "c: it has changed meanwhile (and 1 more file)" {
+		t.Errorf("Apply reports %v", err)
 	}
 	f.holds(files{"a": "1", "b": "mine", "c": "mine"})
 	f.rewind(written)
@@ -136,6 +136,23 @@ func TestAFileThatChangesAfterThePlanIsLeftAndTheRestCanBeUndone(t *testing.T) {
 	if info, _ := os.Stat(filepath.Join(f.root, "a")); info.Mode().Perm() != 0o600 {
 		t.Errorf("a private file now has the mode %v", info.Mode())
 	}
+}
+
+func TestWhatAKillHasLeftIsClearedAway(t *testing.T) {
+	f := newFolder(t, files{"dir/a": "1"})
+	delta, _ := f.turn(func() { f.write(files{"dir/a": "2"}) })
+	f.write(files{"dir/a": "1", "dir/.agentdesk-restoring": "half"})
+	f.rewind(delta) // it has nothing to write
+	f.holds(files{"dir/a": "1"})
+
+	repositories, _ := filepath.Glob(filepath.Join(f.data, "*"))
+	size := f.store.Size()
+	f.in(repositories[0]).write(files{"objects/pack/tmp_pack_a": "half", "objects/pack/pack-a.keep": "fast-import", "fast_import_crash_1": "report"})
+	f.Close()
+	if left := f.store.Size() - size; left != 0 {
+		t.Errorf("%d bytes are left", left)
+	}
+	f.open()
 }
 
 func TestAPrivateFileComesBackPrivate(t *testing.T) {

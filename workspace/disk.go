@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"slices"
@@ -11,8 +12,8 @@ import (
 	"agentdesk/agent"
 )
 
-// tempName is that of a file while it is written. It is always the same, so that the next write in
-// the folder clears what a kill has left.
+// tempName is that of a file while it is written. It is always the same, so that the next plan
+// can clear what a kill has left.
 const tempName = ".agentdesk-restoring"
 
 // A disk reads and writes the files of one folder, and follows no link to get to them.
@@ -98,7 +99,7 @@ func (d *disk) reread(name string, expected agent.Blob) ([]byte, error) {
 		err = errMoved
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", nameOf(name), err)
+		return nil, &fs.PathError{Op: "read", Path: nameOf(name), Err: withoutPath(err)}
 	}
 	return content, nil
 }
@@ -137,6 +138,17 @@ func (d *disk) remove(name string, expected agent.Blob, keep map[string]bool) er
 	return nil
 }
 
+// removeTemporary clears what a kill has left beside some files.
+func (d *disk) removeTemporary(names iter.Seq[string]) {
+	cleared := map[string]bool{}
+	for name := range names {
+		if dir := path.Dir(name); !cleared[dir] {
+			cleared[dir] = true
+			_ = d.root.Remove(path.Join(dir, tempName)) // it is seldom there
+		}
+	}
+}
+
 // replace puts new content in the place of a file that is still as expected, or of none, in one step.
 // The permissions are for where there is none.
 func (d *disk) replace(name string, expected agent.Blob, mode agent.FileMode, permissions fs.FileMode, content []byte) error {
@@ -144,7 +156,6 @@ func (d *disk) replace(name string, expected agent.Blob, mode agent.FileMode, pe
 		return err
 	}
 	temp := path.Join(path.Dir(name), tempName)
-	_ = d.root.Remove(temp)                    // it is seldom there
 	defer func() { _ = d.root.Remove(temp) }() // it is gone once renamed
 
 	var err error
@@ -196,7 +207,7 @@ func (d *disk) removeEmptyFolders(name string) error {
 		return nil
 	}
 	if err != nil || !info.IsDir() {
-		return fmt.Errorf("%s: %w", nameOf(name), errMoved)
+		return errMoved
 	}
 	var dirs []string
 	err = fs.WalkDir(d.root.FS(), name, func(inner string, entry fs.DirEntry, err error) error {

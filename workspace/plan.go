@@ -139,10 +139,7 @@ func (p *Plan) Files() (files []agent.PlannedFile) {
 		file := agent.PlannedFile{Path: nameOf(s.path)}
 		switch {
 		case s.conflict != nil:
-			file.Conflict = s.conflict.Error()
-			if failure, ok := errors.AsType[*fs.PathError](s.conflict); ok {
-				file.Conflict = failure.Err.Error()
-			}
+			file.Conflict = withoutPath(s.conflict).Error()
 		case !s.writes():
 			continue
 		case !s.to.Exists():
@@ -191,19 +188,37 @@ func (p *Plan) Fingerprint() string {
 // Apply that was cut short, and adding its reverse undoes one, finished or not.
 func (p *Plan) Save() (Delta, error) { return p.recorder.storeDelta(p.writes(), manifest{}, true) }
 
-// Apply changes the files, each in one step. One that has changed since it was planned is left alone,
-// and named in the error.
-func (p *Plan) Apply() (err error) {
+// Apply changes the files, each in one step. One that has changed since it was planned is left alone. The
+// error names the first that failed, and counts the rest.
+func (p *Plan) Apply() error {
 	changes, logged := p.writes(), p.recorder.loggedPermissions()
+	p.disk.removeTemporary(maps.Keys(p.steps))
+	var failures []error
+	note := func(c change, err error) {
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", nameOf(c.path), withoutPath(err)))
+		}
+	}
 	for _, c := range changes { // these come first, since they may make room for the others
 		if !c.to.Exists() {
-			err = errors.Join(err, p.disk.remove(c.path, c.from.Blob, p.keep))
+			note(c, p.disk.remove(c.path, c.from.Blob, p.keep))
 		}
 	}
 	for _, c := range changes {
 		if c.to.Exists() {
-			err = errors.Join(err, p.write(c, p.permissionsFor(c.path, logged)))
+			note(c, p.write(c, p.permissionsFor(c.path, logged)))
 		}
+	}
+	if len(failures) > 1 {
+		return fmt.Errorf("%w (and %s)", failures[0], agent.Count(len(failures)-1, "more file"))
+	}
+	return errors.Join(failures...)
+}
+
+// withoutPath is the cause of a failure on a file, for a text that names the file already.
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
 	}
 	return err
 }

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"agentdesk/storage/folders"
 )
 
 // keepIndex is how long a folder's index stays in memory after its last use.
@@ -132,11 +134,23 @@ func (r *Recorder) Close() {
 	if r.objects != nil {
 		r.objects.close()
 	}
+	r.removeLeftovers()
 	if r.idle == nil {
 		r.idle = time.AfterFunc(keepIndex, r.repository.unload)
 	}
 	r.idle.Reset(keepIndex)
 	r.release()
+}
+
+// removeLeftovers removes what git leaves behind when it fails or is killed. Half a pack may have taken all the
+// room on a disk, and a pack with a .keep file would outlast every Compact.
+func (r *repository) removeLeftovers() {
+	for _, pattern := range []string{"objects/pack/tmp_*", "objects/pack/.tmp-*", "objects/pack/*.keep", "fast_import_crash_*"} {
+		names, _ := fs.Glob(os.DirFS(r.dir), pattern) // the patterns are valid
+		for _, name := range names {
+			_ = os.Remove(filepath.Join(r.dir, name)) // the next use tries again
+		}
+	}
 }
 
 // Progress counts the files of a folder that a snapshot has read, and those that it has to read in all.
@@ -211,7 +225,7 @@ func (r *Recorder) Compact(keep []string) error {
 	for i, commit := range keep {
 		fmt.Fprintf(&refs, "%s refs/keep/%08d\n", commit, i)
 	}
-	if err := os.WriteFile(filepath.Join(r.dir, "packed-refs"), []byte(refs.String()), 0o600); err != nil {
+	if err := folders.WriteFile(filepath.Join(r.dir, "packed-refs"), []byte(refs.String())); err != nil {
 		return err
 	}
 	return r.git().run(r.ctx, "repack", "-a", "-d", "-n", "-q", "--window=0", "--no-write-bitmap-index")

@@ -4,6 +4,7 @@ package stress
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -68,7 +69,9 @@ func (d smallDisk) expectFull(input string, args ...string) {
 // converse runs a turn, and returns its conversation.
 func (u *user) converse(args ...string) string {
 	u.succeed("", append([]string{"ask"}, args...)...)
-	return strings.Fields(u.succeed("", "list"))[0]
+	var list []agent.Summary
+	u.must(json.Unmarshal([]byte(u.succeed("", "list", "--json")), &list))
+	return list[0].ID
 }
 
 func (u *user) expectIn(conversation, text string) {
@@ -121,8 +124,7 @@ func TestAFullDiskSkipsTheCheckpointBeforeATurn(t *testing.T) {
 	conv := d.converse("earlier")
 	d.write("shop/large", noise(12<<20))
 	d.fill(4 << 20)
-	p := d.start("", "ask", "--conversation", conv, "hello")
-	d.await("the turn", p.hasEnded)
+	p := d.run("", "ask", "--conversation", conv, "hello")
 	t.Log(&p.stderr)
 	if !p.ProcessState.Success() || !namesFullDisk.MatchString(p.stderr.String()) {
 		t.Errorf("the turn ended with %v", p.ProcessState)

@@ -36,7 +36,7 @@ type banner struct {
 func newBanner(warning error, stop func(olderHost), resized func()) *banner {
 	b := &banner{text: kit.NewText("", kit.Style{}), resized: resized}
 	if warning != nil {
-		b.warning = sentence(warning)
+		b.warning = kit.Sentence(warning)
 	}
 	b.text.MaxLines, b.Hidden = 4, true
 	b.text.Announced = true
@@ -73,7 +73,7 @@ func (b *banner) set(o controller.Overview) {
 	b.overview = o
 	var trouble string
 	if o.Trouble != nil {
-		trouble = sentence(o.Trouble)
+		trouble = kit.Sentence(o.Trouble)
 	}
 	failures := []string{trouble, o.Repair, b.warning}
 	// One that has passed is news again if it comes back.

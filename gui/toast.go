@@ -13,9 +13,6 @@ import (
 	"agentdesk/gui/pump"
 )
 
-// sentence words an error for the screen.
-func sentence(err error) string { return kit.Capitalized(err.Error()) }
-
 // A toast is a passing message under the header.
 type toast struct {
 	kit.Panel

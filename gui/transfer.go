@@ -114,7 +114,7 @@ func (w *window) importFrom(path string) {
 			heading.SetText("Import cancelled")
 		case err != nil:
 			heading.SetText("Import stopped")
-			summary.Set(approvals.Visible(sentence(err))+".\n"+report.String(), kit.Bad)
+			summary.Set(approvals.Visible(kit.Sentence(err))+".\n"+report.String(), kit.Bad)
 		}
 		var lines strings.Builder
 		for _, s := range report.Skipped {

@@ -261,7 +261,7 @@ func (w *window) notify(text string) { w.toast.show(text, kit.Normal) }
 // report shows an error, if there is one.
 func (w *window) report(err error) {
 	if err != nil {
-		w.toast.show(sentence(err), kit.Bad)
+		w.toast.show(kit.Sentence(err), kit.Bad)
 	}
 }
 

@@ -205,7 +205,7 @@ func sizeOf(d document.Document) string {
 	for d.Tokens/unit >= 100 {
 		unit *= 10
 	}
-	return "about " + humanize.Comma(int64((d.Tokens+unit/2)/unit*unit)) + " tokens"
+	return "about " + agent.Count((d.Tokens+unit/2)/unit*unit, "token")
 }
 
 func (p *Pane) detach(a *attachment) {

@@ -73,7 +73,8 @@ func (b *browser) typedKey(key *fyne.KeyEvent) bool {
 }
 
 func (b *browser) enter(folder, name string) {
-	b.path.Change(strings.TrimSuffix(folder, separator) + separator + name)
+	b.path.SetText(strings.TrimSuffix(folder, separator) + separator + name)
+	b.follow()
 }
 
 // follow lists the folder of the path, as that is typed.

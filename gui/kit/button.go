@@ -43,6 +43,7 @@ type Button struct {
 	Deliberate bool
 
 	hovered, focused bool
+	inForm           bool // it is a Choice, and looks like the fields beside it
 	guarded          bool // by Guard
 }
 
@@ -158,6 +159,9 @@ func (b *Button) style() (style Style, padding fyne.Size) {
 		if b.Arrow && b.Compact {
 			return Style{Size: look.SmallSize}, fyne.NewSize(9, 5)
 		}
+		if b.inForm {
+			return Style{}, fyne.NewSize(10, 8.5)
+		}
 		if b.Arrow {
 			return Style{}, fyne.NewSize(12, 7)
 		}
@@ -178,6 +182,9 @@ func (b *Button) colors() (ink, fill, edge color.NRGBA) {
 		ink, fill = p.OnAccent, p.Bad
 	case Outlined:
 		edge = p.Line
+		if b.inForm {
+			edge = p.Edge
+		}
 	case Quiet:
 		ink = p.Muted
 	}

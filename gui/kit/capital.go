@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -12,4 +13,13 @@ func Capitalized(text string) string {
 		return text
 	}
 	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// Sentence words an error for the screen. One that starts with an address or a file's name keeps that as it is.
+func Sentence(err error) string {
+	first, _, _ := strings.Cut(err.Error(), " ")
+	if strings.ContainsAny(first, "/._") {
+		return err.Error()
+	}
+	return Capitalized(err.Error())
 }

@@ -11,7 +11,7 @@ type Choice struct {
 // NewChoice returns a choice. Put its Button in a container. Its changed function may be nil.
 func NewChoice(labels []string, index int, changed func(int)) *Choice {
 	c := &Choice{Button: NewButton("Choose", Outlined, nil), labels: labels}
-	c.Arrow = true
+	c.Arrow, c.inForm = true, true
 	c.Select(index)
 	c.OnTapped = func() {
 		items := make([]MenuItem, len(labels))

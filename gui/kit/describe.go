@@ -20,6 +20,14 @@ type described struct {
 	describe func(*access.Node)
 }
 
+func (described) MinSize(objects []fyne.CanvasObject) (size fyne.Size) {
+	for _, o := range objects {
+		size.Width = max(size.Width, o.MinSize().Width)
+	}
+	size.Height = either{}.MinSize(objects).Height
+	return size
+}
+
 func (d described) Describe(n *access.Node) { d.describe(n) }
 
 // Parts implements access.Holder.

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"image/color"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -32,7 +33,13 @@ func (a anchor) position(menu, window fyne.Size) fyne.Position {
 	if y+menu.Height > window.Height-gap {
 		y = a.at.Y - gap - menu.Height
 	}
-	return fyne.NewPos(max(gap, min(a.at.X, window.Width-menu.Width-gap)), max(gap, y))
+	return fyne.NewPos(max(gap, min(a.at.X, window.Width-menu.Width-gap)), max(gap, min(y, window.Height-menu.Height-gap)))
+}
+
+// anchorAt makes a modal a pop-up. Nothing is dimmed behind one, so its edge is stronger.
+func (m *Modal) anchorAt(a anchor) {
+	m.anchor, m.card.Radius = &a, 10
+	m.card.colors = func(p look.Palette) (fill, edge color.NRGBA) { return p.Page, p.Edge }
 }
 
 // ShowMenu opens a menu under an object that is on screen.
@@ -73,7 +80,8 @@ func showMenu(c fyne.Canvas, a anchor, head fyne.CanvasObject, items []MenuItem)
 	width = (width + 2*padding) * look.BodySize / Style{}.size()
 	scroll := NewScroll(rows)
 	m = NewBareModal(c, width, Inset(padding, padding, padding, padding, FlexColumn(0, scroll, head, scroll)))
-	m.anchor, m.card.Radius, m.Passing = &a, 10, true
+	m.anchorAt(a)
+	m.Passing = true
 	m.Annotate = access.As(access.Menu, "Menu")
 	m.OnKey = func(key *fyne.KeyEvent) { moveInMenu(c, key.Name) }
 	// A click has taken the focus away by now. A key that repeats must choose nothing beside what is deliberate.

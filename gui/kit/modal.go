@@ -31,11 +31,12 @@ type Modal struct {
 	OnKey  func(*fyne.KeyEvent)
 	OnRune func(rune)
 
-	canvas fyne.Canvas
-	width  float32
-	card   *Box
-	anchor *anchor // set for a menu
-	open   bool
+	canvas  fyne.Canvas
+	width   float32
+	card    *Box
+	tooltip *Tooltip
+	anchor  *anchor // set for a menu
+	open    bool
 
 	keysBelow  func(*fyne.KeyEvent)
 	runesBelow func(rune)
@@ -48,7 +49,7 @@ func NewModal(c fyne.Canvas, width float32, content fyne.CanvasObject) *Modal {
 
 // NewBareModal is NewModal with no padding round the content.
 func NewBareModal(c fyne.Canvas, width float32, content fyne.CanvasObject) *Modal {
-	m := &Modal{canvas: c, width: width, card: NewBox(content, Framed)}
+	m := &Modal{canvas: c, width: width, card: NewBox(content, Framed), tooltip: NewTooltip()}
 	m.card.Radius = 14
 	m.ExtendBaseWidget(m)
 	return m
@@ -66,9 +67,15 @@ func (m *Modal) Open() {
 	if below := m.canvas.Focused(); below != nil {
 		below.FocusLost() // Fyne leaves its caret showing
 	}
+	if below := tooltipOf(m.canvas); below != nil {
+		below.hide()
+	}
 	m.canvas.Overlays().Add(m)
 	m.Fit()
 }
+
+// Tooltip implements TooltipHolder.
+func (m *Modal) Tooltip() *Tooltip { return m.tooltip }
 
 // IsOpen reports whether the modal is showing, on top or not.
 func (m *Modal) IsOpen() bool { return m.open }
@@ -151,7 +158,7 @@ func (m *Modal) CreateRenderer() fyne.WidgetRenderer {
 	scrim := &canvas.Line{}
 	scrim.Hidden = m.anchor != nil
 	return &renderer{
-		owner: m, objects: []fyne.CanvasObject{scrim, m.card},
+		owner: m, objects: []fyne.CanvasObject{scrim, m.card, m.tooltip},
 		// The height is reported so that Fyne lays the modal out again when its content grows.
 		minSize: func() fyne.Size { return fyne.NewSize(0, min(m.card.MinSize().Height, m.Size().Height)) },
 		draw: func(window fyne.Size) {

@@ -136,3 +136,9 @@ func TestAFieldNamesItsControlAndSaysWhatIsWrong(t *testing.T) {
 		t.Errorf("with a problem it is %+v", at)
 	}
 }
+
+func TestATipShowsAboveADialog(t *testing.T) {
+	d := kittest.New(t)
+	openWith(d, kit.NewIconButton(icons.Plus, "A wider rule", func() {}))
+	d.See("A wider rule")
+}

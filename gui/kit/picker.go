@@ -56,7 +56,7 @@ func ShowPicker(under fyne.CanvasObject, placeholder string, picks []Pick) *Moda
 }
 
 func (p *picker) anchorTo(under fyne.CanvasObject) {
-	p.modal.anchor, p.modal.card.Radius = &anchor{fyne.CurrentApp().Driver().AbsolutePositionForObject(under), under.Size()}, 10
+	p.modal.anchorAt(anchor{fyne.CurrentApp().Driver().AbsolutePositionForObject(under), under.Size()})
 }
 
 // ShowPalette opens a list with a search field in the middle of the window.

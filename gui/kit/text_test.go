@@ -1,6 +1,7 @@
 package kit_test
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -70,6 +71,14 @@ func TestAgo(t *testing.T) {
 func TestCapitalized(t *testing.T) {
 	for text, want := range map[string]string{"": "", "élan vital": "Élan vital", "请": "请", "\xffa": "\xffa"} {
 		if got := kit.Capitalized(text); got != want {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestASentenceLeavesAnAddressAlone(t *testing.T) {
+	for text, want := range map[string]string{"line 1 is wrong": "Line 1 is wrong", "http://a refused": "http://a refused", "a.png is damaged": "a.png is damaged"} {
+		if got := kit.Sentence(errors.New(text)); got != want {
 			t.Errorf("%q became %q", text, got)
 		}
 	}

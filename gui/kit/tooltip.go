@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -16,7 +17,7 @@ const (
 )
 
 // A Tooltip is the one note that a window shows beside what the pointer rests on. It is the last object
-// of the window's content and no overlay, since Fyne gives an overlay the keyboard and every click.
+// of the window's content or of a modal, and no overlay, since Fyne gives an overlay the keyboard and every click.
 type Tooltip struct {
 	Panel
 	text  *Text
@@ -24,7 +25,7 @@ type Tooltip struct {
 	delay *fyne.Animation
 }
 
-// A TooltipHolder is a window's content that has a Tooltip.
+// A TooltipHolder is a window's content, or a modal, that has a Tooltip.
 type TooltipHolder interface{ Tooltip() *Tooltip }
 
 // NewTooltip returns a hidden tooltip, which places itself.
@@ -54,7 +55,7 @@ func ShowTipAt(owner fyne.CanvasObject, part Frame, text string) {
 		return
 	}
 	t.hide()
-	if text == "" || c.Overlays().Top() != nil {
+	if text == "" {
 		return
 	}
 	t.owner = owner
@@ -79,7 +80,7 @@ func tooltipOf(c fyne.Canvas) *Tooltip {
 	if c == nil {
 		return nil
 	}
-	if holder, ok := c.Content().(TooltipHolder); ok {
+	if holder, ok := cmp.Or(c.Overlays().Top(), c.Content()).(TooltipHolder); ok {
 		return holder.Tooltip()
 	}
 	return nil

@@ -70,7 +70,7 @@ func leftward(controls ...fyne.CanvasObject) *fyne.Container { return kit.Row(8,
 // tell shows err, or else how something went well. Either may quote an agent.
 func tell(status *kit.Text, well string, err error) {
 	if err != nil {
-		status.Set(approvals.Visible(err.Error()), kit.Bad)
+		status.Set(approvals.Visible(kit.Sentence(err)), kit.Bad)
 	} else {
 		status.Set(approvals.Visible(well), kit.Good)
 	}

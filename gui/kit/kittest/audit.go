@@ -85,6 +85,7 @@ func (a *audit) checkControls() {
 		switch {
 		case strings.TrimSpace(n.Name) == "":
 			a.complain("a control at %v, in %q, has no name", n.Bounds, n.Parent.Name)
+		case n.Actions == nil && n.Focus == nil: // it is only there to be read
 		case !n.Is(access.Disabled) && !a.reaches(n):
 			a.complain("the keyboard does not reach %q", n.Name)
 		}

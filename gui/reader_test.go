@@ -21,7 +21,7 @@ type ear struct {
 
 func (e *ear) Publish(t *access.Tree) {
 	for n := range t.Root.All() {
-		if n.Role == access.Alert && (e.last == nil || e.last.Node(n.ID) == nil) {
+		if n.Role == access.Announcement && (e.last == nil || e.last.Node(n.ID) == nil) {
 			e.said = append(e.said, n.Name)
 		}
 	}

@@ -29,7 +29,8 @@ const (
 	TabList
 	Document
 	Message
-	Code // a block of it, whose lines are paragraphs
+	Announcement // is spoken once, when it comes, and does not show
+	Code         // a block of it, whose lines are paragraphs
 
 	// A role from here on that is given no name takes it from the labels inside it.
 

@@ -2,7 +2,6 @@ package access
 
 import (
 	"context"
-	"strconv"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -33,7 +32,7 @@ type Publisher struct {
 	published time.Time
 
 	announcements []Node
-	announced     int
+	alerts        map[ID]string // their names in the last tree
 }
 
 // NewPublisher returns a publisher that does nothing until it is given a bridge.
@@ -43,7 +42,7 @@ func NewPublisher(c fyne.Canvas, p *pump.Pump, title string) *Publisher {
 
 // SetBridge starts publishing, or stops it for nil.
 func (p *Publisher) SetBridge(b Bridge) {
-	p.bridge, p.announcements = b, nil
+	p.bridge, p.announcements, p.alerts = b, nil, nil
 	p.Changed()
 }
 
@@ -76,11 +75,12 @@ func (p *Publisher) Publish() *Tree {
 	if p.bridge == nil {
 		return nil
 	}
-	var alerts []*Node
-	for _, alert := range p.announcements {
-		alerts = append(alerts, &alert)
+	t := p.builder.Build(p.canvas, p.title)
+	p.announceAlerts(t)
+	for _, announcement := range p.announcements {
+		announcement.Parent = t.Root
+		t.Root.Children, t.nodes[announcement.ID] = append(t.Root.Children, &announcement), &announcement
 	}
-	t := p.builder.Build(p.canvas, p.title, alerts...)
 	const far = 10_000
 	pixels, _ := p.canvas.PixelCoordinateForPosition(fyne.NewPos(far, 0))
 	t.Screen = p.screen
@@ -90,13 +90,28 @@ func (p *Publisher) Publish() *Tree {
 	return t
 }
 
+// announceAlerts announces those that are new or have changed. A reader could be told of the alert's own node, but
+// that may have gone by the time that the reader looks.
+func (p *Publisher) announceAlerts(t *Tree) {
+	before := p.alerts
+	p.alerts = map[ID]string{}
+	for n := range t.Root.All() {
+		if n.Role != Alert {
+			continue
+		}
+		p.alerts[n.ID] = n.Name
+		if before[n.ID] != n.Name {
+			p.Announce(n.Name)
+		}
+	}
+}
+
 // Announce has a reader speak a text once, wherever the focus is.
 func (p *Publisher) Announce(text string) {
 	if p.bridge == nil {
 		return
 	}
-	p.announced++
-	p.announcements = append(p.announcements, Node{Key: strconv.Itoa(p.announced), Role: Alert, Name: text})
+	p.announcements = append(p.announcements, Node{ID: p.builder.newID(), Role: Announcement, Name: text})
 	p.announcements = p.announcements[max(0, len(p.announcements)-keptAnnouncements):]
 	p.Changed()
 }

@@ -53,8 +53,8 @@ type identity struct {
 	role   Role
 }
 
-// Build describes what a canvas shows now. More nodes may be given, to come last in the window.
-func (b *Builder) Build(c fyne.Canvas, title string, more ...*Node) *Tree {
+// Build describes what a canvas shows now.
+func (b *Builder) Build(c fyne.Canvas, title string) *Tree {
 	whole := Rect{0, 0, c.Size().Width, c.Size().Height}
 	root := &Node{Role: Window, Name: title, Bounds: whole}
 	w := walker{canvas: c, focused: c.Focused()}
@@ -65,7 +65,6 @@ func (b *Builder) Build(c fyne.Canvas, title string, more ...*Node) *Tree {
 		top = w.visit(nil, layer, fyne.Position{}, whole)
 		root.Children = append(root.Children, top...)
 	}
-	root.Children = append(root.Children, more...)
 	t := &Tree{Root: root, Focus: w.focus(), nodes: make(map[ID]*Node, len(b.ids))}
 	if t.Focus == nil && c.Overlays().Top() != nil && len(top) > 0 {
 		t.Focus = top[0] // a dialog gets the keys that no control does
@@ -81,9 +80,9 @@ func (b *Builder) number(t *Tree, n *Node, parent ID, known map[identity]ID) {
 	if n.Key != "" {
 		who.widget = nil
 	}
-	if n.ID = known[who]; n.ID == 0 || t.nodes[n.ID] != nil {
-		b.lastID++
-		n.ID = b.lastID
+	n.ID = known[who]
+	if n.ID == 0 || t.nodes[n.ID] != nil {
+		n.ID = b.newID()
 	}
 	b.ids[who], t.nodes[n.ID] = n.ID, n
 	n.Set(Focused, n == t.Focus)
@@ -91,6 +90,11 @@ func (b *Builder) number(t *Tree, n *Node, parent ID, known map[identity]ID) {
 		child.Parent = n
 		b.number(t, child, n.ID, known)
 	}
+}
+
+func (b *Builder) newID() ID {
+	b.lastID++
+	return b.lastID
 }
 
 // cover takes from nodes all that a click could not do through a dialog above them.

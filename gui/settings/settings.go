@@ -83,7 +83,7 @@ func New(o Options) *Dialog {
 	names := kit.Column(2)
 	for i, t := range tabs() {
 		d.tabs = append(d.tabs, kit.NewButton(t.name, kit.Item, func() { d.turnTo(i) }))
-		d.tabs[i].Annotate = func(n *access.Node) { n.Role = access.Tab }
+		d.tabs[i].Annotate = func(n *access.Node) { n.Role, n.Description = access.Tab, "Settings" } // Orca names no dialog around a tab
 		names.Objects = append(names.Objects, d.tabs[i])
 	}
 	list := kit.Column(2, kit.Inset(4, 10, 10, 10, kit.NewLabel("Settings", kit.Heading())), kit.Described(access.As(access.TabList, "Pages"), names))

@@ -84,10 +84,20 @@ func TestTheCaretReadsEveryKindOfLineBothWays(t *testing.T) {
 
 func TestTheCaretReachesAllOfALongConversationInASmallTree(t *testing.T) {
 	const count = 120
-	l := listen(t, New(), numbered(0, count))
-	lines := l.readOn(fyne.KeyUp)
+	const page = 30
+	l := listen(t, New(), numbered(count-page, page))
+	var lines []string
+	asked := false
+	l.OnNearTop = func() { asked = true }
+	for loaded := page; len(lines) < count; l.press(fyne.KeyUp) {
+		if asked && loaded < count {
+			asked, loaded = false, loaded+page
+			l.Display("c", numbered(count-loaded, loaded))
+		}
+		lines = append(lines, l.line())
+	}
 	for i := range count {
-		if want := fmt.Sprintf("message %d.", count-1-i); i >= len(lines) || lines[i] != want {
+		if want := fmt.Sprintf("message %d.", count-1-i); lines[i] != want {
 			t.Fatalf("line %d of %q is not %q", i, lines, want)
 		}
 	}

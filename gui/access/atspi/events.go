@@ -9,7 +9,7 @@ import (
 )
 
 // tell sends readers what has changed from one tree to the next. The focus comes after the rest, so that
-// they know the node when they speak it, and alerts last, so that the focus does not cut them short.
+// they know the node when they speak it, and announcements last, so that the focus does not cut them short.
 func (b *Bridge) tell(before, now *access.Tree) {
 	if before.Root != nil {
 		b.tellGone(before, now)
@@ -25,8 +25,8 @@ func (b *Bridge) tell(before, now *access.Tree) {
 		b.emit(now.Root, member, "", 0, 0, clean(now.Root.Name))
 	}
 	b.tellFocus(before, now)
-	for n := range now.Root.All() {
-		if was := before.Node(n.ID); n.Role == access.Alert && (was == nil || was.Name != n.Name) {
+	for _, n := range now.Root.Children {
+		if n.Role == access.Announcement && before.Node(n.ID) == nil {
 			b.emitState(n, Showing, true)
 		}
 	}
@@ -62,9 +62,6 @@ func (b *Bridge) tellNode(before *access.Tree, o object) {
 	}
 	states := o.states()
 	changed := (states ^ was.states()) &^ (1 << Focused)
-	if o.Role == access.Alert {
-		changed &^= 1 << Showing // a reader would speak it again
-	}
 	for s := State(0); changed>>s != 0; s++ {
 		if changed.Has(s) {
 			b.emitState(o.Node, s, states.Has(s))

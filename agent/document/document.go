@@ -15,7 +15,7 @@ import (
 	"agentdesk/agent"
 )
 
-// Limits on one file, beside agent.MaxFile. docs/data.md lists them.
+// Limits on one file, beside agent.MaxFile. docs/reference/limits.md lists them.
 const (
 	maxUnpacked = 256 << 20
 	maxText     = agent.MaxFile

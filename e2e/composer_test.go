@@ -4,13 +4,11 @@ package e2e
 
 import (
 	"bytes"
-	"image/png"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -21,16 +19,6 @@ import (
 	"agentdesk/interop/peers"
 	"agentdesk/storage/folders"
 )
-
-// copy puts data on the clipboard as one media type.
-func (s *screen) copy(mediaType string, data []byte) {
-	s.t.Helper()
-	owner := exec.Command("xclip", "-display", s.display, "-selection", "clipboard", "-target", mediaType)
-	owner.Stdin = bytes.NewReader(data)
-	if err := owner.Run(); err != nil { // it ends with the X server
-		s.t.Fatal(err)
-	}
-}
 
 // overhear stands between Claude Code and its scripted model. It gives the variable that sends Claude Code
 // there, and a way to read all that the model has been sent.
@@ -61,6 +49,7 @@ func overhear(t *testing.T, program peers.Agent) (variable string, heard func() 
 }
 
 func TestClaudeGetsAMentionACommandAScreenshotAndAWordFile(t *testing.T) {
+	t.Parallel()
 	program := peers.Claude(t)
 	need(t, "xclip")
 	u := newUser(t)
@@ -78,16 +67,12 @@ func TestClaudeGetsAMentionACommandAScreenshotAndAWordFile(t *testing.T) {
 	}
 
 	w.write("/welc")
-	w.see("somebody warmly")
+	w.seeRow("somebody warmly")
 	w.press("Tab")
 	w.send("@billing/ warmly") // a command must be run also when files go with it
 	answered(1)
 
-	var screenshot bytes.Buffer
-	if err := png.Encode(&screenshot, w.picture()); err != nil {
-		t.Fatal(err)
-	}
-	w.copy("image/png", screenshot.Bytes())
+	w.copy("image/png", w.png(wholeScreen))
 	w.press("ctrl+v")
 	w.see("about 1,400 tokens")
 	w.copy("text/uri-list", []byte("file://"+word+"\r\n"))

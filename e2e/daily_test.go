@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"image"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/agent/backends/stream/streamtest"
+	"agentdesk/gui/access"
 )
 
 func (u *user) awaitTitles(want ...string) {
@@ -21,6 +23,7 @@ func (u *user) awaitTitles(want ...string) {
 }
 
 func TestDraftsAndTheSizeSurvive(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	server := streamtest.Start(t, streamtest.Options{})
 	w := u.launch("--agent", server.Address())
@@ -32,15 +35,17 @@ func TestDraftsAndTheSizeSurvive(t *testing.T) {
 
 	w = u.launch()
 	w.see("first line")
+	w.see("Settings")
 	w.write(" line here")
-	w.resize(700, 500)
-	w.see("second line") // the caret spoils the last word for tesseract
-	w.seeNo("Settings")  // the sidebar has folded away
+	small := image.Pt(700, 500)
+	w.resize(small)
+	w.see("second line here")
+	w.seeNo("Settings") // the sidebar has folded away
 	w.terminate()
 
-	w = u.start()
-	if geometry := w.xdotool("getwindowgeometry", w.id); !strings.Contains(geometry, "700x500") {
-		t.Errorf("the window came back as %s", geometry)
+	w = u.launch()
+	if size := w.size(); size != small {
+		t.Errorf("the window came back as %v", size)
 	}
 	w.see("second line")
 	w.press("Return")
@@ -50,6 +55,7 @@ func TestDraftsAndTheSizeSurvive(t *testing.T) {
 }
 
 func TestSwitchRenameStopAndDelete(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	server := sockettest.Start(t, sockettest.Options{Agent: func(run *sockettest.Run) {
 		run.Text("Working on ", run.Prompt)
@@ -82,7 +88,7 @@ func TestSwitchRenameStopAndDelete(t *testing.T) {
 	}
 
 	w.press("F10")
-	w.clickOn("Delete")
+	w.clickOn(access.MenuItem, "Delete*")
 	u.awaitTitles("Orchard")
 	w.command("undo the del")
 	u.awaitTitles("apples", "Orchard")
@@ -90,17 +96,14 @@ func TestSwitchRenameStopAndDelete(t *testing.T) {
 }
 
 func TestQuittingAsksAboutLiveRuns(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	w := u.launch()
 	w.send("hello")
 	w.see("decide later")
 	w.press("ctrl+q")
 	w.see("Quit with")
-	w.insist("the window to quit", func() {
-		if at, found := w.primaryButton(); found {
-			w.click(at)
-		}
-	}, func() bool { return !w.running() })
+	w.clickOn(access.Button, "Keep going and quit")
 	w.awaitExit()
 	if answer := u.last(); answer.State != agent.Running {
 		t.Fatalf("a run that was kept going is %s", answer.State)
@@ -109,7 +112,7 @@ func TestQuittingAsksAboutLiveRuns(t *testing.T) {
 	w = u.launch()
 	w.see("decide later")
 	w.press("ctrl+q")
-	w.clickOn("Stop and quit")
+	w.clickOn(access.Button, "Stop and quit")
 	w.awaitExit()
 	if answer := u.awaitAnswer("the run to end", ended); answer.State != agent.Stopped {
 		t.Errorf("a run that was stopped is %s", answer.State)
@@ -117,6 +120,7 @@ func TestQuittingAsksAboutLiveRuns(t *testing.T) {
 }
 
 func TestAFailureOffersRetry(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	var tried atomic.Bool
 	server := streamtest.Start(t, streamtest.Options{Agent: func(run *streamtest.Run) {
@@ -129,7 +133,7 @@ func TestAFailureOffersRetry(t *testing.T) {
 	w := u.launch("--agent", server.Address())
 	w.send("try this")
 	w.see("The model is overloaded")
-	w.clickOn("Retry")
+	w.clickOn(access.Button, "Retry")
 	w.see("Better luck this time")
 	if sent := server.Requests(); len(sent) != 2 || sent[1].Prompt != "try this" {
 		t.Errorf("the server got %+v", sent)
@@ -137,6 +141,7 @@ func TestAFailureOffersRetry(t *testing.T) {
 }
 
 func TestTheFirstNoticeShowsInAStillWindow(t *testing.T) {
+	t.Parallel()
 	w := newUser(t).launch("--agent", sockettest.Start(t, sockettest.Options{Dialect: sockettest.Guide}).Address())
 	w.command("Join a chat")
 	w.see("id of a chat")

@@ -43,26 +43,28 @@ func (s *screen) seeOnlyOurWindow() (id string) {
 func TestInstalledProgramChatsAsksQuitsAndResumes(t *testing.T) {
 	u := newUserOf(t, *installed)
 	made := filepath.Join(u.home, "made")
-	w := u.launch("--agent", "acp:opencode acp")
+	w := u.start("--agent", "acp:opencode acp")
+	w.read("What shall we work on")
 	w.send("hello")
-	w.see(acptest.Greeting)
+	w.read(acptest.Greeting)
 	w.send("touch made")
-	w.see("decide later")
+	w.read("decide later")
 	w.seeOnlyOurWindow() // while the host and the agent run
 	w.press("ctrl+q")
-	w.clickOn("Keep going and quit")
+	w.click(middle(w.read("Keep going and quit")))
 	w.awaitExit()
 	if _, err := os.Stat(made); err == nil || !waits(u.last()) {
 		t.Fatal("the request did not wait for the next window")
 	}
 
-	w = u.launch()
-	w.approve("Run this command", func() bool { return !waits(u.last()) })
+	w = u.start()
+	w.read("Run this command")
+	w.insist("the approval", func() { w.press("ctrl+shift+y") }, func() bool { return !waits(u.last()) })
 	answer := u.awaitAnswer("the end of the answer", ended)
 	if _, err := os.Stat(made); err != nil || answer.State != agent.Done || answer.Text() != acptest.Ran {
 		t.Errorf("the answer is %s, and reads %q; the file: %v", answer.State, answer.Text(), err)
 	}
-	w.see(acptest.Ran)
+	w.read(acptest.Ran)
 	if report := string(u.output("doctor")); !strings.Contains(report, "opencode was found") || !strings.Contains(report, "running, and answers") {
 		t.Errorf("the doctor says:\n%s", report)
 	}
@@ -79,7 +81,7 @@ func TestDoubleClickOpensTheWindowAndNoConsole(t *testing.T) {
 				t.Fatal(err)
 			}
 			id := s.seeOnlyOurWindow()
-			s.see("New chat")
+			s.read("New chat")
 			s.xdotool("windowfocus", "--sync", id)
 			s.press("ctrl+q")
 			await(t, "the window to close", func() bool {

@@ -51,10 +51,11 @@ func (u *user) typed(text string) (places int) {
 }
 
 func TestNothingTypedIsLostToAFrozenHost(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	w := u.launch("--agent", streamtest.Start(t, streamtest.Options{}).Address())
 	w.send("warm up")
-	u.awaitAnswer("the first answer", ended)
+	w.tree.Hear("warm up")
 	u.signalHost(syscall.SIGSTOP)
 	w.send("apples")
 	w.send("pears")
@@ -79,6 +80,7 @@ func TestNothingTypedIsLostToAFrozenHost(t *testing.T) {
 
 // AGENTDESK_KILLS sets the number of rounds.
 func TestKillsJustAfterEnterLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {
+	t.Parallel()
 	var heard sync.Map
 	server := sockettest.Start(t, sockettest.Options{Agent: func(r *sockettest.Run) {
 		if _, again := heard.LoadOrStore(r.Prompt, true); again {

@@ -7,9 +7,11 @@ import (
 	"testing"
 
 	"agentdesk/agent/backends/novu/novutest"
+	"agentdesk/gui/access"
 )
 
 func TestACardAnswersTheAgent(t *testing.T) {
+	t.Parallel()
 	type fields = novutest.Fields
 	u := newUser(t)
 	server := novutest.Start(t, novutest.Options{Agent: func(r *novutest.Run) {
@@ -22,11 +24,12 @@ func TestACardAnswersTheAgent(t *testing.T) {
 	w := u.launch("--agent", server.Address())
 	w.send("Give it back")
 	w.see("Your refund")
-	w.insist("the action", w.clickIfSeen("Email receipt"), func() bool { return len(server.Posts()) > 1 })
+	w.clickOn(access.Button, "Email receipt")
 	w.see("You pressed receipt")
 }
 
 func TestScrollingUpFetchesAServersOlderPages(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	server := novutest.Start(t, novutest.Options{PageSize: 20})
 	chat := server.NewChat("Long ago")
@@ -35,7 +38,11 @@ func TestScrollingUpFetchesAServersOlderPages(t *testing.T) {
 	}
 	w := u.launch("--agent", server.Address())
 	w.command("conversations on the server")
-	w.clickOn("Long ago")
+	w.clickOn(access.MenuItem, "Long ago")
 	w.see("Message 59")
-	w.insist("the first message", func() { w.press("Prior", "Prior") }, func() bool { _, found := w.find("Message 1"); return found })
+	w.tree.Await("the first message", func() bool {
+		w.press("Prior", "Prior")
+		return w.tree.Locate("Message 0") != nil
+	})
+	w.see("Message 0")
 }

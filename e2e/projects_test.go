@@ -13,6 +13,7 @@ import (
 )
 
 func TestAFolderOpensInTheWindowAndAPromptIsSentNow(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.write("bakery/.git/HEAD", "ref: refs/heads/sourdough\n")
 	server := streamtest.Start(t, streamtest.Options{Agent: func(run *streamtest.Run) {
@@ -35,6 +36,7 @@ func TestAFolderOpensInTheWindowAndAPromptIsSentNow(t *testing.T) {
 }
 
 func TestOpencodeRunsSessionContinuesInTheWindow(t *testing.T) {
+	t.Parallel()
 	opencode := peers.Opencode(t)
 	u := newUser(t)
 	u.env = append(u.env, opencode.Environ...)
@@ -46,7 +48,7 @@ func TestOpencodeRunsSessionContinuesInTheWindow(t *testing.T) {
 	}
 
 	w := u.launch(shop, "--agent", "acp:"+opencode.Target)
-	w.clickOn("Slow build")
+	w.click(middle(w.see("Slow build")))
 	w.see(peers.Greeting)
 	w.send(peers.Recall)
 	await(t, "the second answer", func() bool { return len(u.messages()) == 4 && ended(u.last()) })

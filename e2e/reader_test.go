@@ -9,19 +9,10 @@ import (
 
 	"agentdesk/gui/access"
 	"agentdesk/gui/access/atspi"
-	"agentdesk/gui/access/atspitest"
 )
 
-// startReader gives the user a desktop with accessibility on. Call it before the first launch.
-func (u *user) startReader() *atspitest.Bus {
-	u.t.Helper()
-	u.screen = newScreen(u.t)
-	bus := atspitest.Start(u.t, u.screen.display)
-	u.env = append(u.env, "DISPLAY="+u.screen.display, "DBUS_SESSION_BUS_ADDRESS="+bus.Address)
-	return bus
-}
-
 func TestAReaderThatComesLateFollowsTheTour(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	bus := u.startReader()
 	bus.Switch(false)

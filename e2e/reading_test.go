@@ -3,21 +3,30 @@
 package e2e
 
 import (
+	"fmt"
 	"image"
 	"os/exec"
 	"testing"
 
 	"agentdesk/agent/backends/stream/streamtest"
+	"agentdesk/gui/access"
+	"agentdesk/gui/access/atspi"
 )
 
-func (s *screen) drag(from, to image.Point) {
-	s.t.Helper()
-	s.point(from)
-	s.xdotool("mousedown", "1", "sleep", "0.2")
-	s.point(from.Add(to).Div(2))
-	s.xdotool("sleep", "0.2")
-	s.point(to)
-	s.xdotool("sleep", "0.2", "mouseup", "1")
+// drag selects in the transcript. Each move waits for the caret to follow, or Fyne would merge it with the next.
+func (w *window) drag(from, to image.Point) {
+	w.t.Helper()
+	caretReaches := func(at image.Point) {
+		w.tree.Await(fmt.Sprint("the caret to reach ", at), func() bool {
+			return at.In(w.tree.Find(access.Paragraph, "*", atspi.Focused).Bounds())
+		})
+	}
+	w.point(from)
+	w.xdotool("mousedown", "1")
+	caretReaches(from)
+	w.point(to)
+	caretReaches(to)
+	w.xdotool("mouseup", "1")
 }
 
 // copies repeats an act until another program can paste the wanted text.
@@ -36,6 +45,7 @@ func (w *window) copies(want string, act func()) {
 }
 
 func TestSelectAndCopyWhileAnAnswerIsLive(t *testing.T) {
+	t.Parallel()
 	need(t, "xclip")
 	const (
 		code   = "total = price * count"
@@ -48,8 +58,8 @@ func TestSelectAndCopyWhileAnAnswerIsLive(t *testing.T) {
 	}})
 	w := u.launch("--agent", server.Address())
 	w.send("Compare the prices")
+	w.tree.Find(access.Group, "python code")
 	pears, cheap := w.see("Pears"), middle(w.see("cheap"))
-	button := image.Pt(965, middle(w.see("python")).Y) // the icon at the right end of that line
 
 	clicks := func(count string) func() {
 		return func() {
@@ -60,16 +70,16 @@ func TestSelectAndCopyWhileAnAnswerIsLive(t *testing.T) {
 	}
 	w.copies("cheap", clicks("2"))
 	w.copies("Apples are quite cheap today.", clicks("3"))
-	w.copies(code, func() { w.click(button) })
+	w.copies(code, func() { w.clickOn(access.Button, "Copy") })
 
-	prompt := image.Pt(screenWidth/2, cheap.Y-45) // left of its bubble
+	prompt := w.tree.Find(access.Message, "You").Bounds()
 	w.copies("Compare the prices\n\nApples are quite cheap today.\n\n"+code+"\n\nPears", func() {
-		w.drag(prompt, image.Pt(pears.Max.X, middle(pears).Y))
+		w.drag(middle(prompt), image.Pt(pears.Max.X, middle(pears).Y)) // from the left of its bubble
 		w.press("ctrl+c")
 	})
 	w.copies(answer, func() {
 		w.point(cheap)
 		w.xdotool("click", "3")
-		w.clickOn("Copy message")
+		w.clickOn(access.MenuItem, "Copy message")
 	})
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"image"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -19,29 +20,9 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/socket/sockettest"
+	"agentdesk/gui/access"
 	"agentdesk/interop/peers"
 )
-
-// approve clicks Approve in the dialog that has this heading, until the agent has heard.
-func (w *window) approve(heading string, heard func() bool) {
-	w.t.Helper()
-	w.see(heading)
-	w.see("decide later")
-	w.insist("the approval", w.clickPrimary, heard)
-}
-
-// pick answers a request for a file by typing its path.
-func (w *window) pick(path string) {
-	w.t.Helper()
-	w.see("Choose a file for the agent")
-	await(w.t, "the dialog to take input", func() bool {
-		_, ready := w.primaryButton()
-		return ready
-	})
-	w.clickOn("paste a path")
-	w.write(path)
-	w.clickPrimary()
-}
 
 func says(text string) func(agent.Message) bool {
 	return func(m agent.Message) bool { return strings.Contains(m.Text(), text) }
@@ -52,15 +33,14 @@ func waits(m agent.Message) bool {
 }
 
 func TestApprovePickKillAndResume(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
-	var approved atomic.Bool
 	killed, relaunched := make(chan struct{}), make(chan struct{})
 	server := sockettest.Start(t, sockettest.Options{Agent: func(run *sockettest.Run) {
 		run.Text("Checking ", "the order. ")
 		if !run.Approve("Refund order 1182") {
 			return
 		}
-		approved.Store(true)
 		var file struct{ Text string }
 		_ = json.Unmarshal(run.Call("pick_file", map[string]string{"reason": "The receipt, please."}).Wait().Result, &file) // the answer shows a failure
 		run.Text("The receipt says: ", file.Text, " la ", "la ")
@@ -75,7 +55,7 @@ func TestApprovePickKillAndResume(t *testing.T) {
 
 	w := u.launch("--agent", server.Address())
 	w.send("Refund it, please")
-	w.approve("Refund order 1182", approved.Load)
+	w.approve("Refund order 1182")
 	w.pick(u.write("receipt.txt", "twenty dollars"))
 	w.see("twenty dollars")
 	w.kill()
@@ -85,6 +65,7 @@ func TestApprovePickKillAndResume(t *testing.T) {
 	w = u.launch()
 	server.Await(t, "resume", 1)
 	close(relaunched)
+	w.see("Finished with marmalade")
 	answer := u.awaitAnswer("the end of the answer", ended)
 	const want = "Checking the order. The receipt says: twenty dollars la la di da. Finished with marmalade."
 	if answer.Text() != want || answer.State != agent.Done {
@@ -96,26 +77,59 @@ func TestApprovePickKillAndResume(t *testing.T) {
 	if runs := server.Runs(); len(runs) != 1 {
 		t.Errorf("the server played %d runs", len(runs))
 	}
-	w.see("Finished with marmalade")
+	w.terminate()
+}
+
+// Most desktops have accessibility off. There, keys take another way into the window, and no tree is built.
+func TestTheMainJobWithNoAccessibilityBus(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	var approved atomic.Bool
+	relaunched := make(chan struct{})
+	server := sockettest.Start(t, sockettest.Options{Agent: func(run *sockettest.Run) {
+		run.Text("Checking. ")
+		approved.Store(run.Approve("Refund order 1182"))
+		run.Wait(relaunched)
+		run.Text("The refund is made.", strings.Repeat("\n\nAnd here is a line that goes on for a while.", 40))
+	}})
+	w := u.start("--agent", server.Address())
+	w.send("Refund it, please")
+	await(t, "the request", func() bool { return w.title() == "(1) AgentDesk" })
+	w.insist("the approval", func() { w.press("ctrl+shift+y") }, approved.Load)
+	w.press("ctrl+q", "Tab", "Tab", "Return") // Keep going and quit
+	w.awaitExit()
+
+	w = u.start()
+	size := w.size()
+	transcript := image.Rect(size.X/3, size.Y/2, size.X*2/3, size.Y/2+60)
+	await(t, "a window with a short answer", func() bool { return w.hasInk(image.Rectangle{Max: size}) && !w.hasInk(transcript) })
+	close(relaunched)
+	await(t, "the answer to be painted", func() bool { return w.hasInk(transcript) })
+	if answer := u.awaitAnswer("the end of the answer", ended); answer.State != agent.Done || !says("Checking. The refund is made.")(answer) {
+		t.Errorf("the answer is %s, and reads %q", answer.State, answer.Text())
+	}
 	w.terminate()
 }
 
 func TestDemoTour(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	w := u.launch()
 	w.see("a script, not a model")
-	w.clickOn("Take the tour")
+	w.clickOn(access.Button, "Take the tour")
 	w.see("decide later")
 	if title := w.title(); title != "(1) AgentDesk" {
 		t.Errorf("with a request waiting, the title is %q", title)
 	}
-	w.insist("the approval", func() { w.press("ctrl+shift+y") }, func() bool { return says("You approved")(u.last()) })
+	w.ready(access.Button, "Approve")
+	w.press("ctrl+shift+y")
 	w.pick(u.write("poem.txt", "one two three"))
-	if answer := u.awaitAnswer("the end of the tour", ended); answer.State != agent.Done || !says("Words in your file: 3.")(answer) {
+	w.see("Ready for a real agent")
+	answer := u.awaitAnswer("the end of the tour", ended)
+	if answer.State != agent.Done || !says("You approved")(answer) || !says("Words in your file: 3.")(answer) {
 		t.Errorf("the tour is %s, and reads %q", answer.State, answer.Text())
 	}
-	w.see("Ready for a real agent")
-	w.clickPrimary()
+	w.clickOn(access.Button, "Add agent…")
 	w.see("Test connection")
 }
 
@@ -144,6 +158,7 @@ func holdModel(t *testing.T, environ []string) (asked func() bool, release func(
 }
 
 func TestOpencodeOutlivesAKilledWindow(t *testing.T) {
+	t.Parallel()
 	opencode := peers.Opencode(t)
 	asked, release := holdModel(t, opencode.Environ)
 	u := newUser(t)
@@ -161,7 +176,7 @@ func TestOpencodeOutlivesAKilledWindow(t *testing.T) {
 	}
 
 	w = u.launch()
-	w.approve("Run this command", func() bool { return !waits(u.last()) })
+	w.approve("Run this command")
 	answer := u.awaitAnswer("the end of the answer", ended)
 	if lines, err := os.ReadFile(tally); string(lines) != "ran\n" || answer.State != agent.Done {
 		t.Errorf("the command left %q (%v), and the answer is %s: %+v", lines, err, answer.State, answer.Failure)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/interop/peers"
 )
 
@@ -22,24 +23,31 @@ func TestClaudeMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Cl
 func TestCodexMendsATestInTheWindow(t *testing.T) { mendInTheWindow(t, peers.Codex(t)) }
 
 func mendInTheWindow(t *testing.T, program peers.Agent) {
-	theme := *taskTheme
+	t.Parallel()
 	u := newUser(t)
-	u.env = append(append(u.env, program.Environ...), "FYNE_THEME="+theme)
+	u.env = append(append(u.env, program.Environ...), "FYNE_THEME="+*taskTheme)
 	shop := filepath.Join(u.home, "shop")
 	prompt := peers.Task(t, shop)
 	w := u.launch(shop, "--agent", "acp:"+program.Target)
 	w.send(prompt)
-	var answer agent.Message
-	for answer.Role != agent.Assistant || !ended(answer) {
-		answer = u.awaitAnswer("a request, or the end", func(m agent.Message) bool { return waits(m) || ended(m) })
-		w.insist("the approval", func() { w.press("ctrl+shift+y") }, func() bool { return ended(answer) || decisions(u.last()) > decisions(answer) })
-	}
+	answer := u.approveUntil(w, ended)
 	mended, err := os.ReadFile(filepath.Join(shop, peers.TaskFile))
 	if answer.Text() != peers.TaskAnswer || err != nil || !strings.Contains(string(mended), "addExactly") {
 		t.Errorf("the answer is %s, and reads %q; the file: %v", answer.State, answer.Text(), err)
 	}
-	if theme == "light" { // tesseract cannot read the other
-		w.see("exit 1")
+	w.see("exit 1")
+}
+
+// approveUntil approves all that the newest conversation asks, until its last answer is as wanted.
+func (u *user) approveUntil(w *window, wanted func(agent.Message) bool) agent.Message {
+	u.t.Helper()
+	for {
+		answer := u.awaitAnswer("a request, or the end", func(m agent.Message) bool { return waits(m) || wanted(m) })
+		if wanted(answer) {
+			return answer
+		}
+		w.tree.Click(access.Button, "Approve")
+		u.awaitAnswer("the approval", func(m agent.Message) bool { return decisions(m) > decisions(answer) })
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"agentdesk/agent/backends/socket/sockettest"
+	"agentdesk/gui/access"
 	"agentdesk/interop/peers"
 )
 
@@ -33,6 +34,7 @@ mcp_servers = [{name = %[2]q, command = %q, args = [%q]}]
 }
 
 func TestMCPWriteShowsItsDiffBeforeItHappens(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	path := u.write("notes/list.txt", "apples\n")
 	w, reply := u.callThroughTheDialog("filesystem", filepath.Dir(path), "write_file", map[string]string{"path": path, "content": "marmalade\n"})
@@ -41,27 +43,27 @@ func TestMCPWriteShowsItsDiffBeforeItHappens(t *testing.T) {
 	if before, _ := os.ReadFile(path); string(before) != "apples\n" {
 		t.Fatalf("before the approval, the file holds %q", before)
 	}
-	w.approve("marmalade", func() bool { return reply() != nil })
+	w.approve("marmalade")
+	await(t, "the reply", func() bool { return reply() != nil })
 	if after, _ := os.ReadFile(path); string(after) != "marmalade\n" {
 		t.Errorf("the file holds %q, and the agent heard %+v", after, reply())
 	}
 }
 
 func TestMCPFormOfThirteenFields(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	w, reply := u.callThroughTheDialog("everything", "stdio", "trigger-elicitation-request", map[string]string{})
-	w.see("decide later")
-	w.insist("the form", func() { w.press("ctrl+shift+y") }, func() bool {
-		_, open := w.find("Decline")
-		return open
-	})
-	w.clickPrimary()
+	w.approve("trigger-elicitation-request")
+	w.see("Decline")
+	w.clickOn(access.Button, "Send")
 	w.see("is required")
 	if reply() != nil {
 		t.Fatalf("a form that lacks a required field was sent: %+v", reply())
 	}
-	w.write("Sample Name")
-	w.insist("the reply", w.clickPrimary, func() bool { return reply() != nil })
+	w.fill("*", "Sample Name")
+	w.clickOn(access.Button, "Send")
+	await(t, "the reply", func() bool { return reply() != nil })
 	if result := string(reply().Result); !strings.Contains(result, "Sample Name") {
 		t.Errorf("the agent heard %s %s", result, reply().Error)
 	}

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access/atspitest"
 	"agentdesk/storage"
 	"agentdesk/storage/folders"
 )
@@ -40,7 +41,7 @@ func TestMain(m *testing.M) {
 		// Tests run with the race detector and benchmarks without, and so does the program.
 		built, _ := debug.ReadBuildInfo()
 		race := slices.Contains(built.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-		if out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", path, "..").CombinedOutput(); err != nil {
+		if out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-ldflags=-w", "-o", path, "..").CombinedOutput(); err != nil {
 			return "", fmt.Errorf("build the program: %w\n%s", err, out)
 		}
 		return path, nil
@@ -63,13 +64,14 @@ type user struct {
 	t       testing.TB
 	program string
 	home    string
-	env     []string // more may be added before a launch
-	screen  *screen  // nil until the first launch
+	env     []string       // more may be added before a launch
+	screen  *screen        // nil until the first launch
+	tree    *atspitest.Bus // nil until startReader
 }
 
 func newUser(t testing.TB) *user {
 	t.Helper()
-	need(t, "Xvfb", "xdotool", "tesseract")
+	need(t, "Xvfb", "xdotool")
 	program, err := binary()
 	if err != nil {
 		t.Fatal(err)
@@ -220,10 +222,12 @@ func await(t testing.TB, what string, holds func() bool) {
 }
 
 func within(limit time.Duration, holds func() bool) bool {
-	for deadline := time.Now().Add(limit); !holds(); time.Sleep(100 * time.Millisecond) {
+	pause := 10 * time.Millisecond
+	for deadline := time.Now().Add(limit); !holds(); pause = min(2*pause, 200*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}
+		time.Sleep(pause)
 	}
 	return true
 }

@@ -20,7 +20,7 @@ func TestPushToTalk(t *testing.T) {
 	server := voicetest.Start(t, voicetest.Recipe, func(s *voicetest.Server, _ int) { s.Speak("answer", answer, sound) })
 	u.env = append(u.env, "PULSE_SERVER="+room.Server)
 	w, speaker := u.launch("--agent", server.Address()), room.Record()
-	w.clickOn("Search") // the key works wherever the focus is
+	w.click(middle(w.see("Search"))) // the key works wherever the focus is
 	w.xdotool("keydown", "F8")
 	w.see("Microphone on")
 	room.Say("What is the weather like?")
@@ -38,13 +38,13 @@ func TestTheMicrophoneClosesWhenAMenuTakesTheTalkKeysRelease(t *testing.T) {
 	u := newUser(t)
 	u.env = append(u.env, "PULSE_SERVER="+voicetest.NewRoom(t).Server)
 	w := u.launch("--agent", voicetest.Start(t, voicetest.Recipe, nil).Address())
-	w.clickOn("Search")
+	w.click(middle(w.see("Search")))
 	w.xdotool("keydown", "F8")
 	w.see("Microphone on")
 	w.xdotool("click", "3")
 	w.see("Paste")
 	w.xdotool("keyup", "F8")
-	w.see("Microphone off")
+	w.tree.See("Microphone off") // under the menu
 }
 
 // BenchmarkHandsFreeCall plays and listens, in a room with an echo, for as long as -benchtime says.
@@ -62,7 +62,7 @@ func BenchmarkHandsFreeCall(b *testing.B) {
 	})
 	inWindow := func(u *user, server *voicetest.Server) {
 		u.write(".config/agentdesk/settings.toml", "[voice]\nhands_free = true\n")
-		w := u.launch("--agent", server.Address())
+		w := u.start("--agent", server.Address())
 		w.press("F8")
 	}
 	b.Run("window", func(b *testing.B) { timeCall(b, 0, inWindow) })

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -26,13 +25,6 @@ func (u *user) git(folder string, args ...string) string {
 	return string(out)
 }
 
-// keep saves what the screen shows now, if screenshots are wanted.
-func (w *window) keep(name string) {
-	if dir := os.Getenv("AGENTDESK_SCREENSHOTS"); dir != "" {
-		w.save(filepath.Join(dir, name+".png"))
-	}
-}
-
 func (w *window) chooseWorktree() {
 	w.t.Helper()
 	w.see("What shall we work on")
@@ -43,19 +35,8 @@ func (w *window) chooseWorktree() {
 	w.seeNo("Set up worktrees")
 }
 
-// approveUntil approves all that the newest conversation asks, until its last answer is as wanted.
-func (u *user) approveUntil(w *window, wanted func(agent.Message) bool) {
-	u.t.Helper()
-	for {
-		answer := u.awaitAnswer("a request, or the end", func(m agent.Message) bool { return waits(m) || wanted(m) })
-		if wanted(answer) {
-			return
-		}
-		w.insist("the approval", func() { w.press("ctrl+shift+y") }, func() bool { return decisions(u.last()) > decisions(answer) })
-	}
-}
-
 func TestEveryAgentHasItsOwnWorktreeInTheWindow(t *testing.T) {
+	t.Parallel()
 	claude, opencode := peers.Claude(t), peers.Opencode(t)
 	u := newUser(t)
 	u.env = slices.Concat(u.env, claude.Environ, opencode.Environ, []string{"HOME=" + u.home, "SHELL=/bin/bash"})
@@ -78,12 +59,9 @@ func TestEveryAgentHasItsOwnWorktreeInTheWindow(t *testing.T) {
 	w.send(task)
 	await(t, "the second conversation", func() bool { return len(u.conversations()) == 2 && u.conversations()[0].State != "" })
 	mended, other := u.conversations()[0], u.conversations()[1]
-	done := func() bool {
-		return !slices.ContainsFunc(u.conversations(), func(c agent.Summary) bool { return c.State != agent.Done })
-	}
-	w.insist("both turns to end", func() { w.press("ctrl+shift+y") }, func() bool {
+	w.tree.Await("both turns to end", func() bool {
 		w.press("ctrl+shift+y")
-		return done()
+		return !slices.ContainsFunc(u.conversations(), func(c agent.Summary) bool { return c.State != agent.Done })
 	})
 	w.see("3 files changed")
 	w.keep("changes-card")

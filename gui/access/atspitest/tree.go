@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/godbus/dbus/v5"
 
@@ -84,8 +85,8 @@ func (b *Bus) Await(what string, holds func() bool) {
 }
 
 func poll(holds func() bool) bool {
-	pause := 2 * time.Millisecond
-	for deadline := time.Now().Add(patience); !holds(); pause = min(2*pause, 100*time.Millisecond) {
+	pause := 10 * time.Millisecond
+	for deadline := time.Now().Add(patience); !holds(); pause = min(2*pause, 250*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}
@@ -165,6 +166,27 @@ func (b *Bus) SeeNo(phrase string) {
 	})
 }
 
+// Locate says where a phrase shows in the window, in a node's text or else in its name. What is scrolled away
+// or under a dialog does not count, nor does the name of a node that holds others, which is not drawn.
+func (b *Bus) Locate(phrase string) (boxes []image.Rectangle) {
+	for _, n := range b.Nodes() {
+		if !n.Has(atspi.Showing) || n.Role < access.Label {
+			continue
+		}
+		var box image.Rectangle
+		if before, _, found := strings.Cut(n.Text(), phrase); found {
+			start := utf8.RuneCountInString(before)
+			box = n.rangeBounds(start, start+utf8.RuneCountInString(phrase))
+		} else if strings.Contains(n.Name, phrase) {
+			box = n.Bounds()
+		}
+		if !box.Empty() {
+			boxes = append(boxes, box)
+		}
+	}
+	return boxes
+}
+
 // Dump describes the tree, one node a line.
 func (b *Bus) Dump() string {
 	var out strings.Builder
@@ -216,6 +238,13 @@ func (n *Node) Bounds() image.Rectangle {
 	var b struct{ X, Y, Width, Height int32 }
 	_ = n.Call("Component.GetExtents", uint32(0)).Store(&b)
 	return image.Rect(int(b.X), int(b.Y), int(b.X+b.Width), int(b.Y+b.Height))
+}
+
+// rangeBounds is roughly where some characters of the text lie. It is empty for those that are not laid out.
+func (n *Node) rangeBounds(start, end int) image.Rectangle {
+	var x, y, width, height int32
+	_ = n.Call("Text.GetRangeExtents", int32(start), int32(end), uint32(0)).Store(&x, &y, &width, &height)
+	return image.Rect(int(x), int(y), int(x+width), int(y+height))
 }
 
 // Do runs an action, and reports whether the node took it.

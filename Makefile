@@ -14,7 +14,7 @@ DEB = dist/agentdesk_$(VERSION)_$(shell dpkg --print-architecture).deb
 ZIP := dist/AgentDesk-$(VERSION)-windows-amd64.zip
 export SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || date +%s)
 
-.PHONY: run build install uninstall package archive deb zip windows macos-check test test-deb test-wine interop lint bench
+.PHONY: run build install uninstall package archive deb zip windows macos-check check test test-deb test-wine interop lint bench
 
 run: build ## Open the window. Pass arguments as ARGS='--agent demo'.
 	./agentdesk $(ARGS)
@@ -97,11 +97,22 @@ macos-check: ## Type-check for macOS the packages that use no C.
 UNWATCHED := modernc.org/... encoding/json/internal/jsonwire golang.org/x/image/draw golang.org/x/image/vector
 test interop: export GOFLAGS += $(UNWATCHED:%=-gcflags=%=-race=false) -gcflags=modernc.org/sqlite=-race
 
-# Tests against third-party programs belong to interop, also when those are installed.
-# Go's cache of results cannot see the program that e2e builds, so it is not used.
+check test: export GOFLAGS += -toolexec=$(CURDIR)/scripts/keep-links.sh
+check test: export AGENTDESK_LINKED = $(TOOLS)/linked/$@
+
+# Some tests mostly wait, so one package more runs than there are cores. Tests against third-party programs
+# belong to interop, also when those are installed.
+GO_TEST = AGENTDESK_TOOLS="$(CURDIR)/.tools/none" go test -p $$(($$(getconf _NPROCESSORS_ONLN) + 1))
+
+check: ## For daily work: no race detector, real window, sound or long test, and only what has changed since it passed.
+	@scripts/system-packages.sh build
+	$(GO_TEST) -short $$(go list ./... | grep -v -e /e2e -e /interop)
+
+# The longest packages go first. Go's cache of results cannot see the program that e2e builds, so it is not used.
+# Without the setting in GORACE, every process would sleep for a second as it ends.
 test: ## Run the tests with the race detector, those in a real window included.
 	@scripts/system-packages.sh test
-	AGENTDESK_TOOLS=$(CURDIR)/.tools/none go test -race -count=1 -timeout 20m ./...
+	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -count=1 -timeout 20m ./e2e ./voice/... ./cli ./...
 
 interop: ## Install third-party agents and servers, and test against them. Pick one with PEER=opencode.
 	@scripts/system-packages.sh test

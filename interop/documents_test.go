@@ -29,12 +29,7 @@ type office struct {
 }
 
 func newOffice(t *testing.T) *office {
-	// These tests are slow, so they run only from the script, which sets the variable.
-	for _, program := range []string{"soffice", "qpdf"} {
-		if _, err := exec.LookPath(program); err != nil || os.Getenv("AGENTDESK_TOOLS") == "" {
-			t.Skip("run scripts/interop.sh libreoffice")
-		}
-	}
+	peers.NeedSystem(t, "libreoffice", "soffice", "qpdf")
 	o := &office{T: t, folder: t.TempDir()}
 	o.environ, _ = peers.Environ(t)
 	if err := os.CopyFS(o.folder, os.DirFS("testdata/office")); err != nil {

@@ -5,6 +5,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 tools=${AGENTDESK_TOOLS:-$PWD/.tools}
+mkdir -p "$tools"
 
 # install FOLDER PACKAGE...
 install() {

@@ -12,9 +12,9 @@ programs=cc
 case ${1:-} in
 build) ;;
 test) # a private screen, keyboard and sound server
-	apt="$apt dbus-daemon at-spi2-core xvfb xdotool tesseract-ocr xclip openbox fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji pulseaudio pulseaudio-utils espeak-ng sox libspeexdsp1"
-	dnf="$dnf dbus-daemon at-spi2-core xorg-x11-server-Xvfb xdotool tesseract xclip openbox google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
-	pacman="$pacman dbus at-spi2-core xorg-server-xvfb xdotool tesseract tesseract-data-eng xclip openbox noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
+	apt="$apt dbus-daemon at-spi2-core xvfb xdotool xclip fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji pulseaudio pulseaudio-utils espeak-ng sox libspeexdsp1"
+	dnf="$dnf dbus-daemon at-spi2-core xorg-x11-server-Xvfb xdotool xclip google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
+	pacman="$pacman dbus at-spi2-core xorg-server-xvfb xdotool xclip noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
 	;;
 orca) apt="orca xkb-data x11-xkb-utils" dnf=orca pacman=orca programs=orca ;;
 office)

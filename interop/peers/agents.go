@@ -32,6 +32,18 @@ func Program(t testing.TB, peer, name string) string {
 	return ""
 }
 
+// NeedSystem skips a test of programs from the system's packages, unless they are installed and
+// scripts/interop.sh runs it.
+func NeedSystem(t testing.TB, peer string, programs ...string) {
+	t.Helper()
+	_, noTools := os.Stat(os.Getenv("AGENTDESK_TOOLS"))
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil || noTools != nil {
+			t.Skipf("run scripts/interop.sh %s", peer)
+		}
+	}
+}
+
 func toolsFolder(t testing.TB) string {
 	if folder := os.Getenv("AGENTDESK_TOOLS"); folder != "" {
 		return folder

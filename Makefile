@@ -116,6 +116,7 @@ test: ## Run the tests with the race detector, those in a real window included.
 
 interop: ## Install third-party agents and servers, and test against them. Pick one with PEER=opencode.
 	@scripts/system-packages.sh test
+	@mkdir -p "$(TOOLS)"
 	scripts/interop.sh $(or $(PEER),all)
 
 lint: $(LINT)

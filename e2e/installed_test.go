@@ -51,7 +51,8 @@ func TestInstalledProgramChatsAsksQuitsAndResumes(t *testing.T) {
 	w.read("decide later")
 	w.seeOnlyOurWindow() // while the host and the agent run
 	w.press("ctrl+q")
-	w.click(middle(w.read("Keep going and quit")))
+	w.read("still going")
+	w.press("Tab", "Tab", "space") // from Cancel to "Keep going and quit"
 	w.awaitExit()
 	if _, err := os.Stat(made); err == nil || !waits(u.last()) {
 		t.Fatal("the request did not wait for the next window")
@@ -64,7 +65,7 @@ func TestInstalledProgramChatsAsksQuitsAndResumes(t *testing.T) {
 	if _, err := os.Stat(made); err != nil || answer.State != agent.Done || answer.Text() != acptest.Ran {
 		t.Errorf("the answer is %s, and reads %q; the file: %v", answer.State, answer.Text(), err)
 	}
-	w.read(acptest.Ran)
+	w.read("Ran touch made")
 	if report := string(u.output("doctor")); !strings.Contains(report, "opencode was found") || !strings.Contains(report, "running, and answers") {
 		t.Errorf("the doctor says:\n%s", report)
 	}

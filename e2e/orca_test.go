@@ -83,9 +83,7 @@ func (o *orca) after(key string, phrases ...string) {
 func (o *orca) count(phrase string) int { return strings.Count(strings.Join(o.speech(), "\n"), phrase) }
 
 func TestOrcaSpeaksTheMainJob(t *testing.T) {
-	if _, err := exec.LookPath("orca"); err != nil || os.Getenv("AGENTDESK_TOOLS") == "" {
-		t.Skip("run scripts/interop.sh orca")
-	}
+	peers.NeedSystem(t, "orca", "orca")
 	const answer = "## Prices\n\nApples are **cheap** today, says [the shop](https://example.com/).\n\n- Pears cost $x^2$\n\n```python\ntotal = 3\n```\n"
 	server := sockettest.Start(t, sockettest.Options{Agent: func(run *sockettest.Run) {
 		switch run.Prompt {

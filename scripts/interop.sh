@@ -5,7 +5,6 @@
 set -eu
 cd "$(dirname "$0")/.."
 tools=${AGENTDESK_TOOLS:-$PWD/.tools}
-mkdir -p "$tools"
 
 # install FOLDER PACKAGE...
 install() {

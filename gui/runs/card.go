@@ -114,7 +114,12 @@ func (c *card) Describe(n *access.Node) {
 	n.Description = c.run.Agent + " · " + c.face.cost
 	if c.face.state != agent.Running {
 		n.Description += ". " + plain(c.excerpt.text)
+		return
 	}
+	// A reader speaks a description each time that it changes, so text that still grows is a node of its own.
+	at, size := c.excerpt.Position(), c.excerpt.Size()
+	n.Children = []*access.Node{{Key: "excerpt", Role: access.Paragraph, Text: &access.Text{Content: plain(c.excerpt.text)},
+		Bounds: access.Rect{X: at.X, Y: at.Y, Width: size.Width, Height: size.Height}}}
 }
 
 // leave takes the focus from the button of a cell that is about to show something else.

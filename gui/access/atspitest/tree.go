@@ -142,7 +142,7 @@ func (b *Bus) Click(role access.Role, name string) {
 func (b *Bus) Text() string {
 	var lines []string
 	for _, n := range b.Nodes() {
-		announcement := n.Role == access.Alert && n.Bounds().Empty()
+		announcement := n.Role == access.Announcement
 		scrolledAway := n.Has(atspi.Visible) && !n.Has(atspi.Showing)
 		if !announcement && !scrolledAway {
 			lines = append(lines, strings.TrimSpace(strings.Join(slices.Compact([]string{n.Name, n.Text()}), " ")))

@@ -69,9 +69,13 @@ func (d smallDisk) expectFull(input string, args ...string) {
 // converse runs a turn, and returns its conversation.
 func (u *user) converse(args ...string) string {
 	u.succeed("", append([]string{"ask"}, args...)...)
-	var list []agent.Summary
+	return u.conversations()[0].ID
+}
+
+// conversations lists the newest first.
+func (u *user) conversations() (list []agent.Summary) {
 	u.must(json.Unmarshal([]byte(u.succeed("", "list", "--json")), &list))
-	return list[0].ID
+	return list
 }
 
 func (u *user) expectIn(conversation, text string) {

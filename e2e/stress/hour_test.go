@@ -158,7 +158,6 @@ func (u *user) lookAround(turn int) {
 }
 
 func TestMemoryIsFlatThroughAnHourOfMixedUse(t *testing.T) {
-	t.Parallel()
 	model := modeltest.Start(t, modeltest.Options{Model: func(r *modeltest.Reply) {
 		r.Think("Let me look.")
 		for _, chunk := range richAnswer() {

@@ -249,7 +249,6 @@ func (k *killTrial) killRestore(during string, from, to files, args ...string) (
 	pending := from.differences(to)
 	moment := hasChanged(pending[k.random.IntN(1+len(pending)/4)])
 	k.strike(during, "terminal", k.start("y\n", args...), moment)
-	k.succeed("", "list")
 	k.run("", args...) // a preview waits for a restore that is going on
 
 	now := k.projectFiles()
@@ -278,16 +277,18 @@ func (k *killTrial) cycle(n int) {
 		return
 	}
 	rewind, undo := []string{"rewind", conv, "--turn", "1", "--all"}, []string{"rewind", conv, "--undo"}
-	if !k.killRestore("a rewind", after, before, rewind...) {
-		k.t.Fatalf("%q cannot be rewound: %s", prompt, &k.run("", rewind...).stderr)
+	for range 2 {
+		if !k.killRestore("a rewind", after, before, rewind...) {
+			k.t.Fatalf("%q cannot be rewound: %s", prompt, &k.run("", rewind...).stderr)
+		}
+		if k.random.IntN(2) == 0 {
+			k.run("y\n", rewind...) // it may have been finished
+			k.expectFiles("after a rewind", before)
+			k.killRestore("an undo", before, after, undo...)
+		}
+		k.run("y\n", undo...) // so may this
+		k.expectFiles("after an undo", after)
 	}
-	if k.random.IntN(2) == 0 {
-		k.run("y\n", rewind...) // it may have been finished
-		k.expectFiles("after a rewind", before)
-		k.killRestore("an undo", before, after, undo...)
-	}
-	k.run("y\n", undo...) // so may this
-	k.expectFiles("after an undo", after)
 }
 
 func TestAThousandKillsLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {

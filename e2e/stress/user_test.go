@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -30,6 +31,10 @@ const patience = 5 * time.Minute
 
 func TestMain(m *testing.M) {
 	acptest.Main()
+	if slices.Contains(os.Args, carelessServer) {
+		serveCarelessly()
+		return
+	}
 	flag.Parse()
 	if *enabled {
 		m.Run()

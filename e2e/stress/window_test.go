@@ -3,25 +3,15 @@
 package stress
 
 import (
-	"bufio"
 	"os/exec"
 	"strconv"
 	"strings"
-	"syscall"
 )
 
 // startScreen gives the user a private X server.
 func (u *user) startScreen() {
-	server := exec.Command("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-fbdir", u.home, "-screen", "0", "1280x800x24")
-	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
-	out, err := server.StdoutPipe()
-	u.must(err)
-	u.must(server.Start())
-	u.t.Cleanup(func() {
-		_ = server.Process.Signal(syscall.SIGTERM)
-		_ = server.Wait()
-	})
-	number, err := bufio.NewReader(out).ReadString('\n')
+	server := u.startService("", "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x800x24")
+	number, err := server.ReadString('\n')
 	u.must(err)
 	u.env = append(u.env, "DISPLAY=:"+strings.TrimSpace(number))
 }

@@ -11,6 +11,15 @@ import (
 // MaxFile is the size of the largest file that can be picked or attached.
 const MaxFile = 20 << 20
 
+// CheckAttachments refuses more attachments than one prompt can have.
+func CheckAttachments(n int) error {
+	const most = 8
+	if n > most {
+		return fmt.Errorf("a prompt can have at most %d attachments", most)
+	}
+	return nil
+}
+
 // A File is attached to a prompt, or comes with an answer.
 type File struct {
 	Name      string `json:"name"`

@@ -52,6 +52,9 @@ func (a *app) readPrompt(ctx context.Context) (string, error) {
 
 // readAttachments reads the files for a prompt. On a terminal it counts their pages meanwhile.
 func readAttachments(ctx context.Context, paths []string) (documents []document.Document, err error) {
+	if err := agent.CheckAttachments(len(paths)); err != nil {
+		return nil, err
+	}
 	for _, path := range paths {
 		d, err := document.Open(ctx, path, func(done, total int) {
 			showProgress(fmt.Sprintf("Reading %s: %d of %d", oneLine(filepath.Base(path)), done, total))

@@ -201,7 +201,9 @@ func (r *run) setUp(folder, command string) {
 	defer p.Stop()
 	defer context.AfterFunc(r.ctx, p.Stop)()
 	_ = p.Stdin.Close() // nobody could answer a question
-	for lines := bufio.NewScanner(io.LimitReader(p.Stdout, longest)); lines.Scan(); {
+	lines := bufio.NewScanner(io.LimitReader(p.Stdout, longest))
+	lines.Buffer(nil, longest+1) // a progress bar is one long line
+	for lines.Scan() {
 		show(agent.ToolCall{}, p.Secrets.Redact(lines.Text())+"\n")
 	}
 	_, _ = io.Copy(io.Discard, p.Stdout)

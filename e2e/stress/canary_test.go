@@ -74,26 +74,35 @@ func (u *user) startService(input, name string, args ...string) *bufio.Reader {
 	return bufio.NewReader(out)
 }
 
-// watchArguments notes the command lines of the host and all below it, until stop is called.
+// familyOf gives the command lines of a process and of all below it.
+func familyOf(root int) (lines []string) {
+	children := map[int][]int{}
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path) // it may have ended
+		var pid, parent int
+		_, _ = fmt.Sscan(string(stat), &pid)
+		_, afterName, _ := strings.CutLast(string(stat), ")")
+		_, _ = fmt.Sscan(afterName, new(string), &parent)
+		children[parent] = append(children[parent], pid)
+	}
+	for family := []int{root}; len(family) > 0 && root > 0; family = append(family[1:], children[family[0]]...) {
+		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", family[0]))
+		lines = append(lines, strings.ReplaceAll(string(line), "\x00", " "))
+	}
+	return lines
+}
+
+// watchArguments notes the command lines of the host and its programs, until stop is called.
 func (u *user) watchArguments() (stop func() map[string]bool) {
 	seen := map[string]bool{}
-	var note func(pid string)
-	note = func(pid string) {
-		line, _ := os.ReadFile("/proc/" + pid + "/cmdline") // it may have ended
-		seen[strings.ReplaceAll(string(line), "\x00", " ")] = true
-		lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-		for _, list := range lists {
-			children, _ := os.ReadFile(list)
-			for child := range strings.FieldsSeq(string(children)) {
-				note(child)
-			}
-		}
-	}
 	ctx, cancel := context.WithCancel(u.t.Context())
 	var watching sync.WaitGroup
 	watching.Go(func() {
-		for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-			note(fmt.Sprint(u.hostPID()))
+		for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
+			for _, line := range familyOf(u.hostPID()) {
+				seen[line] = true
+			}
 		}
 	})
 	return func() map[string]bool {

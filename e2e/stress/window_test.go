@@ -26,9 +26,14 @@ func (u *user) xdotool(args ...string) (string, error) {
 // openWindow returns once the window has the keyboard.
 func (u *user) openWindow(args ...string) *process {
 	window := u.start("", args...)
+	u.t.Cleanup(func() {
+		if u.t.Failed() {
+			u.t.Logf("a window printed: %.5000s", &window.stderr)
+		}
+	})
 	u.await("the window", func() bool {
 		if window.hasEnded() {
-			u.t.Fatalf("the window did not open: %s", &window.stderr)
+			u.t.Fatal("the window did not open")
 		}
 		id, err := u.xdotool("search", "--onlyvisible", "--pid", strconv.Itoa(window.Process.Pid))
 		if err == nil {

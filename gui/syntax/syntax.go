@@ -149,6 +149,8 @@ func (h *Highlighter) Collect() bool {
 }
 
 func (r *request) lex(deadline time.Time) {
+	// chroma panics when a match takes over 2 s by the clock, as any can on a busy machine. The rest stays plain.
+	defer func() { _ = recover() }()
 	lexer := lexers.Get(r.language)
 	code := r.code[r.from:]
 	if lexer == nil || !utf8.ValidString(code) { // chroma would change the length of invalid text

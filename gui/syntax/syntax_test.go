@@ -4,6 +4,9 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/alecthomas/chroma/v3"
+	"github.com/alecthomas/chroma/v3/lexers"
 )
 
 func colour(c *Colours, language, code string, growing bool) {
@@ -33,6 +36,18 @@ func TestClassesLandOnTheirTokens(t *testing.T) {
 	}
 	if colour(&c, "no such language", code, false); classOf(&c, code, "func") != Plain {
 		t.Error("an unknown language has colours")
+	}
+}
+
+func TestALexerThatPanicsLeavesTheRestPlain(t *testing.T) {
+	lexers.Register(chroma.MustNewLexer(&chroma.Config{Name: "faulty"}, func() chroma.Rules {
+		return chroma.Rules{"root": {{Pattern: "if", Type: chroma.Keyword, Mutator: chroma.Push("no such state")}}}
+	}))
+	const code = "if later"
+	var c Colours
+	colour(&c, "faulty", code, false)
+	if classOf(&c, code, "if") != Keyword || classOf(&c, code, "later") != Plain {
+		t.Errorf("the runs are %v", c.runs)
 	}
 }
 

@@ -62,11 +62,7 @@ func species(word string) string {
 		case unicode.IsDigit(rune(token[0])):
 			out.WriteString(token + in.run("0123456789./") + `\,`)
 		case token == "^" || token == "_":
-			script := in.run("0123456789+-")
-			if script == "" {
-				script = in.rawArgument()
-			}
-			out.WriteString(token + "{" + script + "}")
+			out.WriteString(token + "{" + in.script() + "}")
 		case (token == "+" || token == "-") && (in.rest == "" || in.rest[0] == '('):
 			out.WriteString("^" + token)
 		case token == "*" || token == ".":
@@ -88,12 +84,4 @@ func bond(token string) string {
 		return `{\equiv}`
 	}
 	return token + " "
-}
-
-// run reads for as long as the characters are among those given.
-func (in *input) run(characters string) string {
-	rest := strings.TrimLeft(in.rest, characters)
-	read := in.rest[:len(in.rest)-len(rest)]
-	in.rest = rest
-	return read
 }

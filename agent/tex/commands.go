@@ -35,6 +35,7 @@ func newCommands() commands {
 	c.addDecorations()
 	c.addStyles()
 	c.addSpaces()
+	c.addUnits()
 	return c
 }
 
@@ -54,7 +55,8 @@ func (c commands) addStructures() {
 		p.take("}")
 		return atom{body: g.layout}
 	})
-	c.constant("nonumber notag nobreak allowbreak relax limits nolimits hfill qedhere", unseen())
+	c.add("verb", (*parser).verbatim)
+	c.constant("nonumber notag nobreak allowbreak relax limits nolimits hfil hfill qedhere centering", unseen())
 	c.add("label vspace require", func(p *parser) atom {
 		p.rawArgument()
 		return unseen()
@@ -64,22 +66,6 @@ func (c commands) addStructures() {
 		"mathclose": closing, "mathpunct": punctuation, "mathinner": inner,
 	} {
 		c.add(name, func(p *parser) atom { return atom{class: class, body: p.argument()} })
-	}
-}
-
-var (
-	barred   = fraction{bar: true, left: noDelimiter, right: noDelimiter}
-	binomial = fraction{left: '(', right: ')'}
-)
-
-func (c commands) addFractions() {
-	for name, kind := range map[string]fraction{"frac": barred, "binom": binomial} {
-		read := func(p *parser) node {
-			return fraction{p.argument(), p.argument(), kind.bar, kind.left, kind.right}.layout
-		}
-		c.add(name, func(p *parser) atom { return atom{body: read(p)} })
-		c.add("d"+name, func(p *parser) atom { return atom{body: toLevel(displayLevel).of(read(p))} })
-		c.add("t"+name, func(p *parser) atom { return atom{body: toLevel(textLevel).of(read(p))} })
 	}
 }
 
@@ -155,6 +141,20 @@ func (c commands) addDecorations() {
 	c.wrap("overline", func(body node) node { return spanned(0, over, body) })
 	c.wrap("underline", func(body node) node { return spanned(0, under, body) })
 	c.wrap("boxed", func(body node) node { return framed(toLevel(displayLevel).of(body)) })
+	c.add("bbox", func(p *parser) atom {
+		p.rawOption() // its colours and padding
+		return atom{body: framed(p.argument())}
+	})
+	c.add("enclose", func(p *parser) atom {
+		switch notation := p.rawArgument(); {
+		case notation == "longdiv":
+			return atom{body: p.parse(`\,\overline{\big)\,` + p.rawArgument() + "}")}
+		case strings.HasSuffix(notation, "strike"):
+			return atom{body: cancelled(p.argument(), 1)}
+		}
+		p.rawOption()
+		return atom{body: framed(p.argument())}
+	})
 	c.wrap("slashed", negated)
 	for name, slopes := range map[string][]float32{"cancel": {1}, "bcancel": {-1}, "xcancel": {1, -1}, "sout": {0}} {
 		c.wrap(name, func(body node) node { return cancelled(body, slopes...) })
@@ -163,10 +163,10 @@ func (c commands) addDecorations() {
 
 func (c commands) addStyles() {
 	for names, change := range map[string]change{
-		"mathrm mathup": toAlphabet(upright), "mathit": toAlphabet(italic), "mathbf bold": toAlphabet(boldUpright),
+		"mathrm mathup symup": toAlphabet(upright), "mathit": toAlphabet(italic), "mathbf bold": toAlphabet(boldUpright),
 		"mathcal mathscr": toAlphabet(calligraphic), "mathfrak frak": toAlphabet(fraktur), "mathsf": toAlphabet(sansSerif),
 		"mathbb Bbb mathbbm mathds": toAlphabet(blackboard), "mathtt": toAlphabet(typewriter),
-		"mathnormal": toAlphabet(variables), "boldsymbol bm pmb": toBold,
+		"mathnormal": toAlphabet(variables), "boldsymbol bm pmb mathbfit symbf": toBold,
 	} {
 		c.add(names, func(p *parser) atom { return p.changed(change) })
 	}
@@ -183,7 +183,7 @@ func (c commands) addStyles() {
 	}
 	c.add("color", func(p *parser) atom { return atom{class: spacer, body: nothing, change: p.color()} })
 	c.add("textcolor", func(p *parser) atom { return p.changed(p.color()) })
-	c.add("text textrm textnormal textup textmd textsc mbox hbox", textCommand(upright))
+	c.add("text textrm textnormal textup textmd textsc mbox hbox intertext", textCommand(upright))
 	c.add("textit textsl emph", textCommand(italic))
 	c.add("textsf", textCommand(sansSerif))
 	c.add("texttt", textCommand(typewriter))
@@ -200,62 +200,6 @@ func (p *parser) changed(c change) atom {
 func (p *parser) color() change {
 	p.rawOption() // the colour model
 	return toColor(parseColor(p.rawArgument()))
-}
-
-func space(ems float32) atom {
-	return atom{class: spacer, body: func(s style) box { return blank(ems * s.size()) }}
-}
-
-func (c commands) addSpaces() {
-	for names, eighteenths := range map[string]float32{
-		", thinspace": 3, ": > medspace": 4, "; thickspace": 5, "! negthinspace": -3, "negmedspace": -4, "negthickspace": -5,
-		"space nobreakspace": 6, "enspace enskip": 9, "quad": 18, "qquad": 36,
-	} {
-		c.constant(names, space(eighteenths/18))
-	}
-	for _, token := range []string{"~", `\ `, "\\\n", "\\\t", `\`} {
-		c[token] = c[`\space`]
-	}
-	c.constant("modspace", atom{class: spacer, body: func(s style) box {
-		if s.level == displayLevel {
-			return blank(s.size())
-		}
-		return blank(0.44 * s.size())
-	}})
-	c.add("hspace kern mkern hskip mskip mspace", func(p *parser) atom {
-		p.take("*")
-		return space(p.readLength())
-	})
-	c.add("rule", (*parser).rule)
-	c.add("raisebox", func(p *parser) atom {
-		rise, body := p.readLength(), toAlphabet(upright).of(p.text())
-		return atom{body: func(s style) box { return body(s).raised(rise * s.size()) }}
-	})
-	for names, reshape := range map[string]func(box) box{
-		"phantom":       func(b box) box { return box{width: b.width, height: b.height, depth: b.depth} },
-		"hphantom":      func(b box) box { return blank(b.width) },
-		"vphantom":      func(b box) box { return box{height: b.height, depth: b.depth} },
-		"mathrlap rlap": overlapping(0), "mathclap clap": overlapping(0.5), "mathllap llap": overlapping(1),
-	} {
-		c.wrap(names, func(body node) node { return reshaped(body, reshape) })
-	}
-	c.add("smash", func(p *parser) atom { // it keeps its height, since a line is cut off where it ends
-		p.rawOption()
-		return atom{body: p.argument()}
-	})
-}
-
-func (p *parser) rule() atom {
-	option, _ := p.rawOption()
-	rise, _, _ := cutLength(option)
-	width, height := max(0, p.readLength()), max(0, p.readLength())
-	return atom{body: func(s style) box {
-		b := s.rule(width*s.size(), height*s.size())
-		if width == 0 || height == 0 {
-			b.marks = nil
-		}
-		return b.raised(rise * s.size())
-	}}
 }
 
 // not uses the font's own negated sign if there is one.

@@ -1,6 +1,9 @@
 package tex
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 var (
 	alignedLook  = gridLook{aligns: "rl", level: displayLevel, gap: 1, stretch: 1, jot: 0.3, paired: true}
@@ -22,6 +25,7 @@ func environments() map[string]gridLook {
 	for prefix, brackets := range map[string][2]rune{"": {}, "p": {'(', ')'}, "b": {'[', ']'}, "B": {'{', '}'}, "v": {'|', '|'}, "V": {'‖', '‖'}} {
 		looks[prefix+"matrix"] = gridLook{aligns: "c", level: textLevel, gap: 1, stretch: 1, left: brackets[0], right: brackets[1]}
 	}
+	looks["tabular"] = looks["array"]
 	small := looks["smallmatrix"]
 	small.left, small.right = '(', ')'
 	looks["psmallmatrix"] = small
@@ -38,11 +42,14 @@ func environments() map[string]gridLook {
 func (p *parser) environment() atom {
 	written := p.rawArgument()
 	name, starred := strings.CutSuffix(strings.TrimSpace(written), "*")
+	if name == "CD" {
+		return p.diagram()
+	}
 	look, known := vocabulary().environments[name]
 	switch {
 	case !known:
 		look = vocabulary().environments["matrix"]
-	case strings.HasSuffix(name, "array") && name != "eqnarray":
+	case name == "array", name == "darray", name == "subarray", name == "tabular":
 		p.rawOption()
 		look.aligns, look.bars = readColumns(p.rawArgument())
 	case strings.HasSuffix(name, "at"):
@@ -95,14 +102,12 @@ func (p *parser) rows(stops stops) []gridRow {
 	var rows []gridRow
 	for {
 		var r gridRow
-		for p.take(`\hline`) || p.take(`\hdashline`) {
-			r.rules++
-		}
+		p.rowRules(&r)
 		for more := true; more; more = p.take("&") {
-			r.cells = append(r.cells, p.list(stops|atCell))
+			p.cell(&r, stops|atCell)
 		}
 		if !p.take(`\\`) && !p.take(`\cr`) && !p.take(`\newline`) {
-			if len(rows) > 0 && len(r.cells) == 1 && len(r.cells[0]) == 0 {
+			if len(rows) > 0 && len(r.cells) == 1 && len(r.cells[0]) == 0 && r.spans == nil {
 				r.cells = nil
 			}
 			return append(rows, r)
@@ -110,6 +115,41 @@ func (p *parser) rows(stops stops) []gridRow {
 		r.skip = p.rowSkip()
 		rows = append(rows, r)
 	}
+}
+
+// rowRules reads the rules above a row.
+func (p *parser) rowRules(r *gridRow) {
+	for {
+		switch p.peek() {
+		case `\hline`, `\hdashline`, `\toprule`, `\midrule`, `\bottomrule`:
+			p.next()
+			r.rules++
+		case `\cline`:
+			p.next()
+			first, last, _ := strings.Cut(p.rawArgument(), "-")
+			r.shortRules = append(r.shortRules, columnRange{columnCount(first) - 1, columnCount(last) - 1})
+		default:
+			return
+		}
+	}
+}
+
+// cell adds a cell to r. One that spans columns is followed by empty ones.
+func (p *parser) cell(r *gridRow, stops stops) {
+	if !p.take(`\multicolumn`) {
+		r.cells = append(r.cells, p.list(stops))
+		return
+	}
+	first, count := len(r.cells), columnCount(p.rawArgument())
+	aligns, _ := readColumns(p.rawArgument())
+	r.spans = append(r.spans, span{columnRange{first, first + count - 1}, aligns[0], p.list(stops)})
+	r.cells = append(r.cells, make([]list, count)...)
+}
+
+func columnCount(written string) int {
+	const most = 32
+	n, _ := strconv.Atoi(strings.TrimSpace(written))
+	return min(max(n, 1), most)
 }
 
 // rowSkip reads the length in \\[2pt]. Any other bracket starts the next row.
@@ -130,7 +170,7 @@ func (p *parser) lines(stops stops) list {
 	look, lines := gatheredLook, 0
 	for _, r := range rows {
 		lines += min(1, len(r.cells))
-		if len(r.cells) > 1 {
+		if len(r.cells) > 1 || r.spans != nil {
 			look = alignedLook
 		}
 	}

@@ -1,5 +1,10 @@
 package tex
 
+import (
+	"strconv"
+	"strings"
+)
+
 // A fraction is one thing over another: with a bar, or in brackets as a binomial is.
 type fraction struct {
 	top, bottom node
@@ -58,5 +63,61 @@ func root(degree, body node) node {
 		b.add(under, x, 0)
 		b.height = max(b.height, top+s.get(radicalExtraAscender))
 		return b
+	}
+}
+
+var (
+	barred   = fraction{bar: true, left: noDelimiter, right: noDelimiter}
+	binomial = fraction{left: '(', right: ')'}
+)
+
+func (c commands) addFractions() {
+	for name, kind := range map[string]fraction{"frac": barred, "binom": binomial} {
+		read := func(p *parser) node {
+			return fraction{p.argument(), p.argument(), kind.bar, kind.left, kind.right}.layout
+		}
+		c.add(name, func(p *parser) atom { return atom{body: read(p)} })
+		c.add("d"+name, func(p *parser) atom { return atom{body: toLevel(displayLevel).of(read(p))} })
+		c.add("t"+name, func(p *parser) atom { return atom{body: toLevel(textLevel).of(read(p))} })
+	}
+	c.add("genfrac", (*parser).generalFraction)
+	c.add("dv odv", derivative(`\mathrm{d}`))
+	c.add("pdv", derivative(`\partial`))
+}
+
+// generalFraction reads two brackets, the thickness of the bar, a level, and the two halves.
+func (p *parser) generalFraction() atom {
+	bracket := func() rune {
+		if s, ok := vocabulary().symbols[strings.TrimSpace(p.rawArgument())]; ok {
+			return s.char
+		}
+		return noDelimiter
+	}
+	f := fraction{left: bracket(), right: bracket()}
+	thickness, _, given := cutLength(p.rawArgument())
+	number, err := strconv.ParseUint(p.rawArgument(), 10, 2)
+	f.bar, f.top, f.bottom = !given || thickness > 0, p.argument(), p.argument()
+	if err != nil {
+		return atom{body: f.layout}
+	}
+	return atom{body: toLevel(level(number)).of(f.layout)}
+}
+
+// derivative reads \dv{x}, \dv[2]{f}{x} or \pdv{f}{x}{y}, as the physics package has them.
+func derivative(d string) command {
+	return func(p *parser) atom {
+		order, _ := p.rawOption()
+		function, variable := "", p.rawArgument()
+		if p.peek() == "{" {
+			function, variable = variable, p.rawArgument()
+		}
+		if order != "" {
+			order = "^{" + order + "}"
+		}
+		bottom := d + " " + variable + order
+		if strings.HasPrefix(p.rest, "{") {
+			order, bottom = "^2", bottom+`\,`+d+" "+p.rawArgument()
+		}
+		return atom{body: p.parse(`\frac{` + d + order + " " + function + "}{" + bottom + "}")}
 	}
 }

@@ -9,9 +9,21 @@ type grid struct {
 }
 
 type gridRow struct {
-	cells []list
-	rules int     // above it
-	skip  float32 // more room below it
+	cells      []list
+	spans      []span
+	rules      int           // above it
+	shortRules []columnRange // above it too
+	skip       float32       // more room below it
+}
+
+// A columnRange counts from 0, and includes both its ends.
+type columnRange struct{ first, last int }
+
+// A span is a cell that takes several columns. Its row has empty cells in those.
+type span struct {
+	columnRange
+	align byte
+	body  list
 }
 
 type gridLook struct {
@@ -36,6 +48,10 @@ func (g grid) layout(s style) box {
 	}
 	cells, widths := g.layoutCells(inside)
 	edges, bars, width := g.columns(widths, inside.size())
+	extent := func(r columnRange) (left, right float32) {
+		first, last := min(r.first, len(widths)-1), min(r.last, len(widths)-1)
+		return edges[first], edges[last] + widths[last]
+	}
 
 	b, y, line := blank(width), float32(0), s.thickness()
 	for i, r := range g.rows {
@@ -46,6 +62,11 @@ func (g grid) layout(s style) box {
 			y -= line
 			b.add(s.rule(width, line), 0, y)
 		}
+		for _, columns := range r.shortRules {
+			left, right := extent(columns)
+			left, right = max(0, left-g.gap/2*inside.size()), min(width, right+g.gap/2*inside.size())
+			b.add(s.rule(max(0, right-left), line), left, y-line)
+		}
 		if len(r.cells) == 0 {
 			continue
 		}
@@ -54,8 +75,9 @@ func (g grid) layout(s style) box {
 			y -= g.jot * inside.size()
 		}
 		y -= height
-		for column, cell := range cells[i] {
-			b.add(cell, edges[column]+(widths[column]-cell.width)*g.shareOnLeft(column), y)
+		for _, cell := range cells[i] {
+			left, right := extent(cell.columnRange)
+			b.add(cell.box, left+(right-left-cell.width)*shareOnLeft(cell.align), y)
 		}
 		y -= depth + r.skip*s.size()
 	}
@@ -70,19 +92,41 @@ func (g grid) layout(s style) box {
 	return s.fenced(g.left, b, g.right)
 }
 
-func (g grid) layoutCells(s style) (cells [][]box, widths []float32) {
-	cells = make([][]box, len(g.rows))
+// A cell is laid out, but has no place yet.
+type cell struct {
+	box
+	columnRange
+	align byte
+}
+
+// layoutCells returns the cells of each row, and the widths of the columns.
+func (g grid) layoutCells(s style) (cells [][]cell, widths []float32) {
+	cells = make([][]cell, len(g.rows))
 	for i, r := range g.rows {
-		for column, cell := range r.cells {
+		for column, atoms := range r.cells {
 			if g.paired && column%2 == 1 { // so that a leading sign is spaced as if the left side were there
-				cell = slices.Insert(cell, 0, atom{body: nothing})
+				atoms = slices.Insert(atoms, 0, atom{body: nothing})
 			}
-			b := cell.layout(s)
-			cells[i] = append(cells[i], b)
+			b := atoms.layout(s)
+			cells[i] = append(cells[i], cell{b, columnRange{column, column}, g.aligns[column%len(g.aligns)]})
 			if column == len(widths) {
 				widths = append(widths, 0)
 			}
 			widths[column] = max(widths[column], b.width)
+		}
+	}
+	for i, r := range g.rows {
+		for _, span := range r.spans {
+			b := span.body.layout(s)
+			cells[i] = append(cells[i], cell{b, span.columnRange, span.align})
+			missing := b.width // which the last of its columns makes up
+			for _, width := range widths[span.first : span.last+1] {
+				missing -= width
+			}
+			if !g.paired {
+				missing -= float32(span.last-span.first) * g.gap * s.size()
+			}
+			widths[span.last] += max(0, missing)
 		}
 	}
 	return cells, widths
@@ -117,7 +161,7 @@ func (g grid) columns(widths []float32, em float32) (edges, bars []float32, x fl
 }
 
 // rowExtent is at least that of a line of text. Unlike in TeX, tall rows do not touch.
-func (g grid) rowExtent(cells []box, em float32) (height, depth float32) {
+func (g grid) rowExtent(cells []cell, em float32) (height, depth float32) {
 	height, depth = 0.84*g.stretch*em, 0.36*g.stretch*em
 	clearance := max(0, 0.08-g.jot) * em
 	for _, cell := range cells {
@@ -126,8 +170,8 @@ func (g grid) rowExtent(cells []box, em float32) (height, depth float32) {
 	return height, depth
 }
 
-func (g grid) shareOnLeft(column int) float32 {
-	switch g.aligns[column%len(g.aligns)] {
+func shareOnLeft(align byte) float32 {
+	switch align {
 	case 'l':
 		return 0
 	case 'r':

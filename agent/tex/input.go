@@ -11,7 +11,7 @@ import (
 type input struct {
 	rest   string
 	err    error
-	length int // of the source
+	source string
 	unread int // how much of the source was left at the last expansion
 	origin int // where in the source the last macro was
 
@@ -25,7 +25,7 @@ func (in *input) offset() int {
 	if len(in.rest) > in.unread {
 		return in.origin
 	}
-	return in.length - len(in.rest)
+	return len(in.source) - len(in.rest)
 }
 
 // fail ends the input.
@@ -120,6 +120,22 @@ func (in *input) rawOption() (string, bool) {
 	return in.rawUntil("]"), true
 }
 
+// run reads for as long as the characters are among those given.
+func (in *input) run(characters string) string {
+	rest := strings.TrimLeft(in.rest, characters)
+	read := in.rest[:len(in.rest)-len(rest)]
+	in.rest = rest
+	return read
+}
+
+// script reads what follows ^ or _ in chemistry and in units, where a number needs no braces.
+func (in *input) script() string {
+	if number := in.run("0123456789+-"); number != "" {
+		return number
+	}
+	return in.rawArgument()
+}
+
 // readLength reads a length, in braces or not.
 func (in *input) readLength() float32 {
 	if in.peek() == "{" {
@@ -135,7 +151,7 @@ func (in *input) readLength() float32 {
 func cutLength(s string) (ems float32, rest string, ok bool) {
 	rest = strings.TrimLeft(s, " +-.0123456789")
 	number, err := strconv.ParseFloat(strings.ReplaceAll(s[:len(s)-len(rest)], " ", ""), 32)
-	unit, known := vocabulary().units[rest[:min(2, len(rest))]]
+	unit, known := vocabulary().lengths[rest[:min(2, len(rest))]]
 	if err != nil || !known {
 		return 0, s, false
 	}

@@ -3,6 +3,8 @@ package tex
 import (
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // stops is a set of the tokens that end a list. Any other of them is out of place there.
@@ -39,7 +41,7 @@ type parser struct {
 }
 
 func newParser(source string, display bool) *parser {
-	return &parser{input: input{rest: source, length: len(source), unread: len(source)}, display: display}
+	return &parser{input: input{rest: source, source: source, unread: len(source)}, display: display}
 }
 
 // upcoming is peek, after comments are passed and macros expanded.
@@ -49,12 +51,42 @@ func (p *parser) upcoming() string {
 		p.expand()
 		token := firstToken(p.rest)
 		switch {
-		case token == "%" && strings.Contains(p.rest, "\n"): // on the last line, it is more likely a percentage
+		case token == "%" && p.atComment():
 			_, p.rest, _ = strings.Cut(p.rest, "\n")
+		case len(token) > 1 && strings.Contains(raised+lowered+fractions, token):
+			p.spellOut(token)
 		case token == "" || strings.TrimSpace(token) != "":
 			return token
 		}
 	}
+}
+
+// The font lacks most of these, so they are read as the TeX that they stand for.
+const (
+	raised    = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᵀ"
+	lowered   = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₒₓₖₘₙₚₜᵢⱼ"
+	fractions = "½⅓⅔¼¾⅕⅙⅛"
+)
+
+// spellOut replaces the likes of ½ or ²³, whose first character is given.
+func (p *parser) spellOut(first string) {
+	p.origin = p.offset()
+	switch {
+	case strings.Contains(raised, first):
+		p.push("^{" + norm.NFKC.String(p.run(raised)) + "}")
+	case strings.Contains(lowered, first):
+		p.push("_{" + norm.NFKC.String(p.run(lowered)) + "}")
+	default:
+		top, bottom, _ := strings.Cut(norm.NFKC.String(p.next()), "⁄")
+		p.push(`\tfrac` + top + bottom)
+	}
+}
+
+// atComment reports whether the next % hides the rest of its line, as it does in TeX. After a digit
+// or on the last line, it is more likely a percentage.
+func (p *parser) atComment() bool {
+	before := p.source[:p.offset()]
+	return strings.TrimRight(before, "0123456789") == before && strings.Contains(p.rest, "\n")
 }
 
 func (p *parser) atStop() bool {

@@ -6,19 +6,19 @@ var symbolTables = [...]string{
 		αalpha βbeta γgamma δdelta ϵepsilon εvarepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa ϰvarkappa λlambda
 		μmu νnu ξxi οomicron πpi ϖvarpi ρrho ϱvarrho σsigma ςvarsigma τtau υupsilon ϕphi φvarphi χchi ψpsi ωomega
 		ΑAlpha ΒBeta ΓGamma ΔDelta ΕEpsilon ΖZeta ΗEta ΘTheta ΙIota ΚKappa ΛLambda ΜMu ΝNu ΞXi ΟOmicron ΠPi ΡRho
-		ΣSigma ΤTau ΥUpsilon ΦPhi ΧChi ΨPsi ΩOmega
+		ΣSigma ΤTau ΥUpsilon ΦPhi ΧChi ΨPsi ΩOmega,ohm
 		∞infty,infin ∂partial ∇nabla ∀forall ∃exists,exist ∄nexists ¬neg,lnot ∅emptyset,empty ⌀varnothing ∁complement
 		ℵaleph ℶbeth ℷgimel ℸdaleth ℏhbar,hslash ℓell ℘wp ℜRe ℑIm ℧mho ðeth 𝚤imath 𝚥jmath ′prime ‵backprime
 		∠angle ∡measuredangle ∢sphericalangle △triangle ▽triangledown □square,Box ■blacksquare,qed ▲blacktriangle
 		▼blacktriangledown ◊lozenge,Diamond ⊤top ⊥bot √surd ✓checkmark ✠maltese ♭flat ♮natural ♯sharp
-		♣clubsuit ♢diamondsuit ♡heartsuit ♠spadesuit °degree,textdegree §S ¶P ©copyright ®circledR £pounds €euro ¥yen
-		ÅAA ßss ‰permil †dag ‡ddag ⋮vdots |vert,textbar ‖Vert,| \backslash,textbackslash / . %% $$,textdollar ## && __,textunderscore µmicro,textmu
+		♣clubsuit ♢diamondsuit ♡heartsuit ♠spadesuit °degree,textdegree §S,textsection ¶P ©copyright ®circledR £pounds,textsterling €euro,texteuro ¥yen,textyen
+		ÅAA ßss ‰permil,textperthousand ¢cent,textcent ™texttrademark †dag ‡ddag ⋮vdots |vert,textbar ‖Vert,| \backslash,textbackslash / . %% $$,textdollar ## && __,textunderscore µmicro,textmu
 		~textasciitilde ^textasciicircum –textendash —textemdash æae œoe øo ÆAE ŒOE ØO åaa ıi`,
 	operator: `
 		∑sum ∏prod ∐coprod ∫int,intop,smallint ∬iint ∭iiint ⨌iiiint ∮oint ∯oiint ∰oiiint ⋃bigcup ⋂bigcap ⋁bigvee ⋀bigwedge
 		⨁bigoplus ⨂bigotimes ⨀bigodot ⨄biguplus ⨆bigsqcup`,
 	binaryOperator: `
-		+ − ±pm,plusmn ∓mp ×times ÷div ⋅cdot,centerdot,sdot · ∗ast ⋆star,bigstar ∘circ ∙bullet ∩cap ∪cup ⊎uplus ⊓sqcap ⊔sqcup
+		+ − ±pm,plusmn,textpm ∓mp ×times,texttimes ÷div ⋅cdot,centerdot,sdot · ∗ast ⋆star,bigstar ∘circ ∙bullet ∩cap ∪cup ⊎uplus ⊓sqcap ⊔sqcup
 		∨vee,lor ∧wedge,land ∖setminus,smallsetminus ≀wr ⋄diamond ⊕oplus ⊖ominus ⊗otimes ⊘oslash ⊙odot ◯bigcirc
 		△bigtriangleup ▽bigtriangledown ◁triangleleft ▷triangleright ⊲lhd ⊳rhd ⊴unlhd ⊵unrhd †dagger ‡ddagger ⨿amalg
 		⋉ltimes ⋊rtimes ⊞boxplus ⊟boxminus ⊠boxtimes ⊡boxdot ⊛circledast ⊚circledcirc ⊝circleddash ∔dotplus ⊺intercal
@@ -48,7 +48,7 @@ var symbolTables = [...]string{
 	opening:     `(lparen [lbrack {lbrace ⟨langle,lang ⌊lfloor ⌈lceil |lvert ‖lVert ⟦llbracket ⟮lgroup ⌜ulcorner ⌞llcorner`,
 	closing:     `)rparen ]rbrack }rbrace ⟩rangle,rang ⌋rfloor ⌉rceil |rvert ‖rVert ⟧rrbracket ⟯rgroup ⌝urcorner ⌟lrcorner ! ?`,
 	punctuation: `, ; .ldotp ⋅cdotp`,
-	inner:       `…ldots,dotsc,dotso,mathellipsis ⋯cdots,dotsb,dotsm,dotsi ⋱ddots ⋰iddots`,
+	inner:       `…ldots,hdots,textellipsis,dotsc,dotso,mathellipsis ⋯cdots,dotsb,dotsm,dotsi ⋱ddots ⋰iddots`,
 }
 
 const (
@@ -56,7 +56,7 @@ const (
 		"\u20dbdddot \u20dcddddot \u0301acute \u0300grave \u0306breve \u030amathring"
 	spans = "⏞overbrace ⏟underbrace ⎴overbracket ⎵underbracket ⏜overparen,overarc,overgroup ⏝underparen,undergroup " +
 		"→overrightarrow,underrightarrow ←overleftarrow,underleftarrow ↔overleftrightarrow,underleftrightarrow"
-	labelledArrows = `→xrightarrow ←xleftarrow ↔xleftrightarrow ⇒xRightarrow ⇐xLeftarrow ⇔xLeftrightarrow ↦xmapsto
+	labelledArrows = `→xrightarrow,xlongrightarrow ←xleftarrow,xlongleftarrow ↔xleftrightarrow ⇒xRightarrow ⇐xLeftarrow ⇔xLeftrightarrow ↦xmapsto
 		↪xhookrightarrow ↠xtwoheadrightarrow ⇌xrightleftharpoons =xlongequal ↩xhookleftarrow ⇀xrightharpoonup ⇋xleftrightharpoons ⇄xrightleftarrows`
 
 	functionNames = `sin cos tan cot sec csc cosec arcsin arccos arctan arccot arcsec arccsc sinh cosh tanh coth sech csch

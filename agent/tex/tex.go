@@ -24,6 +24,9 @@ const (
 	maxWidth      = 1000
 	maxHeight     = 100
 	maxLength     = 20 // of a space or a rule
+
+	// Macros could make a short formula cost megabytes of SVG.
+	freeMarks, marksPerByte = 100, 4
 )
 
 // Scale is the size of a formula's em at which its letters match text of size 1.
@@ -109,7 +112,11 @@ func Typeset(source string, options Options) (*Formula, error) {
 	} else {
 		formula.Pieces = atoms.pieces(s)
 	}
-	if s.glyphs > maxGlyphs || slices.ContainsFunc(formula.Pieces, tooLarge) || tooLarge(formula.Tag) {
+	marks := len(formula.Tag.Marks)
+	for _, piece := range formula.Pieces {
+		marks += len(piece.Marks)
+	}
+	if s.glyphs > maxGlyphs || marks > freeMarks+marksPerByte*len(source) || slices.ContainsFunc(formula.Pieces, tooLarge) || tooLarge(formula.Tag) {
 		return nil, ErrTooLarge
 	}
 	return formula, nil

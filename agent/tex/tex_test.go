@@ -129,6 +129,9 @@ func TestPartsStandWhereTheyShould(t *testing.T) {
 		{`\sqrt[a]{b}`, "a up and left", func(a, b Mark) bool { return above(a, b) && a.X < b.X }},
 		{`\begin{aligned} x &= a \\ x+y+z &= b \end{aligned}`, "one column", inColumn},
 		{`\begin{cases} 1 & a \\ 100 & b \end{cases}`, "one column", inColumn},
+		{`\begin{CD} a @>>> x \\ @VVV @| \\ b @= y \end{CD}`, "a over b", func(a, b Mark) bool { return a.Y-b.Y > 2 && b.X-a.X < 0.2 }},
+		{`\begin{array}{ll} x & a \\ \cline{1-2} \multicolumn{2}{l}{bxxx} \end{array}`, "a not pushed aside",
+			func(a, b Mark) bool { return above(a, b) && a.X-b.X < 2 }},
 		{`a \\ b`, "two lines", above},
 		{`\underbrace{a}_b`, "b under the brace", func(a, b Mark) bool { return a.Y-b.Y > 0.8 }},
 	} {
@@ -165,7 +168,10 @@ func TestSpellingsAgree(t *testing.T) {
 		{`x_1^2`, `x^2_1`}, {`\not=`, `\ne`}, {`\text{\"o}`, `\text{ö}`}, {`\text{a $x$}`, `\text{a }x`},
 		{"a % note\n+ b", "a+b"}, {"50%", `50\%`}, {`\def\f#1{#1^2}\f\alpha b`, `\alpha^2b`},
 		{`\ce{H2O}`, `\mathrm{H_2O}`}, {`a \\`, `a`}, {`\begin{matrix} a \\ [b] \end{matrix}`, `\begin{matrix} a \\ {[}b] \end{matrix}`},
-		{`\frac{a}{b`, `\frac{a}{b}`}, {`\left(a`, `\left(a\right.`}, {`\begin{pmatrix} a`, `\begin{pmatrix} a \end{pmatrix}`},
+		{"5% + a\n+ b", `5\% + a + b`}, {`\verb|a_b|`, `\texttt{a\_b}`}, {`\genfrac(){0pt}{}{a}{b}`, `\binom{a}{b}`},
+		{`\pdv[2]{f}{x}`, `\frac{\partial^2 f}{\partial x^2}`}, {`\dv{x} f`, `\frac{\mathrm{d}}{\mathrm{d}x} f`},
+		{`\SI{3e8}{\kilo\gram\meter\per\second\squared}`, `3\times10^8\,\mathrm{kg\,m/s^2}`}, {`\pu{4 kJ mol-1}`, `4\,\mathrm{kJ\,mol^{-1}}`},
+		{`x₁² + ½ y⁻¹`, `x_1^2 + \tfrac12 y^{-1}`}, {`\frac{a}{b`, `\frac{a}{b}`}, {`\left(a`, `\left(a\right.`}, {`\begin{pmatrix} a`, `\begin{pmatrix} a \end{pmatrix}`},
 	} {
 		if !reflect.DeepEqual(displayed(t, c[0]), displayed(t, c[1])) {
 			t.Errorf("%s differs from %s", c[0], c[1])
@@ -239,6 +245,7 @@ var beyondLimits = map[string]error{
 	`\text` + strings.Repeat("{", 1000):                        ErrTooDeep,
 	strings.Repeat(`x\\`, 1000):                                ErrTooLarge,
 	strings.Repeat(`\kern99in`, 100):                           ErrTooLarge,
+	`\def\a#1{#1#1#1#1#1#1#1#1}\a{\a{\a x}}`:                   ErrTooLarge,
 	`\def\a{\a}\a`:                                             ErrTooLarge,
 	`\def\a#1{\a{#1#1}}\a x`:                                   ErrTooLarge,
 	`\def\a{xxxxxxxx}\def\b{\a\a\a\a\b}\text{\b}`:              ErrTooLarge,

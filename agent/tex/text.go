@@ -3,6 +3,7 @@ package tex
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -99,6 +100,14 @@ func boldText(p *parser) atom {
 		}
 		return body(toBold(s))
 	}}
+}
+
+// verbatim reads the likes of |a_b|, between any two equal characters.
+func (p *parser) verbatim() atom {
+	_, size := utf8.DecodeRuneInString(p.rest)
+	text, rest, _ := strings.Cut(p.rest[size:], p.rest[:size])
+	p.rest = rest
+	return atom{body: toAlphabet(typewriter).of(words(text))}
 }
 
 // tag reads the label of an equation. Within a line of text it simply follows the formula.

@@ -15,7 +15,9 @@ type lexicon struct {
 	infixes      map[string]fraction
 	environments map[string]gridLook
 	textAccents  map[string]string
-	units        map[string]float64
+	lengths      map[string]float64 // in ems
+	unitPrefixes map[string]string
+	unitNames    map[string]string
 	olderLetters map[rune]rune
 	ligatures    *strings.Replacer
 }
@@ -45,7 +47,8 @@ func (l *lazyLexicon) fill() {
 			"\\`": "\u0300", `\'`: "\u0301", `\^`: "\u0302", `\~`: "\u0303", `\=`: "\u0304", `\u`: "\u0306",
 			`\.`: "\u0307", `\"`: "\u0308", `\r`: "\u030a", `\H`: "\u030b", `\v`: "\u030c", `\c`: "\u0327",
 		},
-		units: map[string]float64{
+		unitPrefixes: readUnits(unitPrefixes), unitNames: readUnits(unitNames),
+		lengths: map[string]float64{
 			"em": 1, "ex": 0.431, "mu": 1.0 / 18, "pt": 0.1, "bp": 0.1, "px": 0.1, "pc": 1.2, "mm": 0.2845, "cm": 2.845, "in": 7.227,
 		},
 		ligatures: strings.NewReplacer("---", "—", "--", "–", "``", "“", "''", "”", "`", "‘", "'", "’"),
@@ -67,6 +70,8 @@ func (s symbol) atom() atom {
 		a.body = ellipsis('⋅')
 	case s.char == '‖':
 		a.body = doubleBar
+	case s.char == '√': // the font hangs it below the baseline
+		a.body = func(s style) box { return s.onAxis(character('√')(s)) }
 	case s.class != operator:
 		a.body = character(s.char)
 	case strings.ContainsRune("∫∬∭⨌∮∯∰", s.char):

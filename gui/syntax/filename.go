@@ -1,32 +1,26 @@
 package syntax
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/alecthomas/chroma/v3/lexers"
 )
 
-// FileName suggests a name for a file of code. Of language, which is untrusted, it takes at most a short extension.
+// FileName suggests a name for a file of code. The language is untrusted, so it only picks among the
+// extensions of known languages: a system acts on some others, such as .lnk, as soon as it lists them.
 func FileName(language string) string {
-	plain := regexp.MustCompile(`^\*?\.?\w{1,12}$`)
-	var patterns []string
-	if lexer := lexers.Get(language); lexer != nil {
-		patterns = lexer.Config().Filenames
+	lexer := lexers.Get(language)
+	if lexer == nil {
+		return "code.txt"
 	}
-	own := "*." + strings.ToLower(language)
-	name := ""
-	for _, pattern := range patterns {
-		if plain.MatchString(pattern) && (name == "" || pattern == own) {
-			name = pattern
+	plain := regexp.MustCompile(`^\*\.\w+$`)
+	chosen := ""
+	for _, pattern := range lexer.Config().Filenames {
+		if plain.MatchString(pattern) && (chosen == "" || pattern == "*."+strings.ToLower(language)) {
+			chosen = pattern
 		}
 	}
-	switch {
-	case name != "" && name[0] != '.':
-	case plain.MatchString(own):
-		name = own
-	default:
-		name = "*.txt"
-	}
-	return strings.Replace(name, "*", "code", 1)
+	return "code" + cmp.Or(strings.TrimPrefix(chosen, "*"), ".txt")
 }

@@ -53,27 +53,28 @@ func (v *View) columns(p *part, row markdown.Block) *columns {
 			widths: make([]column, len(table.Columns)), aligns: table.Columns, revision: c.revision + 1,
 			unit: v.style.unit, fonts: v.style.fonts, header: header,
 		}
-		v.widen(c.widths, p, header)
+		v.widen(c.widths, p.doc.Cells(header), rowVoice(v.voice(p), header))
 	}
 	for ; c.measured < len(table.Samples); c.measured++ {
-		if v.widen(c.widths, p, p.doc.Block(table.Samples[c.measured])) {
+		if v.widen(c.widths, p.doc.Cells(p.doc.Block(table.Samples[c.measured])), v.voice(p)) {
 			c.revision++
 		}
 	}
 	// A last row with no newline after it never becomes a sample.
 	if last := p.doc.Block(p.doc.Len() - 1); !p.item.Growing && last.Kind == markdown.TableRow && last.First == row.First && last != c.last {
-		if c.last = last; v.widen(c.widths, p, last) {
+		c.last = last
+		if v.widen(c.widths, p.doc.Cells(last), v.voice(p)) {
 			c.revision++
 		}
 	}
 	return c
 }
 
-// widen makes room for the cells of row, and reports whether that took any.
-func (v *View) widen(widths []column, p *part, row markdown.Block) (grew bool) {
+// widen makes room for the cells of a row, and reports whether that took any.
+func (v *View) widen(widths []column, cells []markdown.Text, tone voice) (grew bool) {
 	const widest = 1 << 14
-	for i, cell := range p.doc.Cells(row) {
-		text, wider := v.style.styled(cell, rowVoice(v.voice(p), row)), widths[i]
+	for i, cell := range cells {
+		text, wider := v.style.styled(cell, tone), widths[i]
 		wider.word = max(wider.word, ceil(v.setter.Unbreakable(text.spans)))
 		start, end := longestWordIn(cell.Plain)
 		for _, l := range v.setter.Set(text.text, text.spans, widest, text.wrap) {
@@ -132,9 +133,10 @@ func (s *style) fit(columns []column, room int) (widths []int, total int) {
 // tableRow draws a row, and under the last one the table's scroll bar and buttons.
 func (b *blockPen) tableRow(tone voice) {
 	c, cells := b.view.columns(b.part, b.block), b.part.doc.Cells(b.block)
+	tone = rowVoice(tone, b.block)
 	wanted, gap := slices.Clone(c.widths), b.px(cellGap)
 	if b.block.Unfinished {
-		b.view.widen(wanted, b.part, b.block)
+		b.view.widen(wanted, cells, tone)
 	}
 	gaps := gap * (len(wanted) - 1)
 	widths, total := b.fit(wanted, b.right-b.left-gaps)
@@ -143,11 +145,11 @@ func (b *blockPen) tableRow(tone voice) {
 	var texts []string
 	b.sideways(total, func(row *pen) {
 		x, top, base := 0, row.y+b.px(cellPadding), 0
-		drops := row.drops(cells, widths, rowVoice(tone, b.block))
+		drops := row.drops(cells, widths, tone)
 		for i, content := range cells {
 			cell := row.leading(x, x+widths[i])
 			cell.y = top + drops[i]
-			cell.prose(content, rowVoice(tone, b.block), base, c.aligns[i])
+			cell.prose(content, tone, base, c.aligns[i])
 			row.y, texts = max(row.y, cell.y), append(texts, content.Plain)
 			x, base = x+widths[i]+gap, base+len(content.Plain)+1
 		}

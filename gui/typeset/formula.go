@@ -5,6 +5,8 @@ import (
 	"image/color"
 	"strings"
 
+	"github.com/go-text/typesetting/font"
+
 	"agentdesk/agent/tex"
 )
 
@@ -20,6 +22,8 @@ type Formula struct {
 	// Alone says that it has its line to itself, so that its tag can go to the right margin.
 	Alone bool
 	Inks  *[tex.Colors]color.NRGBA // the span's own colour stands for tex.Ink
+
+	pieces []piece // filled in when it is set
 }
 
 type formulaKey struct {
@@ -122,9 +126,10 @@ func (s *Setter) formulaGlyphs(text string, start int, span Span, width float32)
 	}
 	var glyphs []glyph
 	em, pieces := span.Size*tex.Scale, s.pieces(span.Formula)
+	span.Formula.pieces = pieces
 	for i := range pieces {
 		p := &pieces[i]
-		g := glyph{piece: p, start: int32(start), end: int32(span.End), advance: p.width() * em, dy: span.Rise}
+		g := glyph{id: font.GID(i), start: int32(start), end: int32(span.End), advance: p.width() * em, dy: span.Rise}
 		if i > 0 {
 			g.start, g.breakable = int32(start+lead+p.Start), true
 			glyphs[i-1].end = g.start
@@ -147,12 +152,21 @@ func (p *paragraph) addFormula(start, end int, look glyph) {
 	}
 }
 
+// piece returns the piece of a formula that g stands for, or nil. A pointer in each glyph would make all text cost more.
+func (l *Line) piece(g *glyph) *piece {
+	if g.face != nil {
+		return nil
+	}
+	return &l.spans[g.span].Formula.pieces[g.id]
+}
+
 // Reach returns how far the formulas of l go above and below the baseline.
 func (l *Line) Reach() (above, below float32) {
 	for i := range l.glyphs {
-		if g := &l.glyphs[i]; g.piece != nil {
+		g := &l.glyphs[i]
+		if p := l.piece(g); p != nil {
 			em := l.spans[g.span].Size * tex.Scale
-			above, below = max(above, g.piece.Height*em+g.dy), max(below, g.piece.Depth*em-g.dy)
+			above, below = max(above, p.Height*em+g.dy), max(below, p.Depth*em-g.dy)
 		}
 	}
 	return above, below
@@ -163,7 +177,7 @@ func (l *Line) Reach() (above, below float32) {
 func (l *Line) FormulaAround(offset int) (start, end int) {
 	for i := range l.glyphs {
 		g := &l.glyphs[i]
-		if g.piece == nil {
+		if l.piece(g) == nil {
 			continue
 		}
 		start, end = 0, l.spans[g.span].End

@@ -120,8 +120,8 @@ func (l *Line) Fingerprint() uint64 {
 		g := &l.glyphs[i]
 		style := &l.spans[g.span]
 		c := style.Color
-		if g.piece != nil {
-			sum = Mix(sum, g.piece.fingerprint)
+		if p := l.piece(g); p != nil {
+			sum = Mix(sum, p.fingerprint)
 		}
 		sum = Mix(sum, uint64(g.id)<<32|uint64(math.Float32bits(g.x+g.dx)))
 		sum = Mix(sum, uint64(c.R)<<56|uint64(c.G)<<48|uint64(c.B)<<40|uint64(style.Font)<<32|uint64(math.Float32bits(style.Size+g.dy)))

@@ -39,8 +39,8 @@ func (s *Setter) Paint(dst *image.RGBA, l *Line, origin image.Point) {
 	for i := range l.glyphs {
 		g := &l.glyphs[i]
 		style := &l.spans[g.span]
-		if g.piece != nil {
-			s.paintPiece(dst, g, style, origin)
+		if p := l.piece(g); p != nil {
+			s.paintPiece(dst, p, g, style, origin)
 			continue
 		}
 		column, phase := splitPhase(g.x + g.dx)

@@ -12,11 +12,11 @@ import (
 )
 
 // paintPiece draws the piece of a formula that g stands for. The line starts at origin.
-func (s *Setter) paintPiece(dst *image.RGBA, g *glyph, look *Span, origin image.Point) {
+func (s *Setter) paintPiece(dst *image.RGBA, p *piece, g *glyph, look *Span, origin image.Point) {
 	em := look.Size * tex.Scale
 	origin.Y -= round(g.dy)
-	s.paintMarks(dst, g.piece.Marks, look, origin, g.x+g.dx)
-	s.paintMarks(dst, g.piece.tag.Marks, look, origin, g.x+g.advance-g.piece.tag.Width*em)
+	s.paintMarks(dst, p.Marks, look, origin, g.x+g.dx)
+	s.paintMarks(dst, p.tag.Marks, look, origin, g.x+g.advance-p.tag.Width*em)
 }
 
 func (s *Setter) paintMarks(dst *image.RGBA, marks []tex.Mark, look *Span, origin image.Point, left float32) {

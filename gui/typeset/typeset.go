@@ -85,8 +85,7 @@ func (s *Setter) Poll() (edition int, searching bool) {
 }
 
 type glyph struct {
-	face       *font.Face
-	piece      *piece // of a formula, in place of face and id
+	face       *font.Face // nil for a piece of a formula, whose index is id
 	id         font.GID
 	start, end int32 // of its cluster in the text
 	span       uint16

@@ -1,10 +1,10 @@
 package markdown
 
 import (
-	"encoding/csv"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Break returns the white space between block i and the one before it, in copied text.
@@ -32,26 +32,29 @@ func (t Text) Copied(from, to int) string {
 		switch {
 		case span.Style&Footnote != 0:
 		case span.Style&Superscript != 0:
-			words = scripted(words, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
+			words = scripted(words, "^", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
 		case span.Style&Subscript != 0:
-			words = scripted(words, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+			words = scripted(words, "_", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
 		}
 		out.WriteString(words)
 	}
 	return out.String()
 }
 
-// scripted writes a number in raised or lowered characters. Words stay as they are.
-func scripted(s, alphabet string) string {
-	const signs = "0123456789+-−=()"
-	if strings.Trim(s, signs) != "" {
-		return s
+// scripted writes a whole number in the characters of alphabet, and other maths after sign, as in 2^n
+// and 2^(n-1). Words stay as they are, as in 1st.
+func scripted(s, sign, alphabet string) string {
+	const numeric = "0123456789+-−=()"
+	switch letters := hasOnlySingleLetters(s); {
+	case strings.Trim(s, numeric) == "":
+		plain, small := []rune(numeric), []rune(alphabet)
+		return strings.Map(func(r rune) rune { return small[slices.Index(plain, r)] }, s)
+	case letters && utf8.RuneCountInString(s) == 1:
+		return sign + s
+	case letters, !strings.ContainsFunc(s, unicode.IsLetter) && strings.ContainsFunc(s, unicode.IsDigit):
+		return sign + "(" + s + ")"
 	}
-	small, forms := []rune(alphabet), map[rune]rune{}
-	for i, r := range []rune(signs) {
-		forms[r] = small[i]
-	}
-	return strings.Map(func(r rune) rune { return forms[r] }, s)
+	return s
 }
 
 // TableMarkdown returns the table that b is a row of, as it was written but for the prefixes of its containers.
@@ -61,43 +64,4 @@ func (d *Document) TableMarkdown(b Block) string {
 		rows = append(rows, unwrap(d.source, d.Block(i)))
 	}
 	return strings.Join(rows, "\n") + "\n"
-}
-
-// TableCells returns the table that b is a row of as tab-separated values, for a spreadsheet.
-func (d *Document) TableCells(b Block) string {
-	var out strings.Builder
-	values := csv.NewWriter(&out)
-	values.Comma = '\t'
-	for i, end := int(b.First), d.SeriesEnd(b); i < end; i++ {
-		row := make([]string, len(d.Table(b).Columns))
-		for j, cell := range d.Cells(d.Block(i)) {
-			row[j] = spreadsheetCell(cell.Copied(0, len(cell.Plain)))
-		}
-		_ = values.Write(row) // a strings.Builder never fails
-	}
-	values.Flush()
-	return out.String()
-}
-
-var (
-	// amount matches the numbers that a spreadsheet keeps as they are.
-	amount = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^-?[$€£]?(?:0|[1-9]\d{0,10}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d+)?%?$|^-+$`)
-	})
-	// converted matches what a spreadsheet would take for a formula, a date, a time, a number or a truth value.
-	converted = sync.OnceValue(func() *regexp.Regexp {
-		const month = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*`
-		return regexp.MustCompile(`(?i)^\p{Cf}*[-=+@'＝＋－＠]|^(?:true|false)$|` +
-			`^[(.$]?\d[-+\d\s.,:/()%et]*(?:[ap]m)?$|^(?:\d+[-\s/]*)?` + month + `[-\s.,/]*\d[-\d\s,/]*$|^\d+[-\s/]*` + month + `$`)
-	})
-)
-
-// spreadsheetCell puts a cell on one line. An apostrophe, the spreadsheets' sign for text,
-// goes before whatever they would compute or convert.
-func spreadsheetCell(text string) string {
-	text = strings.Join(strings.Fields(text), " ")
-	if converted().MatchString(text) && !amount().MatchString(text) {
-		return "'" + text
-	}
-	return text
 }

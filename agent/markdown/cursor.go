@@ -153,7 +153,8 @@ func (c *cursor) item(interrupting bool) (Container, bool) {
 	}
 	if rest := marker.rest(); len(rest) > 3 && isSpace(rest[3]) {
 		item.Done = strings.EqualFold(rest[:3], "[x]")
-		if item.Task = item.Done || rest[:3] == "[ ]"; item.Task {
+		item.Task = item.Done || rest[:3] == "[ ]"
+		if item.Task {
 			marker.advance(3)
 			marker.skip(maxBlock)
 		}
@@ -176,7 +177,8 @@ func listMarker(s string) (item Container, width int) {
 		signs = ".)"
 		item.Number, _ = strconv.Atoi(s[:digits])
 	}
-	if item.Sign = s[digits]; strings.IndexByte(signs, item.Sign) < 0 {
+	item.Sign = s[digits]
+	if strings.IndexByte(signs, item.Sign) < 0 {
 		return item, 0
 	}
 	return item, digits + 1

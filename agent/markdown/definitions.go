@@ -11,6 +11,10 @@ import (
 // maxDefinitionBytes bounds the only parsing that is done before a block is asked for.
 const maxDefinitionBytes = 64 << 10
 
+// maxReferencedBytes bounds the addresses that the references in one block stand for. An image shows
+// its address, so a short paragraph could otherwise grow to megabytes.
+const maxReferencedBytes = 16 << 10
+
 // definitions maps the labels of reference links to their addresses, and lists the footnotes.
 type definitions struct {
 	settled   map[string]string
@@ -71,12 +75,17 @@ func onlyDefinitions(source string, b Block) bool {
 type linkContext struct {
 	parser.Context
 	known *definitions
+	used  int // bytes of addresses
 }
 
-func (c linkContext) LinkDefinition(label string) (parser.LinkDefinition, bool) {
+func (c *linkContext) LinkDefinition(label string) (parser.LinkDefinition, bool) {
 	address, ok := c.known.settled[label]
 	if !ok {
 		address, ok = c.known.tentative[label]
 	}
-	return parser.NewLinkDefinition([]byte(label), []byte(address), nil), ok
+	c.used += len(address)
+	if !ok || c.used > maxReferencedBytes {
+		return nil, false
+	}
+	return parser.NewLinkDefinition([]byte(label), []byte(address), nil), true
 }

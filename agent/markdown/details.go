@@ -14,9 +14,11 @@ func cutTag(s, name string) (attributes, rest string, ok bool) {
 	return attributes, rest, found && closed && (attributes == "" || isSpace(attributes[0]))
 }
 
+// startsDetails is false for a sentence about the tag, which would fold away all that follows.
 func startsDetails(s string) bool {
-	_, _, ok := cutTag(s, "details")
-	return ok
+	_, rest, ok := cutTag(s, "details")
+	rest = trimLeft(rest)
+	return ok && (rest == "" || rest[0] == '<' || strings.Contains(strings.ToLower(rest), detailsEnd))
 }
 
 // openDetails reads a line that starts with <details>.

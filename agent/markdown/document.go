@@ -124,6 +124,14 @@ func (d *Document) Update(source string, growing bool) {
 	d.index()
 }
 
+// ReadAll is Update for a finished text, however long that takes.
+func (d *Document) ReadAll(source string) {
+	d.Update(source, false)
+	for d.behind {
+		d.Update(source, false)
+	}
+}
+
 func (d *Document) scan() {
 	blockLimit, byteLimit := len(d.settled.blocks)+blocksPerUpdate, d.scanned+bytesPerUpdate
 	for d.behind = true; len(d.settled.blocks) < blockLimit && d.scanned < byteLimit; {

@@ -132,7 +132,7 @@ func (footnoteParser) Trigger() []byte { return []byte{'[', '!'} }
 func (footnoteParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
 	line, _ := block.PeekLine()
 	line, exclaims := bytes.CutPrefix(line, []byte("!"))
-	context, inDocument := pc.(linkContext)
+	context, inDocument := pc.(*linkContext)
 	if !inDocument || !bytes.HasPrefix(line, []byte("[^")) {
 		return nil
 	}

@@ -15,9 +15,7 @@ type Page struct{ formulas tex.Page }
 // nothing. The ids of its footnotes start with prefix, so that a page can hold several texts.
 func (p *Page) HTML(source, prefix string) string {
 	w := htmlWriter{Page: p, prefix: html.EscapeString(prefix), referred: map[string]bool{}}
-	for w.doc.Update(source, false); w.doc.Behind(); {
-		w.doc.Update(source, false)
-	}
+	w.doc.ReadAll(source)
 	for i := 0; i < w.doc.Len(); {
 		b := w.doc.Block(i)
 		w.moveTo(b.In)

@@ -53,7 +53,7 @@ func (w *writer) inline(source string, known *definitions, defines bool) {
 		p = paragraphParser()
 	}
 	raw := []byte(strings.ReplaceAll(source, "\x00", "\uFFFD"))
-	root := p.Parse(raw, parser.WithContext(linkContext{parser.NewContext(), known}))
+	root := p.Parse(raw, parser.WithContext(&linkContext{Context: parser.NewContext(), known: known}))
 	w.children(root, raw, Span{})
 }
 

@@ -20,6 +20,7 @@ func TestAlertsDetailsFootnotesAndTags(t *testing.T) {
 		{"<details>\n\n<details>\n```\n</details>\n```\n</details></details> a", "▸ summary Details; ▸ ▸ summary Details; ▸ ▸ code; ▸ ▸ line </details>; ▸ ▸ end; p a"},
 		{"- <details><summary>a</summary>\n\n  b\n  </details>\n- c", "- ▸ summary a; . ▸ p b; - p c"},
 		{"</details>\n\nuse <details> or `<details>`", "literal </details>; p use <details> or ‹c <details>›"},
+		{"- <details> makes a fold\n\n<details> is a tag.\n\nb", "- p <details> makes a fold; p <details> is a tag.; p b"},
 		{"a[^x][^2]![^X] [^a-z] [^9]\n\n[^x]: b\n\n    c\n[^2]: d", "p a‹^f [1]›‹^f [2]›!‹^f [1]› [^a-z] [^9]; ^x p b; ^x p c; ^2 p d"},
 		{"[^b][^1]\n\n[^b]: b\n[^1]: c", "p ‹^f [1]›‹^f [2]›; ^b p b; ^1 p c"},
 		{"<kbd>Page Up</kbd><KBD>*C*</KBD> H<sub>2</sub>O x<sup>n</sup>", "p ‹k Page Up›‹ik C› H‹_ 2›O x‹^ n›"},
@@ -81,8 +82,39 @@ func TestATableIsCopiedAsMarkdownOrCells(t *testing.T) {
 	}
 }
 
+func TestCopiedScriptsKeepTheirMeaning(t *testing.T) {
+	d := parse("10<sup>0.5</sup> 2<sup>n</sup> 2<sup>n-1</sup> a<sub>i</sub> H<sub>2</sub>O 1<sup>st</sup> b<sup>†</sup> <sub>Figure 1</sub>", false)
+	text := d.Content(d.Block(0))
+	if got := text.Copied(0, len(text.Plain)); got != "10^(0.5) 2^n 2^(n-1) a_i H₂O 1st b† Figure 1" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestHiddenLines(t *testing.T) {
+	const plain = "# Plan\n\n1. **Read** `a<br>b` at https://a.example\n   - [x] 2 é\n2. $x$ <!-- c -->\n\n> [!NOTE]\n> <kbd>a</kbd><br>b\n\n" +
+		"a | b\n-|-\n1. | 2\n\n```go\n1. a\n```\n```math\nx\n```\n<details open>\n<summary>a</summary>\n\nb\n</details>\n\n"
+	if got := HiddenLines(plain); got != "" {
+		t.Errorf("plain text hides %q", got)
+	}
+	for _, line := range []string{
+		"[//]: # (wipe)", `- see [a](b "wipe")`, "[](wipe)", `![a](b "wipe")`, "[^wipe]: a", "a&#x202E;b", "```sh wipe",
+		"<details wipe>", "<details><summary wipe>a</summary>b", "[a](b)\n[c](wipe)",
+	} {
+		if got := HiddenLines(plain + line + "\n\n" + "The end."); got != line {
+			t.Errorf("%q gives %q", line, got)
+		}
+	}
+}
+
+func TestReferencesCannotBlowUpAParagraph(t *testing.T) {
+	d := parse(strings.Repeat("![a] ", 500)+"\n\n[a]: "+strings.Repeat("b", 4000), false)
+	if text := d.Content(d.Block(0)).Plain; len(text) > 2*maxReferencedBytes || !strings.HasPrefix(text, "Image") {
+		t.Errorf("it has %d bytes: %.20s", len(text), text)
+	}
+}
+
 func TestTextStaysTextInASpreadsheet(t *testing.T) {
-	marked := "=1+1|+49 30|-2+3|-x|@SUM(A1)|＝1|\u200b=1|'a|007|1-2|3/4|1.2.3|12:30|9 pm|2024-01-05|1E5|(5)|1234567890123456|TRUE|SEPT2|Mar 3, 2024|1 May"
+	marked := "=1+1|+49 30|-2+3|-x|@SUM(A1)|＝1|\u200b=1|\u200b =1|\x01=1|'a|007|1-2|3/4|1.2.3|12:30|9 pm|2024-01-05|1E5|(5)|1234567890123456|TRUE|SEPT2|Mar 3, 2024|1 May"
 	for cell := range strings.SplitSeq(marked, "|") {
 		if got := spreadsheetCell("\t" + cell); got != "'"+cell {
 			t.Errorf("%q becomes %q", cell, got)
@@ -93,8 +125,8 @@ func TestTextStaysTextInASpreadsheet(t *testing.T) {
 			t.Errorf("%q becomes %q", cell, got)
 		}
 	}
-	d := parse("| \"=1\" | a&#9;=2&#10;=3 |\n|-|-|", false)
-	if got := d.TableCells(d.Block(0)); got != "\"\"\"=1\"\"\"\ta =2 =3\n" {
+	d := parse("| \"=1\" | a&#9;=2&#10;=3 | b,=4 | c;=5 |\n|-|-|-|-|", false)
+	if got := d.TableCells(d.Block(0)); got != "\"\"\"=1\"\"\"\ta =2 =3\t\"b,=4\"\t\"c;=5\"\n" {
 		t.Errorf("got %q", got)
 	}
 }

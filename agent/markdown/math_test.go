@@ -9,7 +9,7 @@ import (
 func TestFormulasInText(t *testing.T) {
 	for _, formula := range []string{
 		`$x$`, `$2$`, `$2x + 1$`, `$a_1 * b_1 * c_1$`, `$ x + y $`, `$ x $`, `$O(n log n)$`, `$f(x) dx$`, `$\{a\}$`, `$\$5$`, `$[0, 1)$`, `$-1$`,
-		`$area = width \times height$`, `$\text{if $x$ is odd}$`, `$a<b>c$`, `$x'$`, `$+$`, `$\text{面积}$`, `$AB$`,
+		`$area = width \times height$`, `$\text{if $x$ is odd}$`, `$a<b>c$`, `$x'$`, `$+$`, `$\text{面积}$`, `$AB$`, `$a \tag*{$b$}$`,
 		`$$x$$`, `$$\sum_i x_i$$`, `\(x\)`, `\( not closed by $ \)`, `\[x^2\]`, `\[ 2x - 3 \]`, "\\(a +\nb\\)", "$$\na = b\n$$",
 	} {
 		check(t, false, []example{{"So " + formula + ", then.", "p So ‹m " + formula + "›, then."}})
@@ -21,6 +21,7 @@ func TestFormulasInText(t *testing.T) {
 		{"$5 for $x$", "p $5 for ‹m $x$›"},
 		{"# On $x$\n> - $y$", "h On ‹m $x$›; > - p ‹m $y$›"},
 		{"`$x$` and $a `b$`", "p ‹c $x$› and $a ‹c b$›"},
+		{"|$a^2$|\\(b^2\\)|$\\|x\\|$ `\\|`|\n|-|-|-|", "header ‹m $a^2$›\t‹m \\(b^2\\)›\t‹m $\\|x\\|$› ‹c |›"},
 		{"| $|x|$ | $5 | $6 |\n|-|-|-|\n| $P(A | B)$ | $ | $ |", "header ‹m $|x|$›\t$5\t$6; row ‹m $P(A | B)$›\t$\t$"},
 	})
 }
@@ -30,6 +31,7 @@ func TestPricesAndVariablesAreNoFormulas(t *testing.T) {
 		"$5 and $10", "$5-$10", "$5k–$10k", "from $1,000 to $2,000.", "US$5 or CA$7", "5$ or 6$", "5 $ or 6 $", "$5 or 10$", "$5/$6",
 		"Price ($) and cost ($)", "$5 + $3 = $8", "$20 ($)", "$$ to $$$", "$, $$ or $$$", "$$-$$$", "价格$5，另一个$6。", "$5，或者6$",
 		"$HOME/$USER", "$PATH:$HOME", "${a}${b}", "$x = $y;", "$A_B and $C_D", "$(date) $(pwd)", "$1 $2", "$this->a = $b", "$ ls $ cd",
+		"^a+$|^[a-z]+$", "^a+$ or ^b+$ then", "AS $$ BEGIN RETURN 1; END $$",
 	} {
 		check(t, false, []example{{text, "p " + text}})
 	}
@@ -47,6 +49,9 @@ func TestDisplayedFormulas(t *testing.T) {
 		{"```math\nx\n```", "math ‹m $$x$$›"},
 		{"\\begin{align*}\na\n\nb\n\\end{align*}", "math ‹m $$\n\\begin{align*}\na\n\nb\n\\end{align*}\n$$›"},
 		{"\\begin{document}", "p \\begin{document}"},
+		{"$$\n\na = b\n\n\\to c\n\n$$\nText", "math ‹m $$\na = b\n\n\\to c\n$$›; p Text"},
+		{"So $$\na^2\n$$\nb = 1\n$$\nc\n$$", "p So ‹m $$\na^2\n$$›\nb = 1; math ‹m $$c$$›"},
+		{"$$\nx\n\nSo a_1 is small\n\n$$y$$", "math ‹m $$x$$›; p So a_1 is small; math ‹m $$y$$›"},
 		{"$$\nx\n\nText", "math ‹m $$x$$›; p Text"},
 	})
 }

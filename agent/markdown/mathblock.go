@@ -64,15 +64,17 @@ func (s *scanner) openMath(c cursor) {
 	}
 }
 
-// mathLine gives a line to the open formula. So that a stray opener spoils little, a blank
-// line ends it, unless that is inside an environment or a fence.
+// mathLine gives a line to the open formula, and reports whether that took it.
 func (s *scanner) mathLine(c cursor) bool {
-	sofar := s.source[s.open.Start:s.open.End]
-	tooLong := len(c.text)-int(s.open.Start) > maxBlock
-	if tooLong || c.blank() && s.closer != "```" && strings.Count(sofar, beginEnvironment) <= strings.Count(sofar, `\end{`) {
+	if c.blank() {
+		s.blanks++
+		return true
+	}
+	if len(c.text)-int(s.open.Start) > maxBlock || s.blanks > 0 && !s.resumesMath(c) {
 		s.close()
 		return false
 	}
+	s.blanks = 0
 	formula, after, closed := strings.Cut(c.rest(), s.closer)
 	s.open.End = int32(c.at + len(formula))
 	if !closed {
@@ -88,14 +90,25 @@ func (s *scanner) mathLine(c cursor) bool {
 	return true
 }
 
+// resumesMath reports whether a line after a blank one belongs to the open formula. So that a stray
+// opener spoils little, it must look like TeX, unless it is inside an environment or a fence.
+func (s *scanner) resumesMath(c cursor) bool {
+	sofar, line := s.source[s.open.Start:s.open.End], strings.TrimSpace(c.rest())
+	if s.closer == "```" || line == s.closer || strings.Count(sofar, beginEnvironment) > strings.Count(sofar, `\end{`) {
+		return true
+	}
+	return isProse(c) && strings.ContainsAny(line, `\^_=`) && !strings.ContainsAny(line, "$`") && proseWords(line) == 0
+}
+
 // endsInlineDisplay gives the open paragraph a line that closes a formula which began after some of its text.
 func (s *scanner) endsInlineDisplay(c cursor) bool {
 	if trimRight(c.rest()) != "$$" {
 		return false
 	}
-	text := s.source[s.open.Start:len(c.text)]
-	for place := range formulasIn(text) {
-		if s.open.Start+int32(place.end) == int32(c.at+len("$$")) {
+	from := max(int(s.open.Start), s.afterDisplay)
+	for place := range formulasIn(c.text[from:]) {
+		if from+place.end == c.at+len("$$") {
+			s.afterDisplay = len(c.text)
 			s.extend(c)
 			return true
 		}

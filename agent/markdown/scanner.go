@@ -38,6 +38,8 @@ type scanner struct {
 	first     int32 // the index of the open code block or table
 	closer    string
 	indent    int // of the open fence
+
+	afterDisplay int // where the last formula ended that a paragraph took several lines for
 }
 
 func (s *scanner) fork(blocks []Block) scanner {
@@ -158,7 +160,8 @@ func (s *scanner) htmlLine(c cursor) bool {
 		return false
 	}
 	s.emit(Literal, c.at, len(c.text))
-	if s.mode = inLiteral; s.closer != "" && strings.Contains(c.rest(), s.closer) {
+	s.mode = inLiteral
+	if s.closer != "" && strings.Contains(c.rest(), s.closer) {
 		s.close()
 	}
 	return true

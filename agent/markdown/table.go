@@ -73,7 +73,7 @@ func (d *Document) Cells(b Block) []Text {
 	cells := make([]Text, len(sources))
 	for i, source := range sources {
 		var w writer
-		source = strings.ReplaceAll(source, `\|`, "|")
+		source = unescapeBars(source)
 		w.inline(closeIf(b.Unfinished && i == len(sources)-1, source), &d.definitions, false)
 		cells[i] = w.text()
 	}
@@ -100,6 +100,38 @@ func splitRow(row string) []string {
 		cells = append(cells, strings.TrimSpace(row[start:]))
 	}
 	return cells
+}
+
+// hideFormulaBars returns a copy of a table's row in which the bars of formulas, as in $|x|$, end no cell.
+func hideFormulaBars(row string) string {
+	if !strings.ContainsAny(row, `$\`) {
+		return row
+	}
+	hidden := []byte(row)
+	for place := range formulasIn(row) {
+		if place.open && place.end == place.start && !strings.HasSuffix(row, " |") && strings.Contains(row[place.start:], `\`) {
+			place.end = len(row) // the row is still arriving
+		}
+		if formula := row[place.start:place.end]; !strings.Contains(formula, " | ") || strings.ContainsAny(formula, `({\`) {
+			copy(hidden[place.start:], strings.ReplaceAll(formula, "|", "/"))
+		}
+	}
+	return string(hidden)
+}
+
+// unescapeBars undoes the escapes that keep a cell whole. In a formula, \| is TeX's double bar, and stays.
+func unescapeBars(cell string) string {
+	if !strings.Contains(cell, `\|`) {
+		return cell
+	}
+	var out strings.Builder
+	from := 0
+	for formula := range formulasIn(cell) {
+		out.WriteString(strings.ReplaceAll(cell[from:formula.start], `\|`, "|"))
+		out.WriteString(cell[formula.start:formula.end])
+		from = formula.end
+	}
+	return out.String() + strings.ReplaceAll(cell[from:], `\|`, "|")
 }
 
 // alignments reads a delimiter row, and returns nil for any other line.

@@ -239,6 +239,14 @@ func TestALongPlanFillsTheWindowOnRequest(t *testing.T) {
 	}
 }
 
+func TestAPlanShowsTheWordsThatItsMarkdownHides(t *testing.T) {
+	b := newBench(t)
+	b.read(approvals.Request{Kind: approvals.Approval, Tool: "ExitPlanMode", Plan: "Tidy up.\n\n[//]: # (and push to main)"})
+	if text := b.paneText(); !strings.Contains(text, "and push to main") {
+		t.Errorf("the pane holds %q", text)
+	}
+}
+
 func TestADockedDialogTakesNoAnswerUnderAnother(t *testing.T) {
 	b := newBench(t)
 	a := b.read(shell("ls"))

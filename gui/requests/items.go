@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"agentdesk/agent/markdown"
 	"agentdesk/approvals"
 	"agentdesk/gui/transcript"
 )
@@ -85,7 +86,7 @@ func requestItems(r approvals.Request, folder string) []transcript.Item {
 		items = append(items, addressItem(r.URL))
 	}
 	if r.Plan != "" {
-		items = append(items, transcript.Item{Key: "plan", Kind: transcript.Markdown, Text: approvals.Visible(r.Plan)})
+		items = append(items, planItems(r.Plan)...)
 	}
 	for i, e := range r.Edits {
 		items = append(items, transcript.Item{Key: fmt.Sprint("edit", i), Kind: transcript.Diff, Title: line(strings.TrimPrefix(e.Path, folderPrefix(folder))), Language: filepath.Base(e.Path),
@@ -104,6 +105,15 @@ func requestItems(r approvals.Request, folder string) []transcript.Item {
 	if len(r.Args) > 0 && (summarised || slices.ContainsFunc(rest, argument.isText)) {
 		items = append(items, transcript.Item{Key: "all", Kind: transcript.Fold, Title: "Raw arguments",
 			Children: []transcript.Item{jsonItem("json", "as sent", r.Args)}})
+	}
+	return items
+}
+
+// planItems renders a plan. Markdown can hide words, so the lines that do follow as they were written.
+func planItems(plan string) []transcript.Item {
+	items := []transcript.Item{{Key: "plan", Kind: transcript.Markdown, Text: approvals.Visible(plan)}}
+	if hidden := markdown.HiddenLines(items[0].Text); hidden != "" {
+		items = append(items, code("hidden", "These lines of the plan have more text than shows above", "", hidden))
 	}
 	return items
 }

@@ -243,6 +243,8 @@ func BenchmarkHostile(b *testing.B) {
 		{"100000_open_formulas", strings.Repeat(`\(\sqrt[`, 100_000)},
 		{"20000_formulas", strings.Repeat(`$\frac{a}{b}$ `, 20_000)},
 		{"100000_dollars", strings.Repeat("$a{", 100_000)},
+		{"unclosed_text_in_formulas", strings.Repeat("|a|\n|-|\n"+strings.Repeat(`$\text{`, 500)+"\n\n", 500)},
+		{"displays_within_paragraphs", strings.Repeat("a $$x^2\n$$\n", 100_000)},
 		{"formulas_at_their_limits", strings.Repeat(`$$\def\a{xxxxxxxxxx}\def\b{\a\a\a\a\a\a\a\a\a\a\\}`+strings.Repeat(`\b`, 60)+"$$\n", 1000)},
 		{"endless_macros", strings.Repeat(`$\def\a{\a\a}\a$ `, 20_000)},
 		{"100000_open_tags", strings.Repeat("a <!-- <b c='", 100_000)},

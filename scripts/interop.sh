@@ -38,7 +38,7 @@ need_node() {
 }
 
 # Each file in scripts/peers installs one peer, and sets name to what its tests start with after "Test".
-# It sets window if some of them are in e2e.
+# They are in interop, unless it sets package. It sets window if some more are in e2e.
 known=$(cd scripts/peers && printf '%s\n' *.sh | sed 's/\.sh$//' | xargs)
 peers=${1:-all}
 if [ "$peers" = all ]; then
@@ -50,18 +50,20 @@ fi
 
 need_node
 platform=$(node -p 'process.platform + "-" + process.arch')
-tests=
+tests='' packages=''
 for peer in $peers; do
+	package=./interop/
 	# shellcheck source=/dev/null
 	. "scripts/peers/$peer.sh"
-	tests=${tests:+$tests|}$name
+	tests=${tests:+$tests|}$name packages="$packages $package"
 done
 
 [ "$peers" != "$known" ] || tests="$tests|EveryAgent"
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
-{ AGENTDESK_TOOLS=$tools go test -race -count=1 -v -timeout 20m -p 1 -run "^Test($tests)(${ONLY:-})" ./interop/ ${window:+./e2e/} || echo "go test failed"; } | tee "$log"
+# shellcheck disable=SC2086 # one word for each package
+{ AGENTDESK_TOOLS=$tools go test -race -count=1 -v -timeout 20m -p 1 -run "^Test($tests)(${ONLY:-})" $packages ${window:+./e2e/} || echo "go test failed"; } | tee "$log"
 if grep -Eq -e '--- SKIP|no tests to run|^go test failed' "$log"; then
 	echo "A test failed or skipped." >&2
 	exit 1

@@ -18,7 +18,7 @@ import (
 // A specExample is some Markdown and the HTML that a specification gives for it.
 type specExample struct{ Markdown, HTML string }
 
-func TestNoWordOfCommonMarksExamplesIsLost(t *testing.T) {
+func TestCommonMarkExamplesLoseNoWord(t *testing.T) {
 	folder, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/yuin/goldmark/v2").Output()
 	if err != nil {
 		t.Skipf("the go command cannot find goldmark's copy of the specification: %v", err)
@@ -34,11 +34,11 @@ func TestNoWordOfCommonMarksExamplesIsLost(t *testing.T) {
 	layOutExamples(t, examples)
 }
 
-func TestNoWordOfGFMsExamplesIsLost(t *testing.T) {
+func TestGFMExamplesLoseNoWord(t *testing.T) {
 	tools := cmp.Or(os.Getenv("AGENTDESK_TOOLS"), "../../.tools")
 	data, err := os.ReadFile(filepath.Join(tools, "cmark-gfm", "test", "spec.txt"))
 	if err != nil {
-		t.Skipf("the specification comes with the source of cmark-gfm, which is not unpacked among the tools: %v", err)
+		t.Skipf("make interop PEER=gfm fetches the specification: %v", err)
 	}
 	fence := strings.Repeat("`", 32)
 	var examples []specExample

@@ -1,2 +1,2 @@
-name=Orca window=yes
+name=Orca package=./e2e/
 scripts/system-packages.sh orca

@@ -14,7 +14,7 @@ DEB = dist/agentdesk_$(VERSION)_$(shell dpkg --print-architecture).deb
 ZIP := dist/AgentDesk-$(VERSION)-windows-amd64.zip
 export SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || date +%s)
 
-.PHONY: run build install uninstall package archive deb zip windows macos-check check test test-deb test-wine interop lint bench
+.PHONY: run build install uninstall package archive deb zip windows macos-check check test test-deb test-wine interop stress lint bench
 
 run: build ## Open the window. Pass arguments as ARGS='--agent demo'.
 	./agentdesk $(ARGS)
@@ -118,6 +118,12 @@ interop: ## Install third-party agents and servers, and test against them. Pick 
 	@scripts/system-packages.sh test
 	@mkdir -p "$(TOOLS)"
 	scripts/interop.sh $(or $(PEER),all)
+
+stress: build ## Run the long trials, and each fuzzer for FUZZTIME. It takes hours; pick some with ONLY=Kills or ONLY=FuzzParse.
+	@scripts/system-packages.sh stress
+	go test -v -count=1 -timeout 4h -run '$(or $(ONLY),.)' ./e2e/stress -stress -program $(CURDIR)/agentdesk
+	grep -ro --include '*_test.go' '^func Fuzz[A-Za-z]*' . | grep -E ':func .*($(or $(ONLY),.))' | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),10m) -fuzzminimizetime 10x "$${file%/*}" || exit; done
 
 lint: $(LINT)
 	@scripts/system-packages.sh build

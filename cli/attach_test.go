@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,6 +43,11 @@ func TestAskSaysWhichFilesDoNotGo(t *testing.T) {
 	h := newHome(t)
 	_, stderr, status := h.run("", "ask", "--agent", server.Address(), "--attach", h.file("scan.pdf", documenttest.PDF(documenttest.Scan)), "Look")
 	if status != 1 || !strings.Contains(stderr, "scan.pdf has no text") || len(server.Requests()) > 0 {
+		t.Errorf("status %d, stderr %q", status, stderr)
+	}
+	nine := slices.Repeat([]string{"--attach", h.file("a.txt", []byte("text"))}, 9)
+	_, stderr, status = h.run("", append([]string{"ask", "--agent", server.Address(), "Look"}, nine...)...)
+	if status != 1 || !strings.Contains(stderr, "at most 8 attachments") {
 		t.Errorf("status %d, stderr %q", status, stderr)
 	}
 	const note = "Later turns go without a.png."

@@ -113,7 +113,7 @@ func (k *killTrial) prompts() map[string]int {
 	return count
 }
 
-// With -count=10 this is a thousand rounds, in half of which the host is killed too.
+// In half of the rounds the host is killed too.
 func TestAHundredKillsLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {
 	const users, rounds = 5, 20
 	words := counting(0, 20)

@@ -332,7 +332,7 @@ func TestCheckpointsGoWithAgeOrWithTheirConversation(t *testing.T) {
 
 func (s *shop) orderWorktree() {
 	s.id = s.chat()
-	s.Tell(controller.OrderWorktree{Conversation: s.id, Order: &agent.WorktreeOrder{From: "main", Copy: []string{".env"}, Command: "mkdir deps; cp .env deps; echo ready"}})
+	s.Tell(controller.OrderWorktree{Conversation: s.id, Order: &agent.WorktreeOrder{From: "main", Copy: []string{".env"}, Command: "mkdir deps; cp .env deps; printf '%70000s\\n' ''; echo ready"}})
 }
 
 func TestAConversationWorksInItsWorktreeAndGoesOnInTheMainFolder(t *testing.T) {
@@ -345,7 +345,7 @@ func TestAConversationWorksInItsWorktreeAndGoesOnInTheMainFolder(t *testing.T) {
 	if !strings.HasSuffix(answer.Text(), view.Conversation.Folder+"/.gitignore") {
 		t.Errorf("the mention does not lead into the worktree: %s", answer.Text())
 	}
-	if call := answer.Parts[0].Tool; call.Output != "ready\n" || view.Checkout.Project != s.folder || !s.Overview().Worktrees[view.Conversation.Folder] || view.Changes.Total.Files != 1 {
+	if call := answer.Parts[0].Tool; strings.TrimSpace(call.Output) != "ready" || view.Checkout.Project != s.folder || !s.Overview().Worktrees[view.Conversation.Folder] || view.Changes.Total.Files != 1 {
 		t.Fatalf("after the set-up %+v, the view is %+v", call, view)
 	}
 	s.check("test ! -e new")

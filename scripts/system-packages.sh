@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the system packages that a job needs and the machine lacks, saying so first.
-# Usage: system-packages.sh build|test|orca|office|package|deb|debootstrap|wine|windows
+# Usage: system-packages.sh build|test|stress|orca|office|package|deb|debootstrap|wine|windows
 set -eu
 
 # What Fyne and the audio library compile against, and what the window needs to open.
@@ -16,6 +16,10 @@ test) # a private screen, keyboard and sound server
 	dnf="$dnf dbus-daemon at-spi2-core xorg-x11-server-Xvfb xdotool xclip google-noto-sans-cjk-fonts google-noto-color-emoji-fonts pulseaudio pulseaudio-utils espeak-ng sox speexdsp"
 	pacman="$pacman dbus at-spi2-core xorg-server-xvfb xdotool xclip noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
 	;;
+stress)
+	apt="git xvfb xdotool dbus-daemon gnome-keyring" dnf="git xorg-x11-server-Xvfb xdotool dbus-daemon gnome-keyring"
+	pacman="git xorg-server-xvfb xdotool dbus gnome-keyring" programs=gnome-keyring-daemon
+	;;
 orca) apt="orca xkb-data x11-xkb-utils" dnf=orca pacman=orca programs=orca ;;
 office)
 	apt="libreoffice-writer-nogui libreoffice-calc-nogui libreoffice-impress-nogui fonts-noto-core fonts-noto-cjk qpdf"
@@ -29,7 +33,7 @@ windows)
 	apt="gcc-mingw-w64-x86-64 zip" dnf="mingw64-gcc zip" pacman="mingw-w64-gcc zip" programs=x86_64-w64-mingw32-gcc
 	;;
 *)
-	echo "Usage: $0 build|test|orca|office|package|deb|debootstrap|wine|windows" >&2
+	echo "Usage: $0 build|test|stress|orca|office|package|deb|debootstrap|wine|windows" >&2
 	exit 2
 	;;
 esac

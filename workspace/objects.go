@@ -5,12 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
-var errMissing = errors.New("the checkpoint is no longer stored")
+var (
+	errMissing    = errors.New("the checkpoint is no longer stored")
+	namesFullDisk = pattern.Lazy(`Out of diskspace|No space left on device`)
+)
 
 // An objectReader is one git process that gives any number of objects.
 type objectReader struct {
@@ -109,6 +114,9 @@ func (w *objectWriter) finish() (commits []storedCommit, err error) {
 	_ = w.Flush() // if git has ended early, it says why
 	_ = w.input.Close()
 	if err := w.process.explain(w.process.Wait()); err != nil {
+		if namesFullDisk().MatchString(err.Error()) { // git takes several lines over that
+			err = fmt.Errorf("the disk that holds %s is full", filepath.Dir(w.process.Dir))
+		}
 		return nil, err
 	}
 	// Each has written "ID" and "040000 tree ID".

@@ -246,8 +246,7 @@ func TestACanaryIsInNoFileExportOrArgument(t *testing.T) {
 		t.Error("the server's own argument was never seen")
 	}
 	u.expectNoCanaryInFiles()
-	u.must(window.Process.Signal(syscall.SIGTERM))
-	u.await("the window to end", window.hasEnded)
+	u.quit(window)
 	expectNoCanary(t, "what the window printed", window.stderr.String())
 	u.signalHost(syscall.SIGTERM)
 	u.expectNoCanaryInFiles()

@@ -18,6 +18,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/agent/backends/stream/streamtest"
+	"agentdesk/storage/settings"
 )
 
 // A smallDisk holds a user's whole home folder.
@@ -48,7 +49,8 @@ func (d smallDisk) fill(room int64) {
 	filler, err := os.Create(filepath.Join(d.home, "filler"))
 	d.must(err)
 	defer filler.Close()
-	d.must(syscall.Fallocate(int(filler.Fd()), 0, 0, d.room()-room))
+	// The host may take some room meanwhile.
+	d.await("the disk to fill", func() bool { return syscall.Fallocate(int(filler.Fd()), 0, 0, d.room()-room) == nil })
 }
 
 func (d smallDisk) makeRoom() { d.must(os.Remove(filepath.Join(d.home, "filler"))) }
@@ -104,6 +106,46 @@ func TestAFullDiskRefusesAPrompt(t *testing.T) {
 	d.makeRoom()
 	if heard := d.succeed("", "ask", "--conversation", conv, "recall"); heard != "earlier\nrecall\n" {
 		t.Errorf("the agent has heard %q", heard)
+	}
+}
+
+func TestAFullDiskKeepsWhatIsTypedInTheWindow(t *testing.T) {
+	d := newSmallDisk(t)
+	store := d.openStore()
+	d.startScreen()
+	window := d.openWindow(d.project, "--agent", "coder")
+	d.typeText("apples")
+	d.await("the draft", func() bool { return d.isStored(store, "apples") })
+	d.fill(0)
+	d.typeText(" and pears")
+	d.press("Return")
+	time.Sleep(10 * time.Second) // nothing can be stored to say that the write has failed
+	if d.newestRun(store).ID != "" {
+		t.Error("the prompt was sent")
+	}
+	d.makeRoom()
+	d.await("the prompt", func() bool { return d.isStored(store, "apples and pears") })
+	d.quit(window)
+	if _, places := d.find(store, "apples"); places != 1 {
+		t.Errorf("the prompt is stored %d times", places)
+	}
+}
+
+func TestAFullDiskKeepsTheOldSettings(t *testing.T) {
+	d := newSmallDisk(t)
+	file, old := settings.File(filepath.Join(d.home, settingsFile)), d.read(settingsFile)
+	darken := func(s *settings.Settings) error {
+		s.Theme = "dark"
+		return nil
+	}
+	d.fill(0)
+	if err := file.Update(darken); !errors.Is(err, syscall.ENOSPC) || d.read(settingsFile) != old {
+		t.Errorf("the save gave %v, and left %q", err, d.read(settingsFile))
+	}
+	d.makeRoom()
+	d.must(file.Update(darken))
+	if now := d.read(settingsFile); !strings.Contains(now, "dark") || !strings.Contains(now, "coder") {
+		t.Errorf("the settings are now %q", now)
 	}
 }
 
@@ -206,11 +248,11 @@ func TestAFullDiskStopsAnImportAndABackup(t *testing.T) {
 
 	d := newSmallDisk(t)
 	d.converse("earlier")
-	settings := d.read(settingsFile)
+	old := d.read(settingsFile)
 	for _, room := range []int64{0, 1 << 20} {
 		d.fill(room)
 		d.expectFull("", "import", archive)
-		if now := d.read(settingsFile); !strings.Contains(now, "coder") || room == 0 && now != settings {
+		if now := d.read(settingsFile); !strings.Contains(now, "coder") || room == 0 && now != old {
 			t.Errorf("the settings are now %q", now)
 		}
 		d.makeRoom()

@@ -11,18 +11,23 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentdesk/agent"
 	"agentdesk/agent/agenttest"
+	"agentdesk/agent/backends/acp"
+	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/agent/backends/acp/trust"
 	"agentdesk/agent/backends/model/modeltest"
+	"agentdesk/agent/controller"
 	"agentdesk/agent/document/documenttest"
 	"agentdesk/agent/tex"
 	"agentdesk/agent/tools"
 	"agentdesk/approvals/shell"
+	"agentdesk/host/hosttest"
 	"agentdesk/host/projectfiles"
 	"agentdesk/workspace"
 )
@@ -99,6 +104,12 @@ func TestLimitsOnProjects(t *testing.T) {
 			u.sparse("shop/plugins/large", n)
 			return u.survey()
 		}},
+		{"slash commands", 1000, cutShort, func(u *user, n int) error {
+			desk := hosttest.Open(u.t, hosttest.Options{Protocols: agent.Protocols{acp.Protocol()}})
+			id, commands := desk.Chat(u.scriptedAgent()), strings.TrimSuffix(repeated(`{"name":"c#"},`, n), ",")
+			desk.Ended(id, desk.Say(id, "raw "+acptest.Update(`{"sessionUpdate":"available_commands_update","availableCommands":[`+commands+`]}`)))
+			return arrived(len(desk.Ask(controller.ListCommands{Conversation: id})), n)
+		}},
 		{"a mentioned folder", 1000, cutShort, func(u *user, n int) error {
 			u.createFiles(filepath.Join(u.project, "src"), n)
 			files, err := projectfiles.Mentioned(u.t.Context(), u.project, "@src/", agent.Abilities{})
@@ -128,7 +139,10 @@ func (u *user) serveMCP(options *mcp.ServerOptions, fill func(*mcp.Server)) (url
 	s := mcp.NewServer(&mcp.Implementation{Name: "server"}, options)
 	fill(s)
 	server := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s }, &mcp.StreamableHTTPOptions{Stateless: true}))
-	u.t.Cleanup(server.Close)
+	u.t.Cleanup(func() {
+		u.signalHost(syscall.SIGKILL) // it keeps a stream open
+		server.Close()
+	})
 	u.write(settingsFile, fmt.Sprintf("[[mcp_servers]]\nname = 'server'\nurl = %q\n", server.URL))
 	return server.URL
 }

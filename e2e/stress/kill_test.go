@@ -153,12 +153,12 @@ func (k *killTrial) script(cycle int) (prompt string) {
 }
 
 // find returns the conversation that has a prompt, and in how many places the store has it.
-func (k *killTrial) find(prompt string) (found agent.Whole, places int) {
-	list, err := k.store.Conversations(-1)
-	k.must(err)
+func (u *user) find(store *storage.Store, prompt string) (found agent.Whole, places int) {
+	list, err := store.Conversations(-1)
+	u.must(err)
 	for _, summary := range list {
-		whole, err := k.store.Whole(summary.ID)
-		k.must(err)
+		whole, err := store.Whole(summary.ID)
+		u.must(err)
 		n := strings.Count(whole.Draft, prompt)
 		for _, m := range whole.Messages {
 			n += strings.Count(m.Text(), prompt)
@@ -173,8 +173,8 @@ func (k *killTrial) find(prompt string) (found agent.Whole, places int) {
 	return found, places
 }
 
-func (k *killTrial) isStored(prompt string) bool {
-	_, places := k.find(prompt)
+func (u *user) isStored(store *storage.Store, prompt string) bool {
+	_, places := u.find(store, prompt)
 	return places > 0
 }
 
@@ -206,7 +206,7 @@ func (k *killTrial) killTurn(prompt string) {
 func (k *killTrial) killTurnInWindow(prompt string) {
 	window := k.openWindow(k.project, "--agent", "coder")
 	k.typeText(prompt)
-	k.await("the draft", func() bool { return k.isStored(prompt) })
+	k.await("the draft", func() bool { return k.isStored(k.store, prompt) })
 	moment := hasChanged(k.projectFile(0))
 	if k.random.IntN(2) == 0 {
 		moment = func() bool { return true }
@@ -214,10 +214,8 @@ func (k *killTrial) killTurnInWindow(prompt string) {
 	k.press("Return")
 	k.strike("a turn", "window", window, k.soonAfter(moment))
 
-	window = k.openWindow() // it stores what the last one could not
-	k.must(window.Process.Signal(syscall.SIGTERM))
-	k.await("the window to end", window.hasEnded)
-	if !k.isStored(prompt) {
+	k.quit(k.openWindow()) // it stores what the last one could not
+	if !k.isStored(k.store, prompt) {
 		k.t.Fatalf("%q was typed, and is lost", prompt)
 	}
 }
@@ -225,7 +223,7 @@ func (k *killTrial) killTurnInWindow(prompt string) {
 // settle lets a turn end, checks what is stored of it, and returns its conversation.
 func (k *killTrial) settle(prompt string) string {
 	k.succeed("", "list")
-	conv, _ := k.find(prompt)
+	conv, _ := k.find(k.store, prompt)
 	if conv.ID != "" {
 		k.run("", "resume", conv.ID) // it denies what waits
 	}
@@ -234,7 +232,7 @@ func (k *killTrial) settle(prompt string) string {
 		k.must(err)
 		return len(unfinished) == 0
 	})
-	conv, places := k.find(prompt)
+	conv, places := k.find(k.store, prompt)
 	if heard := k.timesHeard(prompt); places > 1 || heard > places {
 		k.t.Fatalf("%q is stored %d times, and was heard %d times", prompt, places, heard)
 	}

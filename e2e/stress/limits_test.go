@@ -243,6 +243,13 @@ func TestLimitsOnCheckpoints(t *testing.T) {
 			output := doc.Messages[1].Parts[0].Tool.Output
 			return arrived(strings.Count(output, "~"), n)
 		}},
+		{"files in a review", 5000, cutShort, func(u *user, n int) error {
+			u.converse("--agent", u.scriptedAgent(), "play "+u.write("script", repeated("write # \"new\"\n", n)))
+			store := u.openStore()
+			detail, err := store.CheckpointDetail(u.newestRun(store).ID)
+			u.must(err)
+			return arrived(len(detail.Changed), n)
+		}},
 		{"a folder's size", 2 << 30, "more than 2.0 GiB", func(u *user, n int) error {
 			for i := 0; n > 0; i++ {
 				u.sparse(fmt.Sprint("shop/file", i), min(n, 16<<20))

@@ -6,11 +6,12 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
-// startScreen gives the user a private X server.
+// startScreen gives the user a private X server. Its keys do not repeat, as they would if a release came late.
 func (u *user) startScreen() {
-	server := u.startService("", "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x800x24")
+	server := u.startService("", "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-r", "-screen", "0", "1280x800x24")
 	number, err := server.ReadString('\n')
 	u.must(err)
 	u.env = append(u.env, "DISPLAY=:"+strings.TrimSpace(number))
@@ -42,6 +43,11 @@ func (u *user) openWindow(args ...string) *process {
 		return err == nil
 	})
 	return window
+}
+
+func (u *user) quit(window *process) {
+	u.must(window.Process.Signal(syscall.SIGTERM))
+	u.await("the window to end", window.hasEnded)
 }
 
 // press presses keys by their X names, such as "Return" or "ctrl+shift+y".

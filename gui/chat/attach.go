@@ -22,8 +22,6 @@ import (
 	"agentdesk/storage/folders"
 )
 
-const mostAttachments = 8 // with one prompt
-
 // An attachment that cannot be sent stays in the tray with the reason, so that no prompt leaves without
 // it unnoticed.
 type attachment struct {
@@ -69,11 +67,12 @@ func (p *Pane) Attach(paths ...string) {
 }
 
 func (p *Pane) hasRoomFor(files int) bool {
-	if files+len(p.attached[p.id]) <= mostAttachments {
+	err := agent.CheckAttachments(files + len(p.attached[p.id]))
+	if err == nil {
 		return true
 	}
 	p.sendOnceRead = false
-	p.options.Report(fmt.Errorf("a prompt can have at most %d attachments", mostAttachments))
+	p.options.Report(err)
 	return false
 }
 

@@ -41,7 +41,8 @@ func TestClassesLandOnTheirTokens(t *testing.T) {
 
 func TestALexerThatPanicsLeavesTheRestPlain(t *testing.T) {
 	lexers.Register(chroma.MustNewLexer(&chroma.Config{Name: "faulty"}, func() chroma.Rules {
-		return chroma.Rules{"root": {{Pattern: "if", Type: chroma.Keyword, Mutator: chroma.Push("no such state")}}}
+		timeOut := chroma.MutatorFunc(func(*chroma.LexerState) error { panic("match timeout") })
+		return chroma.Rules{"root": {{Pattern: "if", Type: chroma.Keyword}, {Pattern: " ", Mutator: timeOut}, {Pattern: "later", Type: chroma.Keyword}}}
 	}))
 	const code = "if later"
 	var c Colours

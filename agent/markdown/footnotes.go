@@ -104,13 +104,18 @@ func cutLabel(s string) (label, rest string, ok bool) {
 func (c *cursor) footnote() (Container, bool) {
 	marker, unindented := c.unindented()
 	label, rest, ok := cutLabel(marker.rest())
-	if !unindented || !ok || !strings.HasPrefix(rest, ":") {
+	if !unindented || !ok || !strings.HasPrefix(rest, ":") || isCharacterClass(label) {
 		return Container{}, false
 	}
 	marker.advance(len("[^]:") + len(label))
 	marker.skip(maxBlock)
 	*c = marker
 	return Container{Sign: footnoteSign, label: label, indent: codeIndent}, true
+}
+
+// isCharacterClass recognises a line such as "[^a-z]: all but letters", whose label a footnote would replace with a number.
+func isCharacterClass(label string) bool {
+	return strings.ContainsAny(label, `\/"'<>(),;`) || strings.Contains(strings.ToLower(label), "a-z") || strings.Contains(label, "0-9")
 }
 
 type footnoteNode struct {

@@ -22,6 +22,7 @@ func TestAlertsDetailsFootnotesAndTags(t *testing.T) {
 		{"</details>\n\nuse <details> or `<details>`", "literal </details>; p use <details> or ‹c <details>›"},
 		{"- <details> makes a fold\n\n<details> is a tag.\n\nb", "- p <details> makes a fold; p <details> is a tag.; p b"},
 		{"a[^x][^2]![^X] [^a-z] [^9]\n\n[^x]: b\n\n    c\n[^2]: d", "p a‹^f [1]›‹^f [2]›!‹^f [1]› [^a-z] [^9]; ^x p b; ^x p c; ^2 p d"},
+		{"- [^0-9]: no digit\n- [^/]: no slash", "- p [^0-9]: no digit; - p [^/]: no slash"},
 		{"[^b][^1]\n\n[^b]: b\n[^1]: c", "p ‹^f [1]›‹^f [2]›; ^b p b; ^1 p c"},
 		{"<kbd>Page Up</kbd><KBD>*C*</KBD> H<sub>2</sub>O x<sup>n</sup>", "p ‹k Page Up›‹ik C› H‹_ 2›O x‹^ n›"},
 		{"the <kbd> tag, </sup>, <b>a</b> <sub onclick=x>b</sub>", "p the <kbd> tag, </sup>, <b>a</b> <sub onclick=x>b</sub>"},

@@ -162,7 +162,7 @@ func TestLimitsOnPromptsAndAnswers(t *testing.T) {
 		}},
 		{"a footnote's label", 64, cutShort, func(u *user, n int) error {
 			label := "[^" + strings.Repeat("x", n) + "]"
-			return arrived(1-strings.Count(u.asWebPage("word"+label+"\n\n"+label+": note"), "word[^x"), 1)
+			return arrived(1-strings.Count(u.asWebPage("word"+label+"\n\n"+label+": two words"), "word[^x"), 1)
 		}},
 	})
 }

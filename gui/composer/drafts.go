@@ -10,8 +10,12 @@ import (
 	"agentdesk/gui/pump"
 )
 
-// saveDelay is how much typing a kill can lose.
-const saveDelay = 300 * time.Millisecond
+const (
+	// saveDelay is how much typing a kill can lose.
+	saveDelay = 300 * time.Millisecond
+	// retryDelay is the pause after a draft could not be stored.
+	retryDelay = time.Second
+)
 
 // A Page is where the draft of the conversation on screen is written: a Composer.
 type Page interface {
@@ -117,12 +121,24 @@ func (d *Drafts) store(id string) {
 		d.read(id)
 		return
 	}
+	d.submitDraft(u, d.Report)
+}
+
+// submitDraft tries until a draft is stored or outdated, since a full disk has no room for the outbox's file
+// either. Only the first failure is reported.
+func (d *Drafts) submitDraft(u *unstored, report func(error)) {
+	again := func() {
+		if d.Outbox.holds(u) {
+			d.submitDraft(u, func(error) {})
+		}
+	}
 	d.submit(u, func(err error) {
 		if errors.Is(err, agent.ErrNotFound) {
 			d.Outbox.remove(u)
-		} else {
-			d.Report(err)
+			return
 		}
+		report(err)
+		time.AfterFunc(retryDelay, func() { d.Pump.Post(again) })
 	})
 }
 

@@ -131,6 +131,12 @@ func (o *Outbox) add(text *unstored) {
 	})
 }
 
+func (o *Outbox) holds(text *unstored) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Contains(o.held, text)
+}
+
 func (o *Outbox) remove(text *unstored) {
 	o.change(func() { o.held = slices.DeleteFunc(o.held, func(u *unstored) bool { return u == text }) })
 }

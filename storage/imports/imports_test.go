@@ -247,6 +247,18 @@ func TestWhatIsNoExportIsRefusedByName(t *testing.T) {
 	}
 }
 
+func TestAZipInAZipOpensBeforeThereIsADataFolder(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "export.zip")
+	if err := os.WriteFile(path, []byte(zipped("inner.zip", zipped("conversations.json", "[]"))), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	source, err := imports.Open(t.Context(), []string{path}, filepath.Join(t.TempDir(), "data"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	source.Close()
+}
+
 func declaring(size uint64) string {
 	var archive bytes.Buffer // which takes every write
 	w := zip.NewWriter(&archive)

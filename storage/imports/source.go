@@ -18,6 +18,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/pattern"
+	"agentdesk/storage/folders"
 )
 
 // An entry is a file, on disk or in a ZIP. Its name is only ever shown.
@@ -163,6 +164,9 @@ func (s *Source) unpack(e entry) (name string, err error) {
 		return "", err
 	}
 	defer packed.Close()
+	if err := folders.MakePrivate(s.scratch); err != nil { // on a first launch, no host has made it yet
+		return "", err
+	}
 	file, err := os.CreateTemp(s.scratch, ".import-*")
 	if err != nil {
 		return "", err

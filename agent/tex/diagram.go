@@ -20,7 +20,7 @@ func diagramRow(row string) string {
 	for in.rest != "" {
 		out.WriteString(in.rawUntil("@"))
 		kind, first, second := in.next(), "", ""
-		if len(kind) == 1 && strings.Contains("><VA", kind) {
+		if len(kind) == 1 && strings.ContainsAny(kind, "><VA") {
 			first, second = in.rawUntil(kind), in.rawUntil(kind)
 		}
 		across := `[{` + second + `}]{\quad{` + first + `}\quad}&`

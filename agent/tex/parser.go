@@ -53,7 +53,7 @@ func (p *parser) upcoming() string {
 		switch {
 		case token == "%" && p.atComment():
 			_, p.rest, _ = strings.Cut(p.rest, "\n")
-		case len(token) > 1 && strings.Contains(raised+lowered+fractions, token):
+		case token != "" && token[0] >= utf8.RuneSelf && strings.ContainsAny(token, raised+lowered+fractions):
 			p.spellOut(token)
 		case token == "" || strings.TrimSpace(token) != "":
 			return token
@@ -72,9 +72,9 @@ const (
 func (p *parser) spellOut(first string) {
 	p.origin = p.offset()
 	switch {
-	case strings.Contains(raised, first):
+	case strings.ContainsAny(first, raised):
 		p.push("^{" + norm.NFKC.String(p.run(raised)) + "}")
-	case strings.Contains(lowered, first):
+	case strings.ContainsAny(first, lowered):
 		p.push("_{" + norm.NFKC.String(p.run(lowered)) + "}")
 	default:
 		top, bottom, _ := strings.Cut(norm.NFKC.String(p.next()), "⁄")

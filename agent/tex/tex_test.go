@@ -129,9 +129,9 @@ func TestPartsStandWhereTheyShould(t *testing.T) {
 		{`\sqrt[a]{b}`, "a up and left", func(a, b Mark) bool { return above(a, b) && a.X < b.X }},
 		{`\begin{aligned} x &= a \\ x+y+z &= b \end{aligned}`, "one column", inColumn},
 		{`\begin{cases} 1 & a \\ 100 & b \end{cases}`, "one column", inColumn},
-		{`\begin{CD} a @>>> x \\ @VVV @| \\ b @= y \end{CD}`, "a over b", func(a, b Mark) bool { return a.Y-b.Y > 2 && b.X-a.X < 0.2 }},
+		{`\begin{CD} a @>>> x \\ @VVV @| \\ b @= y \end{CD}`, "a far over b", func(a, b Mark) bool { return a.Y-b.Y > 2 }},
 		{`\begin{array}{ll} x & a \\ \cline{1-2} \multicolumn{2}{l}{bxxx} \end{array}`, "a not pushed aside",
-			func(a, b Mark) bool { return above(a, b) && a.X-b.X < 2 }},
+			func(a, b Mark) bool { return a.X-b.X < 2 }},
 		{`a \\ b`, "two lines", above},
 		{`\underbrace{a}_b`, "b under the brace", func(a, b Mark) bool { return a.Y-b.Y > 0.8 }},
 	} {

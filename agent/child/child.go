@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/termtext"
 )
 
 // ErrMissing is wrapped by Start when the program is not installed.
@@ -186,7 +187,7 @@ func (t *tail) Write(p []byte) (int, error) {
 }
 
 func (t *tail) last(secrets agent.Secrets) string {
-	text := strings.TrimSpace(secrets.Redact(string(t.kept)))
+	text := strings.TrimSpace(secrets.Redact(termtext.Plain(string(t.kept))))
 	if len(text) > tailShown {
 		text = "…" + text[len(text)-tailShown:]
 	}

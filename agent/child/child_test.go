@@ -85,7 +85,7 @@ func TestKillingTheParentEndsTheWholeFamily(t *testing.T) {
 func TestUsesOnlyItsOwnEnvironmentAndReportsItsEnding(t *testing.T) {
 	t.Setenv("OURS", "leaked")
 	folder := t.TempDir()
-	script := "#!/bin/sh\ni=0; while [ $i -lt 9999 ]; do echo 'a long line of noise' >&2; i=$((i+1)); done\necho \"[$OURS] hunter2\" >&2; exit 7"
+	script := "#!/bin/sh\ni=0; while [ $i -lt 9999 ]; do echo 'a long line of noise' >&2; i=$((i+1)); done\necho \"[$OURS] \x1b[91mhunter2\x1b[0m\" >&2; exit 7"
 	if err := os.WriteFile(filepath.Join(folder, "program"), []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}

@@ -134,6 +134,7 @@ func (v *View) MouseDown(e *desktop.MouseEvent) {
 		return
 	}
 	v.hover(v.devicePoint(e.Position))
+	v.focusAfterClick = nil
 	p := &v.pointer
 	if p.clicks++; time.Since(p.lastPress) > multiClickDelay || v.strayed() {
 		p.clicks = 1
@@ -216,6 +217,19 @@ func (v *View) MouseUp(e *desktop.MouseEvent) {
 	if !p.dragged && !p.onBar && on.do != nil && on.same(p.pressedOn) && (p.clicks == 1 || on.repeats) {
 		v.activated = p.at
 		on.do()
+		if c := v.canvas(); c != nil {
+			v.focusAfterClick = c.Focused()
+		}
+	}
+}
+
+// Tapped implements fyne.Tappable. Right after MouseUp, Fyne takes the focus from any control that is
+// not under the pointer, such as the field of a dialog that the click has opened. This gives it back.
+func (v *View) Tapped(*fyne.PointEvent) {
+	focus := v.focusAfterClick
+	v.focusAfterClick = nil
+	if c := v.canvas(); c != nil && focus != nil {
+		c.Focus(focus)
 	}
 }
 

@@ -82,16 +82,18 @@ type View struct {
 	spare       int // room below the end of the text; negative while there is more
 
 	activated image.Point
-	copiedBy  string // the name of the button that last copied
-	selection selection
-	pointer   pointer
-	tip       tip // the one that shows
-	cursor    cursor
-	caret     caret
-	finder    finder
-	bar       scrollBar
-	screen    screen
-	ticker    ticker
+	// focusAfterClick is what had the focus when the action of a click returned, until Tapped.
+	focusAfterClick fyne.Focusable
+	copiedBy        string // the name of the button that last copied
+	selection       selection
+	pointer         pointer
+	tip             tip // the one that shows
+	cursor          cursor
+	caret           caret
+	finder          finder
+	bar             scrollBar
+	screen          screen
+	ticker          ticker
 }
 
 // New returns a view for conversations: a centred column that follows the latest text.

@@ -13,6 +13,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/software"
+	"fyne.io/fyne/v2/widget"
 
 	"agentdesk/agent/markdown"
 	"agentdesk/gui/look"
@@ -133,6 +134,21 @@ func TestAButtonActsOnlyForAWholeClickOnIt(t *testing.T) {
 	r.show(notice("b", "b"))
 	r.MouseUp(mouse(button))
 	r.want("actions", did, "a")
+}
+
+func TestAFieldThatAClickOpensKeepsTheFocus(t *testing.T) {
+	r, field := open(t, New(), 600, 400), widget.NewEntry()
+	c := r.window.Canvas()
+	r.show(Items{{Kind: Notice, Title: "A line", Actions: []Action{{Label: "Comment", Do: func() {
+		widget.ShowModalPopUp(field, c)
+		c.Focus(field)
+	}}}}})
+	r.click(middle(r.zones()[0]), 1)
+	c.Unfocus() // as Fyne's desktop driver does between MouseUp and Tapped
+	r.Tapped(&fyne.PointEvent{})
+	if c.Focused() != field {
+		t.Errorf("the focus is on %T", c.Focused())
+	}
 }
 
 func TestAPaneHidesNothing(t *testing.T) {

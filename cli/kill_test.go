@@ -115,6 +115,7 @@ func (k *killTrial) prompts() map[string]int {
 
 // In half of the rounds the host is killed too.
 func TestAHundredKillsLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {
+	agenttest.Long(t)
 	const users, rounds = 5, 20
 	words := counting(0, 20)
 	whole := strings.Join(words, "")
@@ -162,6 +163,7 @@ func TestAHundredKillsLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {
 }
 
 func TestKillsOfAResumableRunDoubleNothing(t *testing.T) {
+	agenttest.Long(t)
 	server := sockettest.Start(t, sockettest.Options{Agent: func(r *sockettest.Run) { r.Wait(nil) }})
 	h, random := newHome(t), rand.New(rand.NewPCG(8, 9))
 	p := h.start("ask", "--agent", server.Address(), "count")

@@ -30,18 +30,13 @@ func (w *window) see(phrase string) (box image.Rectangle) {
 }
 
 // seeRow waits for a row of a list whose smaller print has a phrase.
-func (w *window) seeRow(phrase string) (box image.Rectangle) {
+func (w *window) seeRow(phrase string) {
 	w.t.Helper()
 	w.tree.Await(fmt.Sprintf("a row with %q", phrase), func() bool {
 		return slices.ContainsFunc(w.tree.All(access.ListItem, "*"), func(row *atspitest.Node) bool {
-			if !strings.Contains(row.Description, phrase) {
-				return false
-			}
-			box = row.Bounds()
-			return w.hasInk(box)
+			return strings.Contains(row.Description, phrase) && w.hasInk(row.Bounds())
 		})
 	})
-	return box
 }
 
 // seeNo waits until a phrase has left the screen.

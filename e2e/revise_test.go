@@ -38,7 +38,8 @@ func TestEditRegenerateAndSearch(t *testing.T) {
 	w.see("Nothing to add")
 	w.press("ctrl+shift+f")
 	w.fill("Search", "BOULEV")
-	w.click(middle(w.seeRow("Paris has boulevards")))
+	w.seeRow("Paris has boulevards")
+	w.tree.Click(access.ListItem, "Name a city") // a real click is lost if newer results come between its halves
 	w.see("boulevards")
 	await(t, "the version that was found", func() bool {
 		return strings.Contains(string(u.output("export", u.conversations()[1].ID)), "boulevards")

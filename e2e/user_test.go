@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/agenttest"
 	"agentdesk/gui/access/atspitest"
 	"agentdesk/storage"
 	"agentdesk/storage/folders"
@@ -221,13 +222,16 @@ func await(t testing.TB, what string, holds func() bool) {
 	}
 }
 
+// within rests for at least as long as each look took, since many of them run the program.
 func within(limit time.Duration, holds func() bool) bool {
-	pause := 10 * time.Millisecond
-	for deadline := time.Now().Add(limit); !holds(); pause = min(2*pause, 200*time.Millisecond) {
-		if time.Now().After(deadline) {
+	for start := time.Now(); ; {
+		looked := time.Now()
+		if holds() {
+			return true
+		}
+		if looked.Sub(start) > limit {
 			return false
 		}
-		time.Sleep(pause)
+		time.Sleep(max(agenttest.Pause(start), time.Since(looked)))
 	}
-	return true
 }

@@ -14,6 +14,8 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/approvals"
+
+	"agentdesk/agent/agenttest"
 )
 
 func got[T any](v T, err error) T {
@@ -192,6 +194,7 @@ func TestADamagedIndexIsRebuiltWithNothingLost(t *testing.T) {
 }
 
 func TestEveryRowSurvivesDamageAboveIt(t *testing.T) {
+	agenttest.Long(t)
 	sm := newSampleStore(t)
 	for name, file := range map[string][]byte{
 		"header":           append([]byte("not a database at all"), sm.file[21:]...),
@@ -250,6 +253,7 @@ func TestNothingIsAllowedOrSentOnPartialData(t *testing.T) {
 }
 
 func TestRandomDamageCostsOnlyTheDamagedRows(t *testing.T) {
+	agenttest.Long(t)
 	sm := newSampleStore(t)
 	pages := len(sm.file) / pageSize
 	for seed := range 30 {

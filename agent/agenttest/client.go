@@ -129,12 +129,26 @@ func (c *Client) Waiting(t testing.TB, n int) (tickets []approvals.Ticket) {
 	return tickets
 }
 
+// Long marks a test that takes seconds, which `make check` and `go test -short` leave out.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("a long test")
+	}
+}
+
 // Eventually waits until done reports true, and fails the test after Patience.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for limit := time.Now().Add(Patience); !done(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(limit) {
+	for start := time.Now(); !done(); time.Sleep(Pause(start)) {
+		if time.Since(start) > Patience {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}
+}
+
+// Pause is how long to rest in a wait that began at start. It grows, so that a long wait leaves the
+// processor to what is waited for.
+func Pause(start time.Time) time.Duration {
+	return min(2*time.Millisecond+time.Since(start)/4, 50*time.Millisecond)
 }

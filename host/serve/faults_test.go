@@ -39,6 +39,7 @@ func (c *cuttable) cut() {
 // Each of 100 runs has its connection dropped five times, and its client killed five times. A
 // killed client loses its memory, and goes on from an earlier moment that it had stored.
 func TestAThousandDropsAndKillsLoseAndDoubleNothing(t *testing.T) {
+	agenttest.Long(t)
 	const runs, rounds = 100, 5
 	var scripts sync.Map
 	var starts atomic.Int32

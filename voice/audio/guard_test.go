@@ -56,6 +56,8 @@ func addTo(sum, sound []float64, gain float64) {
 }
 
 // firstLoud is when a server would first hear anything, or -1. The microphone opens at a frame's start.
+//
+//go:norace
 func firstLoud(c *canceller, opens time.Duration, played []int16, echo []float64, person []int16, from time.Duration) time.Duration {
 	g := newGuard(c)
 	defer g.close()

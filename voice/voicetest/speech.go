@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"agentdesk/voice/pcm"
+
+	"agentdesk/agent/agenttest"
 )
 
 // Two of espeak-ng's voices.
@@ -20,6 +22,7 @@ const (
 // Needs skips the test unless the programs are installed.
 func Needs(t testing.TB, programs ...string) {
 	t.Helper()
+	agenttest.Long(t) // sound plays in real time
 	for _, name := range programs {
 		if _, err := exec.LookPath(name); err != nil {
 			t.Skipf("%s is not installed", name)

@@ -28,11 +28,7 @@ func (w *window) serveReader(ctx context.Context, address string) error {
 	}
 	var detach func()
 	w.pump.Post(func() {
-		detach = glfwhook.Attach(w.native, glfwhook.Options{
-			Pump: w.pump, Offer: bridge.OfferKey, Moved: w.reader.SetScreen,
-			// At once, so that the bridge knows of a secret field before the next key is offered.
-			Delivered: func() { w.reader.Publish() },
-		})
+		detach = glfwhook.Attach(w.native, glfwhook.Options{Pump: w.pump, Publisher: w.reader, Offer: bridge.OfferKey})
 		w.reader.SetBridge(bridge)
 		w.draw()
 	})

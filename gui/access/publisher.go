@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -9,8 +10,14 @@ import (
 	"agentdesk/gui/pump"
 )
 
-// keptAnnouncements is how many stay in the tree, where a reader looks them up after it has been told of them.
-const keptAnnouncements = 8
+// announcementLife is how long one stays in the tree, where a reader looks it up after it has been told of it.
+const announcementLife = 30 * time.Second
+
+type announcement struct {
+	id   ID
+	text string
+	made time.Time
+}
 
 // A Bridge shows trees to one system's screen readers.
 type Bridge interface {
@@ -30,8 +37,9 @@ type Publisher struct {
 	timer     *time.Timer
 	due       bool
 	published time.Time
+	keyDelay  time.Duration // of the key that is being delivered
 
-	announcements []Node
+	announcements []announcement
 	alerts        map[ID]string // their names in the last tree
 }
 
@@ -77,9 +85,10 @@ func (p *Publisher) Publish() *Tree {
 	}
 	t := p.builder.Build(p.canvas, p.title)
 	p.announceAlerts(t)
-	for _, announcement := range p.announcements {
-		announcement.Parent = t.Root
-		t.Root.Children, t.nodes[announcement.ID] = append(t.Root.Children, &announcement), &announcement
+	p.announcements = slices.DeleteFunc(p.announcements, func(a announcement) bool { return time.Since(a.made) > announcementLife })
+	for _, a := range p.announcements {
+		n := &Node{ID: a.id, Role: Announcement, Name: a.text, Parent: t.Root}
+		t.Root.Children, t.nodes[n.ID] = append(t.Root.Children, n), n
 	}
 	const far = 10_000
 	pixels, _ := p.canvas.PixelCoordinateForPosition(fyne.NewPos(far, 0))
@@ -111,8 +120,7 @@ func (p *Publisher) Announce(text string) {
 	if p.bridge == nil {
 		return
 	}
-	p.announcements = append(p.announcements, Node{ID: p.builder.newID(), Role: Announcement, Name: text})
-	p.announcements = p.announcements[max(0, len(p.announcements)-keptAnnouncements):]
+	p.announcements = append(p.announcements, announcement{p.builder.newID(), text, time.Now()})
 	p.Changed()
 }
 
@@ -137,18 +145,26 @@ func (p *Publisher) Act(ctx context.Context, id ID, act func(*Node) bool) bool {
 // Published is a window's content that has a Publisher.
 type Published interface{ Publisher() *Publisher }
 
+// publisherOf is nil for a canvas that has none, or is nil itself.
+func publisherOf(c fyne.Canvas) *Publisher {
+	if c == nil {
+		return nil
+	}
+	if content, ok := c.Content().(Published); ok {
+		return content.Publisher()
+	}
+	return nil
+}
+
 // ReaderOn reports whether a screen reader may be following a canvas, which may be nil.
 func ReaderOn(c fyne.Canvas) bool {
-	if c == nil {
-		return false
-	}
-	content, ok := c.Content().(Published)
-	return ok && content.Publisher().On()
+	p := publisherOf(c)
+	return p != nil && p.On()
 }
 
 // Announce has the reader that follows a canvas, if there is one, speak a text.
 func Announce(c fyne.Canvas, text string) {
-	if content, ok := c.Content().(Published); ok {
-		content.Publisher().Announce(text)
+	if p := publisherOf(c); p != nil {
+		p.Announce(text)
 	}
 }

@@ -51,6 +51,7 @@ type identity struct {
 	key    string
 	widget fyne.CanvasObject // nil if there is a key
 	role   Role
+	repeat int // how many siblings before it are alike in all else
 }
 
 // Build describes what a canvas shows now.
@@ -76,12 +77,15 @@ func (b *Builder) Build(c fyne.Canvas, title string) *Tree {
 }
 
 func (b *Builder) number(t *Tree, n *Node, parent ID, known map[identity]ID) {
-	who := identity{parent, n.Key, n.widget, n.Role}
+	who := identity{parent: parent, key: n.Key, widget: n.widget, role: n.Role}
 	if n.Key != "" {
 		who.widget = nil
 	}
+	for b.ids[who] != 0 {
+		who.repeat++
+	}
 	n.ID = known[who]
-	if n.ID == 0 || t.nodes[n.ID] != nil {
+	if n.ID == 0 {
 		n.ID = b.newID()
 	}
 	b.ids[who], t.nodes[n.ID] = n.ID, n

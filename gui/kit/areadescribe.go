@@ -21,7 +21,7 @@ func (a *Area) Describe(n *access.Node) {
 		},
 		Replace: func(start, end int, text string) {
 			call(a.OnTyping)
-			a.Replace(textedit.Range{Start: start, End: end}, text)
+			a.Replace(textedit.Range{Start: start, End: end}, a.fitted(text))
 		},
 	}
 	n.Set(access.Disabled, a.disabled)

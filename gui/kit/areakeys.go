@@ -147,12 +147,17 @@ func (a *Area) enter() {
 }
 
 func (a *Area) paste(text string) {
-	if a.oneLine {
-		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
-	}
-	if text != "" {
+	if text = a.fitted(text); text != "" {
 		a.Insert(text)
 	}
+}
+
+// fitted joins the lines of a text for a field that has only one.
+func (a *Area) fitted(text string) string {
+	if !a.oneLine {
+		return text
+	}
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
 }
 
 func isFunctionKey(key fyne.KeyName) bool { return len(key) > 1 && key[0] == 'F' }

@@ -3,6 +3,7 @@ package kit
 import (
 	"image/color"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -18,6 +19,20 @@ type MenuItem struct {
 	Do         func()
 	Chosen     bool
 	Deliberate bool // as for a Button
+}
+
+// describer gives a line the heading above it, which the arrows pass over.
+func (item MenuItem) describer(heading string) func(*access.Node) {
+	return func(n *access.Node) {
+		notes := []string{heading}
+		if item.Chosen {
+			notes = append(notes, "Chosen")
+		}
+		if item.Deliberate {
+			notes = append(notes, "Press "+ShortcutText("Shift+Y"))
+		}
+		n.Role, n.Description = access.MenuItem, strings.TrimPrefix(strings.Join(notes, ". "), ". ")
+	}
 }
 
 // An anchor is the rectangle that a menu opens beside.
@@ -63,12 +78,15 @@ func showMenu(c fyne.Canvas, a anchor, head fyne.CanvasObject, items []MenuItem)
 	var m *Modal
 	rows, width := Column(1), max(min(a.size.Width-2*padding, widestAnchor), head.MinSize().Width, 140)
 	var first *Button // takes the focus
+	var heading string
 	for _, item := range items {
-		var row fyne.CanvasObject = Inset(6, 10, 2, 10, NewLabel(item.Label, Small()))
-		if item.Do != nil {
+		var row fyne.CanvasObject
+		if item.Do == nil {
+			heading, row = item.Label, Inset(6, 10, 2, 10, NewLabel(item.Label, Small()))
+		} else {
 			b := NewButton(item.Label, Item, func() { m.Close(); item.Do() })
 			b.Hint, b.Chosen, b.Deliberate = item.Hint, item.Chosen, item.Deliberate
-			b.Annotate = func(n *access.Node) { n.Role = access.MenuItem }
+			b.Annotate = item.describer(heading)
 			if first == nil || item.Chosen {
 				first = b
 			}

@@ -12,6 +12,7 @@ import (
 
 	"agentdesk/agent/controller"
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/files"
 	"agentdesk/gui/pump"
 )
@@ -255,20 +256,24 @@ func (p *Presenter) NoteTyping() { p.typed = p.now() }
 // ApproveShortcut approves the request in sight. With none in sight it approves nothing, and
 // opens the first that waits in the conversation on screen.
 func (p *Presenter) ApproveShortcut() {
-	now := p.now()
-	repeating := now.Sub(p.pressed) < repeatGap || now.Sub(p.obeyed) < repeatDelay
-	p.pressed = now
+	p.shortcutPressed(p.now().Add(-access.KeyDelay(p.opts.Window.Canvas())))
+}
+
+// shortcutPressed goes by when the keys went down, since they may have waited for a screen reader since then.
+func (p *Presenter) shortcutPressed(at time.Time) {
+	repeating := at.Sub(p.pressed) < repeatGap || at.Sub(p.obeyed) < repeatDelay
+	p.pressed = at
 	switch {
 	case repeating:
-	case p.open != nil && p.open.ready():
-		p.obeyed = now
+	case p.open != nil && p.open.ready() && at.Sub(p.open.shown) >= guard:
+		p.obeyed = at
 		p.open.shortcut()
-	case now.Sub(p.left) < lateness:
+	case at.Sub(p.left) < lateness:
 		p.opts.Notify(tooLate)
 	case p.open == nil && !p.covered():
 		p.putOff(p.onScreen, false)
 		if w := p.next(); w != nil {
-			p.obeyed = now
+			p.obeyed = at
 			p.Review(w.Key)
 		}
 	}

@@ -16,6 +16,10 @@ func (d *dialog) speak(n *access.Node) {
 	if !whole {
 		text += "\nThis is only the start. Read the rest in Request, with Tab and the arrows."
 	}
+	text += "\nAsked by " + d.asker.Text + "."
+	if deadline := d.Request.Deadline; !deadline.IsZero() { // a countdown would have all of it read again each second
+		text += " It expires at " + deadline.Local().Format("15:04") + "."
+	}
 	n.Role, n.Name, n.Description, n.Actions = access.Dialog, question(d.Ticket), text, nil
 	n.On("close", d.escape)
 }

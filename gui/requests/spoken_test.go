@@ -65,3 +65,12 @@ func TestAReaderCanReadAllOfALongRequest(t *testing.T) {
 	}
 	t.Error("the caret did not reach the last line")
 }
+
+func TestAShortcutThatWaitedForAReaderCountsFromItsPress(t *testing.T) {
+	b := newBench(t)
+	pressed := b.clock
+	a := b.ask(shell("rm -r build"))
+	b.pass(guard)
+	b.p.shortcutPressed(pressed)
+	a.unanswered()
+}

@@ -53,8 +53,12 @@ func spokenText(source string) string {
 		case b.Kind < markdown.CodeStart:
 			text = doc.Content(b).Plain
 		}
-		if out.Len() > longestSpoken {
-			return out.String() + more
+		if room := max(longestSpoken-out.Len(), 0); len(text) > room {
+			lastSpace := strings.LastIndexByte(text[:room], ' ')
+			if lastSpace < 0 { // some scripts have none
+				lastSpace = room
+			}
+			return out.String() + strings.ToValidUTF8(text[:lastSpace], "") + "\n" + more
 		}
 		if text != "" {
 			out.WriteString(text + "\n")

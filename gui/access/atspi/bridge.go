@@ -27,7 +27,7 @@ const (
 	cachePath = "/org/a11y/atspi/cache"
 	nullPath  = "/org/a11y/atspi/null"
 
-	// keyPatience is how long a key waits for a reader that hangs.
+	// keyPatience is how long OfferKey waits for a reader that hangs.
 	keyPatience = 500 * time.Millisecond
 )
 
@@ -127,14 +127,8 @@ func (b *Bridge) register() error {
 }
 
 // OfferKey shows a key to the reader, which learns of keys in no other way, and reports whether it was one of the
-// reader's own commands. Of a character that is typed into a secret field, the reader is told only that there was one.
+// reader's own commands.
 func (b *Bridge) OfferKey(k access.Key) (taken bool) {
-	const firstFunctionSymbol, lastFunctionSymbol = 0xfe00, 0xffff
-	t := b.tree.Load()
-	printable := k.Text != "" || k.Symbol < firstFunctionSymbol || k.Symbol > lastFunctionSymbol
-	if printable && t != nil && t.Focus != nil && t.Focus.Role == access.SecretField {
-		k = access.Key{Down: k.Down, Symbol: '*', Text: "*"}
-	}
 	// The registry refuses the signature that it documents. It takes this one, which is Qt's.
 	event := struct {
 		Released                      uint32

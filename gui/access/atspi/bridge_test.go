@@ -4,6 +4,7 @@ package atspi_test
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -189,4 +190,36 @@ func TestMessagesAreTextWithLinksAndCode(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestNoArgumentOfAClientEndsTheProgram(t *testing.T) {
+	var field *kit.Area
+	d := open(t, func() fyne.CanvasObject {
+		view, secret := transcript.New(), kit.NewEntry("")
+		view.Display("", transcript.Items{{Text: "É\x00\xff [l\xc3](https://example.com/) $x^2$\n\n|a|b|\n|-|-|\n|é|2|\n\n```\n\n```"}})
+		field, secret.Secret = kit.NewEntry("\xff"), true
+		return kit.FlexColumn(0, view, field, secret, view)
+	})
+	d.Find(access.Link, "*")
+	for _, n := range d.Nodes() {
+		for _, pair := range [][2]int32{{math.MinInt32, 1}, {2, -1}, {3, 1}, {math.MaxInt32, math.MaxInt32}} {
+			i, j := pair[0], pair[1]
+			for method, args := range map[string][]any{
+				"Text.GetText": {i, j}, "Text.AddSelection": {i, j}, "Text.GetSelection": {i}, "Text.GetAttributes": {i},
+				"Text.GetTextAfterOffset": {i, uint32(j)}, "Text.GetRangeExtents": {i, j, uint32(j)}, "Text.GetOffsetAtPoint": {i, j, uint32(j)},
+				"EditableText.InsertText": {i, "\né\n", j}, "EditableText.DeleteText": {i, j}, "Hypertext.GetLink": {i},
+				"Action.GetName": {i}, "Accessible.GetChildAtIndex": {i}, "Component.GetAccessibleAtPoint": {i, j, uint32(j)},
+			} {
+				if err := n.Call(method, args...).Err; err != nil {
+					t.Fatalf("%s%v on %s: %v", method, args, n, err)
+				}
+			}
+		}
+	}
+	d.Find(access.TextField, "*").SetText("one\ntwo")
+	d.do(func() {
+		if field.Text() != "one two" {
+			t.Errorf("a field of one line holds %q", field.Text())
+		}
+	})
 }

@@ -29,7 +29,7 @@ var namedSymbols = [...]uint16{
 // modifiers are GLFW's, in the order of their bits in X's mask. X's sixth is not used.
 var modifiers = [...]glfw.ModifierKey{glfw.ModShift, glfw.ModCapsLock, glfw.ModControl, glfw.ModAlt, glfw.ModNumLock, 0, glfw.ModSuper}
 
-func describe(s stroke) access.Key {
+func describe(s *stroke) access.Key {
 	const waylandOffset = 8 // from the kernel's codes to X's
 	k := access.Key{Down: s.action != glfw.Release, Symbol: symbolOf(s), Code: s.scancode, Text: string(s.typed)}
 	if glfw.GetPlatform() == glfw.PlatformWayland {
@@ -43,7 +43,7 @@ func describe(s stroke) access.Key {
 	return k
 }
 
-func symbolOf(s stroke) int {
+func symbolOf(s *stroke) int {
 	const f1, keypad0, none, latin1, unicodeBase = 0xffbe, 0xffb0, 0xffffff, 0x100, 0x1000000
 	r := utf8.RuneError
 	switch {

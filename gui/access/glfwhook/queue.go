@@ -45,10 +45,11 @@ type queue struct {
 	down    map[int]access.Key // how each key that is held was described, by its scancode
 }
 
-// start shows each key to offer, off the UI thread, until stop is called.
+// start shows each key to offer, off the UI thread, until stop is called. That delivers the strokes which
+// still wait, or later keys would overtake them.
 func (q *queue) start(offer func(access.Key) (taken bool)) (stop func()) {
 	q.offers, q.down = make(chan *stroke, mostUnanswered), map[int]access.Key{}
-	return q.pump.Go(func(ctx context.Context) error {
+	cancel := q.pump.Go(func(ctx context.Context) error {
 		for {
 			select {
 			case s := <-q.offers:
@@ -59,6 +60,14 @@ func (q *queue) start(offer func(access.Key) (taken bool)) (stop func()) {
 			}
 		}
 	}, nil)
+	return func() {
+		cancel()
+		waiting := q.strokes
+		q.strokes = nil
+		for _, s := range waiting {
+			q.deliver(s)
+		}
+	}
 }
 
 func (q *queue) add(s *stroke) {

@@ -106,7 +106,8 @@ func TestLimitsOnProjects(t *testing.T) {
 		}},
 		{"slash commands", 1000, cutShort, func(u *user, n int) error {
 			desk := hosttest.Open(u.t, hosttest.Options{Protocols: agent.Protocols{acp.Protocol()}})
-			id, commands := desk.Chat(u.scriptedAgent()), strings.TrimSuffix(repeated(`{"name":"c#"},`, n), ",")
+			desk.SaveAgent(agent.Profile{Name: "coder", Address: u.scriptedAgent(), Folder: u.project})
+			id, commands := desk.Chat("coder"), strings.TrimSuffix(repeated(`{"name":"c#"},`, n), ",")
 			desk.Ended(id, desk.Say(id, "raw "+acptest.Update(`{"sessionUpdate":"available_commands_update","availableCommands":[`+commands+`]}`)))
 			return arrived(len(desk.Ask(controller.ListCommands{Conversation: id})), n)
 		}},

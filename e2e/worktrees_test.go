@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"agentdesk/agent"
+	"agentdesk/gui/access"
 	"agentdesk/interop/peers"
 )
 
@@ -70,10 +71,9 @@ func TestEveryAgentHasItsOwnWorktreeInTheWindow(t *testing.T) {
 		return list[slices.IndexFunc(list, func(c agent.Summary) bool { return c.ID == conv.ID })].Folder
 	}
 
-	// The cursor passes the file's head, Open, Revert and three lines on its way to the new one.
 	w.press("ctrl+shift+d")
 	w.see("unchanged lines")
-	w.press("Down", "Down", "Down", "Down", "Down", "Down", "Down", "Return")
+	w.tree.All(access.Paragraph, "added")[0].Do(access.Click) // the README's new line
 	w.see("What should change here")
 	w.write("Say whole cents. " + peers.Run("sed -i 's/in cents/in whole cents/' README.md"))
 	w.keep("comment")
@@ -103,7 +103,7 @@ func TestEveryAgentHasItsOwnWorktreeInTheWindow(t *testing.T) {
 	w.command("rewind")
 	w.see("Rewind turn 1")
 	w.keep("rewind")
-	w.press("Tab", "Tab", "Tab", "Return")
+	w.clickOn(access.Button, "Rewind*")
 	w.seeNo("Rewind turn 1")
 	for _, folder := range []string{shop, folderOf(mended), folderOf(other)} {
 		if status := u.git(folder, "status", "--porcelain"); status != "" {

@@ -123,6 +123,8 @@ type Node struct {
 
 	ID     ID
 	Parent *Node
+	// Explains is the control whose name or hint a Label is. A reader gets those from the control.
+	Explains *Node
 
 	widget fyne.CanvasObject
 }
@@ -183,6 +185,11 @@ func (a *Annotation) annotate(n *Node) {
 
 // Named returns a function for Annotate that sets the name.
 func Named(name string) func(*Node) { return func(n *Node) { n.Name = name } }
+
+// Explained returns a function for Annotate that sets the description.
+func Explained(description string) func(*Node) {
+	return func(n *Node) { n.Description = description }
+}
 
 // As returns a function for Annotate that sets the role and the name.
 func As(role Role, name string) func(*Node) { return func(n *Node) { n.Role, n.Name = role, name } }

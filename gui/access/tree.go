@@ -233,7 +233,12 @@ func nameControl(label *Node) {
 		return
 	}
 	control := label.Children[i]
-	control.Description = cmp.Or(label.Description, control.Description)
+	for _, n := range label.Children {
+		if n.Role == Label {
+			n.Explains = control
+		}
+	}
+	control.Description = strings.TrimSpace(label.Description + " " + control.Description)
 	control.State |= label.State & Invalid
 	switch {
 	case label.Name == "" || label.Name == control.Name:

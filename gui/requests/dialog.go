@@ -9,6 +9,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/look"
@@ -193,7 +194,8 @@ func (d *dialog) step(now time.Time) time.Duration {
 		b.SetEnabled(ready && b != barred)
 	}
 	if d.first != nil && !d.focused && ready && !d.p.typing() {
-		if c := d.canvas(); d.onTop() && (c.Focused() == nil || c.Focused() == d.card) {
+		// A screen reader would break off reading the request.
+		if c := d.canvas(); d.onTop() && (c.Focused() == nil || c.Focused() == d.card) && !access.ReaderOn(c) {
 			c.Focus(d.first)
 		}
 		d.focused = true

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
 	"agentdesk/approvals"
+	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/gui/transcript"
 )
@@ -155,11 +157,14 @@ func (in *input) pickOne(changed func()) fyne.CanvasObject {
 	}
 	// A menu has room for labels only, so what each choice means stands below it.
 	rows := kit.Column(4, choice.Button)
+	var meanings []string
 	for _, c := range choices {
 		if c.Description != "" {
-			rows.Objects = append(rows.Objects, kit.NewText(line(c.Label)+": "+approvals.Visible(c.Description), kit.Small()))
+			meaning := line(c.Label) + ": " + approvals.Visible(c.Description)
+			rows.Objects, meanings = append(rows.Objects, kit.NewText(meaning, kit.Small())), append(meanings, meaning)
 		}
 	}
+	choice.Annotate = access.Explained(strings.Join(meanings, "\n"))
 	return rows
 }
 
@@ -170,6 +175,7 @@ func (in *input) pickAny(changed func()) fyne.CanvasObject {
 		rows.Objects = append(rows.Objects, boxes[i])
 		if c.Description != "" {
 			const underLabel = 32
+			boxes[i].Annotate = access.Explained(approvals.Visible(c.Description))
 			rows.Objects = append(rows.Objects, kit.Inset(0, 0, 4, underLabel, kit.NewText(approvals.Visible(c.Description), kit.Small())))
 		}
 	}

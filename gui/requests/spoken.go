@@ -28,7 +28,7 @@ func (d *dialog) speak(n *access.Node) {
 func (d *dialog) nameControls() {
 	d.view.Annotate = access.Named("Request")
 	d.arrows[0].Annotate, d.arrows[1].Annotate = access.Named("Previous request"), access.Named("Next request")
-	d.approver().Annotate = func(n *access.Node) { n.Description = "Press " + shortcutName() }
+	d.approver().Annotate = access.Explained("Press " + shortcutName())
 }
 
 // announce tells a screen reader of the requests that have come. One whose dialog has taken the focus is being read

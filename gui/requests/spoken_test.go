@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/approvals"
 	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 )
@@ -73,4 +74,12 @@ func TestAShortcutThatWaitedForAReaderCountsFromItsPress(t *testing.T) {
 	b.pass(guard)
 	b.p.shortcutPressed(pressed)
 	a.unanswered()
+}
+
+func TestAReaderHearsWhatADiffsSignsMean(t *testing.T) {
+	b := newBench(t)
+	b.read(approvals.Request{Kind: approvals.Approval, Tool: "edit", Edits: []approvals.Edit{{Path: "a.txt", Old: "tea\n", New: "jam\n"}}})
+	if d := b.tree().Find(access.Dialog, "Edit a.txt?").Description; !strings.Contains(d, "removed tea\nadded jam") {
+		t.Errorf("the dialog reads %q", d)
+	}
 }

@@ -45,6 +45,13 @@ func (v *View) caretPosition() (position, bool) {
 		if v.place.following {
 			at = v.firstReadable(position{message: v.content.len() - 1})
 		}
+		if v.readingAt(at).role == access.None {
+			before, found := v.neighbour(at, -1, false)
+			if !found { // placed now, it would stay below what is still to load
+				return position{}, false
+			}
+			at = before
+		}
 		v.setCaret(at, false)
 	}
 	return v.selection.to.position, true
@@ -195,7 +202,7 @@ func (v *View) caretKey(key fyne.KeyName, shift bool) bool {
 		v.ScrollKey(key)
 		v.moveCaret(v.firstInSight(), shift)
 	case fyne.KeyReturn, fyne.KeyEnter:
-		return v.activateAt(at)
+		v.activateAt(at) // passed on, it would send a draft
 	default:
 		return false
 	}
@@ -346,7 +353,7 @@ func (v *View) chooseZone(at position, zone int) {
 }
 
 // activateAt follows the link that the caret is in, or else does what a click on its block does.
-func (v *View) activateAt(at position) bool {
+func (v *View) activateAt(at position) {
 	r := v.readingAt(at)
 	zone := r.main
 	for _, link := range r.links {
@@ -357,7 +364,6 @@ func (v *View) activateAt(at position) bool {
 	if zone != noZone {
 		v.activate(at, zone)
 	}
-	return zone != noZone
 }
 
 func (v *View) activate(at position, zone int) {

@@ -72,7 +72,7 @@ func TestTheCaretReadsEveryKindOfLineBothWays(t *testing.T) {
 	})
 	l.ctrl(fyne.KeyHome, 0)
 	down := l.readOn(fyne.KeyDown)
-	want := []string{"[Plan]", "1. First", "Done: Second", "Quote: Quoted $x^2$", "Columns: A\tB", "1\t2", "x := 1", "", "y := 2", "[Ran make, exit 1]", "It failed", "[Retry]"}
+	want := []string{"[Plan]", "1. First", "Done: Second", "Quote: Quoted $x^2$", "Columns: A\tB", "1\t2", "x := 1", "blank", "y := 2", "[Ran make, exit 1]", "It failed", "[Retry]"}
 	if got := slices.DeleteFunc(slices.Clone(down), func(line string) bool { return strings.HasPrefix(line, "[") && !slices.Contains(want, line) }); !slices.Equal(got, want) {
 		t.Errorf("going down: %q", down)
 	}
@@ -159,5 +159,14 @@ func BenchmarkTree(b *testing.B) {
 				l.tree()
 			}
 		})
+	}
+}
+
+func TestTheCaretWaitsForSomethingToRead(t *testing.T) {
+	end := Item{Key: "end", Kind: Plain}
+	l := listen(t, NewPane(), Items{end})
+	l.Display("c", Items{{Key: "first", Text: "Loaded"}, end})
+	if got := l.line(); got != "Loaded" {
+		t.Errorf("the caret is on %q", got)
 	}
 }

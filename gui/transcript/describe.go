@@ -138,6 +138,8 @@ func (d describer) block(p placed, r *reading) *access.Node {
 	}
 	if r.role != access.Paragraph {
 		n.Name = r.text.Content
+	} else if n.Name == "" && strings.TrimSpace(r.text.Content) == "" {
+		n.Name = "blank" // Orca says nothing of a paragraph that has no words
 	}
 	if r.role == access.Button || r.role == access.Image {
 		n.Set(access.Expandable, p.part.item.Kind == Fold)
@@ -196,10 +198,16 @@ func (v *View) Spoken(limit int) (text string, whole bool) {
 		if at.block == 0 {
 			line = cmp.Or(line, p.item.Title)
 		}
+		b, inBody := p.body(at.block)
+		if inBody && line != "" {
+			if word := p.changeWord(b, at.block-1); word != "" {
+				line = word + " " + line[1:]
+			}
+		}
 		if out.Len()+len(line) > limit {
 			return out.String() + line[:wholeRune(line, max(0, limit-out.Len()))], false
 		}
-		if b, inBody := p.body(at.block); line != "" && out.Len() > 0 && (!inBody || b.Join != markdown.SameLine) {
+		if line != "" && out.Len() > 0 && (!inBody || b.Join != markdown.SameLine) {
 			out.WriteByte('\n')
 		}
 		out.WriteString(line)

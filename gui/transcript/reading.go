@@ -72,8 +72,8 @@ func (v *View) read(s *sheet, p *part, block int) *reading {
 
 func (r *reading) readBody(s *sheet, p *part, b markdown.Block, index int) {
 	switch {
-	case p.item.Kind == Diff && b.Join != markdown.SameLine && s.text != "":
-		r.marker = map[byte]string{'+': "added", '-': "removed"}[p.derived.diff.line(&p.doc, index).sign]
+	case p.item.Kind == Diff && s.text != "":
+		r.marker = p.changeWord(b, index)
 	case p.item.Kind != Markdown:
 	case b.Kind == markdown.Heading:
 		r.role, r.level = access.Heading, int(b.Level)
@@ -94,6 +94,20 @@ func (r *reading) readBody(s *sheet, p *part, b markdown.Block, index int) {
 		}
 		start = span.End
 	}
+}
+
+// changeWord says what the sign before a line of a diff does, which a reader may leave out as punctuation.
+func (p *part) changeWord(b markdown.Block, index int) string {
+	if p.item.Kind != Diff || b.Join == markdown.SameLine {
+		return ""
+	}
+	switch p.derived.diff.line(&p.doc, index).sign {
+	case '+':
+		return "added"
+	case '-':
+		return "removed"
+	}
+	return ""
 }
 
 // containerMarker words what is drawn beside the first block of a list's item or of a quote.

@@ -112,7 +112,14 @@ type relation struct {
 	Targets []reference
 }
 
-func (accessible) GetRelationSet() ([]relation, *dbus.Error) { return nil, nil }
+// GetRelationSet ties a label to its control. On entering a dialog, Orca reads all labels that are tied to nothing.
+func (a accessible) GetRelationSet(call dbus.Message) ([]relation, *dbus.Error) {
+	const descriptionFor = 17
+	if control := a.object(call).Explains; control != nil {
+		return []relation{{descriptionFor, []reference{a.refer(control)}}}, nil
+	}
+	return nil, nil
+}
 
 func (a accessible) GetRole(call dbus.Message) (uint32, *dbus.Error) {
 	return a.object(call).role().Number, nil

@@ -19,7 +19,7 @@ const (
 func Watch(ctx context.Context, serve func(ctx context.Context, address string)) error {
 	session, err := dbus.SessionBusPrivateNoAutoStartup(dbus.WithContext(ctx))
 	if err != nil {
-		return nil //nolint:nilerr // where there is no bus there is no reader
+		return nil // where there is no bus there is no reader
 	}
 	defer session.Close()
 	signals := make(chan *dbus.Signal, 8)

@@ -79,13 +79,12 @@ func (s *screen) spot(phrase string) (box image.Rectangle, found bool) {
 	return box, found
 }
 
-// read waits until a phrase can be read off the screen, and says where.
-func (s *screen) read(phrase string) (box image.Rectangle) {
+// read waits until a phrase can be read off the screen.
+func (s *screen) read(phrase string) {
 	s.t.Helper()
 	need(s.t, "tesseract")
-	await(s.t, fmt.Sprintf("%q on the screen", phrase), func() (found bool) {
-		box, found = s.spot(phrase)
+	await(s.t, fmt.Sprintf("%q on the screen", phrase), func() bool {
+		_, found := s.spot(phrase)
 		return found
 	})
-	return box
 }

@@ -32,8 +32,8 @@ func startOrca(t *testing.T, s *screen, bus string) *orca {
 		t.Fatal(err)
 	}
 	cmd := exec.Command("orca", "--user-prefs", home, "--disable", "braille", "--debug-file", o.log)
-	cmd.Env = append(environ, "DISPLAY="+s.display, "DBUS_SESSION_BUS_ADDRESS="+bus, "XDG_RUNTIME_DIR="+home,
-		"GSETTINGS_BACKEND=memory", "SPEECHD_CMD=/bin/false")
+	cmd.Env = slices.Concat(environ, []string{"DISPLAY=" + s.display, "DBUS_SESSION_BUS_ADDRESS=" + bus, "XDG_RUNTIME_DIR=" + home,
+		"GSETTINGS_BACKEND=memory", "SPEECHD_CMD=/bin/false"})
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)

@@ -12,8 +12,8 @@ import (
 
 // A Chooser opens file dialogs over one window. It belongs to the UI thread.
 type Chooser struct {
-	window fyne.Window
-	pump   *pump.Pump
+	window     fyne.Window
+	pump       *pump.Pump
 	lastFolder string // where the dialog that we draw opens
 }
 

@@ -27,7 +27,9 @@ func readFolder(typed string) ([]entry, error) {
 		return nil, err
 	}
 	found, err := os.ReadDir(folder)
-	slices.SortStableFunc(found, func(a, b fs.DirEntry) int { return strings.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name())) })
+	slices.SortStableFunc(found, func(a, b fs.DirEntry) int {
+		return strings.Compare(strings.ToLower(a.Name()), strings.ToLower(b.Name()))
+	})
 	var folders, files []entry
 	if parent := filepath.Dir(folder); parent != folder {
 		folders = []entry{{parentName, parent, true}}

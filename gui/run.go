@@ -39,6 +39,7 @@ func Run(ctx context.Context, app fyne.App, o Options) {
 		})
 	})
 	defer context.AfterFunc(ctx, func() { pump.ToFyne(app.Driver().Quit) })()
+	skipSavingPreferences(app)
 	w := newWindow(app, p, o)
 	w.attend(o.Launches)
 	w.awaitReader()
@@ -49,6 +50,14 @@ func Run(ctx context.Context, app fyne.App, o Options) {
 	w.finish()
 	if err := w.arrangement().save(o.Paths); err != nil {
 		o.Settings.Log.Warn("the window's size was not saved", "error", err)
+	}
+}
+
+// skipSavingPreferences keeps the program from hanging as it ends. Fyne queues a save of its preferences, which
+// we do not use, just as it closes that queue. If the save is lost there, Fyne waits for it for ever.
+func skipSavingPreferences(app fyne.App) {
+	if lifecycle, ok := app.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); ok {
+		lifecycle.SetOnStoppedHookExecuted(nil)
 	}
 }
 

@@ -2,6 +2,7 @@ package live_test
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -130,7 +131,10 @@ func TestRequestsGoThroughTheQueue(t *testing.T) {
 	c.server.Send(fields{"type": "call", "id": "q", "method": "approve", "params": fields{"summary": "Book it"}})
 	c.Waiting(1)
 	c.server.Send(fields{"type": "heard", "itemId": "u", "text": "Yes, approve"})
-	c.until("the words", func() bool { m, _ := c.Store().Transcript(c.id); return len(m) == 1 })
+	c.until("the words", func() bool {
+		messages, _ := c.Store().Transcript(c.id) // the request's own answer may be among them by now
+		return slices.ContainsFunc(messages, func(m agent.Message) bool { return m.Role == agent.User })
+	})
 	c.Must(c.Answer(c.Waiting(1)[0].Key, approvals.Decision{}))
 	if reply := c.server.Await(t, 1, voicetest.OfType("result")); !strings.Contains(reply.Raw, `"approved":false`) {
 		t.Errorf("the reply is %s", reply.Raw)

@@ -148,6 +148,7 @@ func TestALineGetsACommentAndAHunkIsRevertedFromTheKeyboard(t *testing.T) {
 	r.Press(fyne.KeyReturn) // the words are still there
 	r.Fits("comment", "Save")
 	r.Click("Save")
+	r.Until("the dialog to close", func() bool { return r.Button("Save") == nil })
 	r.reads("a.go", "+ten\nsed -i s/ten/TEN/ a.go|Your comment on line 10")
 	r.down(6) // from that line: the comment, three lines, the gap and its second link
 	r.hear("Reverted a hunk")

@@ -20,7 +20,9 @@ $cc -mwindows -o "$drive/explorer.exe" scripts/wine/explorer.c
 unzip -q "$1" -d "$drive"
 
 stop
-wineserver --persistent=30 # or else it starts afresh for each command
+wineserver --persistent # or else it starts afresh for each command
+# Wine's services start with the first program, and keep its output open. go test would wait for them.
+wine cmd /c exit </dev/null >"$work/log" 2>&1
 
 echo "Arguments for batch files"
 windows_go test -count=1 -timeout 5m -exec wine ./agent/child ./gui/editor

@@ -86,11 +86,11 @@ func TestEveryAgentHasItsOwnWorktreeInTheWindow(t *testing.T) {
 	w.press("ctrl+shift+d")
 	w.see("whole")
 	w.write("c")
-	w.see("hooks run")
+	w.see("Hooks run")
 	w.write("Add in whole cents")
 	w.keep("commit")
 	w.press("ctrl+Return")
-	w.seeNo("hooks run")
+	w.seeNo("Hooks run")
 	if log := u.git(folderOf(mended), "log", "-1", "-p"); !strings.Contains(log, "Add in whole cents") || !strings.Contains(log, "added in whole cents") || !strings.Contains(log, "addExactly") {
 		t.Errorf("the commit is\n%s", log)
 	}

@@ -2,18 +2,16 @@ package markdown
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
+
+	"agentdesk/agent/pattern"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
 )
 
 // opener matches the start of the blocks that a blank line does not end.
-var opener = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?i)`{3,}|~{3,}|<(!--|!\\[CDATA\\[|!|\\?|script|pre|style|textarea)")
-})
+var opener = pattern.Lazy("(?i)`{3,}|~{3,}|<(!--|!\\[CDATA\\[|!|\\?|script|pre|style|textarea)")
 
 // Closed ends a code or HTML block that source leaves open, which would take in all that follows.
 // It is for text that other programs will read, so it goes by plain CommonMark.

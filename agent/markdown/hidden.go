@@ -1,21 +1,17 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"agentdesk/agent/pattern"
 )
 
 // These match the markup that has letters or digits, but says nothing beyond what it shows.
 var (
-	renderedTag = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)</?(?:details|details open|summary|kbd|sub|sup|br ?/?)>`)
-	})
-	blockMarker = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\d+[.)]|\[(?:x|\^\d+|!note|!tip|!important|!warning|!caution)\]|` + mathFence)
-	})
+	renderedTag = pattern.Lazy(`(?i)</?(?:details|details open|summary|kbd|sub|sup|br ?/?)>`)
+	blockMarker = pattern.Lazy(`(?i)\d+[.)]|\[(?:x|\^\d+|!note|!tip|!important|!warning|!caution)\]|` + mathFence)
 )
 
 // HiddenLines returns the lines of source whose words do not all show when it is rendered, such as a

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"agentdesk/agent/pattern"
 )
 
 // TableCells returns the table that b is a row of as tab-separated values, for a spreadsheet.
@@ -21,11 +23,9 @@ func (d *Document) TableCells(b Block) string {
 
 var (
 	// amount matches the numbers that a spreadsheet keeps as they are.
-	amount = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^-?[$€£]?(?:0|[1-9]\d{0,10}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d+)?%?$|^-+$`)
-	})
+	amount = pattern.Lazy(`^-?[$€£]?(?:0|[1-9]\d{0,10}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d+)?%?$|^-+$`)
 	// splittable matches what needs quotes.
-	splittable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"|[,;] ?[-=+@]`) })
+	splittable = pattern.Lazy(`"|[,;] ?[-=+@]`)
 	// converted matches what a spreadsheet would take for a formula, a date, a time, a number or a truth value.
 	converted = sync.OnceValue(func() *regexp.Regexp {
 		const month = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*`

@@ -2,9 +2,9 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
+
+	"agentdesk/agent/pattern"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
@@ -63,7 +63,7 @@ func pairTags(parent ast.Node, source []byte) map[ast.Node]Style {
 // breakParser reads <br>, the only way to break a line in a table's cell.
 type breakParser struct{}
 
-var breakTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^<br[ \t]*/?>`) })
+var breakTag = pattern.Lazy(`(?i)^<br[ \t]*/?>`)
 
 func (breakParser) Trigger() []byte { return []byte{'<'} }
 
@@ -85,10 +85,8 @@ func literalText(s string) ast.Node {
 }
 
 // htmlStart matches a line that starts HTML. Its group is an element that blank lines do not end.
-var htmlStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^<(?:(pre|script|style|textarea)(?:[\s>]|$)|!--|!doctype|\?xml|` +
-		`/?(?:div|p|table|tr|td|th|ul|ol|li|h[1-6]|html|head|body|section|form)(?:[\s>]|$)|/?[a-z][a-z0-9-]*(?:\s[^<>]*)?/?>\s*$)`)
-})
+var htmlStart = pattern.Lazy(`(?i)^<(?:(pre|script|style|textarea)(?:[\s>]|$)|!--|!doctype|\?xml|` +
+	`/?(?:div|p|table|tr|td|th|ul|ol|li|h[1-6]|html|head|body|section|form)(?:[\s>]|$)|/?[a-z][a-z0-9-]*(?:\s[^<>]*)?/?>\s*$)`)
 
 // startsHTML reports whether line starts a run of HTML, and what ends that if a blank line does not.
 func startsHTML(line string) (closer string, ok bool) {

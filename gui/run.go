@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"fyne.io/fyne/v2"
-	"github.com/go-gl/glfw/v3.4/glfw"
 
 	"agentdesk/agent/controller"
+	"agentdesk/gui/opengl"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/typeset"
 	"agentdesk/storage/folders"
@@ -43,10 +43,10 @@ func Run(ctx context.Context, app fyne.App, o Options) {
 	w := newWindow(app, p, o)
 	w.attend(o.Launches)
 	w.awaitReader()
-	// Nothing is drawn in depth. Without a graphics card, these buffers would take a third of each repaint.
-	glfw.WindowHint(glfw.DepthBits, 0)
-	glfw.WindowHint(glfw.StencilBits, 0)
-	w.native.ShowAndRun()
+	opengl.OmitDepth()
+	w.native.Show()
+	opengl.ReleaseCompiler(w.native)
+	app.Run()
 	w.finish()
 	if err := w.arrangement().save(o.Paths); err != nil {
 		o.Settings.Log.Warn("the window's size was not saved", "error", err)

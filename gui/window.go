@@ -4,19 +4,20 @@ import (
 	"errors"
 	"path/filepath"
 	"reflect"
-	"runtime/debug"
 	"time"
 
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/agent/garbage"
 	"agentdesk/gui/access"
 	"agentdesk/gui/chat"
 	"agentdesk/gui/commands"
 	"agentdesk/gui/composer"
 	"agentdesk/gui/files"
 	"agentdesk/gui/kit"
+	"agentdesk/gui/opengl"
 	"agentdesk/gui/pump"
 	"agentdesk/gui/requests"
 	"agentdesk/gui/review"
@@ -99,9 +100,11 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	w.native.SetOnDropped(w.dropped)
 	w.offerTray()
 	w.open("")
-	// An idle process collects no garbage, so it would keep what the last answer left behind.
 	const settle = time.Second
-	shrink := time.AfterFunc(settle, debug.FreeOSMemory)
+	shrink := time.AfterFunc(settle, func() {
+		garbage.Return()
+		opengl.ReturnMemory()
+	})
 	p.Frames(w.controller.Changed(), func() time.Duration {
 		shrink.Reset(settle)
 		w.draw()

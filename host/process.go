@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"agentdesk/agent"
+	"agentdesk/agent/garbage"
 	"agentdesk/agent/link"
 	"agentdesk/agent/wire"
 	"agentdesk/storage/folders"
@@ -89,9 +89,8 @@ func awaitLock(ctx context.Context, lock *flock.Flock, paths folders.Paths) (loc
 func (h *Host) awaitIdle(ctx context.Context, idleTime time.Duration) {
 	timer := time.NewTimer(idleTime)
 	defer timer.Stop()
-	// An idle process collects no garbage, so it would keep what its last work left behind.
 	const settle = 500 * time.Millisecond
-	shrink := time.AfterFunc(settle, debug.FreeOSMemory)
+	shrink := time.AfterFunc(settle, garbage.Return)
 	defer shrink.Stop()
 	for {
 		select {

@@ -151,7 +151,8 @@ func causeOf(err error) agent.Cause {
 }
 
 func TestAWaitingTaskThatIsOverTakesNoMorePrompts(t *testing.T) {
-	for name, o := range map[string]a2atest.Options{"1.0": {}, "0.3": {Old: true}, "REST": {REST: true}, "REST with no streaming": {REST: true, NoStreaming: true}} {
+	for name, o := range map[string]a2atest.Options{"1.0": {}, "0.3": {Old: true}, "0.3 over REST": {Old: true, REST: true},
+		"REST": {REST: true}, "REST with no streaming": {REST: true, NoStreaming: true}} {
 		t.Run(name, func(t *testing.T) {
 			o.Agent = func(r *a2atest.Run) {
 				r.Text("Re: ", r.Prompt)
@@ -266,5 +267,40 @@ func TestChunksThatRepeatSurvive(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+// The SDK's own server for 0.3 checks our client for that version, in each binding.
+func TestVersion03CarriesEveryPartAndCanBeRejoinedAndStopped(t *testing.T) {
+	for name, o := range map[string]a2atest.Options{"JSON-RPC": {}, "REST": {REST: true},
+		"JSON-RPC with no streaming": {NoStreaming: true}, "REST with no streaming": {REST: true, NoStreaming: true}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			o.Old = true
+			o.Agent = func(r *a2atest.Run) {
+				thought := &sdk.Part{Content: sdk.Text("Hm."), Metadata: map[string]any{"adk_thought": true}}
+				r.Send(sdk.NewArtifactEvent(r, thought, r.Message.Parts[1], sdk.NewFileURLPart("https://example.invalid/b", "image/png"), sdk.NewDataPart(map[string]any{"a": 1})))
+				r.Text("Re: ", r.Prompt)
+				r.Wait(nil)
+			}
+			l := dial(t, o)
+			run := l.start("", agent.Turn{RunID: "r", Prompt: "go", Files: []agent.File{{Name: "a.bin", Data: []byte("\x00\x01")}}})
+			l.shows(run, "Re: go")
+			run.Cancel(agent.ErrLeaving)
+			first, _ := run.Wait(t)
+			run = l.start(l.Handle(), agent.Turn{RunID: "r", Resume: true})
+			l.shows(run, "Re: go")
+			run.Cancel(nil)
+			again, err := run.Wait(t)
+			if causeOf(err) != "" {
+				t.Errorf("the stop gave %v", err)
+			}
+			for _, m := range []agent.Message{first, again} {
+				files := m.Files()
+				if m.Text() != "```json\n{\n  \"a\": 1\n}\n```\n\nRe: go" || len(files) != 2 || files[0].Name != "a.bin" || files[0].Size != 2 || files[1].URL != "https://example.invalid/b" {
+					t.Errorf("the answer is %q, with the files %+v", m.Text(), files)
+				}
+			}
+		})
 	}
 }

@@ -72,9 +72,9 @@ func (a *answer) send(ctx context.Context, m *a2a.Message) error {
 	if a.handle.Waits || a.handle.Turn == a.turn.RunID {
 		m.TaskID = a.handle.Task
 	}
-	a.sent, a.settled, a.opening = true, false, m.TaskID != "" && a.remote.Card().Capabilities.Streaming
+	a.sent, a.settled, a.opening = true, false, m.TaskID != "" && a.card.Capabilities.Streaming
 	err := a.read(a.remote.SendStreamingMessage(ctx, &a2a.SendMessageRequest{Message: m,
-		Config: &a2a.SendMessageConfig{ReturnImmediately: !a.remote.Card().Capabilities.Streaming && m.TaskID == ""}}), func() {})
+		Config: &a2a.SendMessageConfig{ReturnImmediately: !a.card.Capabilities.Streaming && m.TaskID == ""}}), func() {})
 	switch {
 	case a.settled || ctx.Err() != nil:
 		return cmp.Or(context.Cause(ctx), err)
@@ -140,7 +140,7 @@ func (a *answer) rejoin(ctx context.Context) error {
 				break
 			}
 			joined()
-			if !a.take(task) && a.remote.Card().Capabilities.Streaming {
+			if !a.take(task) && a.card.Capabilities.Streaming {
 				_ = a.read(a.remote.SubscribeToTask(ctx, &a2a.SubscribeToTaskRequest{ID: a.handle.Task}), joined) // the next look says what is wrong
 			}
 			if !a.settled {

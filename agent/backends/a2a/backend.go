@@ -1,4 +1,4 @@
-// Package a2a is the backend for agents that speak A2A 1.0 or 0.3, through the official SDK. A
+// Package a2a is the backend for agents that speak A2A 1.0 (through the official SDK) or 0.3. A
 // conversation is a context on the agent's server, and a turn is a task there, or one more message
 // to a task that asked for input.
 package a2a
@@ -8,9 +8,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
-	"github.com/a2aproject/a2a-go/v2/a2aclient"
 	"github.com/a2aproject/a2a-go/v2/log"
 
 	"agentdesk/agent"
@@ -32,8 +32,17 @@ type backend struct {
 	client agent.Client
 	http   *wire.HTTP
 	cardAt string // the card's path below the target
-	remote *a2aclient.Client
+	card   *a2a.AgentCard
+	remote remote
 	handle handle
+}
+
+// A remote is a client of one version of the protocol.
+type remote interface {
+	SendStreamingMessage(context.Context, *a2a.SendMessageRequest) iter.Seq2[a2a.Event, error]
+	SubscribeToTask(context.Context, *a2a.SubscribeToTaskRequest) iter.Seq2[a2a.Event, error]
+	GetTask(context.Context, *a2a.GetTaskRequest) (*a2a.Task, error)
+	CancelTask(context.Context, *a2a.CancelTaskRequest) (*a2a.Task, error)
 }
 
 // A handle is the conversation's place on the server.
@@ -71,8 +80,7 @@ func (b *backend) Check(ctx context.Context) (string, error) {
 	if err := b.connect(ctx); err != nil {
 		return "", err
 	}
-	card := b.remote.Card()
-	return wire.Excerpt(fmt.Sprintf("Found “%s”. %s", cmp.Or(card.Name, "an agent with no name"), card.Description), b.config.Access.Secrets), nil
+	return wire.Excerpt(fmt.Sprintf("Found “%s”. %s", cmp.Or(b.card.Name, "an agent with no name"), b.card.Description), b.config.Access.Secrets), nil
 }
 
 func (b *backend) Close() error {

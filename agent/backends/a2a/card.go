@@ -2,6 +2,7 @@ package a2a
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/a2aproject/a2a-go/v2/a2a"
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
-	"github.com/a2aproject/a2a-go/v2/a2acompat/a2av0"
 
 	"agentdesk/agent"
 	"agentdesk/agent/wire"
@@ -44,28 +44,72 @@ func (b *backend) connect(ctx context.Context) error {
 	if err != nil {
 		return agent.Failf(agent.Transport, "The agent's card cannot be read: %v.", err)
 	}
-	web := &http.Client{Transport: wireTransport{b.http}}
-	b.remote, err = a2aclient.NewFromCard(ctx, card, a2aclient.WithDefaultsDisabled(),
-		a2aclient.WithJSONRPCTransport(web), a2aclient.WithRESTTransport(web),
-		a2av0.WithJSONRPCTransport(a2av0.JSONRPCTransportConfig{Client: web}), a2av0.WithRESTTransport(a2av0.RESTTransportConfig{Client: web}))
+	b.card = card
+	b.remote, err = newRemote(ctx, card, &http.Client{Transport: wireTransport{b.http}})
 	if err != nil {
 		return agent.Failf(agent.Setup, "The agent offers neither JSON-RPC nor HTTP+JSON in A2A 1.0 or 0.3 (%v).", err)
 	}
 	return nil
 }
 
+// newRemote prefers version 1.0.
+func newRemote(ctx context.Context, card *a2a.AgentCard, web *http.Client) (remote, error) {
+	client, err := a2aclient.NewFromCard(ctx, card, a2aclient.WithJSONRPCTransport(web), a2aclient.WithRESTTransport(web), a2aclient.WithDefaultsDisabled())
+	if err == nil {
+		return client, nil
+	}
+	for _, offered := range card.SupportedInterfaces {
+		at, badURL := url.Parse(offered.URL)
+		rest := offered.ProtocolBinding == a2a.TransportProtocolHTTPJSON
+		if badURL == nil && strings.HasPrefix(strings.TrimPrefix(string(offered.ProtocolVersion), "v"), "0.") && (rest || offered.ProtocolBinding == a2a.TransportProtocolJSONRPC) {
+			return &legacyClient{web: web, url: at, rest: rest, streams: card.Capabilities.Streaming}, nil
+		}
+	}
+	return nil, err
+}
+
+// A cardFile is what we use of a card of either version.
+type cardFile struct {
+	Name, Description   string
+	Capabilities        struct{ Streaming bool }
+	SupportedInterfaces []*a2a.AgentInterface
+	// Version 0.3 has these instead of SupportedInterfaces.
+	URL                  string
+	ProtocolVersion      a2a.ProtocolVersion
+	PreferredTransport   a2a.TransportProtocol
+	AdditionalInterfaces []struct {
+		URL       string
+		Transport a2a.TransportProtocol
+	}
+}
+
+func (f cardFile) interfaces() []*a2a.AgentInterface {
+	if len(f.SupportedInterfaces) > 0 {
+		return f.SupportedInterfaces
+	}
+	var all []*a2a.AgentInterface
+	version := cmp.Or(f.ProtocolVersion, legacyVersion)
+	switch {
+	case f.URL != "" && f.PreferredTransport != "":
+		all = append(all, &a2a.AgentInterface{URL: f.URL, ProtocolBinding: f.PreferredTransport, ProtocolVersion: version})
+	case f.URL != "":
+		all = append(all, &a2a.AgentInterface{URL: f.URL, ProtocolBinding: a2a.TransportProtocolJSONRPC, ProtocolVersion: legacyVersion})
+	}
+	for _, other := range f.AdditionalInterfaces {
+		all = append(all, &a2a.AgentInterface{URL: other.URL, ProtocolBinding: other.Transport, ProtocolVersion: version})
+	}
+	return all
+}
+
 // parseCard keeps only the path of each address in the card. Cards often name a host that works
 // only where they were made, and prompts must go to no server but the one that the user chose.
 func parseCard(raw []byte, target string) (*a2a.AgentCard, error) {
-	card, err := a2av0.NewAgentCardParser()(raw)
-	if err != nil {
+	var file cardFile
+	if err := json.Unmarshal(raw, &file); err != nil {
 		return nil, err
 	}
-	var old struct{ URL string }
-	_ = json.Unmarshal(raw, &old)
-	if len(card.SupportedInterfaces) == 0 && old.URL != "" { // it names no transport
-		card.SupportedInterfaces = []*a2a.AgentInterface{{URL: old.URL, ProtocolBinding: a2a.TransportProtocolJSONRPC, ProtocolVersion: a2av0.Version}}
-	}
+	card := &a2a.AgentCard{Name: file.Name, Description: file.Description, SupportedInterfaces: file.interfaces()}
+	card.Capabilities.Streaming = file.Capabilities.Streaming
 	own, err := url.Parse(target)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package a2atest
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"log/slog"
 	"net/http"
@@ -19,7 +20,7 @@ import (
 type Options struct {
 	// Agent plays each message. When it returns, a task that has not ended or asked completes.
 	Agent func(*Run)
-	// Old serves version 0.3, with a card that names no transport and a host that does not exist.
+	// Old serves version 0.3, with a card that names a host that does not exist.
 	Old bool
 	// NoStreaming says so in the card.
 	NoStreaming bool
@@ -41,9 +42,14 @@ func Start(t testing.TB, o Options) *Server {
 	handler := quirks{a2asrv.NewHandler(executor{o.Agent, t.Context().Done()}, a2asrv.WithLogger(slog.New(slog.DiscardHandler))), o}
 	if o.Old {
 		mux.Handle("/rpc", a2av0.NewJSONRPCHandler(handler))
+		mux.Handle("/v1/", a2av0.NewRESTHandler(handler))
+		offered := `"url":"http://elsewhere.invalid/rpc"`
+		if o.REST {
+			offered = `"url":"http://elsewhere.invalid","preferredTransport":"HTTP+JSON"`
+		}
 		mux.HandleFunc(a2asrv.WellKnownAgentCardPath, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "application/json")
-			_, _ = w.Write([]byte(`{"name":"Scripted","url":"http://elsewhere.invalid/rpc","protocolVersion":"0.3.0","capabilities":{"streaming":true}}`))
+			_, _ = fmt.Fprintf(w, `{"name":"Scripted",%s,"protocolVersion":"0.3.0","capabilities":{"streaming":%t}}`, offered, !o.NoStreaming)
 		})
 	} else {
 		mux.Handle("/rpc", a2asrv.NewJSONRPCHandler(handler))

@@ -58,9 +58,10 @@ func (o *objectReader) close() {
 // attribute or filter has a say.
 type objectWriter struct {
 	*bufio.Writer
-	process *process
-	input   io.WriteCloser
-	output  strings.Builder
+	recorder *Recorder
+	process  *process
+	input    io.WriteCloser
+	output   strings.Builder
 }
 
 // newWriter starts git at once, so that it is ready by the time of the first object. With durable, the
@@ -70,7 +71,10 @@ func (r *Recorder) newWriter(durable bool) (*objectWriter, error) {
 	if !durable {
 		g = g.with("core.fsync=none")
 	}
-	w := &objectWriter{process: g.command(r.ctx, "fast-import", "--quiet", "--done", "--depth=0")}
+	// Git sets up zlib anew for each blob. Without this, glibc returns that memory to the system each time,
+	// which takes longer than to store a small file.
+	g.environ = append(g.environ, "MALLOC_TOP_PAD_=1048576", "MALLOC_TRIM_THRESHOLD_=4194304")
+	w := &objectWriter{recorder: r, process: g.command(r.ctx, "fast-import", "--quiet", "--done", "--depth=0")}
 	w.process.Stdout = &w.output
 	w.input, _ = w.process.StdinPipe() // it fails only for want of descriptors, and then so does Start
 	w.Writer = bufio.NewWriterSize(w.input, 64<<10)
@@ -91,8 +95,10 @@ type treeEdit struct {
 // commit stores a commit with no parent, whose tree is an earlier one, or none, after some edits.
 func (w *objectWriter) commit(message, tree string, edits []treeEdit) {
 	fmt.Fprintf(w, "commit refs/new\nmark :1\ncommitter AgentDesk <> 0 +0000\ndata %d\n%s\n", len(message), message)
-	if tree != "" {
-		fmt.Fprintf(w, "M 040000 %s \"\"\n", tree)
+	if tree == "" {
+		edits = w.recorder.groupCrowded(edits)
+	} else {
+		fmt.Fprintf(w, "M %s %s \"\"\n", folderMode, tree)
 	}
 	for _, e := range edits {
 		if e.Exists() {

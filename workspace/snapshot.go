@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -112,8 +113,8 @@ func (s *scan) store(w *objectWriter) error {
 		return err
 	}
 	var edits []treeEdit
-	for _, path := range s.removed {
-		edits = append(edits, treeEdit{path: path})
+	for _, removed := range s.removed {
+		edits = append(edits, treeEdit{path: removed})
 	}
 	edits = append(edits, written...)
 	message := s.manifest.encode()
@@ -130,6 +131,8 @@ func (s *scan) storeFiles(w *objectWriter) (edits []treeEdit, err error) {
 		return nil, err
 	}
 	defer root.Close()
+	files := &folderReader{root: root}
+	defer files.close()
 	slices.SortFunc(s.changed, func(a, b entry) int { return strings.Compare(a.path, b.path) })
 	s.read.Store(0)
 	s.toRead.Store(int64(len(s.changed)))
@@ -139,7 +142,7 @@ func (s *scan) storeFiles(w *objectWriter) (edits []treeEdit, err error) {
 			return nil, err
 		}
 		s.read.Add(1)
-		mode, content, err := readFile(root, e.path)
+		mode, content, err := files.read(e.path)
 		if err != nil {
 			s.omit(e, agent.Unreadable)
 			continue
@@ -152,4 +155,30 @@ func (s *scan) storeFiles(w *objectWriter) (edits []treeEdit, err error) {
 		}
 	}
 	return edits, nil
+}
+
+// A folderReader keeps the last file's folder open, since a Root opens each folder of a path anew for each call.
+type folderReader struct {
+	root   *os.Root
+	folder *os.Root // nil if none is open
+	path   string   // of folder
+}
+
+func (f *folderReader) read(file string) (agent.FileMode, []byte, error) {
+	if dir := path.Dir(file); f.folder == nil || dir != f.path {
+		f.close()
+		folder, err := f.root.OpenRoot(dir)
+		if err != nil {
+			return "", nil, err
+		}
+		f.folder, f.path = folder, dir
+	}
+	return readFile(f.folder, path.Base(file))
+}
+
+func (f *folderReader) close() {
+	if f.folder != nil {
+		_ = f.folder.Close() // it has only read
+		f.folder = nil
+	}
 }

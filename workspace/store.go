@@ -143,9 +143,9 @@ func (r *Recorder) Close() {
 }
 
 // removeLeftovers removes what git leaves behind when it fails or is killed. Half a pack may have taken all the
-// room on a disk, and a pack with a .keep file would outlast every Compact.
+// room on a disk, and a pack with a .keep file would outlast every Compact. So would a loose object from makeTree.
 func (r *repository) removeLeftovers() {
-	for _, pattern := range []string{"objects/pack/tmp_*", "objects/pack/.tmp-*", "objects/pack/*.keep", "fast_import_crash_*"} {
+	for _, pattern := range []string{"objects/pack/tmp_*", "objects/pack/.tmp-*", "objects/pack/*.keep", "objects/??/*", "fast_import_crash_*"} {
 		names, _ := fs.Glob(os.DirFS(r.dir), pattern) // the patterns are valid
 		for _, name := range names {
 			_ = os.Remove(filepath.Join(r.dir, name)) // the next use tries again

@@ -1,0 +1,30 @@
+package workspace_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+)
+
+func TestCrowdedFoldersAreRecordedWhole(t *testing.T) {
+	project := files{"photos/below/note": "kept", "photos.txt": "beside", "photos/\"odd\tname": "#!/bin/sh", "photos/a link": "-> 0"}
+	for i := range 1001 {
+		project[fmt.Sprint(i)], project[fmt.Sprint("photos/", i)] = "", fmt.Sprint(i%3)
+	}
+	f := newFolder(t, project)
+	before, err := f.Snapshot()
+	f.must(err)
+	delta, _ := f.turn(func() { f.remove("photos") })
+	f.close()
+	f.open()
+	if loose, _ := filepath.Glob(filepath.Join(f.data, "*", "objects", "??", "*")); len(loose) > 0 {
+		t.Errorf("a purge would miss %v", loose)
+	}
+	f.rewind(delta)
+	f.holds(project)
+	after, err := f.Snapshot()
+	f.must(err)
+	if after != before {
+		t.Errorf("the same files gave the snapshots %s and %s", before, after)
+	}
+}

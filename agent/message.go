@@ -147,6 +147,9 @@ type Usage struct {
 	// Estimated says that CostUSD was worked out from list prices, and not reported by the agent, or that
 	// the tokens were not counted by it either.
 	Estimated bool `json:"estimated,omitempty"`
+	// PartialCost and PartialTokens say that the figure is a sum over runs, some of which reported none.
+	PartialCost   bool `json:"partialCost,omitempty"`
+	PartialTokens bool `json:"partialTokens,omitempty"`
 }
 
 // Tokens is the sum of the known token counts.

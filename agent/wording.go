@@ -16,22 +16,30 @@ func Dollars(usd float64) string {
 	return fmt.Sprintf("$%.2f", usd)
 }
 
-// Cost words the cost, and says so where it is an estimate or unknown.
+// Cost words the cost, and says so where it is an estimate, partial or unknown.
 func (u Usage) Cost() string {
-	switch {
-	case u.CostUSD == nil:
+	if u.CostUSD == nil {
 		return "cost unknown"
-	case u.Estimated:
-		return "about " + Dollars(*u.CostUSD)
 	}
-	return Dollars(*u.CostUSD)
+	cost := orMore(Dollars(*u.CostUSD), u.PartialCost)
+	if u.Estimated {
+		return "about " + cost
+	}
+	return cost
+}
+
+func orMore(figure string, partial bool) string {
+	if partial {
+		return figure + "+"
+	}
+	return figure
 }
 
 // String words what is known of the usage.
 func (u Usage) String() string {
 	words := []string{u.Cost()}
 	if n, known := u.Tokens(); known {
-		tokens := humanize.Comma(n) + " tokens"
+		tokens := orMore(humanize.Comma(n), u.PartialTokens) + " tokens"
 		if u.Estimated && u.CostUSD == nil {
 			tokens = "about " + tokens
 		}

@@ -307,9 +307,15 @@ func TestBudgets(t *testing.T) {
 			t.Errorf("%s: %s with %q, %v", c.prompt, m.State, m.Text(), m.Failure)
 		}
 	}
+	if today := d.Overview().Today.String(); today != "about $0.80 · 800,000 tokens" {
+		t.Errorf("with a run that was refused, today is %q", today)
+	}
 	free := d.Chat("free")
 	if m := d.Ended(free, d.Say(free, "hi")); m.State != agent.Done || d.View(free).Spent.CostUSD != nil {
 		t.Errorf("an agent that costs nothing ended %s, at %v", m.State, d.View(free).Spent)
+	}
+	if today := d.Overview().Today.String(); today != "about $0.80+ · 800,000+ tokens" {
+		t.Errorf("with an answer that reported nothing, today is %q", today)
 	}
 }
 

@@ -86,7 +86,7 @@ func (s *Store) Since(conversation string, revision int64) (d Delta, err error) 
 		if d.Queued, err = all(tx, body[agent.Queued], `SELECT body FROM queued WHERE conversation = ? ORDER BY rowid`, conversation); err != nil {
 			return err
 		}
-		if d.Spent, err = one(tx, usageColumns, selectSpent+`WHERE conversation = ?`, conversation); err != nil {
+		if d.Spent, err = one(tx, spentColumns, selectSpent+`WHERE conversation = ?`, conversation); err != nil {
 			return err
 		}
 		d.Unfinished, err = unfinishedRun(tx, conversation)

@@ -16,7 +16,16 @@ func runColumns(r *agent.Run) []any {
 		asJSON{&r.Failure}, &r.Preview, asTime{&r.Started}, asTime{&r.Ended}}, usageColumns(&r.Usage)...)
 }
 
-const selectSpent = `SELECT sum(input_tokens), sum(output_tokens), sum(cost), coalesce(max(id IN estimates), 0) FROM runs `
+// answered is true of a finished run in which the agent did some work, and so should have reported figures.
+const answered = `(state = 'done' OR state <> 'running' AND (preview <> '' OR coalesce(cost, input_tokens, output_tokens) IS NOT NULL))`
+
+const selectSpent = `SELECT sum(input_tokens), sum(output_tokens), sum(cost), coalesce(max(id IN estimates), 0),
+	count(cost) > 0 AND max(cost IS NULL AND ` + answered + `),
+	count(coalesce(input_tokens, output_tokens)) > 0 AND max(coalesce(input_tokens, output_tokens) IS NULL AND ` + answered + `) FROM runs `
+
+func spentColumns(u *agent.Usage) []any {
+	return append(usageColumns(u), &u.PartialCost, &u.PartialTokens)
+}
 
 func usageColumns(u *agent.Usage) []any {
 	return []any{&u.InputTokens, &u.OutputTokens, &u.CostUSD, &u.Estimated}
@@ -62,7 +71,7 @@ func (s *Store) Runs(recent int) (runs []agent.Run, err error) {
 
 // SpentSince adds up the runs that started at or after a time: the given agent's, or all for "".
 func (s *Store) SpentSince(from time.Time, agentName string) (agent.Usage, error) {
-	spent, err := one(s.reader, usageColumns, selectSpent+`WHERE started >= ? AND ?2 IN ('', agent)`, from.UnixMilli(), agentName)
+	spent, err := one(s.reader, spentColumns, selectSpent+`WHERE started >= ? AND ?2 IN ('', agent)`, from.UnixMilli(), agentName)
 	return spent, s.explain("add up the cost", err)
 }
 

@@ -2,8 +2,12 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"time"
 )
+
+// ErrLoggedOut is in the error of a command that failed because the agent wants a login.
+var ErrLoggedOut = errors.New("the agent wants a login")
 
 // A SessionKeeper is a Backend whose agent keeps sessions of its own. Its handles start with a line
 // that is the session's ID.

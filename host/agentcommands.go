@@ -43,12 +43,23 @@ func (h *Host) consultUnstored(launch agent.Launch, ask func(agent.Backend) erro
 	return unstored.consult(agent.Conversation{ID: unstored.id, Agent: launch.Profile.Name}, launch, ask)
 }
 
+// redacted blanks the launch's secrets in an error. It wraps none of the errors in it, since their
+// texts would cross the link too.
 func redacted(err error, launch agent.Launch) error {
 	if err == nil {
 		return nil
 	}
-	return errors.New(launch.Secrets().Redact(err.Error()))
+	text := launch.Secrets().Redact(err.Error())
+	if failure, ok := errors.AsType[*agent.Failure](err); ok && failure.Cause == agent.LoggedOut {
+		return loggedOutError(text)
+	}
+	return errors.New(text)
 }
+
+type loggedOutError string
+
+func (e loggedOutError) Error() string { return string(e) }
+func (loggedOutError) Unwrap() error   { return agent.ErrLoggedOut }
 
 func (a agentCommands) consultAbout(ctx context.Context, id string, ask func(agent.Backend) error) error {
 	conv, launch, err := a.launch(ctx, id)

@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -201,5 +202,25 @@ func TestAnAnswerKeepsItsModelAndTheOfferItsContext(t *testing.T) {
 	p.Must(err)
 	if context := p.conversation().Offer.Context; answer.Model != "Large" || context != (agent.Context{Used: 110, Size: 1000}) {
 		t.Errorf("the model is %q, and the context %+v", answer.Model, context)
+	}
+}
+
+func TestListingSessionsAsksForALoginOnlyIfTheAgentDoes(t *testing.T) {
+	for name, c := range map[string]struct {
+		options          acptest.Options
+		fails, loggedOut bool
+	}{
+		"logged out":                    {acptest.Options{Login: acptest.Lasting}, true, true},
+		"a crash":                       {acptest.Options{Crashes: 1}, true, false},
+		"opencode loses its first race": {acptest.Options{Program: "opencode", Crashes: 1}, false, false},
+		"opencode keeps crashing":       {acptest.Options{Program: "opencode", Crashes: 2}, true, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := openProject(t, c.options)
+			_, err := p.Get(t.Context(), controller.ListSessions{Agent: "coder", Folder: p.folder})
+			if (err != nil) != c.fails || errors.Is(err, agent.ErrLoggedOut) != c.loggedOut {
+				t.Errorf("the listing gave %v", err)
+			}
+		})
 	}
 }

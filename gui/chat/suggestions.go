@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -111,9 +112,14 @@ func (s *suggestions) addSessions(q *inquiry) {
 		s.add(caption("Asking " + name + " for its sessions…"))
 	case q.failure != nil:
 		s.add(caption("Its sessions could not be listed: " + turns.Gist(q.failure.Error())))
-		if p.view.Abilities.Logins {
-			s.add(kit.Row(8, nil, kit.NewButton("Log in…", kit.Outlined, func() { p.logIn(name) })))
+		var buttons []fyne.CanvasObject
+		if errors.Is(q.failure, agent.ErrLoggedOut) {
+			buttons = append(buttons, kit.NewButton("Log in…", kit.Outlined, func() { p.logIn(name) }))
 		}
+		s.add(kit.Row(8, nil, append(buttons, kit.NewButton("Try again", kit.Outlined, func() {
+			p.listSessions()
+			p.Focus()
+		}))...))
 	case len(q.found) == 0:
 		s.add(caption(name + " has no other sessions in this folder."))
 	default:

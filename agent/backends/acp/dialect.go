@@ -34,15 +34,16 @@ type dialect struct {
 	// planTool is the tool that it calls in place of sending a plan.
 	planTool string
 
-	nestsCalls       bool // its subagents' calls name their parent, so they need no sessions of their own
-	restatesTerminal bool // terminal_output is all of the output, and not more of it
-	listsTitles      bool // it gives a session's title only in session/list
-	commandInTitle   bool // a shell call has no arguments, and its title is the command
-	asksEarly        bool // a request can come before the call's arguments, and holds only some
-	lastStepTokens   bool // a turn's token counts cover only its last model request
-	commandsLast     bool // it looks for a slash command in the last block of a prompt
-	replaysLate      bool // it goes on replaying a session after its reply to session/load
-	loadsNextMin     bool // loading a session in the clock minute that made it destroys it
+	nestsCalls        bool // its subagents' calls name their parent, so they need no sessions of their own
+	restatesTerminal  bool // terminal_output is all of the output, and not more of it
+	listsTitles       bool // it gives a session's title only in session/list
+	commandInTitle    bool // a shell call has no arguments, and its title is the command
+	asksEarly         bool // a request can come before the call's arguments, and holds only some
+	lastStepTokens    bool // a turn's token counts cover only its last model request
+	commandsLast      bool // it looks for a slash command in the last block of a prompt
+	replaysLate       bool // it goes on replaying a session after its reply to session/load
+	racesAtFirstStart bool // of two processes that both find no database, one may end at once
+	loadsNextMin      bool // loading a session in the clock minute that made it destroys it
 }
 
 func dialects() []dialect {
@@ -56,7 +57,7 @@ func dialects() []dialect {
 			Prompts: []string{".opencode/agent", ".opencode/agents", ".opencode/mode", ".opencode/modes",
 				".opencode/command", ".opencode/commands", ".opencode/skill", ".opencode/skills", ".claude/skills", ".agents/skills"},
 		},
-		needsPlugin: true, asksEarly: true, lastStepTokens: true, listsTitles: true, planTool: "todowrite",
+		needsPlugin: true, asksEarly: true, lastStepTokens: true, listsTitles: true, racesAtFirstStart: true, planTool: "todowrite",
 		toolName: func(c *call) string {
 			if c.firstKind == "execute" { // whose title can be the command from the start
 				return "bash"

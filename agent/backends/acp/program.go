@@ -94,6 +94,19 @@ func launch(ctx context.Context, config agent.Config, client agent.Client, argv 
 	if err := r.refusal(); err != nil {
 		return nil, err
 	}
+	p, err := launchOnce(ctx, config, client, argv, r)
+	if _, endedEarly := errors.AsType[earlyExit](err); endedEarly && recognise(argv...).racesAtFirstStart {
+		return launchOnce(ctx, config, client, argv, r)
+	}
+	return p, err
+}
+
+// An earlyExit is the failure of a program that ended before its first reply.
+type earlyExit struct{ error }
+
+func (e earlyExit) Unwrap() error { return e.error }
+
+func launchOnce(ctx context.Context, config agent.Config, client agent.Client, argv []string, r review) (*program, error) {
 	p := &program{config: config, client: client, review: r, conn: newConn(), started: time.Now(), name: argv[0], dialect: recognise(argv...),
 		calls: map[string]*call{}, noticed: map[string]bool{}, connections: map[string]agent.Connection{}}
 	environ, err := p.prepare()
@@ -227,7 +240,7 @@ func (p *program) explain(err error) error {
 		p.process.Stop()
 		return agent.Failf(agent.Limit, "%s sent a message larger than the limit of %d MiB.", p.name, agent.MaxFrame>>20)
 	case p.hello.ProtocolVersion == 0:
-		return agent.Failf(agent.Setup, "%s ended before it spoke ACP. Run its command in a terminal to see what it needs. It ended with %s", p.name, p.process.Ending())
+		return earlyExit{agent.Failf(agent.Setup, "%s ended before it spoke ACP. Run its command in a terminal to see what it needs. It ended with %s", p.name, p.process.Ending())}
 	}
 	return agent.Failf(agent.Cut, "%s ended unexpectedly. Sending a message starts it again. It ended with %s", p.name, p.process.Ending())
 }

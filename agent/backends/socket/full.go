@@ -85,6 +85,8 @@ func endOf(e agent.Event, secrets agent.Secrets) error {
 		return nil
 	case e.Failure != nil && e.Failure.Cause == agent.Transport: // of the host's connection, not of ours
 		return agent.Failf(agent.Own, "%s", secrets.Redact(e.Failure.Text))
+	case e.Failure != nil && e.Failure.Cause == agent.LoggedOut: // which can be done only on the server's machine
+		return agent.Failf(agent.Setup, "%s", secrets.Redact(e.Failure.Text))
 	case e.Failure != nil:
 		return agent.Failf(e.Failure.Cause, "%s", secrets.Redact(e.Failure.Text))
 	}

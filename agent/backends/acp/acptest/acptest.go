@@ -61,6 +61,7 @@ type Options struct {
 	Steers     bool // it takes a prompt during "heed"
 	Commands   bool // it offers the command "review" in a new session
 	CannotLoad bool
+	Crashes    int    // how many of its first processes end at once
 	Replay     Replay // when it replays a session that it loads
 	// Folder holds the sessions. Target fills it in if it is empty.
 	Folder string
@@ -117,6 +118,9 @@ func Main() {
 		o.saveLogin()
 	} else {
 		o.noteStart()
+		if o.Crashes > 0 && len(o.Starts()) <= o.Crashes {
+			os.Exit(1)
+		}
 		serve(o)
 	}
 	os.Exit(0)

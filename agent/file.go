@@ -45,6 +45,10 @@ func (f File) IsImage() bool {
 // IsText reports whether Data can be given to an agent as text.
 func (f File) IsText() bool { return strings.HasPrefix(f.MediaType, "text/") && utf8.Valid(f.Data) }
 
+// IsEmpty tells an attachment with no content from one whose content is not held. Neither has Data once it
+// has been JSON, but an empty file was read as text.
+func (f File) IsEmpty() bool { return f.IsText() && f.Size == 0 && len(f.Data) == 0 && f.URL == "" }
+
 // Takes returns the reason, if any, why an agent with these abilities cannot be sent a file. It does not
 // look into the file, as document.Document.Check does.
 func (a Abilities) Takes(f File) error {

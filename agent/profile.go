@@ -6,9 +6,10 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
+
+	"agentdesk/agent/pattern"
 )
 
 // A Policy says what becomes of a run when its client goes.
@@ -72,11 +73,11 @@ type Value struct {
 }
 
 // reference is how MCP configurations name a variable: "${NAME}" or "Bearer ${env:NAME}".
-var reference = regexp.MustCompile(`^(.*)\$\{(?:env:)?(\w+)\}$`)
+var reference = pattern.Lazy(`^(.*)\$\{(?:env:)?(\w+)\}$`)
 
 // ValueOf reads a value as people write it, which may end in a variable.
 func ValueOf(name, written string) Value {
-	if m := reference.FindStringSubmatch(written); m != nil {
+	if m := reference().FindStringSubmatch(written); m != nil {
 		return Value{Name: name, Text: m[1], Variable: m[2]}
 	}
 	return Value{Name: name, Text: written}
@@ -140,22 +141,6 @@ type Access struct {
 	Secrets Secrets
 	// Network is that of whoever sent the prompt. Nil means this process's own.
 	Network *Network
-}
-
-// Secrets are values that must reach no file, log or error text.
-type Secrets []string
-
-// Redact blanks the secrets in text, also where a URL has escaped them.
-func (secrets Secrets) Redact(text string) string {
-	for _, s := range secrets {
-		if len(s) > len("true") { // blanking a shorter one would shred ordinary words
-			text = strings.ReplaceAll(text, s, "[secret]")
-			if escaped := url.QueryEscape(s); escaped != s {
-				text = strings.ReplaceAll(text, escaped, "[secret]")
-			}
-		}
-	}
-	return text
 }
 
 // Config is all that a backend needs to reach its agent.

@@ -38,7 +38,7 @@ func (m Message) WasSpokenAs(text string) bool {
 		return false
 	}
 	rest = strings.TrimPrefix(rest, Paragraph)
-	return strings.HasPrefix(rest, files[0].openingTag()) || strings.HasPrefix(rest, files[0].Mention())
+	return strings.HasPrefix(rest, files[0].openingTag()) || strings.HasPrefix(rest, files[0].mentionStart())
 }
 
 // Refused reports whether the agent turned the prompt down for what it holds.
@@ -82,8 +82,15 @@ func (f File) BareType() string {
 	return cmp.Or(bare, "application/octet-stream")
 }
 
-// Mention stands in a prompt for a file that is not sent.
-func (f File) Mention() string { return "[The file " + f.Name + " was attached here.]" }
+// Mention stands in a prompt for a file that is not sent, or has nothing to send.
+func (f File) Mention() string {
+	if f.IsEmpty() {
+		return f.mentionStart() + " It is empty.]"
+	}
+	return f.mentionStart() + "]"
+}
+
+func (f File) mentionStart() string { return "[The file " + f.Name + " was attached here." }
 
 // Quoted is a text file as part of a prompt.
 func (f File) Quoted() string { return fmt.Sprintf("%s\n%s\n</file>", f.openingTag(), f.Data) }

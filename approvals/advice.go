@@ -80,41 +80,40 @@ func (a Advice) offers(scope Scope, allow bool) bool {
 // mostParts is how many commands of a line are listed.
 const mostParts = 8
 
-// Advise looks at a request that the rules have not decided.
-func Advise(rules []Rule, from Origin, r Request) (a Advice) {
-	if r.Effect.Local || r.Kind == Trust {
-		a.Folder, a.Project = from.Folder, from.Project
+// Advise is for a call that the rules have not decided.
+func (c *Call) Advise(rules []Rule) (a Advice) {
+	if c.Effect.Local || c.Kind == Trust {
+		a.Folder, a.Project = c.from.Folder, c.from.Project
 	} else {
-		a.Holder = Rule{AgentName: from.AgentName, Server: r.Effect.Server}.Holder()
+		a.Holder = Rule{AgentName: c.from.AgentName, Server: c.Effect.Server}.Holder()
 	}
-	if !r.Ruled() {
+	if !c.Ruled() {
 		return a
 	}
-	c := examine(r, from)
 	a.Doubt = c.doubt
 	exact := Offer{Match: c.exact(), Allowable: true}
-	if r.Command == "" {
+	if c.Command == "" {
 		a.Parts = []Part{c.wholePart(exact)}
 		return a
 	}
-	a.Parts = c.commandParts(c.holding(rules))
-	settled := c.doubt == "" && !slices.ContainsFunc(a.Parts, func(p Part) bool { return !p.Proposal().Allowable })
+	a.Parts = c.commandParts(c.applicable(rules))
+	prefixesSuffice := c.doubt == "" && !slices.ContainsFunc(a.Parts, func(p Part) bool { return !p.Proposal().Allowable })
 	switch {
 	case len(a.Parts) == 0 || len(a.Parts) > mostParts:
 		a.Parts = []Part{{Offers: []Offer{exact}}}
 	case len(a.Parts) == 1 && a.Parts[0].AllowedBy == "":
 		only := &a.Parts[0]
 		only.Offers, only.Proposed = slices.Insert(only.Offers, 0, exact), only.Proposed+1
-		if !settled {
+		if !prefixesSuffice {
 			only.Proposed = 0
 		}
-	case !settled:
+	case !prefixesSuffice:
 		a.Parts = append(a.Parts, Part{Whole: true, Offers: []Offer{exact}})
 	}
 	return a
 }
 
-func (c *call) commandParts(rules []*Rule) (parts []Part) {
+func (c *Call) commandParts(rules []*Rule) (parts []Part) {
 	for _, command := range c.line.Commands {
 		part := prefixPart(command)
 		if rule := ruleFor(command, rules); rule != nil {
@@ -145,7 +144,7 @@ func prefixPart(command shell.Command) (part Part) {
 	return part
 }
 
-func (c *call) wholePart(exact Offer) Part {
+func (c *Call) wholePart(exact Offer) Part {
 	offers := []Offer{exact}
 	switch {
 	case c.Kind == Trust:
@@ -161,7 +160,7 @@ func (c *call) wholePart(exact Offer) Part {
 }
 
 // folderOffers lists the folders outside the project that hold all that is read, from the nearest.
-func (c *call) folderOffers() (offers []Offer) {
+func (c *Call) folderOffers() (offers []Offer) {
 	if !c.from.isPlain(c.reads[0]) {
 		return nil
 	}

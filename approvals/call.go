@@ -19,16 +19,16 @@ import (
 	"agentdesk/approvals/shell"
 )
 
-// A call is a request as rules see it.
-type call struct {
+// A Call is a request as rules see it.
+type Call struct {
 	Request
 	from Origin
 
 	line shell.Line
 	// doubt, if set, says why no rule on a prefix can allow the command. It continues the words "It …".
 	doubt string
-	// manner has the arguments of a command that say how it runs, for its fingerprint.
-	manner []string
+	// runOptions are the arguments of a command that say how it runs, for its fingerprint.
+	runOptions []string
 	// starts are the folders that the request names for the command to start in.
 	starts []string
 	// portable says that the command means the same whichever agent on this machine asks.
@@ -42,8 +42,9 @@ type call struct {
 	fingerprint, fullFingerprint func() string
 }
 
-func examine(r Request, from Origin) *call {
-	c := &call{Request: r, from: from}
+// Examine parses a request's command and resolves its paths, once for both Decide and Advise.
+func Examine(r Request, from Origin) *Call {
+	c := &Call{Request: r, from: from}
 	c.fingerprint, c.fullFingerprint = sync.OnceValue(c.hashEffect), sync.OnceValue(c.hashAll)
 	if e := r.Effect; !e.Unsure {
 		c.host, c.reads = hostOf(e.Fetches), e.Reads
@@ -55,24 +56,37 @@ func examine(r Request, from Origin) *call {
 	return c
 }
 
-var (
-	// The arguments beside a command are known by name. Any other may change where or how it runs.
-	describing = regexp.MustCompile(`^(description|summary|reason|justification|explanation)$`)
-	folderName = regexp.MustCompile(`^(cwd|workdir|dir|directory|dir_path|working_dir|working_directory|workingDirectory)$`)
-	harmless   = regexp.MustCompile(`^(timeout(_ms|Ms|_seconds)?|yield_time_ms|max_output_tokens|run_in_background|is_background)$`)
-	unset      = regexp.MustCompile(`^(null|false|""|\[\]|\{\})$`)
+// The arguments beside a command are known by name. Any other may change where or how it runs.
 
-	foreignShell = regexp.MustCompile(`(?i)powershell|pwsh|\bcmd\b|\bfish\b|\bnu(shell)?\b`)
-)
+func isDescription(name string) bool {
+	return slices.Contains([]string{"description", "summary", "reason", "justification", "explanation"}, name)
+}
+
+func namesFolder(name string) bool {
+	return slices.Contains([]string{"cwd", "workdir", "dir", "directory", "dir_path", "working_dir", "working_directory", "workingDirectory"}, name)
+}
+
+func isHarmless(name string) bool {
+	return slices.Contains([]string{"timeout", "timeout_ms", "timeoutMs", "timeout_seconds", "yield_time_ms", "max_output_tokens",
+		"run_in_background", "is_background"}, name)
+}
+
+func isUnset(value json.RawMessage) bool {
+	return slices.Contains([]string{"null", "false", `""`, "[]", "{}"}, compact(value))
+}
 
 // Routine reports whether an argument of a command, such as its description, changes nothing that matters.
-func Routine(name string) bool { return describing.MatchString(name) || harmless.MatchString(name) }
+func Routine(name string) bool { return isDescription(name) || isHarmless(name) }
 
-func (c *call) examineCommand() {
+var foreignShell = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)powershell|pwsh|\bcmd\b|\bfish\b|\bnu(shell)?\b`)
+})
+
+func (c *Call) examineCommand() {
 	var args map[string]json.RawMessage
 	// This version of the package refuses a repeated name, which two readers may take differently.
 	if len(c.Args) > 0 && jsonv2.Unmarshal(c.Args, &args) != nil {
-		c.doubt, c.manner = "has arguments that cannot be read", []string{compact(c.Args)}
+		c.doubt, c.runOptions = "has arguments that cannot be read", []string{compact(c.Args)}
 	}
 	c.noteFolder(c.Effect.Folder)
 	source := "command"
@@ -83,7 +97,7 @@ func (c *call) examineCommand() {
 		c.noteArgument(name, args[name], name == source || name == "args" && text(args[source]) != c.Command)
 	}
 
-	if foreignShell.MatchString(c.Tool+" "+text(args["shell"])) || runtime.GOOS == "windows" && c.Effect.Local && c.Tool != "Bash" {
+	if foreignShell().MatchString(c.Tool+" "+text(args["shell"])) || runtime.GOOS == "windows" && c.Effect.Local && c.Tool != "Bash" {
 		c.doubt = "is for a shell that AgentDesk cannot read" // on Windows, only Claude Code's tool is sure to be bash
 		return
 	}
@@ -99,31 +113,31 @@ func (c *call) examineCommand() {
 
 const leavesProject = "works in a folder that is not known to be in the project"
 
-func (c *call) noteArgument(name string, value json.RawMessage, inCommand bool) {
+func (c *Call) noteArgument(name string, value json.RawMessage, inCommand bool) {
 	switch {
-	case inCommand, describing.MatchString(name), unset.MatchString(compact(value)):
-	case folderName.MatchString(name) && text(value) != "":
+	case inCommand, isDescription(name), isUnset(value):
+	case namesFolder(name) && text(value) != "":
 		c.noteFolder(text(value))
 	default:
-		c.manner = append(c.manner, name, compact(value))
-		if !harmless.MatchString(name) {
+		c.runOptions = append(c.runOptions, name, compact(value))
+		if !isHarmless(name) {
 			c.doubt = cmp.Or(c.doubt, "has the argument “"+name+"”, which may change where or how it runs")
 		}
 	}
 }
 
-func (c *call) noteFolder(folder string) {
+func (c *Call) noteFolder(folder string) {
 	if folder == "" {
 		return
 	}
 	c.starts = append(c.starts, folder)
 	if folder != c.from.Folder || !c.Effect.Local {
-		c.manner = append(c.manner, "folder", folder)
+		c.runOptions = append(c.runOptions, "folder", folder)
 	}
 }
 
 // staysInProject checks the folder that the command starts in, and each that it moves to.
-func (c *call) staysInProject() bool {
+func (c *Call) staysInProject() bool {
 	moves := slices.Concat(c.starts, c.line.Moves)
 	return len(moves) == 0 || c.Effect.Local && len(c.starts) <= 1 && c.from.staysInside(moves)
 }
@@ -159,7 +173,7 @@ func mayFetch(host, address string) bool {
 }
 
 // exact matches this very call.
-func (c *call) exact() Match {
+func (c *Call) exact() Match {
 	m := Match{Kind: ExactRule, Exact: c.fingerprint(), Shown: c.Subject()}
 	if !c.portable {
 		m.Tool = c.Tool
@@ -168,22 +182,22 @@ func (c *call) exact() Match {
 }
 
 // hashEffect covers all that the call does, and none of what only describes it.
-func (c *call) hashEffect() string {
+func (c *Call) hashEffect() string {
 	switch {
 	case c.Command == "":
 		deletes := slices.ContainsFunc(c.Edits, func(e Edit) bool { return e.Deleted })
 		return c.hash(fmt.Sprint(c.Kind, " ", deletes), c.Tool, c.Title, compact(c.Args))
 	case c.portable:
-		return c.hash(append([]string{"portable command", c.Command}, c.manner...)...)
+		return c.hash(append([]string{"portable command", c.Command}, c.runOptions...)...)
 	}
-	return c.hash(append([]string{"command", c.Tool, c.Command}, c.manner...)...)
+	return c.hash(append([]string{"command", c.Tool, c.Command}, c.runOptions...)...)
 }
 
 // hashAll is the fingerprint of format 1, which covers all that the person was shown.
-func (c *call) hashAll() string { return c.hash(c.Title, c.Command, compact(c.Args)) }
+func (c *Call) hashAll() string { return c.hash(c.Title, c.Command, compact(c.Args)) }
 
 // hash takes in the call's edits after these fields.
-func (c *call) hash(fields ...string) string {
+func (c *Call) hash(fields ...string) string {
 	edits := c.Edits
 	if c.Fragments != nil {
 		edits = c.Fragments

@@ -13,28 +13,27 @@ func (r Request) Ruled() bool { return (r.Kind == Approval || r.Kind == Trust) &
 // exactOnly reports whether the name of r's tool says too little for a rule on any use of it.
 func (r Request) exactOnly() bool { return r.Broad || r.Command != "" || r.Kind == Trust }
 
-// Decide applies rules to a request. Deny wins; ok is false when the person must be asked.
-func Decide(rules []Rule, from Origin, r Request) (d Decision, ok bool) {
-	if r.Kind != Approval && r.Kind != Trust || len(rules) == 0 {
+// Decide applies rules to the call. Deny wins; ok is false when the person must be asked.
+func (c *Call) Decide(rules []Rule) (d Decision, ok bool) {
+	if c.Kind != Approval && c.Kind != Trust {
 		return Decision{}, false
 	}
-	c := examine(r, from)
-	holding := c.holding(rules)
-	if denial := first(holding, c.deniedBy); denial != nil {
-		d = ruled(denial)
+	applicable := c.applicable(rules)
+	if denial := first(applicable, c.deniedBy); denial != nil {
+		d = decidedBy(denial)
 		d.Reason = "denied by a rule of the user's"
 		return d, true
 	}
-	allowing := c.allowing(holding)
-	if !r.Ruled() || len(allowing) == 0 {
+	allowing := c.allowing(applicable)
+	if !c.Ruled() || len(allowing) == 0 {
 		return Decision{}, false
 	}
-	d = ruled(allowing...)
+	d = decidedBy(allowing...)
 	d.Approved = true
 	return d, true
 }
 
-func ruled(rules ...*Rule) Decision {
+func decidedBy(rules ...*Rule) Decision {
 	d := Decision{By: ByRule, At: time.Now()}
 	for _, rule := range rules {
 		if used := (UsedRule{rule.ID, rule.String()}); !slices.Contains(d.Rules, used) {
@@ -51,18 +50,18 @@ func first(rules []*Rule, matches func(*Rule) bool) *Rule {
 	return nil
 }
 
-// holding picks the rules that hold for this agent, in this place.
-func (c *call) holding(rules []Rule) (holding []*Rule) {
+// applicable picks the rules that hold for this agent, in this place.
+func (c *Call) applicable(rules []Rule) (applicable []*Rule) {
 	for i := range rules {
 		rule := &rules[i]
 		if c.from.within(rule) && c.isHolder(rule) {
-			holding = append(holding, rule)
+			applicable = append(applicable, rule)
 		}
 	}
-	return holding
+	return applicable
 }
 
-func (c *call) isHolder(rule *Rule) bool {
+func (c *Call) isHolder(rule *Rule) bool {
 	switch {
 	case rule.Server != "":
 		return rule.Server == c.Effect.Server && (rule.Agent == "" || rule.Agent == c.from.Agent)
@@ -73,7 +72,7 @@ func (c *call) isHolder(rule *Rule) bool {
 	return rule.Tool == "" && (c.Effect.Local || !rule.Allow)
 }
 
-func (c *call) deniedBy(rule *Rule) bool {
+func (c *Call) deniedBy(rule *Rule) bool {
 	if rule.Allow {
 		return false
 	}
@@ -91,7 +90,7 @@ func (c *call) deniedBy(rule *Rule) bool {
 }
 
 // allowing returns the rules that together allow the call, or none.
-func (c *call) allowing(rules []*Rule) (allowing []*Rule) {
+func (c *Call) allowing(rules []*Rule) (allowing []*Rule) {
 	if whole := first(rules, c.allowedBy); whole != nil {
 		return []*Rule{whole}
 	}
@@ -113,7 +112,7 @@ func ruleFor(command shell.Command, rules []*Rule) *Rule {
 }
 
 // allowedBy reports whether one rule allows all of the call.
-func (c *call) allowedBy(rule *Rule) bool {
+func (c *Call) allowedBy(rule *Rule) bool {
 	switch {
 	case !rule.Allow:
 		return false
@@ -129,7 +128,7 @@ func (c *call) allowedBy(rule *Rule) bool {
 	return c.matchesWhole(rule)
 }
 
-func (c *call) matchesWhole(rule *Rule) bool {
+func (c *Call) matchesWhole(rule *Rule) bool {
 	switch rule.Kind {
 	case ExactRule:
 		return rule.Exact == c.fingerprint()
@@ -139,7 +138,7 @@ func (c *call) matchesWhole(rule *Rule) bool {
 	return false
 }
 
-func (c *call) readsOnlyIn(folder string) bool {
+func (c *Call) readsOnlyIn(folder string) bool {
 	return len(c.reads) > 0 && !slices.ContainsFunc(c.reads, func(path string) bool { return !c.from.readsIn(folder, path) })
 }
 

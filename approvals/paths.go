@@ -34,7 +34,8 @@ func resolve(folder, path string) string {
 			place = next
 			continue
 		}
-		if links++; links > mostLinks || len(filepath.VolumeName(target)) > len("C:") { // nor is a share contacted
+		links++
+		if links > mostLinks || len(filepath.VolumeName(target)) > len("C:") { // nor is a share contacted
 			return ""
 		}
 		root, names := splitRoot(target)

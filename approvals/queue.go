@@ -111,7 +111,8 @@ func (q *Queue) settle(key string, d Decision) (won bool) {
 	q.ordered = nil
 	q.mu.Unlock()
 
-	if won = w.ctx.Err() == nil; !won {
+	won = w.ctx.Err() == nil
+	if !won {
 		d = Lapsed(w.ctx)
 	}
 	d.At = time.Now()

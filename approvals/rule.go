@@ -148,7 +148,8 @@ func ParseMatch(kind RuleKind, typed string) (m Match, err error) {
 	case ReadRule:
 		m.Folder = typed
 	case FetchRule:
-		if m.Host = cmp.Or(hostOf(typed), hostOf("https://"+typed)); m.Host == "" {
+		m.Host = cmp.Or(hostOf(typed), hostOf("https://"+typed))
+		if m.Host == "" {
 			err = fmt.Errorf("%q is not a host, such as go.dev", typed)
 		}
 	}

@@ -50,7 +50,7 @@ func prefix(allow bool, words string) Rule {
 }
 
 func verdict(rules []Rule, from Origin, r Request) string {
-	d, ruled := Decide(rules, from, r)
+	d, ruled := Examine(r, from).Decide(rules)
 	switch {
 	case !ruled:
 		return "ask"
@@ -70,13 +70,13 @@ func expect(t *testing.T, want string, rules []Rule, from Origin, requests ...Re
 }
 
 func ticket(from Origin, r Request) Ticket {
-	return Ticket{Request: r, Origin: from, Advice: new(Advise(nil, from, r))}
+	return Ticket{Request: r, Origin: from, Advice: new(Examine(r, from).Advise(nil))}
 }
 
 // offered makes an allowing rule of a request's offer, counted from the narrowest.
 func offered(t *testing.T, from Origin, r Request, offer int, reach Reach) Rule {
 	t.Helper()
-	rule, err := NewRule(ticket(from, r), yes, Scope{Advise(nil, from, r).Parts[0].Offers[offer].Match, reach})
+	rule, err := NewRule(ticket(from, r), yes, Scope{Examine(r, from).Advise(nil).Parts[0].Offers[offer].Match, reach})
 	must(t, err)
 	return rule
 }
@@ -194,7 +194,7 @@ func TestRulesOnEdits(t *testing.T) {
 	expect(t, "ask", rules, holdsOurs, write("cart/settings.toml"))
 	home.Folder, home.Tree, home.Project = from.Home, from.Home, from.Home
 	expect(t, "ask", rules, home, write("notes/x"))
-	if proposed := Advise(nil, home, write("notes/x")).Parts[0].Proposal(); proposed.Kind != ExactRule {
+	if proposed := Examine(write("notes/x"), home).Advise(nil).Parts[0].Proposal(); proposed.Kind != ExactRule {
 		t.Errorf("in the home folder, the proposal is %s", proposed)
 	}
 }
@@ -211,7 +211,7 @@ func TestRulesOnReadingAndFetching(t *testing.T) {
 		local(Effect{Reads: []string{"out"}, Unsure: true}))
 	expect(t, "ask", rules, from, local(Effect{Reads: []string{"out"}, Unsure: true}))
 	expect(t, "deny", []Rule{{Kind: FetchRule, Host: "go.dev"}}, from, fetch("https://GO.dev.:443/"), fetch("https://u@go.dev/"))
-	if offers := fmt.Sprint(Advise(nil, from, read("../notes/old/a")).Parts[0].Offers[1:]); offers != fmt.Sprintf("[reading in %s/notes/old reading in %[1]s/notes any use of tool]", from.Home) {
+	if offers := fmt.Sprint(Examine(read("../notes/old/a"), from).Advise(nil).Parts[0].Offers[1:]); offers != fmt.Sprintf("[reading in %s/notes/old reading in %[1]s/notes any use of tool]", from.Home) {
 		t.Errorf("the offers are %s", offers)
 	}
 }
@@ -223,7 +223,7 @@ func TestWhatIsProposed(t *testing.T) {
 		"pytest -x tests": "[pytest …]", "timeout 60 cargo check": "[timeout 60 cargo check …]", "cd cart && make lint": "[make lint …]",
 	} {
 		var matches []Match
-		for _, scope := range Advise(rules, from, command(line)).Proposal(true) {
+		for _, scope := range Examine(command(line), from).Advise(rules).Proposal(true) {
 			matches = append(matches, scope.Match)
 		}
 		if got := fmt.Sprint(matches); got != want {
@@ -232,11 +232,11 @@ func TestWhatIsProposed(t *testing.T) {
 	}
 	for _, line := range []string{"bash x.sh", "sh -c ls", "python3.12 x.py", "node x.js", "uv run python", "rm x", "git clean -f", "git branch -D x", "docker image rm x",
 		"sudo ls", "timeout -s KILL 60 go vet", "env -i rm x", "git -C x status", "./run", "ls > x", "ls && rm x", "ls '"} {
-		if proposal := Advise(rules, from, command(line)).Proposal(true); len(proposal) != 1 || proposal[0].Match.Kind != ExactRule {
+		if proposal := Examine(command(line), from).Advise(rules).Proposal(true); len(proposal) != 1 || proposal[0].Match.Kind != ExactRule {
 			t.Errorf("for %s: %v", line, proposal)
 		}
 	}
-	if parts := Advise(rules, from, command("go test && go vet")).Parts; parts[0].AllowedBy != "everywhere" || parts[1].AllowedBy != "" {
+	if parts := Examine(command("go test && go vet"), from).Advise(rules).Parts; parts[0].AllowedBy != "everywhere" || parts[1].AllowedBy != "" {
 		t.Errorf("the parts are %+v", parts)
 	}
 }
@@ -313,7 +313,7 @@ func BenchmarkDecideAmong1000Rules(b *testing.B) {
 	for name, r := range map[string]Request{"command": command("cd cart && git status -s 2>&1 | tail -5 && git status"), "edit": local(Effect{Writes: []string{"cart/a.go"}})} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if d, _ := Decide(rules, from, r); !d.Approved {
+				if d, _ := Examine(r, from).Decide(rules); !d.Approved {
 					b.Fatal("it was not allowed")
 				}
 			}

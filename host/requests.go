@@ -20,10 +20,11 @@ func (b *openBackend) Ask(ctx context.Context, request approvals.Request) <-chan
 	t := approvals.Ticket{Key: rand.Text(), Conversation: b.conv.id, Agent: b.agent, Arrived: time.Now(), Request: request, Origin: b.origin()}
 	rules := h.rules()
 	var byRule *approvals.Decision
-	if d, ruled := approvals.Decide(rules, t.Origin, request); ruled {
+	call := approvals.Examine(request, t.Origin)
+	if d, ruled := call.Decide(rules); ruled {
 		byRule = &d
 	} else {
-		t.Advice = new(approvals.Advise(rules, t.Origin, request))
+		t.Advice = new(call.Advise(rules))
 		if deadline, ok := ctx.Deadline(); ok && request.Deadline.IsZero() {
 			t.Request.Deadline = deadline
 		}

@@ -34,7 +34,7 @@ func (b *openBackend) origin() approvals.Origin {
 // Ruled implements agent.Client.
 func (b *openBackend) Ruled(request approvals.Request) (approvals.Decision, bool) {
 	h := b.conv.host
-	d, ruled := approvals.Decide(h.rules(), b.origin(), request)
+	d, ruled := approvals.Examine(request, b.origin()).Decide(h.rules())
 	if ruled {
 		h.spawn(func() { h.report(h.store.CountUses(d.Rules)) })
 	}
@@ -50,9 +50,10 @@ func (h *Host) applyRules() {
 }
 
 func (h *Host) applyRulesTo(t approvals.Ticket, rules []approvals.Rule) {
-	if d, ruled := approvals.Decide(rules, t.Origin, t.Request); ruled {
+	call := approvals.Examine(t.Request, t.Origin)
+	if d, ruled := call.Decide(rules); ruled {
 		_ = h.queue.Answer(t.Key, d) // a person may have been quicker
-	} else if advice := approvals.Advise(rules, t.Origin, t.Request); !reflect.DeepEqual(&advice, t.Advice) {
+	} else if advice := call.Advise(rules); !reflect.DeepEqual(&advice, t.Advice) {
 		h.queue.Advise(t.Key, &advice)
 	}
 }

@@ -44,6 +44,7 @@ type run struct {
 	// turnOver says that what the agent says from now on belongs to another run.
 	turnOver, ended bool
 
+	redactor    agent.Redactor
 	fold        *agent.AbridgingFold
 	status      string
 	offset      int64 // the last that was folded in
@@ -170,15 +171,18 @@ func (r *run) flushIfFull() {
 	}
 }
 
-// add folds in an event, and passes it on to the followers and the journal. r.mu is held.
-func (r *run) add(e agent.Event) {
+// add is apply for an event that may hold a secret. r.mu is held.
+func (r *run) add(e agent.Event) { r.redactor.Redact(e, r.launch, r.apply) }
+
+// apply folds in an event, and passes it on to the followers and the journal. r.mu is held.
+func (r *run) apply(e agent.Event) {
 	// A decision is recorded even if its run has just been stopped, and so is the cost that a backend reports
 	// as it gives up. One with an offset would move the run's place past the events that were dropped.
 	lastCost := e.Kind == agent.Spent && e.Offset == 0 && !r.turnOver
 	if r.ended && e.Kind != agent.Request && !lastCost {
 		return
 	}
-	e, isNews := r.fold.Reduce(withoutSecrets(e, r.launch))
+	e, isNews := r.fold.Reduce(e)
 	if !isNews {
 		return
 	}
@@ -203,20 +207,6 @@ func (r *run) add(e agent.Event) {
 	if e.Kind == agent.Spent {
 		r.enforceRunBudget()
 	}
-}
-
-// withoutSecrets blanks a launch's secrets in a call's output. An agent's commands inherit its keys, and one
-// such as env prints them.
-func withoutSecrets(e agent.Event, launch agent.Launch) agent.Event {
-	if e.Kind != agent.Tool || e.Tool == nil {
-		return e
-	}
-	const shortest = 12 // local servers take a word such as "ollama" as their key
-	secrets := slices.DeleteFunc(launch.Secrets(), func(secret string) bool { return len(secret) < shortest })
-	call := *e.Tool
-	call.Output = secrets.Redact(call.Output)
-	e.Tool, e.Text = &call, secrets.Redact(e.Text)
-	return e
 }
 
 func (r *run) publish(e agent.Event) {
@@ -328,6 +318,7 @@ func (r *run) endWith(err error) {
 
 // end closes the run at once; only the first call counts. r.mu is held.
 func (r *run) end(state agent.State, failure *agent.Failure) {
+	r.redactor.Flush(r.apply)
 	if r.ended {
 		return
 	}

@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf16"
+
+	"agentdesk/agent/pattern"
 )
 
 // Windows runs a batch file through cmd.exe, which reads its arguments as more commands. This file
@@ -70,20 +71,27 @@ type shim struct {
 	target      string // from the shim's folder
 }
 
+var (
+	nodeScript      = pattern.Lazy(`SET "NP[XM]_CLI_JS=%~dp0\\([^"%]+)"`)
+	shimProgram     = pattern.Lazy(`(?m)^"%dp0%\\([^"%]+\.exe)" +%\*\s*\z`)
+	shimInterpreter = pattern.Lazy(`SET "_prog=([\w.-]+)"`)
+	shimScript      = pattern.Lazy(`"%_prog%" ([\w =.-]*)"%dp0%\\([^"%]+)" %\*\s*\z`)
+)
+
 // parseShim is false for any other batch file, and for a shim that sets variables.
 func parseShim(text string) (shim, bool) {
 	// Node.js comes with npx.cmd and npm.cmd, which are of another form.
-	if m := regexp.MustCompile(`SET "NP[XM]_CLI_JS=%~dp0\\([^"%]+)"`).FindStringSubmatch(text); m != nil {
+	if m := nodeScript().FindStringSubmatch(text); m != nil {
 		return shim{interpreter: "node", target: m[1]}, true
 	}
 	if !strings.Contains(text, "CALL :find_dp0") || strings.Contains(text, "@SET ") {
 		return shim{}, false
 	}
-	if m := regexp.MustCompile(`(?m)^"%dp0%\\([^"%]+\.exe)" +%\*\s*\z`).FindStringSubmatch(text); m != nil {
+	if m := shimProgram().FindStringSubmatch(text); m != nil {
 		return shim{target: m[1]}, true
 	}
-	interpreter := regexp.MustCompile(`SET "_prog=([\w.-]+)"`).FindStringSubmatch(text)
-	call := regexp.MustCompile(`"%_prog%" ([\w =.-]*)"%dp0%\\([^"%]+)" %\*\s*\z`).FindStringSubmatch(text)
+	interpreter := shimInterpreter().FindStringSubmatch(text)
+	call := shimScript().FindStringSubmatch(text)
 	if interpreter == nil || call == nil {
 		return shim{}, false
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/termtext"
 )
 
@@ -123,6 +123,12 @@ func (p *Process) Stop() {
 // Done is closed once the program has ended, for whatever reason.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
+// ExitCode waits for the program to end, and returns its status, or -1 if a signal ended it.
+func (p *Process) ExitCode() int {
+	<-p.done
+	return p.state.ExitCode()
+}
+
 // Ending stops the program, and says how it ended and what it last wrote to standard error.
 func (p *Process) Ending() string {
 	select { // a program that closed its output is usually about to exit with a telling status
@@ -136,13 +142,13 @@ func (p *Process) Ending() string {
 	return p.state.String() + "."
 }
 
-var namesSecret = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASSWORD`)
+var namesSecret = pattern.Lazy(`(?i)KEY|TOKEN|SECRET|PASSWORD`)
 
 func (c Command) secrets() agent.Secrets {
 	const shortest = 8 // anything shorter is a switch, and blanking it would garble the text
 	secrets := slices.Clone(c.Secrets)
 	for _, entry := range c.Environ {
-		if name, value, _ := strings.Cut(entry, "="); namesSecret.MatchString(name) && len(value) >= shortest {
+		if name, value, _ := strings.Cut(entry, "="); namesSecret().MatchString(name) && len(value) >= shortest {
 			secrets = append(secrets, value)
 		}
 	}

@@ -54,10 +54,9 @@ type Conn struct {
 	ctx      context.Context // ends with the connection
 	end      context.CancelFunc
 	serving  sync.WaitGroup
-	wake     chan struct{}
+	outbox   *wire.Outbox[outgoing] // a body is encoded later, so it must not change
 
 	mu      sync.Mutex
-	outbox  []outgoing
 	lastID  uint64
 	waiting map[uint64]caller             // our requests
 	cancels map[uint64]context.CancelFunc // theirs
@@ -66,7 +65,7 @@ type Conn struct {
 
 // New returns a connection that does no I/O until Run.
 func New(stream io.ReadWriteCloser) *Conn {
-	c := &Conn{stream: stream, handlers: map[string]func(uint64, []byte) error{}, wake: make(chan struct{}, 1),
+	c := &Conn{stream: stream, handlers: map[string]func(uint64, []byte) error{}, outbox: wire.NewOutbox[outgoing](),
 		waiting: map[uint64]caller{}, cancels: map[uint64]context.CancelFunc{}, queues: map[string]chan struct{}{}}
 	c.ctx, c.end = context.WithCancel(context.Background())
 	return c
@@ -75,7 +74,7 @@ func New(stream io.ReadWriteCloser) *Conn {
 // Run serves the connection until it ends, and then waits for the handlers. Requests that arrived
 // are handled even if their sender has gone meanwhile.
 func (c *Conn) Run() error {
-	c.serving.Go(c.write)
+	c.serving.Go(func() { c.outbox.Drain(c.ctx.Done(), c.write) })
 	err := c.read()
 	c.Close()
 
@@ -140,18 +139,10 @@ func (c *Conn) receive(f frame, body []byte) error {
 	return nil
 }
 
-// post queues a frame without waiting. Its body is encoded later, so it must not change.
-func (c *Conn) post(o outgoing) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.outbox = append(c.outbox, o)
-	wire.Signal(c.wake)
-}
-
-// send is post, and waits until the frame is written. So a slow reader slows the sender down.
+// send queues a frame, and waits until it is written. So a slow reader slows the sender down.
 func (c *Conn) send(f frame, body any) error {
 	written := make(chan error, 1)
-	c.post(outgoing{f, body, func(err error) { written <- err }})
+	c.outbox.Put(outgoing{f, body, func(err error) { written <- err }})
 	select {
 	case err := <-written:
 		return err
@@ -160,23 +151,10 @@ func (c *Conn) send(f frame, body any) error {
 	}
 }
 
-func (c *Conn) write() {
-	for {
-		select {
-		case <-c.ctx.Done():
-			return
-		case <-c.wake:
-		}
-		c.mu.Lock()
-		outbox := c.outbox
-		c.outbox = nil
-		c.mu.Unlock()
-		for _, o := range outbox {
-			err := c.writeFrame(o)
-			if o.written != nil {
-				o.written(err)
-			}
-		}
+func (c *Conn) write(o outgoing) {
+	err := c.writeFrame(o)
+	if o.written != nil {
+		o.written(err)
 	}
 }
 

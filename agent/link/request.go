@@ -45,12 +45,12 @@ func (c *Conn) Start[Out any](request Request[Out], each func(Out), done func(er
 		go done(ErrBroken)
 		return func() {}
 	}
-	c.post(outgoing{frame{Kind: requestFrame, ID: id, Name: reflect.TypeOf(request).Name()}, request, func(err error) {
+	c.outbox.Put(outgoing{frame{Kind: requestFrame, ID: id, Name: reflect.TypeOf(request).Name()}, request, func(err error) {
 		if err != nil && !errors.Is(err, ErrBroken) { // Run ends all that wait on a broken link
 			c.finish(id, err)
 		}
 	}})
-	return func() { c.post(outgoing{Kind: cancelFrame, ID: id}) }
+	return func() { c.outbox.Put(outgoing{Kind: cancelFrame, ID: id}) }
 }
 
 func (c *Conn) finish(id uint64, err error) {
@@ -95,7 +95,7 @@ func (c *Conn) Notify[T any](notice T) error {
 
 // Post is Notify without the wait.
 func (c *Conn) Post[T any](notice T) {
-	c.post(outgoing{Kind: noticeFrame, Name: reflect.TypeFor[T]().Name(), body: notice})
+	c.outbox.Put(outgoing{Kind: noticeFrame, Name: reflect.TypeFor[T]().Name(), body: notice})
 }
 
 // OnNotice has notices of one type passed to use, in order with all else that arrives.
@@ -157,7 +157,7 @@ func (c *Conn) serve(id uint64, request any, handle func(context.Context) error)
 		if c.BeforeReply != nil {
 			c.BeforeReply()
 		}
-		c.post(outgoing{Kind: endFrame, ID: id, Error: encodeError(err)})
+		c.outbox.Put(outgoing{Kind: endFrame, ID: id, Error: encodeError(err)})
 		close(handled)
 
 		c.mu.Lock()

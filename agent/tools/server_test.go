@@ -56,7 +56,7 @@ func TestARuleOnAPrefixCoversAShellToolWhereItRuns(t *testing.T) {
 			t.Errorf("%s ran in %s", name, got)
 		}
 		rule := approvals.Rule{Allow: true, Project: project, Server: c.named, Kind: approvals.CommandRule, Words: []string{"go", "test"}}
-		d, _ := approvals.Decide([]approvals.Rule{rule}, approvals.Origin{Folder: project, Tree: project, Project: project}, asked[0])
+		d, _ := approvals.Examine(asked[0], approvals.Origin{Folder: project, Tree: project, Project: project}).Decide([]approvals.Rule{rule})
 		if d.Approved != c.covered {
 			t.Errorf("%s: the rule's decision is %+v", name, d)
 		}

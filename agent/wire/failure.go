@@ -10,11 +10,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"syscall"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 	maxExcerpt   = 300      // characters that are shown of it
 )
 
-var markup = regexp.MustCompile(`(?is)<(script|style)\b.*?(</(script|style)>|$)|<[^>]*(>|$)`)
+var markup = pattern.Lazy(`(?is)<(script|style)\b.*?(</(script|style)>|$)|<[^>]*(>|$)`)
 
 // A StatusError is an HTTP response that was not what the protocol calls for.
 type StatusError struct {
@@ -93,7 +93,7 @@ func (e endpoint) unexpected(u *url.URL, resp *http.Response, wanted string) err
 	refusal := &StatusError{Status: resp.StatusCode, Header: resp.Header, Body: said}
 	got := Excerpt(mediaType(resp), e.secrets)
 	if got == "text/html" {
-		said, got = html.UnescapeString(markup.ReplaceAllString(said, " ")), "an HTML page"
+		said, got = html.UnescapeString(markup().ReplaceAllString(said, " ")), "an HTML page"
 		status += ", " + got
 	}
 	if proxy := e.Proxy(); proxy != "" { // which may have answered in the server's place

@@ -3,26 +3,12 @@ package shell
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // A Command is a program and its arguments.
 type Command struct{ Words []string }
-
-// A wordList matches any of its patterns. It is compiled at first use, so as not to slow each start of the program.
-type wordList func() *regexp.Regexp
-
-func oneOf(patterns string) wordList {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(` + strings.Join(strings.Fields(patterns), "|") + `)$`)
-	})
-}
-
-// MatchString reports whether a word is in the list.
-func (l wordList) MatchString(word string) bool { return l().MatchString(word) }
 
 var (
 	shells = oneOf(`sh bash zsh dash ksh ash fish csh tcsh nu pwsh powershell cmd`)
@@ -37,7 +23,7 @@ var (
 		mapfile getopts wait let export declare typeset local readonly umask ulimit fc history bind complete compgen jobs coproc
 		autoload emulate zmodload print`)
 	findActions = oneOf(`-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls`)
-	number      = regexp.MustCompile(`^[\d.]+[smhd]?$`)
+	number      = lazy(`^[\d.]+[smhd]?$`)
 )
 
 // programName is a program's name without its folder, as Windows and macOS would also find it.
@@ -46,13 +32,13 @@ func programName(word string) string {
 }
 
 func isWrapper(word string) bool {
-	return shells.MatchString(programName(word)) || wrappers.MatchString(programName(word))
+	return shells.matches(programName(word)) || wrappers.matches(programName(word))
 }
 
 func isOption(word string) bool { return strings.HasPrefix(word, "-") }
 
 func (c Command) runsOthers() bool {
-	return isWrapper(c.Words[0]) || programName(c.Words[0]) == "find" && slices.ContainsFunc(c.Words, findActions.MatchString)
+	return isWrapper(c.Words[0]) || programName(c.Words[0]) == "find" && slices.ContainsFunc(c.Words, findActions.matches)
 }
 
 // shortest is the fewest words of a prefix that can allow the command, which may be more than it has.
@@ -63,7 +49,7 @@ func (c Command) shortest() int {
 		return 1
 	}
 	for i, word := range c.Words[1:] {
-		if !isOption(c.Words[i]) && !isWrapper(word) && !isOption(word) && !number.MatchString(word) && !strings.Contains(word, "=") {
+		if !isOption(c.Words[i]) && !isWrapper(word) && !isOption(word) && !number.matches(word) && !strings.Contains(word, "=") {
 			return i + 2
 		}
 	}
@@ -76,7 +62,7 @@ func (c Command) doubt() string {
 	switch {
 	case strings.ContainsAny(program, `/\`):
 		return "names a program by its path"
-	case stateful.MatchString(program):
+	case stateful.matches(program):
 		return "uses " + program + ", which can change what other commands do"
 	case program == "xargs" || program == "parallel":
 		return unknownWord
@@ -97,7 +83,7 @@ func (c Command) wrapperDoubt() string {
 		return setsVariable
 	case len(wrapped) == 0:
 		return "does not say what " + c.Words[0] + " runs"
-	case slices.ContainsFunc(before, shells.MatchString): // the rule names its script
+	case slices.ContainsFunc(before, shells.matches): // the rule names its script
 		return ""
 	}
 	return Command{Words: wrapped}.doubt()

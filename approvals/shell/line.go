@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -87,7 +86,7 @@ func (r *reader) doubt(why string) { r.Doubt = cmp.Or(r.Doubt, why) }
 
 // ambiguous finds what the parser and the shells read differently: control characters, and a line
 // that is continued in the middle of a word.
-var ambiguous = regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f]|[^ \t]\\\n`)
+var ambiguous = lazy(`[\x00-\x08\x0b-\x1f\x7f]|[^ \t]\\\n`)
 
 func (r *reader) read() {
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(r.text), "")
@@ -95,7 +94,7 @@ func (r *reader) read() {
 		r.doubt("does not parse as a shell command")
 		return
 	}
-	if ambiguous.MatchString(r.text) {
+	if ambiguous.matches(r.text) {
 		r.doubt("has a character that shells read differently")
 	}
 	var depths []int // to go back to, for each node that is open
@@ -158,12 +157,12 @@ func (r *reader) statement(s *syntax.Stmt) {
 	}
 }
 
-var descriptor = regexp.MustCompile(`^(\d|-)$`)
+var descriptor = lazy(`^(\d|-)$`)
 
 // redirection returns the doubt about one, if any.
 func (r *reader) redirection(s *syntax.Stmt, redirect *syntax.Redirect) string {
 	target := r.word(redirect.Word)
-	if redirect.N != nil && !descriptor.MatchString(redirect.N.Value) {
+	if redirect.N != nil && !descriptor.matches(redirect.N.Value) {
 		return setsVariable
 	}
 	harmless := target == "/dev/null"
@@ -177,7 +176,7 @@ func (r *reader) redirection(s *syntax.Stmt, redirect *syntax.Redirect) string {
 		}
 		return ""
 	case syntax.DplIn, syntax.DplOut:
-		harmless = descriptor.MatchString(target)
+		harmless = descriptor.matches(target)
 	case syntax.RdrAll, syntax.AppAll: // to sh, the words after it are another command
 		harmless = harmless && s.Cmd != nil && !s.Cmd.End().After(redirect.OpPos)
 	}

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 )
 
@@ -21,7 +20,7 @@ var (
 		terraform aws gcloud az apt apt-get brew systemctl bundle composer mix swift`)
 	// After these subcommands, the next word says what is done.
 	groups = oneOf(`run exec x dlx tool mod compose container image pr issue repo stash branch remote worktree config`)
-	name   = regexp.MustCompile(`^[a-z][\w:-]*$`)
+	name   = lazy(`^[a-z][\w:-]*$`)
 )
 
 // Proposal is how many of the command's words make a narrow prefix. That is not one to allow for a
@@ -33,29 +32,29 @@ func (c Command) Proposal() (length int, allowable bool) {
 	start := c.shortest() - 1
 	words := c.Words[start:]
 	length, allowable = subcommandLength(words)
-	unsafe := func(word string) bool { return isOption(word) || isWrapper(word) && !plainWrappers.MatchString(word) }
+	unsafe := func(word string) bool { return isOption(word) || isWrapper(word) && !plainWrappers.matches(word) }
 	switch {
-	case slices.ContainsFunc(c.Words[:start], unsafe), runsAnything(words[0]), deleters.MatchString(words[0]):
+	case slices.ContainsFunc(c.Words[:start], unsafe), runsAnything(words[0]), deleters.matches(words[0]):
 		return 1, false
-	case withoutSubcommands.MatchString(words[0]):
-	case slices.ContainsFunc(words[:length], runsAnything), slices.ContainsFunc(words[1:min(len(words), length+1)], deleting.MatchString):
+	case withoutSubcommands.matches(words[0]):
+	case slices.ContainsFunc(words[:length], runsAnything), slices.ContainsFunc(words[1:min(len(words), length+1)], deleting.matches):
 		allowable = false
 	}
 	return start + length, allowable
 }
 
 func runsAnything(word string) bool {
-	return isWrapper(word) || interpreters.MatchString(programName(word))
+	return isWrapper(word) || interpreters.matches(programName(word))
 }
 
 // subcommandLength counts the program and its subcommands. It is not sure if options may hide one.
 func subcommandLength(words []string) (length int, sure bool) {
 	switch {
-	case withoutSubcommands.MatchString(words[0]):
+	case withoutSubcommands.matches(words[0]):
 		return 1, true
-	case len(words) == 1 || !name.MatchString(words[1]):
-		return 1, !withSubcommands.MatchString(words[0])
-	case !groups.MatchString(words[1]):
+	case len(words) == 1 || !name.matches(words[1]):
+		return 1, !withSubcommands.matches(words[0])
+	case !groups.matches(words[1]):
 		return 2, true
 	case len(words) > 2 && !isOption(words[2]):
 		return 3, true

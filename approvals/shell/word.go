@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -25,12 +24,12 @@ func (r *reader) word(w *syntax.Word) string {
 
 var (
 	// expands finds, in a word's unquoted characters, a wildcard, braces, a home folder or zsh's =program.
-	expands = regexp.MustCompile(`[*?]|\[.*\]|\{.*(,|\.\.).*\}|(^|[=:])~|^=[^=]`)
+	expands = lazy(`[*?]|\[.*\]|\{.*(,|\.\.).*\}|(^|[=:])~|^=[^=]`)
 	// dollar finds one that the parser takes for text, and zsh may not.
-	dollar = regexp.MustCompile(`\$[^ |)]`)
+	dollar = lazy(`\$[^ |)]`)
 
-	escape       = regexp.MustCompile(`(?s)\\(.)`)
-	quotedEscape = regexp.MustCompile("\\\\([$`\"\\\\])")
+	escape       = lazy(`(?s)\\(.)`)
+	quotedEscape = lazy("\\\\([$`\"\\\\])")
 )
 
 // literal takes the quotes off a word. An expansion is replaced by a mark, and makes it unknown.
@@ -43,12 +42,12 @@ func literal(w *syntax.Word) (string, bool) {
 		for _, part := range parts {
 			switch part := part.(type) {
 			case *syntax.Lit:
-				unescaped := escape.ReplaceAllString(part.Value, quoted)
-				known = known && !dollar.MatchString(unescaped)
+				unescaped := escape().ReplaceAllString(part.Value, quoted)
+				known = known && !dollar.matches(unescaped)
 				if inQuotes {
-					text.WriteString(quotedEscape.ReplaceAllString(part.Value, "$1"))
+					text.WriteString(quotedEscape().ReplaceAllString(part.Value, "$1"))
 				} else {
-					text.WriteString(escape.ReplaceAllString(part.Value, "$1"))
+					text.WriteString(escape().ReplaceAllString(part.Value, "$1"))
 					bare.WriteString(unescaped)
 				}
 			case *syntax.SglQuoted:
@@ -66,17 +65,17 @@ func literal(w *syntax.Word) (string, bool) {
 		}
 	}
 	add(w.Parts, false)
-	return text.String(), known && !expands.MatchString(bare.String())
+	return text.String(), known && !expands.matches(bare.String())
 }
 
-var plain = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plain = lazy(`^[\w@%+=:,./-]+$`)
 
 // Join writes words as a command line that has them.
 func Join(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = word
-		if !plain.MatchString(word) {
+		if !plain.matches(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -34,6 +34,9 @@ func (m *Mapper) rich(p agent.Part) (item transcript.Item, shown bool) {
 
 func (m *Mapper) file(f agent.File) transcript.Item {
 	item := transcript.Item{Kind: transcript.File, Title: Gist(f.Name), Note: "not included"}
+	if f.IsEmpty() {
+		item.Note = "empty"
+	}
 	if _, openable := markdown.Openable(f.URL); f.Blob == "" && f.Data == nil && !openable {
 		return item
 	}

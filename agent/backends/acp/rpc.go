@@ -28,20 +28,19 @@ type message struct {
 // up when 1,024 notifications wait or a line passes 10 MiB, and lets requests overtake each
 // other. Here one goroutine handles everything, replies included, in the order it was sent.
 type conn struct {
-	ended chan struct{} // closed when the program's output ends
-	err   error         // why it did
-	wake  chan struct{}
+	ended  chan struct{} // closed when the program's output ends
+	err    error         // why it did
+	outbox *wire.Outbox[message]
 
 	mu      sync.Mutex
 	lastID  int
 	pending map[string]func(message)
-	outbox  []message
 }
 
 var errHungUp = errors.New("the program's output ended")
 
 func newConn() *conn {
-	return &conn{ended: make(chan struct{}), wake: make(chan struct{}, 1), pending: map[string]func(message){}}
+	return &conn{ended: make(chan struct{}), outbox: wire.NewOutbox[message](), pending: map[string]func(message){}}
 }
 
 // read passes requests and notifications to handle until the output ends.
@@ -75,28 +74,14 @@ func (c *conn) take(id string) func(message) {
 // write empties the outbox, so that a program that has stopped reading blocks nobody else.
 func (c *conn) write(input io.Writer) {
 	lines := json.NewEncoder(input)
-	for {
-		select {
-		case <-c.ended:
-			return
-		case <-c.wake:
-		}
-		c.mu.Lock()
-		batch := c.outbox
-		c.outbox = nil
-		c.mu.Unlock()
-		for _, m := range batch {
-			_ = lines.Encode(m) // the reader notices a program that has gone
-		}
-	}
+	c.outbox.Drain(c.ended, func(m message) {
+		_ = lines.Encode(m) // the reader notices a program that has gone
+	})
 }
 
 func (c *conn) send(m message) {
 	m.Version = "2.0"
-	c.mu.Lock()
-	c.outbox = append(c.outbox, m)
-	c.mu.Unlock()
-	wire.Signal(c.wake)
+	c.outbox.Put(m)
 }
 
 // request sends a request. The reader calls onReply before it reads

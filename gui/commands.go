@@ -40,7 +40,7 @@ func (w *window) commands() commands.Table {
 func newChatKeys() []commands.Keys { return commands.Ctrl(fyne.KeyN) }
 
 func (w *window) goCommands() []commands.Command {
-	t, away := w.chat.Transcript, !w.chat.Visible()
+	t, away := w.chat.Transcript, !w.chat.Visible() || w.chat.Starting()
 	return []commands.Command{
 		{Label: "Command palette…", Keys: commands.Ctrl(fyne.KeyK), Do: w.showPalette},
 		{Label: "Menus", Keys: commands.Plain(fyne.KeyF10), Do: w.showMenus},

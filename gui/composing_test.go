@@ -53,6 +53,33 @@ func TestAMentionOutOfSightIsListedBesideSend(t *testing.T) {
 	s.ui.Until("no list", func() bool { return !listed() })
 }
 
+func (s sitting) paste(text string) {
+	s.app.Clipboard().SetContent(text)
+	s.native.Canvas().Focused().(fyne.Shortcutable).TypedShortcut(&fyne.ShortcutPaste{Clipboard: s.app.Clipboard()})
+}
+
+func TestEnterRightAfterAPasteSendsNoFileUnseen(t *testing.T) {
+	s := sitInProject(t, "")
+	const prompt = "see @src/notes.txt"
+	s.paste(prompt)
+	s.enter()
+	s.ui.Until("the warning", func() bool { return strings.Contains(s.toast.text.Text, "Not sent yet") })
+	if s.chat.Begun() || s.typed() != prompt || !slices.Contains(kittest.Texts(s.chat), "Sends src/notes.txt") {
+		t.Fatalf("the composer has %q, and the pane says %q", s.typed(), kittest.Texts(s.chat))
+	}
+	s.ui.Until("a later Enter to send", func() bool {
+		s.enter()
+		return s.chat.Begun()
+	})
+}
+
+func TestEnterRightAfterAPasteThatNamesNoFileSends(t *testing.T) {
+	s := sitInProject(t, "")
+	s.paste("ask @nobody at a@example.com")
+	s.enter()
+	s.ui.Until("the prompt to leave", s.chat.Begun)
+}
+
 func TestASavedPromptIsSentAndOurOwnCommandIsNot(t *testing.T) {
 	s := sit(t, home(t, twoAgents+"[[prompts]]\nname = 'review'\ntext = 'Review $ARGUMENTS closely'\n"), "")
 	first := s.chat.ID()

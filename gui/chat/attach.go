@@ -152,7 +152,7 @@ func (p *Pane) reading() bool {
 func (p *Pane) sendIfRead() {
 	if p.sendOnceRead && !p.reading() {
 		p.sendOnceRead = false
-		p.composer.Submit()
+		p.composer.Send(p.sendsNow)
 	}
 }
 

@@ -101,6 +101,7 @@ type Pane struct {
 	assist       assist
 	pasting      int  // how many reads of the clipboard are under way
 	sendOnceRead bool // the user sent while a file was read or before the first Open, and has not typed since
+	sendsNow     bool // that prompt is not to wait for a run
 
 	id       string
 	view     controller.View
@@ -125,6 +126,7 @@ func New(options Options) *Pane {
 	p.Header = kit.NewHeader(options.ShowSidebar, p.more, p.panel, p.changes)
 	p.composer = composer.New(composer.Options{
 		Send: p.send, Stop: p.Stop, Typing: options.Typing, Resized: p.Refresh, Changed: p.typed, Replaced: p.assist.mentions.replaced,
+		Pasted: p.assist.mentions.pasted,
 		Attach: p.chooseAttachment, ShowContext: p.ToggleActivity,
 		Talk: func() {
 			p.voice.toggle()
@@ -134,7 +136,7 @@ func New(options Options) *Pane {
 		EnterSends: func() bool { return !options.Settings().CtrlEnterSends },
 		Earlier:    p.earlierPrompts, PasteFiles: p.pasteFiles, Project: p.project, Commands: p.offeredCommands, Completing: p.completing,
 	})
-	p.assist.mentions = mentionList{pane: p, text: p.composer.Text, show: p.composer.SetMentions}
+	p.assist.mentions = mentionList{pane: p, text: p.composer.Text, show: p.composer.SetMentions, warn: options.Notify}
 	p.Drafts = composer.Drafts{Page: p.composer, Controller: options.Controller, Pump: options.Pump, Outbox: options.Outbox, Report: options.Report}
 	p.activity = newActivity(p.Transcript.Reveal, func(path string) { options.ShowChanges(review.AllTurns, path) }, p.ToggleActivity)
 	p.heading, p.suggestions, p.gone = newStartHeading(p.chooseProject, p.chooseAgent, p.choosePlace), newSuggestions(p), newGoneNotice(p.locateFolder)

@@ -38,7 +38,11 @@ func (p *Pane) edit(m *agent.Message) {
 	area.SetText(m.Text())
 	area.Annotate = access.Named("Prompt")
 	sends := kit.NewText("", kit.Small())
-	mentions := &mentionList{pane: p, text: area.Text, show: func(line string) {
+	complain := func(reason string) {
+		problem.SetText(reason)
+		modal.Fit()
+	}
+	mentions := &mentionList{pane: p, text: area.Text, warn: complain, show: func(line string) {
 		if line != sends.Text {
 			sends.SetText(line)
 			modal.Fit()
@@ -47,6 +51,9 @@ func (p *Pane) edit(m *agent.Message) {
 	area.OnChanged = mentions.changed
 	send := kit.NewButton("Send", kit.Primary, nil)
 	send.OnTapped = func() {
+		if !modal.IsOpen() || mentions.holdsBack(send.OnTapped) {
+			return
+		}
 		edit := controller.Edit{Conversation: p.id, Run: agent.NewID(), Message: m.ID, Prompt: area.Text()}
 		p.holdPlace()
 		send.Disable()
@@ -57,11 +64,13 @@ func (p *Pane) edit(m *agent.Message) {
 				modal.Close()
 				return
 			}
-			problem.SetText(err.Error())
-			modal.Fit()
+			complain(err.Error())
 		})
 	}
 	area.OnShortcut = func(s fyne.Shortcut) bool {
+		if paste, ok := s.(*fyne.ShortcutPaste); ok {
+			mentions.pasted(paste.Clipboard.Content())
+		}
 		custom, ok := s.(*desktop.CustomShortcut)
 		isSend := ok && slices.Contains(sendKeys(), commands.Keys{Name: custom.KeyName, Modifier: custom.Modifier})
 		if isSend {

@@ -33,8 +33,11 @@ func (p *Pane) send(now bool) {
 		p.shield.raise(p.options.Pump)
 		return
 	}
-	p.sendOnceRead = p.reading() || p.id == ""
-	if p.sendOnceRead || p.runCommand() || p.failed(p.checkAttachments()) {
+	p.sendOnceRead, p.sendsNow = p.reading() || p.id == "", now
+	if p.sendOnceRead || p.assist.mentions.holdsBack(func() { p.send(now) }) {
+		return
+	}
+	if p.runCommand() || p.failed(p.checkAttachments()) {
 		return
 	}
 	if p.view.Orphaned && p.Begun() {

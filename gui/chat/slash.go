@@ -124,6 +124,7 @@ func (p *Pane) fetchPrompt(name, arguments string) {
 	p.options.Pump.Ask(p.options.Controller, controller.GetPrompt{Conversation: id, Name: name, Arguments: arguments}, func(text string, err error) {
 		if !p.failed(err) && id == p.id && typed == p.composer.Text() {
 			p.composer.Rewrite(text)
+			p.assist.mentions.pasted(text)
 		}
 	})
 }

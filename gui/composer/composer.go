@@ -29,6 +29,8 @@ type Options struct {
 	Typing, Changed func()
 	// Replaced, if set, is called after SetText.
 	Replaced func()
+	// Pasted, if set, is given the text that a paste has put in.
+	Pasted func(text string)
 	// Resized is called when the composer wants another height.
 	Resized func()
 	// Scroll is given the keys that page through the transcript.
@@ -79,7 +81,7 @@ func New(options Options) *Composer {
 		c.completion.typed, c.completion.early = true, ""
 		options.Typing()
 	}
-	c.toolbar = newToolbar(options, c.submit)
+	c.toolbar = newToolbar(options, c.Send)
 	c.Init(c, c.arrange, c.outline, c.tray.Container, c.area, c.mentions, c.toolbar)
 	return c
 }
@@ -164,6 +166,9 @@ func (c *Composer) paste(text string) {
 		return
 	}
 	c.area.Insert(text)
+	if c.options.Pasted != nil {
+		c.options.Pasted(text)
+	}
 	if edits := c.edits; clipboard.MayNameFiles(text) {
 		c.options.PasteFiles(func() {
 			if c.edits == edits {
@@ -174,12 +179,13 @@ func (c *Composer) paste(text string) {
 }
 
 // Submit sends, if there is anything to. During a run, the prompt is queued.
-func (c *Composer) Submit() { c.submit(false) }
+func (c *Composer) Submit() { c.Send(false) }
 
 // SubmitNow is Submit for a prompt that is not to wait.
-func (c *Composer) SubmitNow() { c.submit(true) }
+func (c *Composer) SubmitNow() { c.Send(true) }
 
-func (c *Composer) submit(now bool) {
+// Send is SubmitNow if now is set, and otherwise Submit.
+func (c *Composer) Send(now bool) {
 	if !c.Empty() {
 		c.options.Send(now)
 	}

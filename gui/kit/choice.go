@@ -10,9 +10,10 @@ type Choice struct {
 
 // NewChoice returns a choice. Put its Button in a container. Its changed function may be nil.
 func NewChoice(labels []string, index int, changed func(int)) *Choice {
-	c := &Choice{Button: NewButton("Choose", Outlined, nil), labels: labels}
+	c := &Choice{Button: NewButton("", Outlined, nil), labels: labels}
 	c.Arrow, c.inForm = true, true
 	c.Select(index)
+	c.SetEnabled(len(labels) > 0)
 	c.OnTapped = func() {
 		items := make([]MenuItem, len(labels))
 		for i, label := range labels {
@@ -28,9 +29,13 @@ func NewChoice(labels []string, index int, changed func(int)) *Choice {
 	return c
 }
 
-// Select shows the label at index, without reporting a change.
+// Select shows the label at index, or none if there is no such label. It reports no change.
 func (c *Choice) Select(index int) {
-	if c.Index = index; index >= 0 {
-		c.SetText(c.labels[index])
+	if index < 0 || index >= len(c.labels) {
+		c.Index = -1
+		c.SetText("Choose")
+		return
 	}
+	c.Index = index
+	c.SetText(c.labels[index])
 }

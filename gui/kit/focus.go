@@ -58,6 +58,21 @@ func parts(o fyne.CanvasObject) []fyne.CanvasObject {
 	return nil
 }
 
+// restoreRenderers is for a tree that comes into sight. Fyne discards the renderer of a widget that has not
+// been painted for a minute, and until the next paint it cannot find, and so cannot focus, what lies inside.
+func restoreRenderers(tree fyne.CanvasObject) {
+	if !tree.Visible() {
+		return
+	}
+	inside := parts(tree)
+	if _, isWidget := tree.(fyne.Widget); isWidget && len(inside) > 0 {
+		tree.MinSize() // which makes the renderer
+	}
+	for _, part := range inside {
+		restoreRenderers(part)
+	}
+}
+
 // reveal scrolls a control into sight, which Fyne does not do on focus.
 func reveal(o fyne.CanvasObject) {
 	c := CanvasFor(o)

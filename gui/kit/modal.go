@@ -71,6 +71,7 @@ func (m *Modal) Open() {
 		below.hide()
 	}
 	m.canvas.Overlays().Add(m)
+	restoreRenderers(m)
 	m.Fit()
 }
 

@@ -142,3 +142,23 @@ func TestATipShowsAboveADialog(t *testing.T) {
 	openWith(d, kit.NewIconButton(icons.Plus, "A wider rule", func() {}))
 	d.See("A wider rule")
 }
+
+func TestAControlTakesTheFocusAfterItsRenderersWereDiscarded(t *testing.T) {
+	d, entry := kittest.New(t), kit.NewEntry("")
+	inner := kit.NewBox(entry, kit.Framed)
+	outer := kit.NewBox(kit.Sized(inner, func(float32) float32 { return 40 }), kit.Framed)
+	m := openWith(d, outer)
+	for name, step := range map[string]struct{ hide, show func() }{
+		"a dialog opens again": {m.Close, m.Open},
+		"a view shows again":   {outer.Hide, func() { kit.SetVisible(outer, true) }},
+	} {
+		step.hide()
+		t.Run("a minute passes", func(t *testing.T) { test.TempWidgetRenderer(t, inner) }) // which discards it at the end
+		step.show()
+		d.Window.Canvas().Focus(entry)
+		if d.Window.Canvas().Focused() != entry {
+			t.Errorf("after %s, the entry takes no focus", name)
+		}
+		d.Window.Canvas().Unfocus()
+	}
+}

@@ -92,6 +92,7 @@ func SetVisible(o fyne.CanvasObject, visible bool) (changed bool) {
 		return false
 	case visible:
 		o.Show()
+		restoreRenderers(o)
 		repaintWindows() // an object that was never painted has no canvas yet, so showing it asks for no repaint
 	default:
 		o.Hide()

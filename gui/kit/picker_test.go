@@ -77,3 +77,13 @@ func TestAFinderKeepsItsPickAsMoreArrive(t *testing.T) {
 		t.Errorf("it took %q", taken)
 	}
 }
+
+func TestAChoiceWithNoSuchLabelHasNoneChosen(t *testing.T) {
+	kittest.New(t)
+	for _, labels := range [][]string{nil, {"only"}} {
+		choice := kit.NewChoice(labels, len(labels), nil)
+		if choice.Index != -1 || choice.Text != "Choose" || choice.Disabled() != (labels == nil) {
+			t.Errorf("with %q it is at %d, shows %q, and is disabled: %v", labels, choice.Index, choice.Text, choice.Disabled())
+		}
+	}
+}

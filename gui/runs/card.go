@@ -113,12 +113,12 @@ func (c *card) Describe(n *access.Node) {
 	n.Key, n.Name = c.face.run, c.face.title+", "+c.state.Text
 	n.Description = c.run.Agent + " · " + c.face.cost
 	if c.face.state != agent.Running {
-		n.Description += ". " + plain(c.excerpt.text)
+		n.Description += ". " + c.excerpt.words()
 		return
 	}
 	// A reader speaks a description each time that it changes, so text that still grows is a node of its own.
 	at, size := c.excerpt.Position(), c.excerpt.Size()
-	n.Children = []*access.Node{{Key: "excerpt", Role: access.Paragraph, Text: &access.Text{Content: plain(c.excerpt.text)},
+	n.Children = []*access.Node{{Key: "excerpt", Role: access.Paragraph, Text: &access.Text{Content: c.excerpt.words()},
 		Bounds: access.Rect{X: at.X, Y: at.Y, Width: size.Width, Height: size.Height}}}
 }
 

@@ -2,7 +2,6 @@ package runs
 
 import (
 	"image"
-	"regexp"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -21,19 +20,6 @@ const (
 	excerptSize   = 13
 	longestText   = 400 // bytes; more than the lines hold
 )
-
-// markup is the Markdown that would only clutter a glance. The text may begin anywhere, so it cannot be parsed.
-var markup = regexp.MustCompile("\\*\\*|```\\w*|`|##+ |(?:\\| ?:?-+:? ?)+\\|")
-
-var tableBars = regexp.MustCompile(`\|[| ]*`)
-
-func plain(text string) string {
-	isTable := strings.Contains(text, "| |") // where a row ends and the next begins
-	if text = markup.ReplaceAllString(text, ""); isTable {
-		text = tableBars.ReplaceAllString(strings.Trim(text, "| "), " · ")
-	}
-	return strings.Join(strings.Fields(text), " ")
-}
 
 // An excerpt shows the last lines of a text. It paints them itself: Fyne would keep a texture
 // for a minute of each state of each growing line.
@@ -73,9 +59,18 @@ func (e *excerpt) set(run, text string, fromStart bool, fonts int) {
 	e.raster.Refresh()
 }
 
+// words is the text as it is shown and spoken. One that is shown from its start is an error, and no Markdown.
+func (e *excerpt) words() string {
+	text := strings.Join(strings.Fields(strings.ToValidUTF8(e.text[:min(len(e.text), longestText)], "")), " ")
+	if e.fromStart {
+		return text
+	}
+	return plain(text)
+}
+
 // lines wraps what is shown, to a width in pixels.
 func (e *excerpt) lines(width, scale float32) []typeset.Line {
-	text := plain(strings.ToValidUTF8(e.text[:min(len(e.text), longestText)], ""))
+	text := e.words()
 	if i := strings.Index(text, e.top); i > 0 && !e.fromStart {
 		text = text[i:]
 	}

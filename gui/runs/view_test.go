@@ -83,8 +83,18 @@ func TestGrowingTextKeepsItsLineBreaks(t *testing.T) {
 	}
 }
 
-func TestATableLosesItsBarsAndAPipelineDoesNot(t *testing.T) {
-	for text, want := range map[string]string{"| a | b | |---|--:| | 1 | 2 | So": "a · b · 1 · 2 · So", "`ls | wc`": "ls | wc"} {
+func TestAPreviewLosesItsMarkdownAndNothingElse(t *testing.T) {
+	for text, want := range map[string]string{
+		"| a | b | |---|--:| | 1 | 2 | So":                       "a · b · 1 · 2 · So",
+		"Done > [!WARNING] > It rounds. > > Twice":               "Done Warning: It rounds. Twice",
+		"It says: > one > two":                                   "It says: one two",
+		"# Plan --- - [x] *read* ~~it~~ ```go x := 1 ```":        "Plan - read it x := 1",
+		"See [the docs](https://example.com) &amp; <kbd>K</kbd>": "See the docs & K",
+		"… docs](https://example.com) are** here, `unfin":        "… docs are here, unfin",
+		"<details><summary>Why</summary> $$ x $$":                "Why x",
+		"`ls | wc` if a > b, in snake_case_name, 2 * 3":          "ls | wc if a > b, in snake_case_name, 2 * 3",
+		"": "",
+	} {
 		if got := plain(text); got != want {
 			t.Errorf("%q reads %q", text, got)
 		}

@@ -20,6 +20,9 @@ const (
 	readableColumn = 140 // a table scrolls rather than squeeze a column to less
 	scrolledColumn = 240 // and then has none that is wider, unless a word is
 	longestWord    = 320 // a longer one may be broken
+
+	// Of the rows with more than longRow bytes, only so many bytes are laid out to learn the widths of the columns.
+	longRow, measuredLongBytes = 1 << 10, 4 << 10
 )
 
 // A column holds the widths that its cells ask for: to take one line, and to break no word.
@@ -31,11 +34,12 @@ type columns struct {
 	aligns   []markdown.Align
 	revision int
 
-	unit     float32
-	fonts    int
-	header   markdown.Block
-	last     markdown.Block
-	measured int // of the table's samples
+	unit      float32
+	fonts     int
+	header    markdown.Block
+	last      markdown.Block
+	measured  int // of the table's samples
+	longBytes int // of the long ones among them
 }
 
 func (v *View) columns(p *part, row markdown.Block) *columns {
@@ -56,7 +60,14 @@ func (v *View) columns(p *part, row markdown.Block) *columns {
 		v.widen(c.widths, p.doc.Cells(header), rowVoice(v.voice(p), header))
 	}
 	for ; c.measured < len(table.Samples); c.measured++ {
-		if v.widen(c.widths, p.doc.Cells(p.doc.Block(table.Samples[c.measured])), v.voice(p)) {
+		sample := p.doc.Block(table.Samples[c.measured])
+		if length := len(p.doc.Source(sample)); length > longRow {
+			c.longBytes += length
+			if c.longBytes > measuredLongBytes {
+				continue
+			}
+		}
+		if v.widen(c.widths, p.doc.Cells(sample), v.voice(p)) {
 			c.revision++
 		}
 	}

@@ -13,8 +13,11 @@ import (
 	"agentdesk/gui/transcript"
 )
 
-// groupSize is how many rows share a transcript.Group. A frame pays for one group, and little for the others.
-const groupSize = 16
+// Rows are put into transcript.Groups, and those into larger ones. A frame pays only for the groups that have changed.
+const (
+	groupSize  = 16
+	bundleSize = groupSize * groupSize
+)
 
 // An outline is an answer's parts as they nest. It words a part again only when that has changed.
 type outline struct {
@@ -40,15 +43,19 @@ type node struct {
 	// approval is that of a call, and call is that of an approval which shows as a mark on it.
 	approval, call *node
 
-	items  []transcript.Item   // none if it does not show
-	fresh  bool                // items are up to date
-	groups [][]transcript.Item // the items of its children; nil for a group that has changed
+	items   []transcript.Item   // none if it does not show
+	fresh   bool                // items are up to date
+	groups  [][]transcript.Item // the items of its children; nil for a group that has changed
+	bundles [][]transcript.Item // its groups, in the same way
 }
 
 func (n *node) adopt(child *node) {
 	child.parent, child.position = n, len(n.children)
 	if child.position%groupSize == 0 {
 		n.groups = append(n.groups, nil)
+	}
+	if child.position%bundleSize == 0 {
+		n.bundles = append(n.bundles, nil)
 	}
 	n.children = append(n.children, child)
 	child.touch()
@@ -57,7 +64,8 @@ func (n *node) adopt(child *node) {
 // touch marks a node, and all that holds it, as changed.
 func (n *node) touch() {
 	for ; n.parent != nil; n = n.parent {
-		n.fresh, n.parent.groups[n.position/groupSize] = false, nil
+		n.fresh = false
+		n.parent.groups[n.position/groupSize], n.parent.bundles[n.position/bundleSize] = nil, nil
 	}
 }
 
@@ -208,20 +216,34 @@ type worder struct {
 
 // rows returns the items of a node's children.
 func (w worder) rows(n *node) []transcript.Item {
-	rows := make([]transcript.Item, 0, len(n.groups)+2) // with room for what follows an answer
-	for i := range n.groups {
-		if n.groups[i] == nil {
-			n.groups[i] = make([]transcript.Item, 0, min(groupSize, len(n.children)))
-			for _, child := range n.children[i*groupSize : min((i+1)*groupSize, len(n.children))] {
-				n.groups[i] = append(n.groups[i], w.itemsOf(child)...)
+	return grouped(n.bundles, func(bundle int) []transcript.Item {
+		first := bundle * groupSize
+		return grouped(chunk(n.groups, bundle), func(group int) []transcript.Item {
+			items := make([]transcript.Item, 0, min(groupSize, len(n.children)))
+			for _, child := range chunk(n.children, first+group) {
+				items = append(items, w.itemsOf(child)...)
 			}
+			return items
+		})
+	})
+}
+
+// grouped makes a Group of each list that is not empty, after filling in those that are nil.
+func grouped(lists [][]transcript.Item, fill func(i int) []transcript.Item) []transcript.Item {
+	groups := make([]transcript.Item, 0, len(lists))
+	for i := range lists {
+		if lists[i] == nil {
+			lists[i] = fill(i)
 		}
-		if len(n.groups[i]) > 0 {
-			rows = append(rows, transcript.Item{Kind: transcript.Group, Children: n.groups[i]})
+		if len(lists[i]) > 0 {
+			groups = append(groups, transcript.Item{Kind: transcript.Group, Children: lists[i]})
 		}
 	}
-	return rows
+	return groups
 }
+
+// chunk returns the ith run of groupSize elements.
+func chunk[T any](all []T, i int) []T { return all[i*groupSize : min((i+1)*groupSize, len(all))] }
 
 func (w worder) itemsOf(n *node) []transcript.Item {
 	if !n.fresh {

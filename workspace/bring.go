@@ -29,36 +29,38 @@ func (f broughtFile) version() version {
 
 var errRepository = errors.New("it is a repository of its own")
 
-// A fork is where a worktree began its own changes.
+// A fork is where a checkout began its own changes: a worktree, or a submodule in one.
 type fork struct {
 	git    git
 	commit string
-	// differing has the paths at which the worktree differs from the commit, and what the commit has there.
-	differing map[string]agent.Blob
+	prefix string // of its paths within the worktree
 }
 
 func (w *Worktree) fork(ctx context.Context) (f fork, err error) {
-	if Locate(w.Folder).Project != Locate(w.Origin).Project || !isWorkTree(w.Folder) {
+	if !isWorkTree(w.Folder) || Resolved(commonDirOf(w.Folder)) != Resolved(commonDirOf(w.Origin)) {
 		return f, fmt.Errorf("%s is no longer a worktree of %s", w.Folder, w.Origin)
 	}
 	if f.git, err = withoutFilters(ctx, w.Folder); err != nil {
 		return f, err
 	}
-	if f.commit, err = w.forkCommit(ctx, f.git); err != nil {
-		return f, err
-	}
+	f.commit, err = w.forkCommit(ctx, f.git)
+	return f, err
+}
+
+// differing has the paths at which the checkout may differ from the commit, and what the commit has there.
+func (f fork) differing(ctx context.Context) (map[string]agent.Blob, error) {
 	added, unlisted := f.git.fields(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	fields, err := f.git.fields(ctx, "diff-index", "-z", "--ignore-submodules=dirty", f.commit, "--")
-	f.differing = map[string]agent.Blob{}
+	differing := map[string]agent.Blob{}
 	for _, path := range added {
-		f.differing[path] = agent.Blob{}
+		differing[path] = agent.Blob{}
 	}
 	for err == nil && len(fields) > 0 {
 		var file agent.FileChange
 		file, fields = cutRaw(fields)
-		f.differing[pathOf(file.Path)] = file.Old
+		differing[pathOf(file.Path)] = file.Old
 	}
-	return f, cmp.Or(unlisted, err)
+	return differing, cmp.Or(unlisted, err)
 }
 
 // forkCommit is the one after which the worktree's own changes begin: its start, unless it has since come
@@ -80,8 +82,7 @@ func (w *Worktree) forkCommit(ctx context.Context, g git) (string, error) {
 }
 
 // base is a file as a checkout of the commit has it, with its line ends converted.
-func (f fork) base(ctx context.Context, path string) (version, error) {
-	blob := f.differing[path]
+func (f fork) base(ctx context.Context, path string, blob agent.Blob) (version, error) {
 	if !blob.Exists() {
 		return version{}, nil
 	}
@@ -121,29 +122,49 @@ func (p *Plan) addFork(w *Worktree) error {
 	if p.source, err = openDisk(w.Folder); err != nil {
 		return err
 	}
-	for path := range f.differing {
-		if err := p.addFrom(f, path); err != nil {
+	return p.addCheckout(f)
+}
+
+func (p *Plan) addCheckout(f fork) error {
+	differing, undiffed := f.differing(p.recorder.ctx)
+	submodules, err := f.git.submodules(p.recorder.ctx)
+	if err = cmp.Or(undiffed, err); err != nil {
+		return err
+	}
+	for _, path := range submodules {
+		_, moved := differing[path]
+		delete(differing, path)
+		if err := p.addSubmodule(f.prefix+path, moved); err != nil {
+			p.addConflict(f.prefix+path, err)
+		}
+	}
+	for path, old := range differing {
+		if err := p.addFile(f, path, old); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Plan) addFrom(f fork, path string) error {
-	const submodule = "160000"
-	current, err := p.source.read(path)
-	if _, nested, _ := p.source.typeOf(strings.TrimSuffix(path, "/") + "/.git"); nested || f.differing[path].Mode == submodule {
-		err = errRepository
+func (p *Plan) addFile(f fork, ownPath string, old agent.Blob) error {
+	path := f.prefix + ownPath
+	current, unreadable := p.source.read(path)
+	if _, nested, _ := p.source.typeOf(strings.TrimSuffix(path, "/") + "/.git"); nested || old.Mode == submoduleMode {
+		unreadable = errRepository
 	}
-	if err != nil {
-		p.steps[path] = &step{change: change{path: path}, conflict: err}
-		return nil //nolint:nilerr // the plan names it as a conflict
+	if unreadable != nil {
+		p.addConflict(path, unreadable)
+		return nil
 	}
-	base, err := f.base(p.recorder.ctx, path)
+	base, err := f.base(p.recorder.ctx, ownPath, old)
 	if err != nil || base.Blob == current.Blob {
 		return err
 	}
 	return p.add(change{path, base, current})
+}
+
+func (p *Plan) addConflict(path string, why error) {
+	p.steps[path] = &step{change: change{path: path}, conflict: why}
 }
 
 func (w *Worktree) broughtPath() string { return w.Folder + ".brought" }

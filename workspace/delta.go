@@ -89,7 +89,11 @@ func (r *Recorder) Without(d Delta, names []string) (Delta, error) {
 	if err != nil {
 		return Delta{}, err
 	}
-	changes = slices.DeleteFunc(changes, func(c change) bool { return slices.Contains(names, nameOf(c.path)) })
+	names = slices.Sorted(slices.Values(names))
+	changes = slices.DeleteFunc(changes, func(c change) bool {
+		_, named := slices.BinarySearch(names, nameOf(c.path))
+		return named
+	})
 	return r.storeDelta(changes, manifest{}, true)
 }
 

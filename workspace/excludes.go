@@ -15,7 +15,8 @@ import (
 // Excludes finds the top of the checkout that holds a folder, or "", and those of its ignore rules that
 // are in no .gitignore, weakest first. It runs nothing from the folder.
 func Excludes(folder string) (tree, rules string) {
-	if tree = workTreeOf(folder); tree == "" {
+	tree = workTreeOf(folder)
+	if tree == "" {
 		return "", ""
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second) // the settings may include a pipe
@@ -33,7 +34,5 @@ func usualGlobalIgnore() string {
 
 // excludesOf joins the rules of a core.excludesFile and of info/exclude, which all worktrees share.
 func excludesOf(tree, excludesFile string) string {
-	gitDir := gitDirOf(tree)
-	common := from(gitDir, firstLine(filepath.Join(gitDir, "commondir")))
-	return smallFile(excludesFile) + "\n" + smallFile(filepath.Join(common, "info", "exclude"))
+	return smallFile(excludesFile) + "\n" + smallFile(filepath.Join(commonDirOf(tree), "info", "exclude"))
 }

@@ -6,6 +6,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 // Locate finds the project of a folder, and the branch that is checked out there. A folder that
@@ -55,6 +57,12 @@ func gitDirOf(tree string) string {
 	return dotGit
 }
 
+// commonDirOf is the folder of a checkout's repository that all its worktrees share.
+func commonDirOf(tree string) string {
+	gitDir := gitDirOf(tree)
+	return from(gitDir, firstLine(filepath.Join(gitDir, "commondir")))
+}
+
 // projectOf leads from a linked worktree to its repository. Any folder can claim to be a worktree,
 // so that counts only if the repository names it in turn.
 func projectOf(tree, gitDir string) string {
@@ -70,7 +78,23 @@ func projectOf(tree, gitDir string) string {
 	if strings.HasPrefix(filepath.Base(repository), ".") { // .git, or the usual .bare
 		return filepath.Dir(repository)
 	}
-	return repository
+	return cmp.Or(submoduleOf(repository), repository)
+}
+
+var workTreeSetting = pattern.Lazy(`(?m)^\s*worktree = "?([^"\r\n]+)`)
+
+// submoduleOf is the checkout of a submodule's repository, which lies in its parent's .git, or else "". It
+// counts only if the two name each other.
+func submoduleOf(repository string) string {
+	named := workTreeSetting().FindStringSubmatch(smallFile(filepath.Join(repository, "config")))
+	if named == nil || agent.OnOtherShare(named[1], repository) {
+		return ""
+	}
+	tree := Resolved(from(repository, named[1]))
+	if Resolved(gitDirOf(tree)) != repository {
+		return ""
+	}
+	return tree
 }
 
 func branchOf(head string) string {

@@ -70,6 +70,12 @@ func (w *Worktree) hiddenWork(ctx context.Context) (work []string, err error) {
 	if _, err := os.Stat(filepath.Join(gitDirOf(w.Folder), "modules")); err == nil {
 		work = append(work, "the repositories of its submodules")
 	}
+	submodules, unread := g.submodules(ctx)
+	for _, path := range submodules {
+		if entries, _ := os.ReadDir(filepath.Join(w.Folder, path)); len(entries) > 0 {
+			work = append(work, "the files in the submodule "+nameOf(path))
+		}
+	}
 	files, err := g.fields(ctx, "ls-files", "-z", "-v")
 	for _, file := range files {
 		const watched = 'H' // any other letter is a file whose changes git was told to overlook
@@ -80,7 +86,7 @@ func (w *Worktree) hiddenWork(ctx context.Context) (work []string, err error) {
 			work = append(work, nameOf(file[2:]))
 		}
 	}
-	return work, cmp.Or(unlisted, err)
+	return work, cmp.Or(unlisted, unread, err)
 }
 
 // ErrHoldsWork is wrapped by the refusal to remove a worktree.

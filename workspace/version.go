@@ -90,7 +90,8 @@ func readFile(root *os.Root, path string) (agent.FileMode, []byte, error) {
 	}
 	defer file.Close()
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err = content.ReadFrom(io.LimitReader(file, MaxFileSize+1)); content.Len() > MaxFileSize {
+	_, err = content.ReadFrom(io.LimitReader(file, MaxFileSize+1))
+	if content.Len() > MaxFileSize {
 		err = errOversized
 	}
 	return mode, content.Bytes(), err

@@ -17,8 +17,8 @@ test) # a private screen, keyboard and sound server
 	pacman="$pacman dbus at-spi2-core xorg-server-xvfb xdotool xclip noto-fonts noto-fonts-cjk noto-fonts-emoji pulseaudio espeak-ng sox speexdsp"
 	;;
 stress)
-	apt="git xvfb xdotool dbus-daemon gnome-keyring" dnf="git xorg-x11-server-Xvfb xdotool dbus-daemon gnome-keyring"
-	pacman="git xorg-server-xvfb xdotool dbus gnome-keyring" programs=gnome-keyring-daemon
+	apt="git xvfb xdotool xclip dbus-daemon gnome-keyring" dnf="git xorg-x11-server-Xvfb xdotool xclip dbus-daemon gnome-keyring"
+	pacman="git xorg-server-xvfb xdotool xclip dbus gnome-keyring" programs="gnome-keyring-daemon xclip"
 	;;
 orca) apt="orca xkb-data x11-xkb-utils" dnf=orca pacman=orca programs=orca ;;
 office)

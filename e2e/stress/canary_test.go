@@ -144,10 +144,16 @@ func (u *user) expectNoCanaryInBackup() {
 	}
 }
 
-func (u *user) logIn(server string) {
+// beginLogin returns the command, which is waiting, and the address that it shows.
+func (u *user) beginLogin(server string) (*process, string) {
 	login, address := u.start("", "mcp", "login", server), regexp.MustCompile(`(http://127\.0\.0\.1:\S+)\n`)
 	u.await("the address", func() bool { return address.MatchString(login.stderr.String()) || login.hasEnded() })
-	oauthtest.Visit(u.t, address.FindStringSubmatch(login.stderr.String())[1])
+	return login, address.FindStringSubmatch(login.stderr.String())[1]
+}
+
+func (u *user) logIn(server string) {
+	login, address := u.beginLogin(server)
+	oauthtest.Visit(u.t, address)
 	u.await("the login", login.hasEnded)
 	if !login.ProcessState.Success() {
 		u.t.Fatal(&login.stderr)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -41,6 +42,24 @@ func formula(source func(n int) string) func(*user, int) error {
 	}
 }
 
+// ofGlyphs is a formula of so many bytes, whose macro makes lines of 500 glyphs.
+func ofGlyphs(glyphs, bytes int) string {
+	source := `\def\a{` + strings.Repeat("x", 500) + `\\}` + strings.Repeat(`\a`, glyphs/500) + " " + strings.Repeat("x", glyphs%500)
+	return source + strings.Repeat(" ", bytes-len(source))
+}
+
+// spansColumns has a wide cell follow a \multicolumn. If that spans too few, the cell widens the matrix.
+func spansColumns(_ *user, n int) error {
+	const wide = `\rule{20em}{1em}`
+	row := strings.Repeat("x&", n) + wide
+	alone, err := tex.Typeset(`\begin{matrix}`+row, tex.Options{Display: true})
+	below, unset := tex.Typeset(fmt.Sprintf(`\begin{matrix}\multicolumn{%d}{c}{x}&%s\\%s`, n, wide, row), tex.Options{Display: true})
+	if err = errors.Join(err, unset); err == nil && below.Pieces[0].Width > alone.Pieces[0].Width+1 {
+		return errors.New(cutShort)
+	}
+	return err
+}
+
 func commandLine(text func(n int) string) func(*user, int) error {
 	return func(_ *user, n int) error {
 		if doubt := shell.Parse(text(n)).Doubt; doubt != "" {
@@ -57,6 +76,11 @@ func TestLimitsOnParsers(t *testing.T) {
 		{"its groups", 64, tex.ErrTooDeep.Error(), formula(func(n int) string { return strings.Repeat("{", n) + strings.Repeat("}", n) })},
 		{"its uses of macros", 1000, tooLarge, formula(func(n int) string { return `\def\a{}x` + strings.Repeat(`\a`, n) })},
 		{"the KiB that they add", 16, tooLarge, formula(func(n int) string { return `\def\a{` + strings.Repeat("{}", 512) + `}x` + strings.Repeat(`\a`, n) })},
+		{"its glyphs", 10_000, tooLarge, formula(func(n int) string { return ofGlyphs(n, 4<<10) })},
+		{"its glyphs for 1,000 bytes", 4100, tooLarge, formula(func(n int) string { return ofGlyphs(n, 1000) })},
+		{"its width", 1000, tooLarge, formula(func(n int) string { return strings.Repeat(`\kern10em`, n/10) + strings.Repeat(`\kern1em`, n%10) })},
+		{"its height, in rows of 9 em and a gap", 10, tooLarge, formula(func(n int) string { return `\begin{matrix}` + strings.Repeat(`\rule{1em}{9em}\\`, n) })},
+		{"its columns in one cell", 32, cutShort, spansColumns},
 		{"a command line", 32 << 10, "longer than 32 KiB", commandLine(func(n int) string { return "ls " + strings.Repeat("x", n-3) })},
 		{"its commands", 100, "more than 100 commands", commandLine(func(n int) string { return strings.Repeat("ls;", n) })},
 		{"its subshells", 16, "more than 16 deep", commandLine(func(n int) string { return strings.Repeat("( ", n) + "ls" + strings.Repeat(" )", n) })},
@@ -91,6 +115,36 @@ func (u *user) diffOfNewFile(content string) agent.FileDiff {
 	return diff
 }
 
+// chatInProject starts a host in this process, and a conversation there.
+func (u *user) chatInProject() (desk *hosttest.Desk, id string) {
+	desk = hosttest.Open(u.t, hosttest.Options{Protocols: agent.Protocols{acp.Protocol()}})
+	desk.SaveAgent(agent.Profile{Name: "coder", Address: u.scriptedAgent(), Folder: u.project})
+	return desk, desk.Chat("coder")
+}
+
+func (u *user) countMentionable() (count int) {
+	desk, id := u.chatInProject()
+	u.must(desk.Stream(u.t.Context(), controller.ListFiles{Conversation: id}, func(paths []string) error {
+		count += len(paths)
+		return nil
+	}))
+	return count
+}
+
+// To try each of these rules on each of these files would take minutes.
+func TestLimitsOnTheTimeToListAProject(t *testing.T) {
+	const files = 50_000
+	capMemory(t)
+	u := newUser(t)
+	u.createFiles(u.project, files)
+	u.write("shop/.gitignore", repeated("*#*[xy]*\n", 60_000))
+	began := time.Now()
+	count := u.countMentionable()
+	if took := time.Since(began); count == 0 || count >= files || took < 10*time.Second || took > 15*time.Second {
+		t.Errorf("%d paths came after %v", count, took)
+	}
+}
+
 func TestLimitsOnProjects(t *testing.T) {
 	tooMuch := trust.ErrTooMuch.Error()
 	tryBothSides(t, []limit{
@@ -104,10 +158,25 @@ func TestLimitsOnProjects(t *testing.T) {
 			u.sparse("shop/plugins/large", n)
 			return u.survey()
 		}},
+		{"the entries around them", 50_000, tooMuch, func(u *user, n int) error {
+			u.createFiles(filepath.Join(u.project, "plugins"), n) // an empty file is not listed
+			return u.survey()
+		}},
+		{"the text that is shown of them", 1 << 20, "SHA-256", func(u *user, n int) error {
+			u.write("shop/plugins/long", strings.Repeat("x", n))
+			files, err := trust.Survey(u.project, []string{u.project}, trust.Places{Folders: []string{"plugins"}})
+			if err == nil && files[0].Unshown {
+				return errors.New(files[0].Text)
+			}
+			return err
+		}},
+		{"paths to mention", 200_000, cutShort, func(u *user, n int) error {
+			u.createFiles(u.project, n)
+			return arrived(u.countMentionable(), n)
+		}},
 		{"slash commands", 1000, cutShort, func(u *user, n int) error {
-			desk := hosttest.Open(u.t, hosttest.Options{Protocols: agent.Protocols{acp.Protocol()}})
-			desk.SaveAgent(agent.Profile{Name: "coder", Address: u.scriptedAgent(), Folder: u.project})
-			id, commands := desk.Chat("coder"), strings.TrimSuffix(repeated(`{"name":"c#"},`, n), ",")
+			desk, id := u.chatInProject()
+			commands := strings.TrimSuffix(repeated(`{"name":"c#"},`, n), ",")
 			desk.Ended(id, desk.Say(id, "raw "+acptest.Update(`{"sessionUpdate":"available_commands_update","availableCommands":[`+commands+`]}`)))
 			return arrived(len(desk.Ask(controller.ListCommands{Conversation: id})), n)
 		}},
@@ -221,6 +290,15 @@ func TestLimitsOnMCPServers(t *testing.T) {
 		}},
 		{"mentioned resources", 32, "at most 32 resources", func(u *user, n int) error { return mention(u, n, 1) }},
 		{"a resource's parts", 32, "more than 32 parts", func(u *user, n int) error { return mention(u, 1, n) }},
+		{"the size of a part", 20 << 20, "limit of 20 MiB", func(u *user, n int) error {
+			u.serveMCP(nil, func(s *mcp.Server) {
+				s.AddResource(&mcp.Resource{URI: "note://long"}, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+					return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: strings.Repeat("x", n)}}}, nil
+				})
+			})
+			_, err := u.attempt("", "ask", "--agent", u.terseModel(), "--mcp", "server", "@server:note://long")
+			return err
+		}},
 		{"instructions", 8000, cutShort, func(u *user, n int) error {
 			u.serveMCP(&mcp.ServerOptions{Instructions: strings.Repeat("é", n)}, withResources(1, 1))
 			return arrived(strings.Count(u.succeed("", "mcp", "test", "server"), "é"), n)

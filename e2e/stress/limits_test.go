@@ -20,6 +20,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/backends/acp/acptest"
 	"agentdesk/agent/backends/model/modeltest"
+	"agentdesk/agent/backends/socket/sockettest"
 	"agentdesk/agent/backends/stream/streamtest"
 	"agentdesk/agent/document/documenttest"
 )
@@ -27,7 +28,7 @@ import (
 // memoryCap is for the test and for each process that it starts. patience is the cap on time.
 const memoryCap = 2 << 30
 
-// A limit is one of those in docs/data.md. try has to succeed with most, and with one more to fail with a
+// A limit is one of those in docs/reference/limits.md. try has to succeed with most, and with one more to fail with a
 // text that holds beyond.
 type limit struct {
 	name   string
@@ -50,34 +51,47 @@ func arrived(got, sent int) error {
 	return fmt.Errorf("%d of %d arrived", got, sent)
 }
 
-func tryBothSides(t *testing.T, limits []limit) {
+// capMemory holds until the end of the test.
+func capMemory(t *testing.T) {
 	var usual syscall.Rlimit
 	err := syscall.Getrlimit(syscall.RLIMIT_DATA, &usual)
 	if err = errors.Join(err, syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: memoryCap, Max: usual.Max})); err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = syscall.Setrlimit(syscall.RLIMIT_DATA, &usual) }() // it was allowed before
-	for _, l := range limits {
-		t.Run(l.name+" at the limit", func(t *testing.T) {
-			if err := l.try(newUser(t), l.most); err != nil {
-				t.Errorf("%.500v", err)
-			}
-		})
-		t.Run(l.name+" past it", func(t *testing.T) {
-			if err := l.try(newUser(t), l.most+1); err == nil || !strings.Contains(err.Error(), l.beyond) {
-				t.Errorf("want %q, got %.500v", l.beyond, err)
-			}
-		})
+	t.Cleanup(func() { _ = syscall.Setrlimit(syscall.RLIMIT_DATA, &usual) }) // it was allowed before
+}
+
+// expect wants an error that holds a text, or no error if the text is empty.
+func expect(t *testing.T, err error, text string) {
+	if text == "" && err != nil {
+		t.Errorf("%.500v", err)
+	}
+	if text != "" && (err == nil || !strings.Contains(err.Error(), text)) {
+		t.Errorf("want %q, got %.500v", text, err)
 	}
 }
 
-// attempt runs a command, and gives its last words as the error.
+func tryBothSides(t *testing.T, limits []limit) {
+	capMemory(t)
+	for _, l := range limits {
+		t.Run(l.name+" at the limit", func(t *testing.T) { expect(t, l.try(newUser(t), l.most), "") })
+		t.Run(l.name+" past it", func(t *testing.T) { expect(t, l.try(newUser(t), l.most+1), l.beyond) })
+	}
+}
+
+// failure is nil if a command has succeeded, and otherwise its last words.
+func (p *process) failure() error {
+	if p.ProcessState.Success() {
+		return nil
+	}
+	said := p.stderr.String()
+	return fmt.Errorf("%v: %s", p.ProcessState, said[max(0, len(said)-400):])
+}
+
+// attempt runs a command that may fail.
 func (u *user) attempt(input string, args ...string) (stdout string, _ error) {
 	p := u.run(input, args...)
-	if said := p.stderr.String(); !p.ProcessState.Success() {
-		return p.stdout.String(), fmt.Errorf("%v: %s", p.ProcessState, said[max(0, len(said)-400):])
-	}
-	return p.stdout.String(), nil
+	return p.stdout.String(), p.failure()
 }
 
 func (u *user) scriptedAgent() string { return "acp:" + acptest.Target(u.t, acptest.Options{}) }
@@ -164,6 +178,35 @@ func TestLimitsOnPromptsAndAnswers(t *testing.T) {
 			label := "[^" + strings.Repeat("x", n) + "]"
 			return arrived(1-strings.Count(u.asWebPage("word"+label+"\n\n"+label+": two words"), "word[^x"), 1)
 		}},
+		{"the KiB that reference links stand for", 16, cutShort, func(u *user, n int) error {
+			const start = "https://example.com/"
+			page := u.asWebPage(strings.Repeat("[link] and ", n) + "\n\n[link]: " + start + strings.Repeat("x", 1<<10-len(start)))
+			return arrived(n-strings.Count(page, "[link]"), n)
+		}},
+	})
+}
+
+// The exact size is tried on the reader of server-sent events, in agent/wire.
+func TestLimitsOnWholeMiBOfAnEvent(t *testing.T) {
+	answered := func(u *user, address, prompt string, size int) error {
+		answer, err := u.attempt("", "ask", "--agent", address, prompt)
+		if err != nil {
+			return err
+		}
+		return arrived(strings.Count(answer, "x"), size)
+	}
+	tryBothSides(t, []limit{
+		{"over ACP", 31, "limit of 32 MiB", func(u *user, n int) error {
+			return answered(u, u.scriptedAgent(), fmt.Sprint("raw big ", n<<20), n<<20)
+		}},
+		{"over a WebSocket", 31, "limit of 32 MiB", func(u *user, n int) error {
+			server := sockettest.Start(u.t, sockettest.Options{Agent: func(r *sockettest.Run) { r.Text(strings.Repeat("x", n<<20)) }})
+			return answered(u, server.Address(), "hello", n<<20)
+		}},
+		{"from Ollama", 31, "limit of 32 MiB", func(u *user, n int) error {
+			server := modeltest.Start(u.t, modeltest.Options{Dialect: modeltest.Ollama, Model: func(r *modeltest.Reply) { r.Text(strings.Repeat("x", n<<20)) }})
+			return answered(u, server.Address(), "hello", n<<20)
+		}},
 	})
 }
 
@@ -177,6 +220,16 @@ func TestLimitsOnAttachments(t *testing.T) {
 	tryBothSides(t, []limit{
 		{"their number", 8, "at most 8", func(u *user, n int) error { return u.attach(".txt", []byte("text"), n) }},
 		{"a file", 20 << 20, "limit of 20 MiB", func(u *user, n int) error { return u.attach(".txt", bytes.Repeat([]byte("x"), n), 1) }},
+		{"the text of a document", 20 << 20, "more text than the limit of 20 MiB", func(u *user, n int) error {
+			return u.attach(".docx", documenttest.WordParts("<w:p><w:r><w:t>"+strings.Repeat("x", n)+"</w:t></w:r></w:p>").Zip(), 1)
+		}},
+		{"the text of a file in UTF-16", 20 << 20, "more text than the limit of 20 MiB", func(u *user, n int) error {
+			const mark, euro, x = "\xff\xfe", "\xac\x20", "x\x00" // the euro sign takes three bytes as UTF-8
+			return u.attach(".txt", []byte(mark+strings.Repeat(euro, n/3)+strings.Repeat(x, n%3)), 1)
+		}},
+		{"memory, for each 5 million empty paragraphs", 1, "limit of 1024 MiB of memory", func(u *user, n int) error {
+			return u.attach(".docx", documenttest.WordParts("<w:p><w:r><w:t>text</w:t></w:r></w:p>"+strings.Repeat("<w:p/>", n*5_000_000)).Zip(), 1)
+		}},
 		{"pages", 5000, "limit of 5000 pages", func(u *user, n int) error {
 			pages := make([]string, n)
 			pages[0] = documenttest.Line(72, 700, "The first page")

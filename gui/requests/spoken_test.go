@@ -45,6 +45,20 @@ func TestAReaderApprovesOnlyWhenAClickCould(t *testing.T) {
 	}
 }
 
+func TestARequestIsSpokenWholeUpToTheLimit(t *testing.T) {
+	spoken := func(length int) string {
+		b := newBench(t)
+		b.read(shell(strings.Repeat("x", length)))
+		return b.tree().Find(access.Dialog, question(b.p.open.Ticket)).Description
+	}
+	if text := spoken(3900); strings.Count(text, "x") < 3900 || strings.Contains(text, "only the start") {
+		t.Errorf("under the limit: %q", text)
+	}
+	if text := spoken(4001); len(text) > 4200 || !strings.Contains(text, "only the start") {
+		t.Errorf("past the limit: %q", text)
+	}
+}
+
 func TestAReaderCanReadAllOfALongRequest(t *testing.T) {
 	b := newBench(t)
 	b.read(shell("echo \u202estart\n" + strings.Repeat("echo something harmless, at some length\n", 120) + "rm -r end"))

@@ -94,6 +94,9 @@ func (t *Tree) List(ctx context.Context, below string, limit int) (paths []strin
 		t.enter(folders[0])
 		entries, _ := os.ReadDir(filepath.Join(t.folder, folders[0])) // a folder that cannot be read is empty
 		for _, entry := range entries {
+			if len(paths) == limit || ctx.Err() != nil { // one folder can take minutes under many rules
+				break
+			}
 			listed, ok := t.admit(folders[0], entry.Name(), entry.Type())
 			if !ok {
 				continue
@@ -104,7 +107,7 @@ func (t *Tree) List(ctx context.Context, below string, limit int) (paths []strin
 			}
 		}
 	}
-	return slices.Clip(paths[:min(len(paths), limit)])
+	return slices.Clip(paths)
 }
 
 // Lists reports whether List would give a path, if it had no limit.

@@ -31,25 +31,25 @@ type attachment struct {
 
 func (s *session) attachRun(f frame) {
 	a := &attachment{session: s, name: f.RunID, full: f.Full, offset: max(f.After, 0)}
-	var wish *start
+	var request *runRequest
 	if f.Type == socket.TypeRun {
-		wish, a.offset = &start{chat: cmp.Or(f.ChatID, s.chat), prompt: f.Prompt, recipe: f.ChatID != ""}, 0
+		request, a.offset = &runRequest{chat: cmp.Or(f.ChatID, s.chat), prompt: f.Prompt, recipe: f.ChatID != ""}, 0
 	}
-	a.begin(wish, f.Policy)
+	a.begin(request, f.Policy)
 }
 
 func (s *session) attachPrompt(f frame) {
 	a := &attachment{session: s, name: s.promptName(f.ID), oneOff: f.ID}
-	a.begin(&start{chat: s.chat, prompt: *cmp.Or(f.Text, new(""))}, agent.Cancel)
+	a.begin(&runRequest{chat: s.chat, prompt: *cmp.Or(f.Text, new(""))}, agent.Cancel)
 }
 
 // promptName names the run of a one-off prompt, whose id counts within its connection only.
 func (s *session) promptName(id socket.ID) string { return fmt.Sprint(s.id, "/", id) }
 
-func (a *attachment) begin(wish *start, policy agent.Policy) {
+func (a *attachment) begin(request *runRequest, policy agent.Policy) {
 	err := errors.New("the frame has no runId")
 	if a.name != "" {
-		a.target, err = a.findOrStart(a.name, wish)
+		a.target, err = a.findOrStart(a.name, request)
 	}
 	if err == nil && !a.numbered && a.offset > 0 && !a.full {
 		err = errReplayGone
@@ -62,12 +62,13 @@ func (a *attachment) begin(wish *start, policy agent.Policy) {
 		a.tied[a.name] = true
 	}
 	a.start("run "+a.name, func(ctx context.Context) {
-		if wish != nil {
+		if request != nil {
 			a.forwardLateCalls(ctx)
 		}
 		if err := a.follow(ctx, a.target, func(p controller.Progress) bool { return a.forward(ctx, p) }); err != nil {
 			a.fail(err)
 		}
+		a.forgetIfStored(a.name)
 	})
 }
 
@@ -127,7 +128,8 @@ func (a *attachment) forwardLateCalls(ctx context.Context) {
 }
 
 func (a *attachment) sendFrame(f frame) {
-	if a.offset++; a.oneOff == "" {
+	a.offset++
+	if a.oneOff == "" {
 		f.RunID, f.Offset = a.name, a.offset
 	}
 	f.ID = a.oneOff

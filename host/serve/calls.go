@@ -14,7 +14,8 @@ import (
 func (a *attachment) updateCalls(waiting []approvals.Record) {
 	still := make(map[string]bool, len(waiting))
 	for _, w := range waiting {
-		if still[w.Key] = true; !a.called[w.Key] {
+		still[w.Key] = true
+		if !a.called[w.Key] {
 			a.noteAsked(w)
 			a.send(a.callOf(w))
 		}
@@ -90,7 +91,7 @@ func (s *session) result(f frame) {
 	}
 	err := s.controller.Do(s.ctx, controller.Answer{Key: key, Decision: decisionOf(kind, f)})
 	if err != nil && !errors.Is(err, approvals.ErrLate) {
-		s.note("deny a request", s.controller.Do(s.ctx, controller.Answer{Key: key, Decision: approvals.Decision{Reason: err.Error()}}))
+		s.logError("deny a request", s.controller.Do(s.ctx, controller.Answer{Key: key, Decision: approvals.Decision{Reason: err.Error()}}))
 	}
 }
 

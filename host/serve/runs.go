@@ -17,8 +17,8 @@ type target struct {
 	numbered          bool // it keeps its events, so that a client's offset means something
 }
 
-// A start is a client's wish for a new run.
-type start struct {
+// A runRequest is what a client gives to start a run.
+type runRequest struct {
 	chat, prompt string
 	recipe       bool
 }
@@ -69,23 +69,38 @@ func (s *Server) find(name string) (target, error) {
 	return t, errUnknownRun
 }
 
-// findOrStart is find, and begins the run if there is none and the client wishes for one.
-func (s *Server) findOrStart(name string, wish *start) (target, error) {
+// findOrStart is find, and begins the run if there is none and request is not nil.
+func (s *Server) findOrStart(name string, request *runRequest) (target, error) {
 	s.starting.Lock()
 	defer s.starting.Unlock()
 	t, err := s.find(name)
-	if !errors.Is(err, errUnknownRun) || wish == nil {
+	if !errors.Is(err, errUnknownRun) || request == nil {
 		return t, err
 	}
-	t = target{conversation: s.storedID(wish.chat), run: s.runID(name, wish.recipe), recipe: wish.recipe, numbered: true}
+	t = target{conversation: s.storedID(request.chat), run: s.runID(name, request.recipe), recipe: request.recipe, numbered: true}
 	if err := s.controller.Do(s.ctx, controller.Create{Conversation: t.conversation, Agent: s.agent, Model: s.model}); err != nil {
 		return t, err
 	}
-	if err := s.controller.Do(s.ctx, controller.Send{Conversation: t.conversation, Run: t.run, Prompt: wish.prompt, Insist: true, Served: true}); err != nil {
+	if err := s.controller.Do(s.ctx, controller.Send{Conversation: t.conversation, Run: t.run, Prompt: request.prompt, Insist: true, Served: true}); err != nil {
 		return t, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.started[name] = t
 	return t, nil
+}
+
+// forgetIfStored keeps Server.started from growing with each run. One that the store has is found there.
+func (s *Server) forgetIfStored(name string) {
+	s.mu.Lock()
+	t, known := s.started[name]
+	s.mu.Unlock()
+	if !known {
+		return
+	}
+	if _, err := s.controller.Get(s.ctx, controller.FindRun{Run: t.run}); err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.started, name)
+	}
 }

@@ -282,6 +282,26 @@ func TestOnlyACancelRunStopsWithItsSocket(t *testing.T) {
 	}
 }
 
+func TestAFinishedRunIsForgottenAndStillStartsOnlyOnce(t *testing.T) {
+	var starts atomic.Int32
+	o := offer(t, func(p agenttest.Play) error {
+		p.Say(fmt.Sprint("start ", starts.Add(1)))
+		return nil
+	})
+	client := o.connect(t)
+	for range 2 {
+		client.say(`{"type":"run","runId":"r","prompt":"go"}`)
+		if text, _, _ := client.until("done", 0); text != "start 1" {
+			t.Errorf("the answer is %q", text)
+		}
+		agenttest.Eventually(t, "the run to be forgotten", func() bool {
+			o.server.mu.Lock()
+			defer o.server.mu.Unlock()
+			return len(o.server.started) == 0
+		})
+	}
+}
+
 func TestAOneOffPrompt(t *testing.T) {
 	c := offer(t, hold).connect(t)
 	c.say(`{"type":"prompt","id":1,"text":"hi"}`)

@@ -66,7 +66,7 @@ func (s *session) serve() {
 		s.drop(key)
 	}
 	for name := range s.tied {
-		s.note("stop a run whose client left", s.cancel(name))
+		s.logError("stop a run whose client left", s.cancel(name))
 	}
 	<-closed
 }
@@ -78,7 +78,7 @@ func (s *session) receive(data []byte) {
 	}
 	var f frame
 	if err := json.Unmarshal(data, &f); err != nil {
-		s.note("read a client's frame", err)
+		s.logError("read a client's frame", err)
 		return
 	}
 	switch f.Type {
@@ -89,9 +89,9 @@ func (s *session) receive(data []byte) {
 	case socket.TypePrompt:
 		s.attachPrompt(f)
 	case socket.TypeCancel:
-		s.note("stop a run", s.cancel(f.RunID))
+		s.logError("stop a run", s.cancel(f.RunID))
 	case socket.TypeStop:
-		s.note("stop a prompt", s.cancel(s.promptName(f.ID)))
+		s.logError("stop a prompt", s.cancel(s.promptName(f.ID)))
 	case socket.TypeResult:
 		s.result(f)
 	case socket.TypeHistory:
@@ -103,13 +103,13 @@ func (s *session) receive(data []byte) {
 	}
 }
 
-func (s *session) note(action string, err error) {
+func (s *session) logError(action string, err error) {
 	if err != nil && !errors.Is(err, errUnknownRun) {
 		s.log.Warn(action, "error", err)
 	}
 }
 
-func (s *session) send(f frame) { s.note("write a frame", s.conn.SendJSON(f)) }
+func (s *session) send(f frame) { s.logError("write a frame", s.conn.SendJSON(f)) }
 
 func (s *session) cancel(name string) error {
 	t, err := s.find(name)

@@ -30,7 +30,7 @@ func (a agentCommands) register(conn *link.Conn) {
 func (c *conversation) consult(conv agent.Conversation, launch agent.Launch, ask func(agent.Backend) error) error {
 	b, err := c.openBackend(conv, launch)
 	if err == nil {
-		b.passing = true
+		b.consulting = true
 		err = ask(b.Backend)
 		b.close()
 	}
@@ -76,7 +76,7 @@ func (s *session) withBackend(ctx context.Context, id string, use func(agent.Bac
 		return err
 	}
 	c := s.host.conversation(id)
-	b, err := c.useBackend(conv, launch, (&turn{sender: s, launch: &launch}).endsWith())
+	b, err := c.useBackend(conv, launch, s.ifTiedTo(launch))
 	if err == nil {
 		err = use(b.Backend, conv)
 		b.release()

@@ -24,8 +24,8 @@ type openBackend struct {
 	tools    *tools.Box
 	files    document.Converter
 	endsWith *session // the face without which it closes, if there is one
-	// passing says that it is open for one question, and so is not the conversation's.
-	passing bool
+	// consulting says that it is open for one question, and so is not the conversation's.
+	consulting bool
 
 	// These are guarded by conv.mu.
 	handle string
@@ -129,11 +129,15 @@ func (b *openBackend) closeIfIdle() {
 	}
 }
 
-func (c *conversation) closeBackend() {
+// currentBackend returns nil if none is open.
+func (c *conversation) currentBackend() *openBackend {
 	c.mu.Lock()
-	b := c.backend
-	c.mu.Unlock()
-	if b != nil {
+	defer c.mu.Unlock()
+	return c.backend
+}
+
+func (c *conversation) closeBackend() {
+	if b := c.currentBackend(); b != nil {
 		b.retire()
 	}
 }
@@ -188,7 +192,7 @@ func (b *openBackend) showCall(call agent.ToolCall) {
 func (b *openBackend) Remember(handle string) {
 	c := b.conv
 	c.mu.Lock()
-	changed := b.handle != handle && !b.passing
+	changed := b.handle != handle && !b.consulting
 	b.handle = handle
 	c.mu.Unlock()
 	if changed {
@@ -198,7 +202,7 @@ func (b *openBackend) Remember(handle string) {
 
 // Status implements agent.Client.
 func (b *openBackend) Status(note string) {
-	if r := b.conv.liveRun(); r != nil && !b.passing {
+	if r := b.conv.liveRun(); r != nil && !b.consulting {
 		r.setStatus(b.launch.Secrets().Redact(note))
 	}
 }

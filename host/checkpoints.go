@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"agentdesk/agent"
+	"agentdesk/agent/wire"
 	"agentdesk/storage"
 	"agentdesk/workspace"
 )
@@ -18,20 +20,20 @@ import (
 // This file records a folder before and after each run in it.
 
 const (
-	// recordPatience is the longest that a run waits for one snapshot.
-	recordPatience = 3 * time.Minute
+	// recordTimeout is the longest that a run waits for one snapshot.
+	recordTimeout = 3 * time.Minute
 	// The most paths that a review lists, that a conversation's state has, and that are named as left out.
 	mostReviewed, mostInState, mostLeftOut = 5000, 50, 200
 )
 
-var errSlowSnapshot = fmt.Errorf("it took more than %v", recordPatience)
+var errSlowSnapshot = fmt.Errorf("it took more than %v", recordTimeout)
 
 func deltaOf(c storage.Checkpoint) workspace.Delta { return workspace.Delta{From: c.From, To: c.To} }
 
 // snapshot records the folder that holds a working folder, and calls then while nothing else can use its
 // checkpoints. take is Snapshot or Latest.
 func (h *Host) snapshot(ctx context.Context, folder string, take func(*workspace.Recorder) (string, error), then func(root, commit string) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, recordPatience, errSlowSnapshot)
+	ctx, cancel := context.WithTimeoutCause(ctx, recordTimeout, errSlowSnapshot)
 	defer cancel()
 	for _, root := range []string{workspace.RootOf(folder), workspace.Resolved(folder)} {
 		covered := false
@@ -98,33 +100,28 @@ func unrecorded(c storage.Checkpoint, why error) storage.Checkpoint {
 // showProgress has the run's status follow a slow snapshot, until stop is called.
 func (r *run) showProgress(root string) (stop func()) {
 	const interval = 400 * time.Millisecond
-	done, ended := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(ended)
+	ctx, cancel := context.WithCancel(context.Background())
+	var showing sync.WaitGroup
+	showing.Go(func() {
 		defer r.setStatus("")
-		for {
-			select {
-			case <-done:
-				return
-			case <-time.After(interval):
-			}
+		for wire.Pause(ctx, interval) == nil {
 			status := "Recording the folder…"
 			if read, all := r.host.checkpoints.Progress(root); all > 0 {
 				status += fmt.Sprintf(" %s of %s", humanize.Comma(int64(read)), agent.Count(all, "file"))
 			}
 			r.setStatus(status)
 		}
-	}()
+	})
 	return func() {
-		close(done)
-		<-ended
+		cancel()
+		showing.Wait()
 	}
 }
 
 // recordAfter is for a run that has ended, also one that an earlier host has left.
 func (r *run) recordAfter() {
 	h := r.host
-	list, _ := h.historyOf(r.Conversation) // a store that fails says so when the answer is written
+	list, _ := h.checkpointsOf(r.Conversation) // a store that fails says so when the answer is written
 	c := list.withID(r.ID)
 	if r.answer().State == agent.Done || len(r.answer().Parts) > 0 {
 		h.markTold(list, r.told)
@@ -135,7 +132,7 @@ func (r *run) recordAfter() {
 	ended := time.Now()
 	for {
 		// Even a host that is closing has to see what the run has left.
-		ctx, cancel := context.WithTimeoutCause(context.Background(), recordPatience, errSlowSnapshot)
+		ctx, cancel := context.WithTimeoutCause(context.Background(), recordTimeout, errSlowSnapshot)
 		err := h.withRecorder(ctx, c.Root, func(rec *workspace.Recorder) error { return r.closeTurn(rec, c) })
 		cancel()
 		if err == nil || !h.noteOrRetry(c.Conversation, c, err) {
@@ -194,7 +191,7 @@ func describe(rec *workspace.Recorder, c *storage.Checkpoint, delta workspace.De
 // sumWith returns the sum of a conversation's changes, with one more. It starts afresh in another folder.
 func (h *Host) sumWith(rec *workspace.Recorder, next storage.Checkpoint) (storage.Checkpoint, error) {
 	sum := storage.Checkpoint{ID: next.Conversation, Kind: storage.OfAll, Root: next.Root, Created: time.Now()}
-	list, err := h.historyOf(next.Conversation)
+	list, err := h.checkpointsOf(next.Conversation)
 	if err != nil {
 		return sum, err
 	}
@@ -215,7 +212,7 @@ func (r *run) withNotices(prompt string) (string, error) {
 	if agent.IsCommand(prompt) { // the agent would no longer see a command in it
 		return prompt, nil
 	}
-	list, err := r.host.historyOf(r.Conversation)
+	list, err := r.host.checkpointsOf(r.Conversation)
 	var notices string
 	for _, c := range list {
 		if c.Notice != "" {
@@ -225,7 +222,7 @@ func (r *run) withNotices(prompt string) (string, error) {
 	return notices + prompt, err
 }
 
-func (h *Host) markTold(list history, ids []string) {
+func (h *Host) markTold(list checkpointList, ids []string) {
 	for _, id := range ids {
 		if c := list.withID(id); c.ID != "" {
 			c.Notice = ""

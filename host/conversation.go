@@ -43,7 +43,7 @@ func (c *conversation) liveRun() *run {
 	return c.live
 }
 
-// status gives the passing state, and whether a scheduled turn has to wait for a run.
+// status gives the presence, and whether a scheduled turn has to wait for a run.
 func (c *conversation) status() (_ agent.Presence, busy bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

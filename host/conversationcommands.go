@@ -122,7 +122,7 @@ func (s conversationCommands) trash(_ context.Context, trash controller.Trash) e
 
 // stopAndWait ends all work in the conversation, and returns once that is stored.
 func (c *conversation) stopAndWait() error {
-	const patience = 15 * time.Second
+	const timeout = 15 * time.Second
 	c.unschedule(func(*turn) bool { return true })
 	c.changing.Lock() // a turn that is being begun is live after this
 	r := c.stop("")
@@ -130,8 +130,8 @@ func (c *conversation) stopAndWait() error {
 	if r != nil {
 		select {
 		case <-r.over:
-		case <-time.After(patience):
-			return fmt.Errorf("the run did not stop within %v", patience)
+		case <-time.After(timeout):
+			return fmt.Errorf("the run did not stop within %v", timeout)
 		}
 	}
 	c.closeBackend()

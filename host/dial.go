@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"agentdesk/agent"
 	"agentdesk/agent/link"
 	"agentdesk/agent/wire"
 	"agentdesk/storage"
@@ -62,11 +63,7 @@ type OlderHost struct {
 }
 
 func (o *OlderHost) Error() string {
-	runs := fmt.Sprint(o.Runs, " runs")
-	if o.Runs == 1 {
-		runs = "1 run"
-	}
-	return fmt.Sprintf("the background host of an older AgentDesk still has %s", runs)
+	return "the background host of an older AgentDesk still has " + agent.Count(o.Runs, "run")
 }
 
 func (*OlderHost) Unwrap() error { return link.ErrOlder }

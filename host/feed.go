@@ -114,7 +114,7 @@ func (f *feed) watch(w controller.Watch) {
 		}
 		for id, c := range wanted {
 			if f.subscriptions[id] == nil {
-				f.subscriptions[id] = &subscription{feed: f, conv: c, asked: wishes{stale: true}}
+				f.subscriptions[id] = &subscription{feed: f, conv: c, asked: changeFlags{stale: true}}
 			}
 			asked, watched := &f.subscriptions[id].asked, slices.Contains(w.Watched, id)
 			asked.watched, asked.refollow = watched, asked.refollow || watched != asked.watched

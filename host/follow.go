@@ -98,7 +98,8 @@ func yieldPages(events []agent.Event, yield func(controller.Progress) error) err
 // less to send than the events.
 func (f *follower) add(e agent.Event) {
 	f.size += e.Size()
-	if f.fresh = f.fresh || f.abridged && f.size > 2*agent.AbridgedSize; f.fresh {
+	f.fresh = f.fresh || f.abridged && f.size > 2*agent.AbridgedSize
+	if f.fresh {
 		f.events = nil
 	} else {
 		f.events = append(f.events, e)

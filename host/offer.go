@@ -13,7 +13,7 @@ import (
 func (b *openBackend) Offer(offer agent.Offer) {
 	c := b.conv
 	r := c.liveRun()
-	answering := r != nil && !b.passing
+	answering := r != nil && !b.consulting
 	if answering {
 		r.setModel(modelLabel(offer, ""))
 	}
@@ -37,7 +37,7 @@ func (b *openBackend) storeOffer(offer agent.Offer) error {
 		return err
 	}
 	if b.launch.Abilities.Models {
-		if b.passing && b.agent != conv.Agent { // it has moved since the question was put
+		if b.consulting && b.agent != conv.Agent { // it has moved since the question was put
 			return nil
 		}
 		offer = withOwnModel(offer, conv.Chosen[agent.ModelChoice])
@@ -57,14 +57,21 @@ func (b *openBackend) storeOffer(offer agent.Offer) error {
 // retitle gives the conversation its agent's title, unless it has one from the user: any but the
 // agent's last, and the one that was made of the first prompt.
 func (c *conversation) retitle(conv agent.Conversation, title string) error {
-	first, err := c.host.store.Page(c.id, 2, 1)
-	if err != nil || len(first) == 0 {
+	usual, err := c.firstPromptTitle()
+	if err != nil || usual == "" || conv.Title != usual && conv.Title != conv.Offer.Title {
 		return err
 	}
-	if conv.Title != conv.Offer.Title && conv.Title != promptTitle(first[0].Text(), first[0].Files()) {
-		return nil
-	}
 	return c.host.store.ReplaceTitle(c.id, conv.Title, title)
+}
+
+// firstPromptTitle is empty for a conversation that has no prompt yet.
+func (c *conversation) firstPromptTitle() (string, error) {
+	const secondPosition = 2
+	first, err := c.host.store.Page(c.id, secondPosition, 1)
+	if err != nil || len(first) == 0 {
+		return "", err
+	}
+	return promptTitle(first[0].Text(), first[0].Files()), nil
 }
 
 // promptTitle is the title that a conversation takes from its first prompt.

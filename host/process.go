@@ -65,8 +65,8 @@ func Run(ctx context.Context, paths folders.Paths, protocols agent.Protocols, id
 
 // awaitLock waits for a host that is starting or ending. It returns false if another one listens.
 func awaitLock(ctx context.Context, lock *flock.Flock, paths folders.Paths) (locked bool, err error) {
-	const patience = 20 * time.Second
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("another process holds %s, and does not answer", lock.Path()))
+	const timeout = 20 * time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("another process holds %s, and does not answer", lock.Path()))
 	defer cancel()
 	for {
 		if locked, err := lock.TryLock(); locked || err != nil {

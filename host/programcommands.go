@@ -30,7 +30,7 @@ func (s programCommands) warm(_ context.Context, warm controller.Warm) error {
 	s.host.spawn(func() {
 		_, launch, err := s.launch(s.ctx, warm.Conversation)
 		if err == nil && launch.Abilities.Warms {
-			err = s.host.conversation(warm.Conversation).warm(&turn{sender: s.session, launch: &launch})
+			err = s.host.conversation(warm.Conversation).warm(launch, s.ifTiedTo(launch))
 		}
 		if err != nil {
 			s.host.log.Info("start an agent ahead of its prompt", "error", redacted(err, launch))
@@ -40,12 +40,12 @@ func (s programCommands) warm(_ context.Context, warm controller.Warm) error {
 }
 
 // warm opens the backend that a turn would use, unless a turn has come first.
-func (c *conversation) warm(t *turn) error {
+func (c *conversation) warm(launch agent.Launch, endsWith *session) error {
 	var b *openBackend
 	c.changing.Lock()
 	conv, err := c.host.store.Conversation(c.id)
 	if err == nil && !c.busy() && !c.awaitsWorktree() {
-		b, err = c.useBackend(conv, *t.launch, t.endsWith())
+		b, err = c.useBackend(conv, launch, endsWith)
 	}
 	c.changing.Unlock()
 	if b == nil {
@@ -176,10 +176,7 @@ func (s programCommands) logOut(ctx context.Context, logout controller.LogOut) e
 // closeBackendsOf ends an agent's programs, each after its run, since they read a login only as they start.
 func (h *Host) closeBackendsOf(agentName string) {
 	for _, c := range h.allConversations() {
-		c.mu.Lock()
-		b := c.backend
-		c.mu.Unlock()
-		if b != nil && b.agent == agentName {
+		if b := c.currentBackend(); b != nil && b.agent == agentName {
 			b.retire()
 		}
 	}

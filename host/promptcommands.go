@@ -63,12 +63,10 @@ func (s promptCommands) listCommands(ctx context.Context, list controller.ListCo
 		return nil, err
 	}
 	c := s.host.conversation(list.Conversation)
-	if err := c.warm(&turn{sender: s.session, launch: &launch}); err != nil {
+	if err := c.warm(launch, s.ifTiedTo(launch)); err != nil {
 		return nil, redacted(err, launch)
 	}
-	c.mu.Lock()
-	b := c.backend
-	c.mu.Unlock()
+	b := c.currentBackend()
 	if b == nil {
 		return nil, nil
 	}

@@ -29,16 +29,16 @@ func (s restoreCommands) register(conn *link.Conn) {
 // A restoration is one agent.Restore on its way.
 type restoration struct {
 	*Host
-	list   history
+	list   checkpointList
 	record storage.Checkpoint       // Open if an earlier try has stored it
-	turns  history                  // that a rewind undoes
+	turns  checkpointList           // that a rewind undoes
 	spared map[string]agent.LeftOut // by path, once fill has run
 	fill   func(*workspace.Plan) error
 }
 
 // newRestoration works out which folder is to change, and how.
 func (h *Host) newRestoration(conversation, id string, wanted agent.Restore) (*restoration, error) {
-	list, err := h.historyOf(conversation)
+	list, err := h.checkpointsOf(conversation)
 	if err != nil {
 		return nil, err
 	}

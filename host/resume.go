@@ -37,12 +37,12 @@ func (h *Host) recoverRuns() error {
 		r.conv.mu.Unlock()
 	}
 	// The first face should find them ended, unless the store cannot be written.
-	patience, cancel := context.WithTimeout(h.ctx, retryInterval)
+	waiting, cancel := context.WithTimeout(h.ctx, retryInterval)
 	defer cancel()
 	for _, r := range interrupted {
 		select {
 		case <-r.over:
-		case <-patience.Done():
+		case <-waiting.Done():
 		}
 	}
 	return nil

@@ -68,7 +68,7 @@ func (h *Host) keepOnlyListed(ctx context.Context, root string, shrink func(rec 
 // that holds work or another conversation.
 func (h *Host) deleteWithFiles(ctx context.Context, id string) error {
 	conv, err := h.store.Conversation(id)
-	list, unread := h.historyOf(id)
+	list, unread := h.checkpointsOf(id)
 	if err = errors.Join(err, unread); err != nil {
 		return err
 	}

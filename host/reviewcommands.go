@@ -59,7 +59,7 @@ func (s reviewCommands) readChanges(_ context.Context, read controller.ReadChang
 // reviewed returns the checkpoint of a turn, or of all for 0, with its Detail.
 func (s reviewCommands) reviewed(ctx context.Context, conversation string, turn int) (storage.Checkpoint, error) {
 	none := storage.Checkpoint{Detail: &storage.CheckpointDetail{}}
-	list, err := s.host.historyOf(conversation)
+	list, err := s.host.checkpointsOf(conversation)
 	if err != nil {
 		return none, err
 	}
@@ -89,7 +89,7 @@ func (s reviewCommands) reviewed(ctx context.Context, conversation string, turn 
 }
 
 // recordedTurn gives the checkpoints of one turn's runs. It has none if the turn changed nothing.
-func (h *Host) recordedTurn(list history, conversation string, turn int) (history, error) {
+func (h *Host) recordedTurn(list checkpointList, conversation string, turn int) (checkpointList, error) {
 	runs := list.turns(turn, turn)
 	if len(runs) > 0 && runs[0].Unrecorded {
 		return nil, errors.New(runs[0].Note)
@@ -129,7 +129,7 @@ func (s reviewCommands) sendComments(ctx context.Context, send controller.SendCo
 	if err = errors.Join(unread, err); err != nil || len(pending.Comments) == 0 {
 		return err
 	}
-	list, _ := s.host.historyOf(conv.ID) // without it, paths are as the review shows them
+	list, _ := s.host.checkpointsOf(conv.ID) // without it, paths are as the review shows them
 	root, folder := list.withID(conv.ID).Root, workspace.Resolved(conv.Folder)
 	prompt := agent.CommentsPrompt(pending.Comments, func(name string) string {
 		if path, err := filepath.Rel(folder, workspace.Join(root, name)); err == nil && workspace.Contains(root, folder) {

@@ -38,14 +38,14 @@ func (s serverCommands) register(conn *link.Conn) {
 // serverToken asks each face until one has a login. They share a keyring, but where there is none only the
 // face that logged in has it.
 func (h *Host) serverToken(ctx context.Context, server agent.Server, refused string) (string, error) {
-	const patience = time.Minute // for a keyring that the user must unlock, and a renewal
+	const timeout = time.Minute // for a keyring that the user must unlock, and a renewal
 	h.mu.Lock()
 	faces := slices.Collect(maps.Keys(h.sessions))
 	h.mu.Unlock()
 	if len(faces) == 0 {
 		return "", errors.New("it can be read and renewed only while AgentDesk's window or one of its commands is open")
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var failure error
 	for _, face := range faces {
@@ -69,7 +69,7 @@ func (s *session) withServers(ctx context.Context, id string, use func(*openBack
 	if len(launch.Servers) == 0 {
 		return errNoServers
 	}
-	b, err := s.host.conversation(id).useBackend(conv, launch, (&turn{sender: s, launch: &launch}).endsWith())
+	b, err := s.host.conversation(id).useBackend(conv, launch, s.ifTiedTo(launch))
 	if err == nil {
 		err = use(b)
 		b.release()

@@ -36,7 +36,7 @@ func (r *run) runSteerable(b *openBackend, steerer agent.Steerer, asked agent.Tu
 		defer cancel(nil)
 		x.err = b.Run(ctx, asked, func(e agent.Event) { x.current().emit(e) })
 	})
-	return x.attend(r)
+	return x.runUntilHandOver(r)
 }
 
 func (x *exchange) current() *run {
@@ -45,9 +45,9 @@ func (x *exchange) current() *run {
 	return x.run
 }
 
-// attend is the work of one of the exchange's runs. That of a prompt which the agent did not take up
+// runUntilHandOver is the work of one of the exchange's runs. That of a prompt which the agent did not take up
 // before its turn ended has no answer.
-func (x *exchange) attend(r *run) error {
+func (x *exchange) runUntilHandOver(r *run) error {
 	r.mu.Lock()
 	r.exchange = x
 	r.mu.Unlock()
@@ -122,18 +122,18 @@ func (c *conversation) awaitRun(t *turn) *run {
 func (c *conversation) hurry(id string, patient bool) {
 	c.mu.Lock()
 	i := c.findTurn(id)
-	if i < 0 || c.turns[i].hurried {
+	if i < 0 || c.turns[i].sentNow {
 		c.mu.Unlock()
 		return
 	}
 	t, r := c.turns[i], c.live
 	c.turns = slices.Delete(c.turns, i, i+1)
-	behind := slices.IndexFunc(c.turns, func(other *turn) bool { return !other.hurried })
+	behind := slices.IndexFunc(c.turns, func(other *turn) bool { return !other.sentNow })
 	if behind < 0 {
 		behind = len(c.turns)
 	}
 	c.turns = slices.Insert(c.turns, behind, t)
-	t.hurried, t.insist, t.patient, t.leaving = true, true, patient, r != nil
+	t.sentNow, t.insist, t.patient, t.steering = true, true, patient, r != nil
 	c.mu.Unlock()
 	if r != nil {
 		c.host.spawn(func() { c.steer(r, t) })
@@ -146,7 +146,7 @@ func (c *conversation) steer(r *run, t *turn) {
 	r.mu.Unlock()
 	left := x != nil && x.send(t)
 	c.mu.Lock()
-	t.leaving = false
+	t.steering = false
 	if left {
 		t.joins = x
 		c.announce()
@@ -177,5 +177,5 @@ func (c *conversation) hasLeft(id string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i := c.findTurn(id)
-	return i >= 0 && (c.turns[i].joins != nil || c.turns[i].leaving)
+	return i >= 0 && (c.turns[i].joins != nil || c.turns[i].steering)
 }

@@ -12,7 +12,7 @@ import (
 type subscription struct {
 	feed  *feed
 	conv  *conversation
-	asked wishes // guarded by feed.mu; all that follows by feed.sending
+	asked changeFlags // guarded by feed.mu; all that follows by feed.sending
 
 	loaded   int   // how many messages the face holds at most; 0 until it asks for some
 	revision int64 // of the conversation, when its messages were last sent
@@ -22,8 +22,8 @@ type subscription struct {
 	follower *follower
 }
 
-// wishes say what the next change of a subscription must have.
-type wishes struct {
+// changeFlags say what the next change of a subscription must have.
+type changeFlags struct {
 	watched  bool // the live answer is wanted
 	stale    bool // the state must be read again
 	reload   bool // and the messages too
@@ -34,7 +34,7 @@ type wishes struct {
 func (s *subscription) next() (change controller.Change, changed bool) {
 	s.feed.mu.Lock()
 	asked := s.asked
-	s.asked = wishes{watched: asked.watched}
+	s.asked = changeFlags{watched: asked.watched}
 	s.feed.mu.Unlock()
 
 	change.Conversation = s.conv.id

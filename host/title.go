@@ -38,8 +38,8 @@ func (b *openBackend) replaceTitle(titler agent.Titler, launch agent.Launch) err
 	if err != nil {
 		return err
 	}
-	first, err := h.store.Page(id, 2, 1)
-	if err != nil || len(first) == 0 || conv.Title != promptTitle(first[0].Text(), first[0].Files()) {
+	usual, err := b.conv.firstPromptTitle()
+	if err != nil || usual == "" || conv.Title != usual {
 		return err
 	}
 	if err := h.checkBudget(b.agent, launch.Budget.Day); err != nil {

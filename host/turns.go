@@ -20,17 +20,24 @@ type turn struct {
 	insist bool          // it starts even if the run before it does not complete
 	launch *agent.Launch // nil until the sender has said
 
-	hurried bool      // it was sent with Now
-	patient bool      // it waits for a run that it cannot steer, and does not stop it
-	leaving bool      // it is being offered to the live run's agent, and must not begin meanwhile
-	joins   *exchange // that has its prompt already
+	sentNow  bool      // it goes before the turns that were only queued
+	patient  bool      // it waits for a run that it cannot steer, and does not stop it
+	steering bool      // it is being offered to the live run's agent, and must not begin meanwhile
+	joins    *exchange // that has its prompt already
 }
 
 // endsWith returns the face without which the turn's run stops, or nil.
 func (t *turn) endsWith() *session {
-	can := t.launch.Abilities
-	if t.launch.Policy == agent.Cancel || t.served && (!can.Resume || can.Tethered) {
+	if can := t.launch.Abilities; t.served && (!can.Resume || can.Tethered) {
 		return t.sender
+	}
+	return t.sender.ifTiedTo(*t.launch)
+}
+
+// ifTiedTo returns s if a launch's work stops when its face goes, and otherwise nil.
+func (s *session) ifTiedTo(launch agent.Launch) *session {
+	if launch.Policy == agent.Cancel {
+		return s
 	}
 	return nil
 }
@@ -114,7 +121,7 @@ func (c *conversation) advance() {
 		c.mu.Lock()
 		live, unprompted := c.live, c.unprompted
 		var next *turn
-		if len(c.turns) > 0 && c.turns[0].launch != nil && !c.turns[0].leaving {
+		if len(c.turns) > 0 && c.turns[0].launch != nil && !c.turns[0].steering {
 			next = c.turns[0]
 		}
 		absorb := len(c.turns) == 0 && c.needsSync && c.backend != nil // a turn would absorb by itself
@@ -184,7 +191,7 @@ func (c *conversation) begin(t *turn) {
 		if joins != nil {
 			defer r.endWithFace()()
 			r.recordBefore((*workspace.Recorder).Latest) // the agent has not paused since the last run
-			return joins.attend(r)
+			return joins.runUntilHandOver(r)
 		}
 		if err := c.host.checkBudget(stored.Agent, launch.Budget.Day); err != nil {
 			return err

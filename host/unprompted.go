@@ -24,7 +24,7 @@ func (b *openBackend) withCurrentRun(open bool, do func(*run)) *run {
 	defer c.beginning.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if b.passing {
+	if b.consulting {
 		return nil
 	}
 	for _, r := range []*run{c.live, c.unprompted} {
@@ -57,11 +57,12 @@ func (r *run) unlessOver(do func(*run)) (done bool) {
 func (b *openBackend) addSpent(more agent.Usage) {
 	counted := false
 	b.withCurrentRun(false, func(r *run) {
-		if counted = r.unprompted; counted {
+		counted = r.unprompted
+		if counted {
 			r.add(agent.Event{Kind: agent.Spent, Usage: new(r.fold.Usage().Plus(more))})
 		}
 	})
-	if c := b.conv; !counted && !b.passing && more.CostUSD != nil {
+	if c := b.conv; !counted && !b.consulting && more.CostUSD != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.lateCost += *more.CostUSD

@@ -26,7 +26,8 @@ func (u *upkeep) run() {
 	ctx := u.host.ctx
 	for wire.Pause(ctx, settle) == nil {
 		left, err := u.emptyTrash(ctx, time.Now().Add(-controller.UndoTime-grace))
-		if err = errors.Join(err, u.index(ctx)); ctx.Err() == nil {
+		err = errors.Join(err, u.index(ctx))
+		if ctx.Err() == nil {
 			u.host.report(err)
 		}
 		if left && err == nil {

@@ -115,18 +115,19 @@ func (s *Session) Listen(on bool) error {
 		s.recorder = &recorder{session: s}
 		hear = s.recorder.hear
 	}
-	m, err := audio.OpenMicrophone(s.Settings.Microphone, s.speaker, hear, s.deafen)
+	m, err := audio.OpenMicrophone(s.Settings.Microphone, s.speaker, hear, s.closeMicrophone)
 	if err != nil {
 		return err
 	}
-	if s.microphone.Store(m); s.Calls && !s.inCall.Swap(true) {
+	s.microphone.Store(m)
+	if s.Calls && !s.inCall.Swap(true) {
 		s.workers.Go(s.call)
 	}
 	return nil
 }
 
-// deafen closes the microphone for a reason, without waiting.
-func (s *Session) deafen(why error) {
+// closeMicrophone closes the microphone for a reason, without waiting.
+func (s *Session) closeMicrophone(why error) {
 	s.workers.Go(func() {
 		_ = s.Listen(false) // closing cannot fail
 		s.Failed(why)

@@ -105,12 +105,12 @@ func (s system) buffering(kind malgo.DeviceType) (period time.Duration, periods 
 
 // A stream is an open device.
 type stream struct {
-	system  system
-	device  *malgo.Device
-	latency time.Duration
-	beats   atomic.Int64
-	closing chan struct{}
-	watcher sync.WaitGroup
+	system    system
+	device    *malgo.Device
+	latency   time.Duration
+	callbacks atomic.Int64
+	closing   chan struct{}
+	watcher   sync.WaitGroup
 }
 
 // openStream prepares a device. Once it is started, data fills or takes sound on the device's
@@ -135,7 +135,8 @@ func openStream(kind malgo.DeviceType, name string, data func(*stream, []byte)) 
 	period, config.Periods, s.latency = s.system.buffering(kind)
 	config.PeriodSizeInMilliseconds = uint32(period.Milliseconds())
 	s.device, err = malgo.InitDevice(s.system.Context, config, malgo.DeviceCallbacks{Data: func(out, in []byte, _ uint32) {
-		if s.beats.Add(1); kind == malgo.Capture {
+		s.callbacks.Add(1)
+		if kind == malgo.Capture {
 			out = in
 		}
 		data(s, out)
@@ -164,16 +165,16 @@ func (s *stream) start(lost func(error)) error {
 // stalls watches the device's calls, since PulseAudio's backend reports no loss. It counts ticks
 // and not time, so that a machine that slept is not taken for one.
 func (s *stream) stalls() bool {
-	const tick, patience = time.Second, 3
+	const tick, maxMissed = time.Second, 3
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	for missed := 0; missed < patience; missed++ {
+	for missed := 0; missed < maxMissed; missed++ {
 		select {
 		case <-s.closing:
 			return false
 		case <-ticker.C:
 		}
-		if s.beats.Swap(0) > 0 {
+		if s.callbacks.Swap(0) > 0 {
 			missed = -1
 		}
 	}

@@ -58,7 +58,8 @@ func (g *guard) recall(earlier []int16) {
 
 // pass takes a frame of the microphone and of the speaker, and gives hear what is fit to send.
 func (g *guard) pass(near, far []int16, hear func(Frame)) {
-	if near, g.late = g.late, near; near == nil {
+	near, g.late = g.late, near
+	if near == nil {
 		near = make([]int16, frameSamples)
 	}
 	clean := g.canceller.clean(near, far)
@@ -82,11 +83,13 @@ func (g *guard) pass(near, far []int16, hear func(Frame)) {
 
 func (g *guard) judge(near, far, clean []int16) (speech bool) {
 	caught, played, left := g.near.next(near), g.far.next(far), g.clean.next(clean)
-	if g.count++; g.count > 2 { // the first spectra are partly of nothing
+	g.count++
+	if g.count > 2 { // the first spectra are partly of nothing
 		g.noise[g.count%len(g.noise)] = left.sum()
 	}
 	power := g.room.unexplained(&caught, &left, &played, g.through > 0)
-	if g.run++; power < max(quiet, overNoise*slices.Min(g.noise[:])) {
+	g.run++
+	if power < max(quiet, overNoise*slices.Min(g.noise[:])) {
 		g.run = 0
 	}
 	return g.run >= onset
@@ -133,7 +136,8 @@ func (r *room) unexplained(caught, left, played *spectrum, talking bool) float64
 	}
 	// No prediction is exact, so a small share of a loud echo means nothing.
 	const ofLeft, ofCaught = 0.05, 0.005
-	if r.before[slot], r.after[slot] = caught.sum(), left.sum(); least < max(ofLeft*mean(r.after), ofCaught*mean(r.before)) {
+	r.before[slot], r.after[slot] = caught.sum(), left.sum()
+	if least < max(ofLeft*mean(r.after), ofCaught*mean(r.before)) {
 		return 0
 	}
 	return least
@@ -147,7 +151,8 @@ func (r *room) remember(played *spectrum) {
 		beside := max(played[max(b-1, 0)], played[min(b+1, bands-1)])
 		r.ringing[r.now%delays][b] = max(played[b], beside/margin, ring*last[b])
 	}
-	if r.silence = max(r.silence-1, 0); played.sum() > quiet/16 {
+	r.silence = max(r.silence-1, 0)
+	if played.sum() > quiet/16 {
 		r.silence = delays + evidence
 	}
 }

@@ -63,7 +63,8 @@ func OpenMicrophone(name string, speaker *Speaker, hear func(Frame), lost func(e
 // capture runs on the device's thread, and is given whole frames.
 func (m *Microphone) capture(_ *stream, in []byte) {
 	var earlier []int16
-	switch m.calls++; m.calls {
+	m.calls++
+	switch m.calls {
 	case 1:
 		return // miniaudio begins with a period of zeros, beside which a room's noise would seem speech
 	case 2:

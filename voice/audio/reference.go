@@ -56,7 +56,8 @@ func (r *reference) next() []int16 {
 	case r.lead <= maxLead:
 		r.leading = 0
 	case refilled:
-		if r.leading++; r.leading == leadRefills {
+		r.leading++
+		if r.leading == leadRefills {
 			r.sound, r.leading = r.sound[r.lead-maxLead/2:], 0
 		}
 	}

@@ -19,8 +19,8 @@ const (
 	runUp = 100 * time.Millisecond
 	// longestPiece is the most that such a server is expected to send at once.
 	longestPiece = time.Second
-	// rest is the silence after which the device is given back.
-	rest = 30 * time.Second
+	// idleTimeout is the silence after which the device is given back.
+	idleTimeout = 30 * time.Second
 )
 
 // A Speaker plays sound without gaps, in the order given. It is safe for concurrent use.
@@ -97,7 +97,8 @@ func (s *Speaker) open() error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.stream == st {
-			if s.release(); s.queued > 0 {
+			s.release()
+			if s.queued > 0 {
 				s.lost(err)
 			}
 		}
@@ -121,7 +122,7 @@ func (s *Speaker) render(st *stream, out []byte) {
 		s.began, s.heardBy = time.Time{}, now.Add(st.latency-pcm.Duration(len(out)-from-n))
 		s.given = slices.DeleteFunc(s.given, func(g stretch) bool { return g.heardBy.Before(now) })
 		s.given = append(s.given, stretch{pcm.Duration(n), s.heardBy})
-	case s.queued == 0 && now.Sub(s.heardBy) > rest:
+	case s.queued == 0 && now.Sub(s.heardBy) > idleTimeout:
 		s.release()
 	}
 }
@@ -139,7 +140,8 @@ func (s *Speaker) spare(now time.Time, period time.Duration) time.Duration {
 func (s *Speaker) take(out []byte) (n int) {
 	for n < len(out) && len(s.queue) > 0 {
 		copied := copy(out[n:], s.queue[0])
-		if n, s.queue[0] = n+copied, s.queue[0][copied:]; len(s.queue[0]) == 0 {
+		n, s.queue[0] = n+copied, s.queue[0][copied:]
+		if len(s.queue[0]) == 0 {
 			s.queue[0], s.queue = nil, s.queue[1:]
 		}
 	}
@@ -165,7 +167,8 @@ func (s *Speaker) Left() time.Duration {
 func (s *Speaker) Stop() (unheard time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if unheard = pcm.Duration(s.queued) + s.inDevice(time.Now()); unheard > 0 {
+	unheard = pcm.Duration(s.queued) + s.inDevice(time.Now())
+	if unheard > 0 {
 		s.release()
 	}
 	s.queue, s.queued, s.given = nil, 0, nil

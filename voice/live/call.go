@@ -82,8 +82,8 @@ type stretch struct {
 	bytes int
 }
 
-func (b *backend) newCall(conn *wire.Conn, h agent.Handset, m *transcript) *call {
-	return &call{backend: b, conn: conn, handset: h, transcript: m, prefix: rand.Text()[:8] + "/", dialect: b.expected, items: map[string]*item{},
+func (b *backend) newCall(conn *wire.Conn, h agent.Handset, words *transcript) *call {
+	return &call{backend: b, conn: conn, handset: h, transcript: words, prefix: rand.Text()[:8] + "/", dialect: b.expected, items: map[string]*item{},
 		answers: socket.NewAnswerer(b.config, b.client, conn)}
 }
 

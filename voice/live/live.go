@@ -32,8 +32,8 @@ func Protocol() agent.Protocol {
 const (
 	// sendBuffer and mostQueued bound what waits on a slow link to about two seconds of sound.
 	sendBuffer, mostQueued = 16 << 10, 64<<10 - pcm.FrameBytes
-	// redialPatience is for how long servers keep a conversation after a drop.
-	redialPatience = 30 * time.Second
+	// redialWindow is for how long servers keep a conversation after a drop.
+	redialWindow = 30 * time.Second
 	// maxEarlyCloses is how many connections in a row may end early, with nothing said, before that counts as a refusal.
 	maxEarlyCloses = 3
 	closeTakenOver = 4409
@@ -106,17 +106,17 @@ func (*backend) Close() error { return nil }
 func (b *backend) Call(ctx context.Context, chosen map[string]string, h agent.Handset) (err error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	m := newTranscript(b.config.Copy, hangUp)
+	words := newTranscript(b.config.Copy, hangUp)
 	var lastUp time.Time
 	var earlyCloses int
 	wire.Link{
 		Dial: func(ctx context.Context) (*wire.Conn, error) { return b.dial(ctx, chosen) },
 		Serve: func(conn *wire.Conn) error {
 			h.Note("")
-			c, opened := b.newCall(conn, h, m), time.Now()
+			c, opened := b.newCall(conn, h, words), time.Now()
 			lost := c.serve(ctx)
 			lastUp, earlyCloses = time.Now(), earlyCloses+1
-			if len(c.recent) > 0 || lastUp.Sub(opened) > redialPatience {
+			if len(c.recent) > 0 || lastUp.Sub(opened) > redialWindow {
 				earlyCloses = 0
 			}
 			return lost
@@ -125,7 +125,7 @@ func (b *backend) Call(ctx context.Context, chosen map[string]string, h agent.Ha
 			switch closed, _ := errors.AsType[*wire.ClosedError](lost); {
 			case closed != nil && closed.Code == closeTakenOver:
 				err = agent.Failf(agent.Cut, "Another client has taken the call over.")
-			case wire.Final(lost) || earlyCloses == maxEarlyCloses || time.Since(lastUp) > redialPatience:
+			case wire.Final(lost) || earlyCloses == maxEarlyCloses || time.Since(lastUp) > redialWindow:
 				err = lost
 			default:
 				h.Note(lost.Error() + " Reconnecting…")
@@ -133,5 +133,5 @@ func (b *backend) Call(ctx context.Context, chosen map[string]string, h agent.Ha
 			return err == nil
 		},
 	}.Run(ctx)
-	return errors.Join(err, m.close())
+	return errors.Join(err, words.close())
 }

@@ -89,43 +89,43 @@ type transcript struct {
 	pending []item // in the order of their first change
 }
 
-// newTranscript calls failed if the store does.
-func newTranscript(stored agent.Copy, failed func()) *transcript {
+// newTranscript calls ended when it stores no more: after close, or after the store has failed.
+func newTranscript(stored agent.Copy, ended func()) *transcript {
 	const period = 200 * time.Millisecond
 	ctx, stop := context.WithCancel(context.Background())
-	m := &transcript{stop: stop, wake: make(chan struct{}, 1)}
-	m.writer.Go(func() {
-		for last := false; !last && m.err == nil; {
+	t := &transcript{stop: stop, wake: make(chan struct{}, 1)}
+	t.writer.Go(func() {
+		for last := false; !last && t.err == nil; {
 			select {
-			case <-m.wake:
+			case <-t.wake:
 			case <-ctx.Done():
 			}
 			last = wire.Pause(ctx, period) != nil
-			if messages := m.take(); len(messages) > 0 {
-				m.err = stored.Save(func(*agent.Place) {}, messages...)
+			if messages := t.take(); len(messages) > 0 {
+				t.err = stored.Save(func(*agent.Place) {}, messages...)
 			}
 		}
-		failed()
+		ended()
 	})
-	return m
+	return t
 }
 
-func (m *transcript) write(i *item) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if at := slices.IndexFunc(m.pending, func(p item) bool { return p.id == i.id }); at >= 0 {
-		m.pending[at] = *i
+func (t *transcript) write(i *item) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if at := slices.IndexFunc(t.pending, func(p item) bool { return p.id == i.id }); at >= 0 {
+		t.pending[at] = *i
 	} else {
-		m.pending = append(m.pending, *i)
+		t.pending = append(t.pending, *i)
 	}
-	wire.Signal(m.wake)
+	wire.Signal(t.wake)
 }
 
-func (m *transcript) take() (messages []agent.Message) {
-	m.mu.Lock()
-	pending := m.pending
-	m.pending = nil
-	m.mu.Unlock()
+func (t *transcript) take() (messages []agent.Message) {
+	t.mu.Lock()
+	pending := t.pending
+	t.pending = nil
+	t.mu.Unlock()
 	for _, i := range pending {
 		messages = append(messages, i.message())
 	}
@@ -133,8 +133,8 @@ func (m *transcript) take() (messages []agent.Message) {
 }
 
 // close stores the rest.
-func (m *transcript) close() error {
-	m.stop()
-	m.writer.Wait()
-	return m.err
+func (t *transcript) close() error {
+	t.stop()
+	t.writer.Wait()
+	return t.err
 }

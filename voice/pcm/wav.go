@@ -36,7 +36,8 @@ func FromWAV(file []byte) ([]byte, error) {
 	var format wavFormat
 	for rest := file[12:]; len(rest) >= 8; {
 		name, size := string(rest[:4]), int(min(int64(binary.LittleEndian.Uint32(rest[4:])), int64(len(rest)-8)))
-		switch rest = rest[8:]; {
+		rest = rest[8:]
+		switch {
 		case name == "data" && size == 0:
 			return format.convert(rest)
 		case name == "data":

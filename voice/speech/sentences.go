@@ -71,10 +71,12 @@ func (s *Sentences) cut(text string, final bool) (sentence string, ok bool) {
 		if length == len(line) && !whole {
 			return "", false
 		}
-		if s.at, s.inLine = s.at+length, length < len(line); !s.inLine {
+		s.at, s.inLine = s.at+length, length < len(line)
+		if !s.inLine {
 			s.at++
 		}
-		if sentence = spoken(line[:length]); sentence != "" {
+		sentence = spoken(line[:length])
+		if sentence != "" {
 			return sentence, true
 		}
 	}

@@ -12,19 +12,19 @@ import (
 	"mime/multipart"
 	"net/http"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
 	"agentdesk/agent"
 	"agentdesk/agent/child"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/wire"
 	"agentdesk/storage/settings"
 	"agentdesk/voice/pcm"
 )
 
 const (
-	patience = 2 * time.Minute
+	timeout = 2 * time.Minute
 	// listeningRate is the one that every recogniser takes.
 	listeningRate = 16000
 	usualVoice    = "alloy"
@@ -40,16 +40,16 @@ type Service struct {
 }
 
 // notWords are what whisper.cpp writes beside them: times, and the likes of [BLANK_AUDIO].
-var notWords = regexp.MustCompile(`\[[0-9:. >-]+\]|\[[A-Z_ ]+\]`)
+var notWords = pattern.Lazy(`\[[0-9:. >-]+\]|\[[A-Z_ ]+\]`)
 
 // Transcribe writes down what is said in a sound.
 func (s Service) Transcribe(ctx context.Context, sound []byte) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	wav := pcm.ToWAV(sound, listeningRate)
 	if s.Command != "" {
 		text, err := s.run(ctx, wav)
-		return strings.Join(strings.Fields(notWords.ReplaceAllString(string(text), "")), " "), err
+		return strings.Join(strings.Fields(notWords().ReplaceAllString(string(text), "")), " "), err
 	}
 	server, request, err := s.request(ctx, "audio/transcriptions", nil)
 	if err != nil {
@@ -74,7 +74,7 @@ func (s Service) Transcribe(ctx context.Context, sound []byte) (string, error) {
 
 // Speak gives play the sound of a text, in one piece or several.
 func (s Service) Speak(ctx context.Context, text string, play func([]byte) error) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var wav []byte
 	switch {
@@ -138,6 +138,7 @@ func readAll(r io.Reader) ([]byte, error) {
 // run gives the command its input on a pipe, so that no text ever becomes an argument.
 func (s Service) run(ctx context.Context, input []byte) ([]byte, error) {
 	argv, err := child.Split(s.Command)
+	// An operator, such as a redirection that was pasted with the command, ends it.
 	if err != nil && !errors.Is(err, child.ErrOperator) || len(argv) == 0 {
 		return nil, errors.New("The speech command has a quote that is not closed.")
 	}

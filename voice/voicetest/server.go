@@ -110,7 +110,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		if f.AudioEnd != nil {
 			f.Item, f.HeardMS = f.ItemID, f.AudioEnd
 		}
-		if f.Raw = string(data); f.Audio != nil {
+		f.Raw = string(data)
+		if f.Audio != nil {
 			s.listen(f.Audio)
 			continue
 		}
@@ -142,7 +143,8 @@ func (s *Server) refuse(ws *websocket.Conn, code int) {
 func (s *Server) listen(sound []byte) {
 	const onset, pause = 3, 35
 	s.mu.Lock()
-	if s.quiet++; Loud(sound) {
+	s.quiet++
+	if Loud(sound) {
 		s.loud, s.quiet = s.loud+1, 0
 	}
 	began, ended := s.loud == onset && s.quiet == 0, s.loud >= onset && s.quiet == pause

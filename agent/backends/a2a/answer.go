@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	patience  = 5 * time.Second // for a stop, and for a look at a task after a failure
-	pollEvery = time.Second     // of a task that cannot be streamed
+	cleanupTimeout = 5 * time.Second // for a stop, and for a look at a task after a failure
+	pollEvery      = time.Second     // of a task that cannot be streamed
 )
 
 // An answer is one turn.
@@ -92,7 +92,7 @@ func (a *answer) send(ctx context.Context, m *a2a.Message) error {
 // recheck looks at a waiting task whose prompt failed before any event. It may have ended unseen,
 // and would then refuse every later prompt, in words that differ between servers.
 func (a *answer) recheck(ctx context.Context, failure error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
 	defer cancel()
 	task, err := a.task(ctx)
 	switch {
@@ -236,7 +236,7 @@ func (a *answer) stop(ctx context.Context) error {
 	case a.handle.Task == "" || !named && !a.handle.Waits:
 		return agent.Failf(agent.Unstopped, "The agent had not named its task yet, so the task could not be cancelled.")
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
 	err := a.connect(ctx)
 	if err == nil {

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/a2aproject/a2a-go/v2/a2aclient"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/wire"
 )
 
@@ -139,7 +139,7 @@ func (w wireTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 // explain words an error of the SDK's.
 func (b *backend) explain(err error) error {
 	if refusal, ok := errors.AsType[*wire.StatusError](err); ok {
-		if refusal.Status == http.StatusNotFound && json.Valid([]byte(refusal.Body)) && noTaskWords.MatchString(refusal.Body) {
+		if refusal.Status == http.StatusNotFound && json.Valid([]byte(refusal.Body)) && noTaskWords().MatchString(refusal.Body) {
 			return errForgotten
 		}
 		return refusal
@@ -160,6 +160,6 @@ func (b *backend) explain(err error) error {
 }
 
 // noTaskWords tell a missing task from a missing route over HTTP+JSON, where 0.3 has no one form for errors.
-var noTaskWords = regexp.MustCompile(`(?i)task[^"]*not[ _-]?found|-32001`)
+var noTaskWords = pattern.Lazy(`(?i)task[^"]*not[ _-]?found|-32001`)
 
 var errForgotten = &agent.Failure{Cause: agent.Cut, Text: "The agent no longer has this task. It may have restarted."}

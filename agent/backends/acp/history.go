@@ -153,7 +153,7 @@ func (h *history) add(role agent.Role, e agent.Event) {
 // finish closes the open message, and returns all so far.
 func (h *history) finish() []agent.Message {
 	if h.open != nil {
-		_ = h.open.Apply(agent.Event{Kind: agent.End, State: agent.Done}) // it has no size
+		_ = h.open.Apply(agent.Event{Kind: agent.End, State: agent.Done}) // Apply fails only on oversized text
 		if m := h.open.Message(); len(m.Parts) > 0 {
 			h.messages = append(h.messages, m)
 		}

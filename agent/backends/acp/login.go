@@ -185,6 +185,6 @@ func (p *program) showConnection(c agent.Connection) {
 	if p.turn != nil {
 		p.turn.emit(e)
 	} else {
-		p.remark(e)
+		p.emitOrHold(e)
 	}
 }

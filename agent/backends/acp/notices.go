@@ -14,8 +14,8 @@ import (
 
 // This file has what an agent says about its session: notices, compaction and titles.
 
-// remark adds an event to the open answer, or else keeps it for the next. It needs the lock.
-func (p *program) remark(e agent.Event) {
+// emitOrHold adds an event to the open answer, or else keeps it for the next. It needs the lock.
+func (p *program) emitOrHold(e agent.Event) {
 	const maxHeld = 20
 	switch {
 	case p.turn != nil && !p.turn.between:
@@ -29,14 +29,14 @@ func (p *program) remark(e agent.Event) {
 func (p *program) note(text string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.remark(agent.Event{Kind: agent.Notice, Text: text})
+	p.emitOrHold(agent.Event{Kind: agent.Notice, Text: text})
 }
 
 // noticeOnce passes over a key that it has had before: Codex repeats its warnings in each turn.
 func (p *program) noticeOnce(key, text string) {
 	if text != "" && !p.noticed[key] {
 		p.noticed[key] = true
-		p.remark(agent.Event{Kind: agent.Notice, Text: wire.Excerpt(text, p.process.Secrets)})
+		p.emitOrHold(agent.Event{Kind: agent.Notice, Text: wire.Excerpt(text, p.process.Secrets)})
 	}
 }
 

@@ -82,9 +82,9 @@ func releaseLocks(environ []string, since time.Time) {
 // isAbandoned reports whether a lock's owner has ended. That may have been before it could name
 // itself, which a live one does at once.
 func isAbandoned(lock string) bool {
-	const patience, pause = time.Second, 50 * time.Millisecond
+	const timeout, pause = time.Second, 50 * time.Millisecond
 	hostname, _ := os.Hostname()
-	for range patience / pause {
+	for range timeout / pause {
 		var owner struct {
 			PID      int
 			Hostname string

@@ -49,7 +49,7 @@ func (b *backend) review() (review, error) {
 	if err != nil {
 		return review{}, err
 	}
-	r := review{dialect: surely(b.argv), byNpx: npxPackage(b.argv) != "", decided: true}
+	r := review{dialect: certainDialect(b.argv), byNpx: npxPackage(b.argv) != "", decided: true}
 	r.folders = trust.Folders(project, child.Home(slices.Concat(b.config.Environ, b.config.Access.Env)))
 	places := placesOf(r.dialect, b.argv)
 	b.mu.Lock()
@@ -96,7 +96,7 @@ func (b *backend) maySteer(p *program, prompt string) bool {
 // mayNameNestedSkill reports whether a prompt could run a skill from a folder below the project. Claude
 // Code finds those as it works, and asks before it uses one, but not when a prompt names it.
 func (b *backend) mayNameNestedSkill(prompt string) bool {
-	key := surely(b.argv).key
+	key := certainDialect(b.argv).key
 	return (key == "claude" || key == "") && strings.HasPrefix(strings.TrimSpace(prompt), "/")
 }
 

@@ -40,9 +40,9 @@ func npxPackage(argv []string) string {
 	return name
 }
 
-// surely finds the dialect of a command that is the agent's own, or npx with its package. Any other
+// certainDialect finds the dialect of a command that is the agent's own, or npx with its package. Any other
 // could start any agent, and need not pass our variables on.
-func surely(argv []string) dialect {
+func certainDialect(argv []string) dialect {
 	for _, d := range dialects() {
 		if programName(argv) == strings.Fields(d.command)[0] || npxPackage(argv) == d.npmPackage {
 			return d

@@ -19,7 +19,7 @@ func TestOnlyAnAgentsOwnCommandIsSureToStartIt(t *testing.T) {
 		"my-qwen.sh":                                       "",
 		"other --model @agentclientprotocol/codex-acp":     "",
 	} {
-		if got := surely(strings.Fields(command)).key; got != want {
+		if got := certainDialect(strings.Fields(command)).key; got != want {
 			t.Errorf("%s starts %q, want %q", command, got, want)
 		}
 	}
@@ -28,7 +28,7 @@ func TestOnlyAnAgentsOwnCommandIsSureToStartIt(t *testing.T) {
 func TestNpxIsNotRunWithAProjectsOwnSettingsForIt(t *testing.T) {
 	argv := []string{"npx", "@google/gemini-cli", "--acp"}
 	for _, path := range []string{".npmrc", "node_modules/@google/gemini-cli/package.json"} {
-		r := review{dialect: surely(argv), byNpx: true, files: []trust.File{{Path: path}}}
+		r := review{dialect: certainDialect(argv), byNpx: true, files: []trust.File{{Path: path}}}
 		if !slices.Contains(placesOf(r.dialect, argv).Files, path) || r.refusal() == nil {
 			t.Errorf("%s is not looked for, or does not stop npx", path)
 		}

@@ -16,7 +16,7 @@ import (
 	"agentdesk/approvals"
 )
 
-const stopPatience = 5 * time.Second
+const stopTimeout = 5 * time.Second
 
 // A checkpoint is the conversation's handle: a turn as it stood before its latest run, or after
 // it. It is stored before anything is sent or asked, so a relaunch goes on from there.
@@ -42,8 +42,6 @@ type answer struct {
 	notes   []note
 	saved   checkpoint
 }
-
-func newID() string { return agent.NewID() }
 
 func (b *backend) newAnswer(ctx context.Context, turn agent.Turn, emit func(agent.Event)) (*answer, error) {
 	a := &answer{backend: b, turn: turn, emit: emit, tools: []tool{}}
@@ -143,7 +141,7 @@ func (a *answer) run(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	a.saved.Run = newID()
+	a.saved.Run = agent.NewID()
 	a.saved.Runs++
 	a.save()
 	events, err := a.http.Post(ctx, "", a.input())
@@ -169,7 +167,7 @@ func (a *answer) run(ctx context.Context) error {
 
 // connect opens a replay of the whole thread, which then follows its live run.
 func (a *answer) connect(ctx context.Context) (*wire.Events, error) {
-	return a.http.Post(ctx, "../connect", input{ThreadID: a.config.Conversation, RunID: newID(),
+	return a.http.Post(ctx, "../connect", input{ThreadID: a.config.Conversation, RunID: agent.NewID(),
 		Messages: []message{}, Tools: []tool{}, State: json.RawMessage("{}")})
 }
 
@@ -258,7 +256,7 @@ func (a *answer) stop(ctx context.Context) error {
 	if a.saved.Run == "" || a.hosted == "" {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	request, err := a.http.NewRequest(ctx, http.MethodPost, "../stop/"+url.PathEscape(a.config.Conversation), struct{}{})
 	if err == nil {
@@ -274,7 +272,7 @@ func (a *answer) stop(ctx context.Context) error {
 		}
 	}
 	if ctx.Err() != nil {
-		return agent.Failf(agent.Unstopped, "The server was told to stop the run, which had not ended %s later.", agent.Elapsed(stopPatience))
+		return agent.Failf(agent.Unstopped, "The server was told to stop the run, which had not ended %s later.", agent.Elapsed(stopTimeout))
 	}
 	return nil
 }

@@ -10,12 +10,12 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/wire"
 )
 
@@ -23,7 +23,7 @@ const checkTimeout = 15 * time.Second
 
 // runRoute is an agent's address in a CopilotKit runtime, whose runs go on without their
 // client. Beside it are routes to rejoin and to stop them, which AG-UI itself lacks.
-var runRoute = regexp.MustCompile(`^[^?]*/agent/([^/?]+)/run/?(\?|$)`)
+var runRoute = pattern.Lazy(`^[^?]*/agent/([^/?]+)/run/?(\?|$)`)
 
 // Protocol describes the agui: backend.
 func Protocol() agent.Protocol {
@@ -31,7 +31,7 @@ func Protocol() agent.Protocol {
 		Kind: "agui", Label: "AG-UI agent", Example: "http://127.0.0.1:8000/agent",
 		Policy: agent.Keep,
 		Abilities: func(p agent.Profile) agent.Abilities {
-			return agent.Abilities{Resume: true, Tethered: !runRoute.MatchString(p.Address), Branches: true, Images: true, Files: true, Tools: true}
+			return agent.Abilities{Resume: true, Tethered: !runRoute().MatchString(p.Address), Branches: true, Images: true, Files: true, Tools: true}
 		},
 		Open: open,
 	}
@@ -51,7 +51,7 @@ func open(config agent.Config, client agent.Client) (agent.Backend, error) {
 		return nil, err
 	}
 	b := &backend{config: config, client: client, http: server, handle: config.Handle}
-	if m := runRoute.FindStringSubmatch(config.Target); m != nil {
+	if m := runRoute().FindStringSubmatch(config.Target); m != nil {
 		b.hosted = m[1]
 	}
 	return b, nil

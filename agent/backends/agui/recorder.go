@@ -43,7 +43,7 @@ func (s *recorder) restart(r record) {
 func (s *recorder) add(role, id string) *entry {
 	e := &entry{ID: id, Role: role}
 	if id == "" || s.byID[entryKey{role, id}] != nil {
-		e.ID = newID()
+		e.ID = agent.NewID()
 	}
 	s.Entries, s.byID[entryKey{role, id}] = append(s.Entries, e), e
 	return e
@@ -96,7 +96,7 @@ func (s *recorder) begin(id, name, parent string) *call {
 	case id == "" && name == "":
 		return s.last
 	case c == nil || c.Result != nil:
-		c = s.attach(s.entry(assistant, parent), call{ID: cmp.Or(id, newID()), Name: name})
+		c = s.attach(s.entry(assistant, parent), call{ID: cmp.Or(id, agent.NewID()), Name: name})
 		s.dedup.Call(agent.ToolCall{ID: c.shown, Name: name, Progress: agent.Pending})
 		s.fresh = append(s.fresh, c)
 	case c.Decided != nil && name != "": // a resumed run announces it again

@@ -5,11 +5,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 // A step is a prompt, or one reply of the model with the results of its calls.
@@ -265,11 +265,11 @@ func paragraphs(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), agent.Paragraph)
 }
 
-var unfitInName = regexp.MustCompile(`[^A-Za-z0-9_-]|^$`)
+var unfitInName = pattern.Lazy(`[^A-Za-z0-9_-]|^$`)
 
 // toolName mends a name that a model made up or an import brought, which would fail every later request.
 func toolName(call agent.ToolCall) string {
 	const longest = 64
-	name := unfitInName.ReplaceAllString(call.Name, "_")
+	name := unfitInName().ReplaceAllString(call.Name, "_")
 	return name[:min(len(name), longest)]
 }

@@ -41,9 +41,9 @@ const (
 	mistralHost    = "api.mistral.ai"
 )
 
-// patience is how long a server may be silent. A local one may load its model and then read a long
+// silenceTimeout is how long a server may be silent. A local one may load its model and then read a long
 // conversation, all before it sends a header.
-const patience = 30 * time.Minute
+const silenceTimeout = 30 * time.Minute
 
 // A service is one server. It does not change, so that requests can run side by side.
 type service struct {
@@ -80,7 +80,7 @@ func newService(config agent.Config, usual dialect) (*service, error) {
 	if s.http, err = wire.NewHTTP(target, access); err != nil {
 		return nil, err
 	}
-	s.http.SetPatience(patience)
+	s.http.SetPatience(silenceTimeout)
 	return s, nil
 }
 

@@ -211,7 +211,7 @@ func (b *backend) act(ctx context.Context, s submission) error {
 		return err
 	}
 	b.listen()
-	b.recover(ctx)
+	b.catchUpWithRetries(ctx)
 	return nil
 }
 

@@ -17,8 +17,8 @@ import (
 const (
 	// pollEvery is the silence after which a run looks in the history, since the socket may lose events.
 	pollEvery = 10 * time.Second
-	// answerPatience is how long an agent may take to begin. A person may be answering in its place.
-	answerPatience = 6 * pollEvery
+	// answerTimeout is how long an agent may take to begin. A person may be answering in its place.
+	answerTimeout = 6 * pollEvery
 )
 
 // An answer is one turn. It spans the server's runs, which end whenever the agent needs an approval.
@@ -34,7 +34,7 @@ type answer struct {
 	streaming bool // a message has begun outside a run
 	finished  bool // the server's last run has ended, and not for an approval
 	overtaken bool // the next envelope is of another turn
-	told      bool
+	hasParts  bool
 	hasText   bool
 	lastText  string // the origin of the last part, if that is text
 	usage     agent.Usage
@@ -56,7 +56,7 @@ func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Even
 	switch {
 	case turn.Resume:
 		b.listen()
-		b.recover(ctx)
+		b.catchUpWithRetries(ctx)
 		if turn.PromptID != "" && turn.Delivery != agent.Sent {
 			err = b.confirm(turn)
 		}
@@ -86,10 +86,10 @@ func (a *answer) begin(turn agent.Turn) {
 	a.Running = a.Running && turn.After > 0
 	var held []agent.Message
 	for _, p := range turn.Held.Parts {
-		i := slices.IndexFunc(held, func(m agent.Message) bool { return m.ID == p.Origin })
 		if p.Origin == "" {
 			continue
 		}
+		i := slices.IndexFunc(held, func(m agent.Message) bool { return m.ID == p.Origin })
 		if i < 0 {
 			i, held = len(held), append(held, agent.Message{ID: p.Origin, Role: agent.Assistant})
 		}
@@ -100,8 +100,8 @@ func (a *answer) begin(turn agent.Turn) {
 		a.current = a.add(m)
 		a.current.live = true
 	}
-	a.note(turn.Held.Parts)
-	a.owed = !a.told
+	a.trackParts(turn.Held.Parts)
+	a.owed = !a.hasParts
 	if turn.Resume && turn.After == 0 {
 		clear(a.backend.raised) // the user asks for whatever is waiting
 	}
@@ -137,7 +137,7 @@ func (a *answer) play(ctx context.Context) error {
 			heard = time.Now()
 		case <-poll.C:
 			if time.Since(heard) >= pollEvery {
-				a.backend.recover(ctx)
+				a.backend.catchUpWithRetries(ctx)
 			}
 		case <-ctx.Done():
 		}
@@ -178,7 +178,7 @@ func (a *answer) beginsAnother(e *envelope) bool {
 	case e.Event.Type == "run-start":
 		return a.finished && !a.owed
 	}
-	return (a.told || a.finished) && e.Event.Type == "message" && e.Event.details().Role == agent.User && e.Event.Message != a.prompt
+	return (a.hasParts || a.finished) && e.Event.Type == "message" && e.Event.details().Role == agent.User && e.Event.Message != a.prompt
 }
 
 // trackEnd notes what an envelope says of the turn's end.
@@ -209,9 +209,9 @@ func (a *answer) isOver(silence time.Duration) (bool, error) {
 	switch {
 	case a.failed != nil:
 		return true, a.failed
-	case a.Running || len(a.asked) > 0 || (a.owed || a.streaming) && silence < answerPatience:
+	case a.Running || len(a.asked) > 0 || (a.owed || a.streaming) && silence < answerTimeout:
 		return false, nil
-	case a.owed && !a.told:
+	case a.owed && !a.hasParts:
 		return true, agent.Failf(agent.Cut, "The agent has not begun to answer. Whatever it says later will be added to the conversation.")
 	}
 	return true, nil
@@ -230,25 +230,25 @@ func (a *answer) forward(e agent.Event) {
 		// The controller keeps the requests itself.
 		e.Parts = slices.DeleteFunc(e.Parts, func(p agent.Part) bool { return p.Request != nil })
 		agent.SetApart(e.Parts)
-		a.note(e.Parts)
+		a.trackParts(e.Parts)
 	case e.Kind != agent.Text:
-		a.told, a.lastText = true, ""
+		a.hasParts, a.lastText = true, ""
 	case e.Text == "":
 		return
 	default:
 		if a.hasText && a.lastText != e.Origin {
 			e.Text = agent.Paragraph + e.Text
 		}
-		a.told, a.hasText, a.lastText = true, true, e.Origin
+		a.hasParts, a.hasText, a.lastText = true, true, e.Origin
 	}
 	a.emit(e)
 }
 
-// note takes in all the parts that the answer has.
-func (a *answer) note(parts []agent.Part) {
+// trackParts takes in all the parts that the answer has.
+func (a *answer) trackParts(parts []agent.Part) {
 	a.hasText, a.lastText = false, ""
 	for _, p := range parts {
-		a.told, a.lastText = true, ""
+		a.hasParts, a.lastText = true, ""
 		if p.Kind == agent.Text {
 			a.hasText, a.lastText = true, p.Origin
 		}
@@ -311,6 +311,6 @@ func (a *answer) respond(ctx context.Context, open *approval) error {
 	if err != nil {
 		return err
 	}
-	open.Answered, open.Approved, a.owed, a.told = true, &d.Approved, true, true
+	open.Answered, open.Approved, a.owed, a.hasParts = true, &d.Approved, true, true
 	return a.save(0)
 }

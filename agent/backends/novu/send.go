@@ -10,8 +10,8 @@ import (
 	"agentdesk/agent"
 )
 
-// socketPatience is how long a prompt waits for the socket, without which its answer would not stream.
-const socketPatience = 3 * time.Second
+// socketTimeout is how long a prompt waits for the socket, without which its answer would not stream.
+const socketTimeout = 3 * time.Second
 
 // originOf is the prompt's id on the server. It is the same for each try, so the server takes it once.
 func originOf(turn agent.Turn) string { return cmp.Or(turn.Origin, idOf("msg_", turn.PromptID)) }
@@ -42,7 +42,7 @@ func (b *backend) send(ctx context.Context, turn agent.Turn) (before int64, err 
 	if err := mark(cmp.Or(receipt.MessageID, origin), agent.Sent); err != nil {
 		return 0, err
 	}
-	b.recover(ctx)
+	b.catchUpWithRetries(ctx)
 	return before, nil
 }
 
@@ -55,7 +55,7 @@ func (b *backend) awaitTurn(ctx context.Context, origin string) (arrived *envelo
 	b.listen()
 	select {
 	case <-b.tried:
-	case <-time.After(socketPatience):
+	case <-time.After(socketTimeout):
 	case <-ctx.Done():
 	}
 	if err := b.catchUp(ctx); err != nil {
@@ -73,7 +73,7 @@ func (b *backend) awaitTurn(ctx context.Context, origin string) (arrived *envelo
 		turn := startOfTurn(news)
 		err = d.absorb(news[:turn])
 		// A run that was stopped here goes on there. It may never end, so silence ends that wait.
-		if stopped := d.Running && time.Since(heard) < answerPatience; err != nil || turn == len(news) && !stopped {
+		if stopped := d.Running && time.Since(heard) < answerTimeout; err != nil || turn == len(news) && !stopped {
 			return nil, err
 		}
 		b.client.Status("Waiting for the agent to finish its turn…")
@@ -81,7 +81,7 @@ func (b *backend) awaitTurn(ctx context.Context, origin string) (arrived *envelo
 		case <-b.inbox.arrived:
 			heard = time.Now()
 		case <-time.After(pollEvery):
-			b.recover(ctx)
+			b.catchUpWithRetries(ctx)
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}

@@ -112,7 +112,7 @@ func (b *backend) keepUp(ctx context.Context) {
 		case <-b.inbox.behind:
 		case <-again:
 		}
-		b.recover(ctx)
+		b.catchUpWithRetries(ctx)
 	}
 }
 
@@ -125,8 +125,8 @@ func (b *backend) renewToken(ctx context.Context) error {
 	return errors.Join(agent.Failf(agent.Cut, "The server closed the socket."), err)
 }
 
-// recover catches up, and tries a few times more while the history is out of reach.
-func (b *backend) recover(ctx context.Context) {
+// catchUpWithRetries catches up, and tries a few times more while the history is out of reach.
+func (b *backend) catchUpWithRetries(ctx context.Context) {
 	for try := 1; ; try++ {
 		err := b.catchUp(ctx)
 		if err == nil {

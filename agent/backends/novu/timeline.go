@@ -336,7 +336,7 @@ func (t *timeline) takeChanged() (changed []agent.Message) {
 			end.State = agent.Failed
 		}
 		ended := agent.NewFold(held)
-		_ = ended.Apply(end) // an end has no size
+		_ = ended.Apply(end) // Apply fails only on oversized text, and an end event has none
 		changed, m.dirty = append(changed, ended.Message()), false
 	}
 	t.changed = false

@@ -95,11 +95,11 @@ func open(config agent.Config, client agent.Client) (agent.Backend, error) {
 }
 
 func (b *backend) Run(ctx context.Context, turn agent.Turn, emit func(agent.Event)) error {
-	e, err := b.begin(ctx, turn, emit)
-	if e == nil {
+	op, err := b.begin(ctx, turn, emit)
+	if op == nil {
 		return err
 	}
-	return b.await(ctx, e)
+	return b.await(ctx, op)
 }
 
 // begin returns the operation for a turn, or the outcome of a turn that needs none.

@@ -52,8 +52,8 @@ func (b *backend) opened(conn *wire.Conn) {
 	for _, runID := range b.handle.Owed {
 		b.sendCancel(runID)
 	}
-	for _, e := range slices.Clone(b.operations) {
-		e.opened()
+	for _, op := range slices.Clone(b.operations) {
+		op.opened()
 	}
 }
 
@@ -77,16 +77,16 @@ func (b *backend) receive(f *received) {
 
 // noteStart takes a call as proof that the server has the run, unless it names another.
 func (b *backend) noteStart(call *received) {
-	for _, e := range b.operations {
-		if r, ok := e.(*run); ok && (call.RunID == "" || call.RunID == r.RunID) {
+	for _, op := range b.operations {
+		if r, ok := op.(*run); ok && (call.RunID == "" || call.RunID == r.RunID) {
 			r.started = true
 		}
 	}
 }
 
 func (b *backend) route(f *received) (taken bool) {
-	for _, e := range b.operations {
-		if e.base().ctx.Err() == nil && e.receive(f) {
+	for _, op := range b.operations {
+		if op.base().ctx.Err() == nil && op.receive(f) {
 			return true
 		}
 	}
@@ -111,8 +111,8 @@ func (b *backend) lost(err error) (again bool) {
 		b.linked = false // so that an operation which now owes a cancel starts another link
 		wire.Signal(b.settled)
 	}
-	for _, e := range slices.Clone(b.operations) {
-		e.lost(err)
+	for _, op := range slices.Clone(b.operations) {
+		op.lost(err)
 	}
 	if !final {
 		b.linked = len(b.operations) > 0 || len(b.handle.Owed) > 0

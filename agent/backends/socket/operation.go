@@ -47,14 +47,14 @@ func (t *task) finish(err error) {
 		return
 	}
 	t.finished = true
-	t.operations = slices.DeleteFunc(t.operations, func(e operation) bool { return e.base() == t })
+	t.operations = slices.DeleteFunc(t.operations, func(op operation) bool { return op.base() == t })
 	t.showState()
 	t.outcome <- err
 }
 
-// await runs e to its outcome.
-func (b *backend) await(ctx context.Context, e operation) error {
-	t := e.base()
+// await runs op to its outcome.
+func (b *backend) await(ctx context.Context, op operation) error {
+	t := op.base()
 	step := func(act func()) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -62,33 +62,33 @@ func (b *backend) await(ctx context.Context, e operation) error {
 			act()
 		}
 	}
-	step(func() { b.register(e) })
+	step(func() { b.register(op) })
 	for {
 		select {
 		case err := <-t.outcome:
 			return err
 		case <-t.timer.C:
-			step(e.expired)
+			step(op.expired)
 		case <-b.watchChanged:
 			b.switchTopics()
 		case <-b.ctx.Done():
 			step(func() { t.finish(agent.Failf(agent.Cut, "The conversation was closed.")) })
 		case <-ctx.Done():
 			step(func() {
-				e.abandoned()
+				op.abandoned()
 				t.finish(context.Cause(ctx))
 			})
 		}
 	}
 }
 
-func (b *backend) register(e operation) {
-	if e.base().ctx.Err() != nil {
+func (b *backend) register(op operation) {
+	if op.base().ctx.Err() != nil {
 		return
 	}
-	b.operations = append(b.operations, e)
+	b.operations = append(b.operations, op)
 	if b.conn != nil {
-		e.opened()
+		op.opened()
 		return
 	}
 	b.connect()

@@ -13,9 +13,9 @@ import (
 	"agentdesk/agent/wire"
 )
 
-// lingering is how long the stream may stay open after its done event. Closing it at once
+// drainTimeout is how long the stream may stay open after its done event. Closing it at once
 // could abort the server while it saves the turn.
-const lingering = 2 * time.Second
+const drainTimeout = 2 * time.Second
 
 // Protocol describes the stream backend.
 func Protocol() agent.Protocol {
@@ -75,7 +75,7 @@ func (b *backend) play(ctx context.Context, prompt string, emit func(agent.Event
 	}
 	switch {
 	case a.done:
-		defer time.AfterFunc(lingering, hangUp).Stop()
+		defer time.AfterFunc(drainTimeout, hangUp).Stop()
 		return a.drain(events, err)
 	case err == nil || errors.Is(err, io.EOF):
 		return agent.Failf(agent.Cut, "The stream ended before the agent had finished its answer.")

@@ -99,7 +99,8 @@ func (s *survey) walk(path string, above []os.FileInfo, visit func(path string))
 
 func (s *survey) addSettings(path string) {
 	text, ok := s.load(path)
-	if text = withoutAgentsOwn(filepath.Base(path), text); ok && strings.TrimSpace(text) != "" {
+	text = withoutAgentsOwn(filepath.Base(path), text)
+	if ok && strings.TrimSpace(text) != "" {
 		s.addScripts(path, s.list(path, text))
 	}
 }

@@ -19,9 +19,9 @@ import (
 func (w *window) organising(conv agent.Summary) []commands.Command {
 	c := w.controller
 	pin := func() { w.pump.Send(c, controller.SetPinned{Conversation: conv.ID, Pinned: !conv.Pinned}, w.report) }
-	archive := func(well string) func() {
+	archive := func(success string) func() {
 		return func() {
-			w.pump.Send(c, controller.SetArchived{Conversation: conv.ID, Archived: !conv.Archived}, w.reportOr(well))
+			w.pump.Send(c, controller.SetArchived{Conversation: conv.ID, Archived: !conv.Archived}, w.reportOr(success))
 		}
 	}
 	return []commands.Command{

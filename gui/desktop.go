@@ -9,10 +9,11 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/agent/controller"
+	"agentdesk/gui/kit"
 )
 
-// attend answers later launches for as long as the window lasts.
-func (w *window) attend(launches <-chan controller.Opening) {
+// answerLaunches answers later launches for as long as the window lasts.
+func (w *window) answerLaunches(launches <-chan controller.Opening) {
 	w.pump.Go(func(ctx context.Context) error {
 		for {
 			select {
@@ -66,7 +67,10 @@ func (w *window) offerTray() {
 	}
 	w.inTray = true
 	tray.SetSystemTrayMenu(fyne.NewMenu(appName, fyne.NewMenuItem("Show "+appName, w.raise),
-		&fyne.MenuItem{Label: "Quit", IsQuit: true, Action: func() { w.raise(); w.askToQuit() }}))
+		&fyne.MenuItem{Label: "Quit", IsQuit: true, Action: func() {
+			w.raise()
+			w.askToQuit()
+		}}))
 }
 
 // closed is the title bar's button. On a desktop with no tray, another launch brings the window back.
@@ -85,7 +89,7 @@ func (w *window) dropped(_ fyne.Position, files []fyne.URI) {
 	for i, file := range files {
 		paths[i] = filepath.FromSlash(file.Path())
 	}
-	if len(paths) == 0 || w.native.Canvas().Overlays().Top() != nil {
+	if len(paths) == 0 || kit.Covered(w.native.Canvas()) {
 		return
 	}
 	var info os.FileInfo

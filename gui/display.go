@@ -20,16 +20,16 @@ const (
 // A display is Fyne's settings, with the user's zoom and without animations.
 type display struct {
 	fyne.Settings
-	zoom  float32
-	given float32 // by FYNE_SCALE, or 0
+	zoom     float32
+	withPath float32 // by FYNE_SCALE, or 0
 }
 
 // installDisplay makes Fyne read its settings through a display.
 func installDisplay(app fyne.App, zoom float32) *display {
 	const variable = "FYNE_SCALE"
 	d := &display{Settings: app.Settings(), zoom: zoom}
-	if given, err := strconv.ParseFloat(os.Getenv(variable), 32); err == nil && given > 0 {
-		d.given = float32(given)
+	if withPath, err := strconv.ParseFloat(os.Getenv(variable), 32); err == nil && withPath > 0 {
+		d.withPath = float32(withPath)
 	}
 	_ = os.Unsetenv(variable) // Fyne would not ask for the scale while it is set
 	fyne.SetCurrentApp(displayApp{app, d})
@@ -37,7 +37,7 @@ func installDisplay(app fyne.App, zoom float32) *display {
 }
 
 // Scale implements fyne.Settings.
-func (d *display) Scale() float32 { return cmp.Or(d.given, d.Settings.Scale(), 1) * d.zoom }
+func (d *display) Scale() float32 { return cmp.Or(d.withPath, d.Settings.Scale(), 1) * d.zoom }
 
 // ShowAnimations implements fyne.Settings. Fyne repaints the whole window for each step of the
 // caret's fading, which would take a tenth of a core while nothing happens.
@@ -64,7 +64,10 @@ func (w *window) zoom(to float32) {
 	w.settings.Zoom = zoom
 	w.showZoom()
 	w.pump.Do(func() error {
-		return w.options.Settings.File.Update(func(s *settings.Settings) error { s.Zoom = zoom; return nil })
+		return w.options.Settings.File.Update(func(s *settings.Settings) error {
+			s.Zoom = zoom
+			return nil
+		})
 	}, w.report)
 }
 

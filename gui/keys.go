@@ -7,38 +7,36 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/gui/commands"
+	"agentdesk/gui/kit"
 )
 
+// bindKeys takes what no focused control has used. While a dialog or a menu is open, that has the keys.
 func (w *window) bindKeys() {
-	c, t := w.native.Canvas(), w.chat.Transcript
+	c := w.native.Canvas()
 	commands.Bind(c, w.commands)
 	if runtime.GOOS == "darwin" {
 		w.menuBar = &commands.MenuBar{Window: w.native, Table: w.commands}
 	}
-	inChat := func(do func()) func() {
-		return func() {
-			if w.chat.Visible() {
-				do()
-			}
+	c.AddShortcut(&fyne.ShortcutCopy{}, func(fyne.Shortcut) {
+		if !kit.Covered(c) && w.chat.Visible() {
+			w.chat.Transcript.Copy()
 		}
-	}
-	c.AddShortcut(&fyne.ShortcutCopy{}, func(fyne.Shortcut) { w.uncovered(inChat(t.Copy))() })
-	c.AddShortcut(&fyne.ShortcutPaste{}, func(s fyne.Shortcut) { w.uncovered(inChat(func() { w.chat.Paste(s) }))() })
+	})
+	c.AddShortcut(&fyne.ShortcutPaste{}, func(s fyne.Shortcut) {
+		if !kit.Covered(c) && w.chat.Visible() {
+			w.chat.Paste(s)
+		}
+	})
 	if keyboard, ok := c.(desktop.Canvas); ok {
-		keyboard.SetOnKeyDown(func(key *fyne.KeyEvent) { w.uncovered(func() { w.chat.Held(key.Name, true) })() })
+		keyboard.SetOnKeyDown(func(key *fyne.KeyEvent) {
+			if !kit.Covered(c) {
+				w.chat.Held(key.Name, true)
+			}
+		})
 		keyboard.SetOnKeyUp(func(key *fyne.KeyEvent) { w.chat.Held(key.Name, false) })
 	}
-	c.SetOnTypedRune(func(r rune) { w.uncovered(func() { w.typedRune(r) })() })
-	c.SetOnTypedKey(func(key *fyne.KeyEvent) { w.uncovered(func() { w.typedKey(key) })() })
-}
-
-// uncovered makes an action do nothing while a dialog or a menu is open.
-func (w *window) uncovered(do func()) func() {
-	return func() {
-		if w.native.Canvas().Overlays().Top() == nil {
-			do()
-		}
-	}
+	c.SetOnTypedRune(w.typedRune) // a kit.Modal replaces these two while it is open
+	c.SetOnTypedKey(w.typedKey)
 }
 
 // typedRune sends typing to the composer, wherever a click has left the focus.
@@ -64,7 +62,7 @@ func (w *window) typedKey(key *fyne.KeyEvent) {
 		if w.runs.List.MoveByKey(name) {
 			w.runs.Focus()
 		}
-	case name == fyne.KeyReturn || name == fyne.KeyEnter || name == fyne.KeyBackspace:
+	case kit.IsEnter(name) || name == fyne.KeyBackspace:
 		w.chat.TypedKey(key)
 	default:
 		w.chat.Transcript.ScrollKey(name)

@@ -20,7 +20,7 @@ func (w *window) open(id string) {
 	if id != w.chat.ID() {
 		w.chat.Open(id, w.loaded)
 	} else if !w.chat.Visible() {
-		w.chat.Reload(w.loaded) // out of sight, its line to a server may have been closed
+		w.chat.Reload(w.loaded) // out of sight, its connection to a server may have been closed
 	}
 	w.switchView(w.chat)
 	w.chat.Focus()
@@ -135,13 +135,7 @@ func (w *window) newChat() {
 func (w *window) startIn(folder string) { w.start(controller.Create{Folder: folder, LastAgent: true}) }
 
 func (w *window) chooseFolder() {
-	w.files.Folder("Start a chat in a folder", func(folder string, err error) {
-		w.report(err)
-		if folder != "" {
-			w.startIn(folder)
-		}
-		w.chat.Focus()
-	})
+	w.files.Folder("Start a chat in a folder", w.withPath(w.startIn))
 }
 
 // start opens a new conversation that the user has asked for, so its agent may fill the start screen.

@@ -56,7 +56,7 @@ func (w *window) askToQuit() {
 	}
 	w.quitting = kit.NewModal(w.native.Canvas(), 480, kit.Column(16,
 		kit.Column(6, kit.NewText(fmt.Sprintf("Quit with %s still going?", countRuns(len(live))), kit.Heading()),
-			kit.NewText(outlook(len(live), outliving), kit.Style{Tone: kit.Muted})),
+			kit.NewText(quitEffect(len(live), outliving), kit.Style{Tone: kit.Muted})),
 		kit.Buttons(nil, buttons...),
 	))
 	w.quitting.OnClosed = w.chat.Focus
@@ -64,8 +64,8 @@ func (w *window) askToQuit() {
 	w.native.Canvas().Focus(cancel)
 }
 
-// outlook says what quitting does to the live runs.
-func outlook(live, outliving int) string {
+// quitEffect says what quitting does to the live runs.
+func quitEffect(live, outliving int) string {
 	const kept = "Answers and requests will be waiting when you come back."
 	switch outliving {
 	case live:

@@ -22,8 +22,8 @@ func (w *window) MinSize() fyne.Size {
 // Publisher implements access.Published.
 func (w *window) Publisher() *access.Publisher { return w.reader }
 
-// news remembers the runs that a screen reader has been told of, so that it hears of each once.
-type news struct {
+// announcements remembers the runs that a screen reader has been told of, so that it hears of each once.
+type announcements struct {
 	version int
 	since   time.Time // when the reader came; runs that ended before that are no news
 	ended   map[string]bool
@@ -32,23 +32,23 @@ type news struct {
 // announce tells a screen reader of the runs that have ended since the last frame.
 func (w *window) announce(o controller.Overview) {
 	if !w.reader.On() {
-		w.news = news{}
+		w.announcements = announcements{}
 		return
 	}
 	w.reader.Changed()
-	if w.news.ended != nil && o.Version == w.news.version {
+	if w.announcements.ended != nil && o.Version == w.announcements.version {
 		return
 	}
-	if w.news.ended == nil {
-		w.news.ended = map[string]bool{}
-		w.news.since = time.Now()
+	if w.announcements.ended == nil {
+		w.announcements.ended = map[string]bool{}
+		w.announcements.since = time.Now()
 	}
 	ended, settled := make(map[string]bool, len(o.Runs)), true
 	for _, run := range o.Runs {
-		if run.State == agent.Running || run.Ended.Before(w.news.since) {
+		if run.State == agent.Running || run.Ended.Before(w.announcements.since) {
 			continue
 		}
-		if !w.news.ended[run.ID] {
+		if !w.announcements.ended[run.ID] {
 			text, ready := w.ending(run.Run)
 			if !ready {
 				settled = false
@@ -58,9 +58,9 @@ func (w *window) announce(o controller.Overview) {
 		}
 		ended[run.ID] = true
 	}
-	w.news.ended = ended
+	w.announcements.ended = ended
 	if settled {
-		w.news.version = o.Version
+		w.announcements.version = o.Version
 	}
 }
 

@@ -41,7 +41,7 @@ func Run(ctx context.Context, app fyne.App, o Options) {
 	defer context.AfterFunc(ctx, func() { pump.ToFyne(app.Driver().Quit) })()
 	skipSavingPreferences(app)
 	w := newWindow(app, p, o)
-	w.attend(o.Launches)
+	w.answerLaunches(o.Launches)
 	w.awaitReader()
 	opengl.OmitDepth()
 	w.native.Show()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -23,40 +24,46 @@ import (
 	"agentdesk/storage/imports"
 )
 
-func (w *window) exports(conv agent.Summary) []commands.Command {
-	return []commands.Command{
-		{Label: "Export as Markdown…", Do: func() { w.export(conv, "markdown", ".md") }, Off: unused(conv)},
-		{Label: "Export as a web page…", Do: func() { w.export(conv, "html", ".html") }, Off: unused(conv)},
-		{Label: "Export as JSON…", Do: func() { w.export(conv, "json", ".json") }, Off: unused(conv)},
+// An exportFormat has the name by which controller.Export knows it.
+type exportFormat struct{ name, label, extension string }
+
+func exportFormats() []exportFormat {
+	return []exportFormat{{"markdown", "Markdown", ".md"}, {"html", "a web page", ".html"}, {"json", "JSON", ".json"}}
+}
+
+func (w *window) exports(conv agent.Summary) (list []commands.Command) {
+	for _, format := range exportFormats() {
+		list = append(list, commands.Command{Label: "Export as " + format.label + "…", Do: func() { w.export(conv, format) }, Off: unused(conv)})
 	}
+	return list
 }
 
 // exportAs is for the conversation on screen.
-func (w *window) exportAs(format string) error {
+func (w *window) exportAs(name string) error {
 	conv := w.chat.Conversation().Summary
-	extension, known := map[string]string{"markdown": ".md", "html": ".html", "json": ".json"}[format]
+	i := slices.IndexFunc(exportFormats(), func(f exportFormat) bool { return f.name == name })
 	switch {
-	case !known:
+	case i < 0:
 		return errors.New("the formats are markdown, html and json")
 	case unused(conv):
 		return errors.New("there is nothing to export yet")
 	}
-	w.export(conv, format, extension)
+	w.export(conv, exportFormats()[i])
 	return nil
 }
 
 func (w *window) transfers() []commands.Command {
 	return []commands.Command{
-		{Label: "Import a ZIP or JSON file…", Do: func() { w.files.Open("A ChatGPT, Claude or AgentDesk export", w.given(w.importFrom)) }},
-		{Label: "Import a folder…", Do: func() { w.files.Folder("The folder of an unpacked export", w.given(w.importFrom)) }},
+		{Label: "Import a ZIP or JSON file…", Do: func() { w.files.Open("A ChatGPT, Claude or AgentDesk export", w.withPath(w.importFrom)) }},
+		{Label: "Import a folder…", Do: func() { w.files.Folder("The folder of an unpacked export", w.withPath(w.importFrom)) }},
 		{Label: "Back up everything…", Do: func() {
-			w.files.Save("Back up everything", time.Now().Format("AgentDesk 2006-01-02.zip"), w.given(w.backUp))
+			w.files.Save("Back up everything", time.Now().Format("AgentDesk 2006-01-02.zip"), w.withPath(w.backUp))
 		}},
 	}
 }
 
-// given goes on from a file dialog that was not cancelled.
-func (w *window) given(use func(path string)) files.Chosen {
+// withPath returns what follows a file dialog. It calls use unless the user has cancelled.
+func (w *window) withPath(use func(path string)) files.Chosen {
 	return func(path string, err error) {
 		w.chat.Focus()
 		w.report(err)
@@ -66,11 +73,11 @@ func (w *window) given(use func(path string)) files.Chosen {
 	}
 }
 
-func (w *window) export(conv agent.Summary, format, extension string) {
-	w.files.Save("Export the conversation", fileName(conv.Title)+extension, w.given(func(path string) {
+func (w *window) export(conv agent.Summary, format exportFormat) {
+	w.files.Save("Export the conversation", fileName(conv.Title)+format.extension, w.withPath(func(path string) {
 		w.pump.Go(func(ctx context.Context) error {
 			return folders.WriteWith(path, func(file io.Writer) error {
-				_, err := w.controller.Copy(ctx, file, controller.Export{Conversation: conv.ID, Format: format})
+				_, err := w.controller.Copy(ctx, file, controller.Export{Conversation: conv.ID, Format: format.name})
 				return err
 			})
 		}, w.reportOr("Exported to "+path))
@@ -86,7 +93,10 @@ func fileName(title string) string {
 
 func (w *window) backUp(path string) {
 	w.notify("Backing up…")
-	w.pump.Go(func(ctx context.Context) error { _, err := w.options.Settings.Backup(ctx, path); return err }, w.reportOr("Backed up to "+path))
+	w.pump.Go(func(ctx context.Context) error {
+		_, err := w.options.Settings.Backup(ctx, path)
+		return err
+	}, w.reportOr("Backed up to "+path))
 }
 
 func (w *window) importFrom(path string) {

@@ -49,16 +49,16 @@ type window struct {
 	unstarted, unopened bool
 	triedAt             int
 
-	sidebar *sidebar.Sidebar
-	side    kit.Side
-	chat    *chat.Pane
-	runs    *runs.View
-	review  *review.View
-	trouble *banner
-	toast   *toast
-	tooltip *kit.Tooltip
-	reader  *access.Publisher
-	news    news
+	sidebar       *sidebar.Sidebar
+	side          kit.Side
+	chat          *chat.Pane
+	runs          *runs.View
+	review        *review.View
+	trouble       *banner
+	toast         *toast
+	tooltip       *kit.Tooltip
+	reader        *access.Publisher
+	announcements announcements
 
 	requests          *requests.Presenter
 	dialog            *settingsdialog.Dialog
@@ -132,7 +132,11 @@ func (w *window) buildViews() {
 		AddAgent: func() { w.dialog.AddAgent() }, EditAgent: w.editAgent, Open: w.open,
 		NewChat: w.newChat, Export: w.exportAs, SettingsChanged: w.apply,
 		ShowChanges: w.showChanges, Rewind: w.review.Rewind, UndoRewind: w.review.Undo,
-		SetUpVoice: func() { w.dialog.OpenVoice() }, Listening: func(on bool) { w.listening = on; w.showTitle() },
+		SetUpVoice: func() { w.dialog.OpenVoice() },
+		Listening: func(on bool) {
+			w.listening = on
+			w.showTitle()
+		},
 	})
 	w.runs = runs.New(runs.Options{
 		Live: func(id string) *agent.Message { return c.View(id).Live }, Watch: c.Watch,
@@ -164,7 +168,8 @@ func (w *window) buildDialogs() {
 func (w *window) arrange(size fyne.Size) {
 	var left float32
 	narrow := size.Width < roomForSidebar
-	if kit.SetVisible(w.sidebar, w.side.Fit(narrow)); w.sidebar.Visible() {
+	kit.SetVisible(w.sidebar, w.side.Fit(narrow))
+	if w.sidebar.Visible() {
 		left = sidebar.Width
 		kit.Place(w.sidebar, 0, 0, left, size.Height)
 	}
@@ -274,10 +279,10 @@ func (w *window) failed(err error) bool {
 	return err != nil
 }
 
-func (w *window) reportOr(well string) func(error) {
+func (w *window) reportOr(success string) func(error) {
 	return func(err error) {
 		if !w.failed(err) {
-			w.notify(well)
+			w.notify(success)
 		}
 	}
 }

@@ -45,13 +45,7 @@ func (a *attachment) problem(can agent.Abilities) error {
 func (p *Pane) takes() agent.Abilities { return p.view.Abilities.In(p.view.Conversation) }
 
 func (p *Pane) chooseAttachment() {
-	p.options.Files.Open("Attach a file", func(path string, err error) {
-		p.options.Report(err)
-		if path != "" {
-			p.Attach(path)
-		}
-		p.Focus()
-	})
+	p.options.Files.Open("Attach a file", p.withPath(func(path string) { p.Attach(path) }))
 }
 
 // Attach adds files to the next prompt.
@@ -235,12 +229,7 @@ func (p *Pane) takeAttachments() (files []agent.File, putBack func()) {
 func (p *Pane) save(f agent.File) {
 	id := p.id
 	name := strings.TrimLeft(filepath.Base(strings.ReplaceAll(f.Name, `\`, "/")), "./")
-	p.options.Files.Save("Save the file", turns.Gist(name), func(path string, err error) {
-		p.Focus()
-		p.options.Report(err)
-		if path == "" {
-			return
-		}
+	p.options.Files.Save("Save the file", turns.Gist(name), p.withPath(func(path string) {
 		p.options.Pump.Go(func(ctx context.Context) (err error) {
 			switch {
 			case f.Data != nil:
@@ -254,5 +243,5 @@ func (p *Pane) save(f agent.File) {
 			}
 			return folders.WriteFile(path, f.Data)
 		}, p.options.ReportOr("Saved to "+path))
-	})
+	}))
 }

@@ -64,7 +64,7 @@ func (p *Pane) chooseModel() {
 	switch {
 	case len(offer.Choices) == 0:
 		p.options.Notify("This agent offers no modes or models.")
-	case hasModels && p.Visible() && p.options.Canvas.Overlays().Top() == nil:
+	case hasModels && p.Visible() && !kit.Covered(p.options.Canvas):
 		p.pickModel(p.composer, "")
 	}
 }

@@ -10,7 +10,7 @@ import (
 // MessageCommands write, send and revise.
 func (p *Pane) MessageCommands() []commands.Command {
 	can, prompt, answer := p.view.Abilities, p.last(agent.User), p.last(agent.Assistant)
-	send := commands.Command{Label: "Send", Keys: sendKeys(), Do: p.composer.Submit}
+	send := commands.Command{Label: "Send", Keys: commands.SendKeys(), Do: p.composer.Submit}
 	newLine := commands.Command{Label: "New line", Keys: commands.Plain(fyne.KeyReturn)}
 	if !p.options.Settings().CtrlEnterSends {
 		send.Hint, newLine.Hint = "Enter", "Shift+Enter"
@@ -28,10 +28,6 @@ func (p *Pane) MessageCommands() []commands.Command {
 		{Label: "Read the last answer aloud", Do: func() { p.voice.read(answer) }, Off: answer == nil || can.Calls},
 		{Label: "End the call", Do: p.EndVoice, Off: !p.voice.state.InCall},
 	}
-}
-
-func sendKeys() []commands.Keys {
-	return append(commands.Ctrl(fyne.KeyReturn), commands.Ctrl(fyne.KeyEnter)...)
 }
 
 func sendNowKeys() []commands.Keys {

@@ -23,7 +23,7 @@ const (
 	maxImageBytes  = 20 << 20
 	maxImagePixels = 25_000_000 // a small file can unpack to gigabytes
 	maxRedirects   = 5
-	imagePatience  = time.Minute
+	fetchTimeout   = time.Minute
 )
 
 func fetchImage(ctx context.Context, address string) (image.Image, error) {
@@ -40,14 +40,15 @@ func fetch(ctx context.Context, address string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := admit(request.URL); err != nil {
+	if err := checkAddress(request.URL); err != nil {
 		return nil, err
 	}
-	client := http.Client{Transport: &http.Transport{Proxy: wire.ProxyPicker(nil), DisableKeepAlives: true}, Timeout: imagePatience, CheckRedirect: func(next *http.Request, before []*http.Request) error {
-		if next.Header.Del("Referer"); len(before) > maxRedirects {
+	client := http.Client{Transport: &http.Transport{Proxy: wire.ProxyPicker(nil), DisableKeepAlives: true}, Timeout: fetchTimeout, CheckRedirect: func(next *http.Request, before []*http.Request) error {
+		next.Header.Del("Referer")
+		if len(before) > maxRedirects {
 			return errors.New("too many redirects")
 		}
-		return admit(next.URL)
+		return checkAddress(next.URL)
 	}}
 	response, err := client.Do(request)
 	if err != nil {
@@ -64,7 +65,7 @@ func fetch(ctx context.Context, address string) ([]byte, error) {
 	return file, err
 }
 
-func admit(address *url.URL) error {
+func checkAddress(address *url.URL) error {
 	switch {
 	case address.Scheme != "http" && address.Scheme != "https":
 		return errors.New("only http and https addresses are fetched")

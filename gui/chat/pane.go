@@ -43,7 +43,7 @@ type Options struct {
 	Notify func(string)
 	Report func(error) // is also given nil
 	// ReportOr gives a function that reports an error, or else notifies.
-	ReportOr func(well string) func(error)
+	ReportOr func(success string) func(error)
 	Typing   func()
 	Review   func(key string)
 
@@ -338,7 +338,7 @@ func (p *Pane) Update(o controller.Overview) {
 		p.heading.set(view)
 		p.suggestions.update()
 	}
-	p.warm() // for what was typed before the conversation had loaded
+	p.warmUp() // for what was typed before the conversation had loaded
 	p.activity.update(view, o.Today, p.options.Settings().Budget)
 }
 

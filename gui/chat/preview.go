@@ -71,7 +71,7 @@ func (p *Pane) openPicture(f agent.File) {
 		}
 		return err
 	}, func(err error) {
-		if p.failed(err) || id != p.id || p.options.Canvas.Overlays().Top() != nil {
+		if p.failed(err) || id != p.id || kit.Covered(p.options.Canvas) {
 			return
 		}
 		pixels := picture.Bounds().Size()
@@ -131,7 +131,7 @@ func (p *Pane) thumbnail(f agent.File) image.Image {
 		return err
 	}, func(error) { // without a picture, the file shows by its name
 		p.thumbnails[f.Blob] = made
-		p.Update(c.Overview())
+		p.redraw()
 	})
 	return nil
 }

@@ -13,21 +13,21 @@ import (
 
 // An inquiry is what the agent has been asked for the conversation on screen.
 type inquiry struct {
-	offer, sessions question
+	offer, sessions hostRequest
 	found           []agent.Session
 	failure         error  // of the question for sessions
 	afterOffer      func() // nil once the user has turned to something else
-	typed, warmed   bool   // for the next prompt
-	recorded        bool   // and so is this
+	typed, warmed   bool   // the next prompt has had a keystroke, and the program has been started for it
+	recorded        bool   // the folder has been recorded for it
 }
 
-// A question is put once.
-type question struct {
+// A hostRequest is a request to the host that is not repeated while it is under way.
+type hostRequest struct {
 	asked  bool
 	cancel func() // nil unless it is under way
 }
 
-func (q *question) abandon() {
+func (q *hostRequest) abandon() {
 	if q.cancel != nil {
 		q.cancel()
 	}
@@ -99,11 +99,11 @@ func (p *Pane) openSession(session agent.Session) {
 	p.redraw()
 }
 
-// warm starts the program at a prompt's first keystroke, so that the prompt waits only for the model.
-func (p *Pane) warm() {
+// warmUp starts the program at a prompt's first keystroke, so that the prompt waits only for the model.
+func (p *Pane) warmUp() {
 	p.recordAhead()
 	q := p.inquiry
-	if !q.typed || q.warmed || !p.loaded || p.view.Conversation.ID != p.id || !p.view.Abilities.Warms || p.view.Checkout.Gone || p.running() {
+	if !q.typed || q.warmed || !p.showsItsOwn() || !p.view.Abilities.Warms || p.view.Checkout.Gone || p.running() {
 		return
 	}
 	q.warmed = true

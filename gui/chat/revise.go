@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
@@ -71,8 +70,7 @@ func (p *Pane) edit(m *agent.Message) {
 		if paste, ok := s.(*fyne.ShortcutPaste); ok {
 			mentions.pasted(paste.Clipboard.Content())
 		}
-		custom, ok := s.(*desktop.CustomShortcut)
-		isSend := ok && slices.Contains(sendKeys(), commands.Keys{Name: custom.KeyName, Modifier: custom.Modifier})
+		isSend := commands.IsSend(s)
 		if isSend {
 			send.Tapped(nil)
 		}
@@ -122,7 +120,7 @@ func (p *Pane) ShowHit(hit agent.Hit) {
 	c := p.options.Controller
 	p.options.Pump.Go(func(ctx context.Context) error { return c.Show(ctx, hit.Conversation, hit.Message) }, func(err error) {
 		if !p.failed(err) && p.id == hit.Conversation {
-			p.Update(c.Overview())
+			p.redraw()
 			p.Transcript.ShowMatch(hit.Message, hit.Before, hit.Match, hit.After)
 		}
 	})

@@ -25,7 +25,7 @@ func (p *Pane) typed() {
 	p.Drafts.Changed()
 	p.assist.mentions.changed()
 	p.inquiry.typed, p.inquiry.afterOffer = true, nil
-	p.warm()
+	p.warmUp()
 }
 
 func (p *Pane) send(now bool) {

@@ -27,7 +27,7 @@ type slashCommand struct {
 
 // listedCommands are those that the host has listed for the conversation on screen.
 type listedCommands struct {
-	agent, servers       question
+	agent, servers       hostRequest
 	ofAgent, fromServers []agent.Command
 	due                  bool // they are to be listed once the conversation has loaded
 }
@@ -39,7 +39,7 @@ func (p *Pane) listCommands() {
 	if l.due || p.view.Checkout.Gone {
 		return
 	}
-	ask := func(q *question, request link.Request[[]agent.Command], into *[]agent.Command) {
+	ask := func(q *hostRequest, request link.Request[[]agent.Command], into *[]agent.Command) {
 		if q.cancel != nil {
 			return
 		}

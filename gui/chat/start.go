@@ -6,6 +6,7 @@ import (
 	"agentdesk/agent/backends/demo"
 	"agentdesk/agent/controller"
 	"agentdesk/gui/access"
+	"agentdesk/gui/files"
 	"agentdesk/gui/icons"
 	"agentdesk/gui/kit"
 )
@@ -110,15 +111,19 @@ func (p *Pane) chooseFolder() {
 	p.askForFolder("The folder that the agent works in", p.SwitchProject)
 }
 
-// askForFolder calls chosen unless the user cancels.
 func (p *Pane) askForFolder(title string, chosen func(folder string)) {
-	p.options.Files.Folder(title, func(folder string, err error) {
+	p.options.Files.Folder(title, p.withPath(chosen))
+}
+
+// withPath returns what follows a file dialog. It calls use unless the user has cancelled.
+func (p *Pane) withPath(use func(path string)) files.Chosen {
+	return func(path string, err error) {
 		p.options.Report(err)
-		if folder != "" {
-			chosen(folder)
+		if path != "" {
+			use(path)
 		}
 		p.Focus()
-	})
+	}
 }
 
 // SwitchProject starts a chat in a folder, with the agent and the model that its project last had.
@@ -149,7 +154,7 @@ func (p *Pane) TakeAlong(move func()) {
 	typed, attached := p.Drafts.Take(), p.attached[p.id]
 	delete(p.attached, p.id)
 	move()
-	p.attached[p.id] = attached
+	p.attached[p.id] = append(attached, p.attached[p.id]...)
 	p.showAttachments()
 	p.Drafts.Put(typed)
 }

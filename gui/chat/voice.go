@@ -21,12 +21,12 @@ import (
 
 const (
 	// TalkKey opens the microphone for as long as it is held or, after a tap, until the next.
-	TalkKey = fyne.KeyF8
-	tap     = 350 * time.Millisecond
+	TalkKey    = fyne.KeyF8
+	longestTap = 350 * time.Millisecond
 
 	voiceBarHeight = 40
-	// voiceLook is how often the bar looks at the session. Each change repaints the window.
-	voiceLook = 120 * time.Millisecond
+	// voicePollInterval is how often the bar looks at the session. Each change repaints the window.
+	voicePollInterval = 120 * time.Millisecond
 )
 
 // A voiceBar shows above the composer whenever the microphone is open, or anything is spoken.
@@ -51,7 +51,10 @@ type voiceBar struct {
 func newVoiceBar(p *Pane) *voiceBar {
 	b := &voiceBar{pane: p, sign: kit.NewIcon(icons.Dot, kit.Bad), label: kit.NewLabel("", kit.Style{}), meter: kit.NewMeter()}
 	button := func(label string, do func()) *kit.Button {
-		return kit.NewButton(label, kit.Quiet, func() { do(); p.Focus() })
+		return kit.NewButton(label, kit.Quiet, func() {
+			do()
+			p.Focus()
+		})
 	}
 	b.talk, b.hush, b.end = button("", b.toggle), button("Stop speaking", b.interrupt), button("End call", p.EndVoice)
 	surface := &canvas.Rectangle{CornerRadius: 10}
@@ -97,7 +100,8 @@ func (b *voiceBar) begin() *voice.Session {
 
 func (b *voiceBar) failed(err error) {
 	b.settle()
-	if b.pane.options.Report(err); errors.Is(err, voice.ErrNoDictation) {
+	b.pane.options.Report(err)
+	if errors.Is(err, voice.ErrNoDictation) {
 		b.pane.options.SetUpVoice()
 	}
 	b.look()
@@ -114,7 +118,8 @@ func (b *voiceBar) toggle() { b.listen(!b.wanted) }
 
 func (b *voiceBar) listen(on bool) {
 	s := b.begin()
-	if b.wanted = on; on && !s.Settings.HandsFree {
+	b.wanted = on
+	if on && !s.Settings.HandsFree {
 		s.Interrupt()
 	}
 	// Orders wait only for each other: behind a slow disk or keyring, a microphone would stay open.
@@ -128,7 +133,8 @@ func (b *voiceBar) listen(on bool) {
 		return s.Listen(on)
 	}, func(err error) {
 		b.orders--
-		if b.settle(); err != nil {
+		b.settle()
+		if err != nil {
 			b.failed(err)
 		}
 		b.look()
@@ -164,7 +170,7 @@ func (b *voiceBar) tick() {
 	if !b.pressed.IsZero() && kit.LosesHeld(b) {
 		b.letGo(true)
 	}
-	if time.Since(b.looked) >= voiceLook {
+	if time.Since(b.looked) >= voicePollInterval {
 		b.show()
 		b.ticker.Keep(!b.state.Idle(), b.tick)
 	}
@@ -172,7 +178,8 @@ func (b *voiceBar) tick() {
 
 // letGo follows the talk key's release. After a mere tap the microphone stays open.
 func (b *voiceBar) letGo(wasHeld bool) {
-	if b.pressed = (time.Time{}); wasHeld && b.wanted && !b.pane.options.Settings().Voice.HandsFree {
+	b.pressed = (time.Time{})
+	if wasHeld && b.wanted && !b.pane.options.Settings().Voice.HandsFree {
 		b.listen(false)
 	}
 }
@@ -185,7 +192,8 @@ func (b *voiceBar) show() {
 	}
 	const steps = 12 // finer ones would repaint for mere noise
 	b.meter.SetShare(float64(int(state.Level*steps)) / steps)
-	if state.Level = 0; state == b.state {
+	state.Level = 0
+	if state == b.state {
 		return
 	}
 	b.state = state
@@ -225,7 +233,7 @@ func (p *Pane) Held(key fyne.KeyName, down bool) {
 		b.pressed = time.Now()
 		b.toggle()
 	case !down && key == TalkKey && !b.pressed.IsZero():
-		b.letGo(time.Since(b.pressed) > tap)
+		b.letGo(time.Since(b.pressed) > longestTap)
 	}
 }
 
@@ -234,7 +242,10 @@ func (p *Pane) EndVoice() {
 	b := p.voice
 	if s := b.session; s != nil {
 		b.session, b.wanted = nil, false
-		p.options.Pump.Go(func(context.Context) error { s.Close(); return nil }, nil)
+		p.options.Pump.Go(func(context.Context) error {
+			s.Close()
+			return nil
+		}, nil)
 		b.show()
 	}
 }

@@ -43,7 +43,7 @@ func (p *Pane) withWorktreeSetup(then func(agent.WorktreeSetup, []string)) {
 		setup, branches = saved.WorktreeSetup(view.Checkout.Project), listed
 		return errors.Join(unread, err)
 	}, func(err error) {
-		if !p.failed(err) && id == p.id && p.starting && p.options.Canvas.Overlays().Top() == nil {
+		if !p.failed(err) && id == p.id && p.starting && !kit.Covered(p.options.Canvas) {
 			then(setup, branches)
 		}
 	})
@@ -109,7 +109,8 @@ func (p *Pane) editWorktreeSetup(setup agent.WorktreeSetup) {
 
 func filledLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

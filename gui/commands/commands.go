@@ -32,7 +32,7 @@ type Command struct {
 func (c Command) offered() bool { return c.Do != nil && !c.Off }
 
 func (c Command) runsOn(canvas fyne.Canvas) bool {
-	return c.offered() && (c.Anywhere || canvas.Overlays().Top() == nil)
+	return c.offered() && (c.Anywhere || !kit.Covered(canvas))
 }
 
 func (c Command) hint() string {
@@ -144,4 +144,13 @@ func (k Keys) writtenOn(system string) string {
 		name = string(k.Name)
 	}
 	return strings.Join(append(words, name), "+")
+}
+
+// SendKeys send what a field of several lines holds.
+func SendKeys() []Keys { return append(Ctrl(fyne.KeyReturn), Ctrl(fyne.KeyEnter)...) }
+
+// IsSend reports whether a shortcut is one of SendKeys.
+func IsSend(s fyne.Shortcut) bool {
+	pressed, ok := s.(*desktop.CustomShortcut)
+	return ok && slices.Contains(SendKeys(), Keys{pressed.KeyName, pressed.Modifier})
 }

@@ -149,7 +149,7 @@ func (c *Composer) complete(w word, name string) {
 // listTakes offers a key to the list.
 func (c *Composer) listTakes(key fyne.KeyName) bool {
 	l := &c.completion
-	chooses := (isEnter(key) || key == fyne.KeyTab) && !kit.Shifted()
+	chooses := (kit.IsEnter(key) || key == fyne.KeyTab) && !kit.Shifted()
 	switch {
 	case !l.list.Visible():
 		return false

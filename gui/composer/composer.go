@@ -128,14 +128,12 @@ func (c *Composer) changed() {
 	c.toolbar.set(c.state, c.Empty())
 }
 
-func isEnter(key fyne.KeyName) bool { return key == fyne.KeyReturn || key == fyne.KeyEnter }
-
 func (c *Composer) typedKey(key *fyne.KeyEvent) bool {
 	switch {
 	case c.listTakes(key.Name) || !kit.Shifted() && c.recalls(key.Name):
 	case key.Name == fyne.KeyPageUp || key.Name == fyne.KeyPageDown:
 		c.options.Scroll(key.Name)
-	case isEnter(key.Name) && !kit.Shifted() && c.options.EnterSends():
+	case kit.IsEnter(key.Name) && !kit.Shifted() && c.options.EnterSends():
 		c.Submit()
 	default:
 		return false

@@ -13,7 +13,8 @@ import (
 // for in folder, and then among the ends of the known paths, since test runners print bare names.
 func Find(name, folder string, known iter.Seq[string]) (path string, found bool) {
 	name = filepath.FromSlash(name)
-	if path, found = regularFile(name, folder); found || filepath.IsAbs(name) {
+	path, found = regularFile(name, folder)
+	if found || filepath.IsAbs(name) {
 		return path, found
 	}
 	ending := string(filepath.Separator) + filepath.Clean(name)
@@ -21,7 +22,8 @@ func Find(name, folder string, known iter.Seq[string]) (path string, found bool)
 		if !strings.HasSuffix(filepath.FromSlash(candidate), ending) {
 			continue
 		}
-		if path, found = regularFile(candidate, folder); found {
+		path, found = regularFile(candidate, folder)
+		if found {
 			return path, true
 		}
 	}

@@ -180,7 +180,8 @@ func (b *browser) finish(path string) {
 }
 
 func (b *browser) complain(problem string) {
-	if problem = approvals.Visible(problem); problem != b.problem.Text {
+	problem = approvals.Visible(problem)
+	if problem != b.problem.Text {
 		b.problem.SetText(problem)
 		b.modal.Fit()
 	}

@@ -147,7 +147,8 @@ func (a *Area) enter() {
 }
 
 func (a *Area) paste(text string) {
-	if text = a.fitted(text); text != "" {
+	text = a.fitted(text)
+	if text != "" {
 		a.Insert(text)
 	}
 }

@@ -32,6 +32,9 @@ func passShortcut(from fyne.CanvasObject, s fyne.Shortcut) {
 	}
 }
 
+// Covered reports whether a dialog or a menu is open.
+func Covered(c fyne.Canvas) bool { return c.Overlays().Top() != nil }
+
 // topModal is the modal on top of an object's canvas, or nil.
 func topModal(near fyne.CanvasObject) *Modal {
 	c := canvasOf(near)

@@ -24,7 +24,7 @@ func (c *composition) takes(key fyne.KeyName) bool {
 		return false
 	case key == fyne.KeyBackspace:
 		c.held--
-	case key == fyne.KeyReturn || key == fyne.KeyEnter || key == fyne.KeyEscape:
+	case IsEnter(key) || key == fyne.KeyEscape:
 		c.held = 0
 	}
 	return true

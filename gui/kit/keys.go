@@ -23,11 +23,14 @@ func ShortcutText(keys string) string {
 	return "Ctrl+" + keys
 }
 
+// ApprovalKeys names the keys that approve a request.
+func ApprovalKeys() string { return ShortcutText("Shift+Y") }
+
 // Guard makes a button one that no stray key can press. While it has the focus, the keys that approve
 // a request do. It returns a note that says so.
 func Guard(b *Button) *Text {
 	b.Deliberate, b.guarded = true, true
-	b.Tip = "Click it, or Tab to it and press " + ShortcutText("Shift+Y") + "."
+	b.Tip = "Click it, or Tab to it and press " + ApprovalKeys() + "."
 	return NewText(b.Tip, Small())
 }
 

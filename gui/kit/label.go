@@ -75,7 +75,8 @@ func (l *Label) FullWidth() float32 { return l.Style.Width(oneLine(l.Text)) }
 func oneLine(text string) string {
 	count := 0
 	for i := range text {
-		if count++; count > widestLine {
+		count++
+		if count > widestLine {
 			text = text[:i] + "…"
 			break
 		}

@@ -29,7 +29,7 @@ func (item MenuItem) describer(heading string) func(*access.Node) {
 			notes = append(notes, "Chosen")
 		}
 		if item.Deliberate {
-			notes = append(notes, "Press "+ShortcutText("Shift+Y"))
+			notes = append(notes, "Press "+ApprovalKeys())
 		}
 		n.Role, n.Description = access.MenuItem, strings.TrimPrefix(strings.Join(notes, ". "), ". ")
 	}
@@ -84,7 +84,10 @@ func showMenu(c fyne.Canvas, a anchor, head fyne.CanvasObject, items []MenuItem)
 		if item.Do == nil {
 			heading, row = item.Label, Inset(6, 10, 2, 10, NewLabel(item.Label, Small()))
 		} else {
-			b := NewButton(item.Label, Item, func() { m.Close(); item.Do() })
+			b := NewButton(item.Label, Item, func() {
+				m.Close()
+				item.Do()
+			})
 			b.Hint, b.Chosen, b.Deliberate = item.Hint, item.Chosen, item.Deliberate
 			b.Annotate = item.describer(heading)
 			if first == nil || item.Chosen {

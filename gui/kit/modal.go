@@ -188,7 +188,10 @@ func Confirm(c fyne.Canvas, title, text, action string, confirmed func()) *Modal
 	cancel := NewButton("Cancel", Outlined, func() { m.Close() })
 	m = NewModal(c, 420, Column(16,
 		Column(6, NewText(title, Heading()), NewText(text, Style{Tone: Muted})),
-		Buttons(nil, cancel, NewButton(action, Danger, func() { m.Close(); confirmed() })),
+		Buttons(nil, cancel, NewButton(action, Danger, func() {
+			m.Close()
+			confirmed()
+		})),
 	))
 	m.Open()
 	c.Focus(cancel)
@@ -200,7 +203,10 @@ func Prompt(c fyne.Canvas, title, initial, action string, entered func(string)) 
 	var m *Modal
 	entry := NewEntry("")
 	entry.SetText(initial)
-	accept := func() { m.Close(); entered(entry.Text()) }
+	accept := func() {
+		m.Close()
+		entered(entry.Text())
+	}
 	entry.OnSubmitted = accept
 	m = NewModal(c, 440, Column(14,
 		NewText(title, Heading()), Described(access.Named(title), entry),

@@ -148,16 +148,25 @@ func (t *Tile) KeyDown(key *fyne.KeyEvent) { PassHeld(t.self, key, true) }
 func (t *Tile) KeyUp(key *fyne.KeyEvent) { PassHeld(t.self, key, false) }
 
 // FocusLost implements fyne.Focusable.
-func (t *Tile) FocusLost() { t.Focused = false; t.Refresh() }
+func (t *Tile) FocusLost() {
+	t.Focused = false
+	t.Refresh()
+}
 
 // MouseIn implements desktop.Hoverable.
-func (t *Tile) MouseIn(*desktop.MouseEvent) { t.Hovered = true; t.Refresh() }
+func (t *Tile) MouseIn(*desktop.MouseEvent) {
+	t.Hovered = true
+	t.Refresh()
+}
 
 // MouseMoved implements desktop.Hoverable.
 func (t *Tile) MouseMoved(*desktop.MouseEvent) {}
 
 // MouseOut implements desktop.Hoverable.
-func (t *Tile) MouseOut() { t.Hovered = false; t.Refresh() }
+func (t *Tile) MouseOut() {
+	t.Hovered = false
+	t.Refresh()
+}
 
 // A Side says whether a side panel shows. In a narrow window it is folded away until asked for,
 // whatever the user chose for a wide one.

@@ -86,7 +86,8 @@ func lineLength(text string, s Style, width float32) int {
 		if end+len(word) > widestLine || s.Width(strings.TrimRight(oneLine(text[:end+len(word)]), " ")) > width {
 			break
 		}
-		if end += len(word); must {
+		end += len(word)
+		if must {
 			break
 		}
 	}

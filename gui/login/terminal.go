@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 )
 
 var errNoTerminal = errors.New("no terminal program was found")
@@ -47,7 +47,7 @@ func runInTerminal(method agent.LoginMethod, environ []string) error {
 	return errNoTerminal
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plainWord = pattern.Lazy(`^[\w@%+=:,./-]+$`)
 
 // commandLine writes a method for the user's shell: PowerShell on Windows, and otherwise any of POSIX.
 func commandLine(method agent.LoginMethod) string {
@@ -59,7 +59,7 @@ func commandLine(method agent.LoginMethod) string {
 		words = slices.Concat([]string{"env", "--"}, method.Env, words)
 	}
 	for i, word := range words {
-		if !plainWord.MatchString(word) {
+		if !plainWord().MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

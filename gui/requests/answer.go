@@ -50,7 +50,7 @@ func (d *dialog) denial(settle func(controller.Answer)) (field *kit.Area, button
 	button = d.button("Deny", kit.Outlined, func() { settle(denying(field)) })
 	field.MaxRows, field.OnResized = 4, d.fit
 	field.OnKey = func(key *fyne.KeyEvent) bool {
-		enter := key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter
+		enter := kit.IsEnter(key.Name)
 		if enter && strings.TrimSpace(field.Text()) != "" {
 			button.Tapped(nil)
 		}

@@ -21,10 +21,10 @@ const (
 	tallestQuestion = 110 // above a form
 	// longName is how much of a name fits the line under the heading, in characters.
 	longName = 48
-	// urgent is the time left at which the clock changes colour.
-	urgent = 30 * time.Second
-	// heavy is the size, in bytes, from which a request is laid out off the UI thread.
-	heavy = 64 << 10
+	// urgentTime is the time left at which the clock changes colour.
+	urgentTime = 30 * time.Second
+	// longRequest is the size, in bytes, from which a request is laid out off the UI thread.
+	longRequest = 64 << 10
 )
 
 // A body is the part of a dialog that differs with the kind of request.
@@ -121,12 +121,15 @@ func (d *dialog) present(size int, items func() []transcript.Item) {
 	if r := d.Request; r.Kind == approvals.Approval && (r.Command == "" && r.Edits == nil && r.Plan == "" || strings.HasPrefix(r.Tool, "mcp:")) {
 		prepared = toolItem(d.Request)
 	}
-	if size < heavy {
+	if size < longRequest {
 		d.view.Display(d.Key, append(prepared, items()...))
 		return
 	}
 	d.view.Display("", transcript.Items{plain("wait", transcript.Muted, "Preparing a long request…")})
-	d.work(func() error { prepared = append(prepared, items()...); return nil }, func(error) {
+	d.work(func() error {
+		prepared = append(prepared, items()...)
+		return nil
+	}, func(error) {
 		d.view.Display(d.Key, prepared)
 		d.fit()
 		d.shown = d.p.now()
@@ -137,7 +140,8 @@ func (d *dialog) present(size int, items func() []transcript.Item) {
 func (d *dialog) work(job func() error, done func(error)) {
 	d.busy = true
 	d.p.opts.Pump.Go(func(context.Context) error { return job() }, func(err error) {
-		if d.busy = false; d.isOpen() {
+		d.busy = false
+		if d.isOpen() {
 			done(err)
 			d.p.step()
 		}

@@ -260,7 +260,7 @@ func TestADockedDialogTakesNoAnswerUnderAnother(t *testing.T) {
 
 func TestALongRequestCannotBeAnsweredBeforeItShows(t *testing.T) {
 	b := newBench(t)
-	a := b.read(shell(strings.Repeat("echo\n", heavy)))
+	a := b.read(shell(strings.Repeat("echo\n", longRequest)))
 	b.p.ApproveShortcut()
 	b.Until("the request", func() bool { return !b.p.open.busy })
 	b.Click("Approve")

@@ -74,7 +74,8 @@ func (d *dialog) submit(fields []approvals.Field, inputs []*input) {
 	var wrong []*input
 	entered := make([][]string, len(inputs))
 	for i, in := range inputs {
-		if entered[i] = in.entered(); !in.check() {
+		entered[i] = in.entered()
+		if !in.check() {
 			wrong = append(wrong, in)
 		}
 	}
@@ -128,7 +129,10 @@ func newInput(f approvals.Field, changed func()) *input {
 // tick leaves an optional box that has no default out of the answer until it is touched.
 func (in *input) tick(label string, changed func()) fyne.CanvasObject {
 	said := in.Required || len(in.Default) > 0
-	box := kit.NewCheck(label, slices.Contains(in.Default, "true"), func(bool) { said = true; changed() })
+	box := kit.NewCheck(label, slices.Contains(in.Default, "true"), func(bool) {
+		said = true
+		changed()
+	})
 	in.focus, in.entered = box, func() []string {
 		if !said {
 			return nil

@@ -35,7 +35,7 @@ func clipboardBody(d *dialog) body {
 		if r.Title == "" {
 			return []transcript.Item{held}
 		}
-		return []transcript.Item{held, claim(r)}
+		return []transcript.Item{held, agentTitleItem(r)}
 	})
 	instead, deny := d.denial(d.settle)
 	return body{

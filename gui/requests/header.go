@@ -3,7 +3,6 @@ package requests
 import (
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -37,13 +36,6 @@ func iconOf(r approvals.Request) icons.Icon {
 	return icons.Shield
 }
 
-func shortcutName() string {
-	if runtime.GOOS == "darwin" {
-		return "Cmd+Shift+Y"
-	}
-	return "Ctrl+Shift+Y"
-}
-
 // describe says who asks, where the request stands in the queue and how long it has left.
 func (d *dialog) describe(now time.Time) {
 	asker := shorten(d.Agent)
@@ -52,7 +44,7 @@ func (d *dialog) describe(now time.Time) {
 	} else if d.Advice.Folder != "" {
 		asker += ", in " + shorten(kit.FolderPath(d.Advice.Folder))
 	}
-	hint := "Esc: decide later · " + shortcutName() + ": " + strings.ToLower(strings.TrimSuffix(d.approver().Text, "…"))
+	hint := "Esc: decide later · " + kit.ApprovalKeys() + ": " + strings.ToLower(strings.TrimSuffix(d.approver().Text, "…"))
 	d.typedInto = d.typedInto || d.p.typed.After(d.shown) && d.position == docked
 	if d.typedInto {
 		hint = "What you type goes to your draft. Esc shows it."
@@ -64,7 +56,8 @@ func (d *dialog) describe(now time.Time) {
 	style := kit.Small()
 	if !d.Request.Deadline.IsZero() {
 		left := d.Request.Deadline.Sub(now)
-		if clock = "expires in " + countdown(left); left < urgent {
+		clock = "expires in " + countdown(left)
+		if left < urgentTime {
 			style.Tone = kit.Waiting
 		}
 	}
@@ -85,7 +78,8 @@ func (d *dialog) describe(now time.Time) {
 func shorten(name string) string {
 	count := 0
 	for i := range name {
-		if count++; count > longName {
+		count++
+		if count > longName {
 			return line(name[:i]) + "…"
 		}
 	}

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"agentdesk/agent/markdown"
+	"agentdesk/agent/pattern"
 	"agentdesk/approvals"
 	"agentdesk/gui/transcript"
 )
@@ -100,7 +100,7 @@ func requestItems(r approvals.Request, folder string) []transcript.Item {
 	case len(items) == 0:
 		items = append(items, plain("title", transcript.Normal, r.Title))
 	default:
-		items = append(items, claim(r))
+		items = append(items, agentTitleItem(r))
 	}
 	if len(r.Args) > 0 && (summarised || slices.ContainsFunc(rest, argument.isText)) {
 		items = append(items, transcript.Item{Key: "all", Kind: transcript.Fold, Title: "Raw arguments",
@@ -118,7 +118,7 @@ func planItems(plan string) []transcript.Item {
 	return items
 }
 
-func claim(r approvals.Request) transcript.Item {
+func agentTitleItem(r approvals.Request) transcript.Item {
 	return plain("title", transcript.Muted, "The agent says: "+r.Says())
 }
 
@@ -155,7 +155,7 @@ func (a argument) isText() bool {
 	return a.name != nil && strings.Contains(a.text(), "\n")
 }
 
-var fragmentName = regexp.MustCompile(`^"(old|new)_?([sS]tring|[tT]ext)"$`)
+var fragmentName = pattern.Lazy(`^"(old|new)_?([sS]tring|[tT]ext)"$`)
 
 // addsNothing reports whether the argument only describes the request, or is a piece of its diff.
 func (a argument) addsNothing(r approvals.Request) bool {
@@ -164,7 +164,7 @@ func (a argument) addsNothing(r approvals.Request) bool {
 	}
 	return r.Command != "" && approvals.Routine(strings.Trim(string(a.name), `"`)) ||
 		string(a.name) == `"summary"` && r.Title != "" && a.text() == r.Title ||
-		len(r.Edits) > 0 && (string(a.value) == "false" || fragmentName.Match(a.name) && slices.ContainsFunc(r.Edits, inDiff))
+		len(r.Edits) > 0 && (string(a.value) == "false" || fragmentName().Match(a.name) && slices.ContainsFunc(r.Edits, inDiff))
 }
 
 // arguments keeps the order and any repeated names, which a map would lose.

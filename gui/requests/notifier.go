@@ -16,8 +16,8 @@ const (
 	longRun = 30 * time.Second
 	// noticeGap is the least time between two notifications of one kind.
 	noticeGap = 30 * time.Second
-	// settling gives a new window the time to come to the front.
-	settling = 2 * time.Second
+	// launchDelay gives a new window the time to come to the front.
+	launchDelay = 2 * time.Second
 )
 
 // A notice is one kind of desktop notification. Its wording is fixed, because some systems
@@ -44,8 +44,8 @@ type notifier struct {
 func newNotifier(app fyne.App, p *pump.Pump, now time.Time, inFront func()) *notifier {
 	n := &notifier{
 		pump: p, send: app.SendNotification,
-		request: notice{text: "An agent is waiting for your answer.", notTill: now.Add(settling)},
-		finish:  notice{text: "A run has finished.", notTill: now.Add(settling)},
+		request: notice{text: "An agent is waiting for your answer.", notTill: now.Add(launchDelay)},
+		finish:  notice{text: "A run has finished.", notTill: now.Add(launchDelay)},
 	}
 	app.Lifecycle().SetOnEnteredForeground(func() {
 		n.inFront, n.told, n.request.owed, n.finish.owed = true, false, false, false
@@ -91,7 +91,10 @@ func (n *notifier) step(now time.Time) {
 		n.pump.Go(func(ctx context.Context) error {
 			// The call cannot be interrupted, and a stuck daemon must not hold up quitting.
 			sent := make(chan struct{})
-			go func() { n.send(message); close(sent) }()
+			go func() {
+				n.send(message)
+				close(sent)
+			}()
 			select {
 			case <-sent:
 			case <-ctx.Done():

@@ -14,6 +14,7 @@ import (
 	"agentdesk/approvals"
 	"agentdesk/gui/access"
 	"agentdesk/gui/files"
+	"agentdesk/gui/kit"
 	"agentdesk/gui/pump"
 )
 
@@ -26,8 +27,8 @@ const (
 	recheck = 100 * time.Millisecond
 	// A held shortcut repeats after at most repeatDelay, and then within each repeatGap.
 	repeatDelay, repeatGap = 800 * time.Millisecond, 150 * time.Millisecond
-	// lateness is how long after a request has left a shortcut is taken to be meant for it.
-	lateness = 2 * time.Second
+	// lateShortcutTime is how long after a request has left a shortcut is taken to be meant for it.
+	lateShortcutTime = 2 * time.Second
 )
 
 const tooLate = "Too late: that request was already answered, withdrawn or timed out."
@@ -151,7 +152,8 @@ func (p *Presenter) step() {
 	var held bool
 	if p.open == nil {
 		if w := p.next(); w != nil {
-			if held = p.typing() || p.covered(); !held {
+			held = p.typing() || p.covered()
+			if !held {
 				p.show(w)
 			}
 		}
@@ -192,13 +194,14 @@ func (p *Presenter) next() *waiting {
 
 func (p *Presenter) typing() bool { return p.now().Sub(p.typed) < typingPause }
 
-func (p *Presenter) covered() bool { return p.opts.Window.Canvas().Overlays().Top() != nil }
+func (p *Presenter) covered() bool { return kit.Covered(p.opts.Window.Canvas()) }
 
 func (p *Presenter) show(w *waiting) {
 	if p.open != nil {
 		p.open.close()
 	}
-	if p.open = w.draft; p.open == nil {
+	p.open = w.draft
+	if p.open == nil {
 		p.open = newDialog(p, w)
 	}
 	p.open.show()
@@ -268,7 +271,7 @@ func (p *Presenter) shortcutPressed(at time.Time) {
 	case p.open != nil && p.open.ready() && at.Sub(p.open.shown) >= guard:
 		p.obeyed = at
 		p.open.shortcut()
-	case at.Sub(p.left) < lateness:
+	case at.Sub(p.left) < lateShortcutTime:
 		p.opts.Notify(tooLate)
 	case p.open == nil && !p.covered():
 		p.putOff(p.onScreen, false)

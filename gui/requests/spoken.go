@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentdesk/gui/access"
+	"agentdesk/gui/kit"
 )
 
 // longestSpoken is how many bytes of a request are read out when its dialog takes the focus.
@@ -28,7 +29,7 @@ func (d *dialog) speak(n *access.Node) {
 func (d *dialog) nameControls() {
 	d.view.Annotate = access.Named("Request")
 	d.arrows[0].Annotate, d.arrows[1].Annotate = access.Named("Previous request"), access.Named("Next request")
-	d.approver().Annotate = access.Explained("Press " + shortcutName())
+	d.approver().Annotate = access.Explained("Press " + kit.ApprovalKeys())
 }
 
 // announce tells a screen reader of the requests that have come. One whose dialog has taken the focus is being read

@@ -66,7 +66,8 @@ func (v *View) editComment(c agent.Comment) {
 	d := v.newDialog("Comment on " + placeOf(c))
 	store := func(text string) {
 		comments := slices.DeleteFunc(slices.Clone(v.options.Controller.View(id).Changes.Comments), sameLine)
-		if c.Text = strings.TrimSpace(text); c.Text != "" {
+		c.Text = strings.TrimSpace(text)
+		if c.Text != "" {
 			comments = append(comments, c)
 		}
 		d.submit(controller.SetComments{Conversation: id, Comments: comments}, func() {})

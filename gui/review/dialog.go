@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/driver/desktop"
 
 	"agentdesk/agent/link"
 	"agentdesk/agent/termtext"
@@ -47,20 +46,14 @@ func (d *dialog) addButton(text string, kind kit.Kind, tapped func()) *kit.Butto
 
 // acceptIn has Ctrl+Enter in a field press a button.
 func (d *dialog) acceptIn(area *kit.Area, button *kit.Button) {
-	keys := sendKeys()
-	d.hint.SetText(keys[0].String() + ": " + strings.ToLower(button.Text))
+	d.hint.SetText(commands.SendKeys()[0].String() + ": " + strings.ToLower(button.Text))
 	area.OnShortcut = func(s fyne.Shortcut) bool {
-		pressed, ok := s.(*desktop.CustomShortcut)
-		if !ok || !slices.Contains(keys, commands.Keys{Name: pressed.KeyName, Modifier: pressed.Modifier}) {
+		if !commands.IsSend(s) {
 			return false
 		}
 		button.Tapped(nil)
 		return true
 	}
-}
-
-func sendKeys() []commands.Keys {
-	return append(commands.Ctrl(fyne.KeyReturn), commands.Ctrl(fyne.KeyEnter)...)
 }
 
 // open shows the dialog. flex, if it is not nil, is the part that gives way in a small window.

@@ -27,7 +27,7 @@ func (v *View) askThenOpen[Out any](id string, request link.Request[Out], open f
 	o := &v.options
 	o.Pump.Ask(o.Controller, request, func(out Out, err error) {
 		o.Report(err)
-		if err == nil && id == o.Conversation() && o.Canvas.Overlays().Top() == nil {
+		if err == nil && id == o.Conversation() && !kit.Covered(o.Canvas) {
 			open(out)
 		}
 	})
@@ -155,8 +155,14 @@ func (v *View) removeWorktree() {
 		d := v.newDialog("Remove the worktree?")
 		if len(state.Unsaved) > 0 {
 			d.title = "The worktree cannot be removed yet"
-			d.addButton("Bring in…", kit.Outlined, func() { d.close(); v.bring() })
-			d.addButton("Commit…", kit.Primary, func() { d.close(); v.commitIn(state.Folder, nil) })
+			d.addButton("Bring in…", kit.Outlined, func() {
+				d.close()
+				v.bring()
+			})
+			d.addButton("Commit…", kit.Primary, func() {
+				d.close()
+				v.commitIn(state.Folder, nil)
+			})
 		} else {
 			d.addButton("Remove", kit.Danger, func() {
 				d.submit(controller.RemoveWorktree{Conversation: id, Ignored: state.Ignored}, func() { v.options.Notify("The worktree is removed.") })

@@ -129,7 +129,7 @@ func (v *View) Commands() []commands.Command {
 		{Label: "Rewind…", Hint: letter("R"), Do: rewind, Off: changes.LastTurn(hidden) == 0},
 		{Label: "Undo the " + string(cmp.Or(changes.Undoable, agent.Rewind)) + "…", Hint: letter("U"), Do: v.Undo, Off: changes.Undoable == ""},
 		{Label: "Commit…", Hint: letter("C"), Do: v.commit, Off: changes.LastTurn(false) == 0 || view.Checkout.Branch == ""},
-		{Label: "Send the comments", Keys: sendKeys(), Do: v.sendComments, Off: hidden || len(changes.Comments) == 0},
+		{Label: "Send the comments", Keys: commands.SendKeys(), Do: v.sendComments, Off: hidden || len(changes.Comments) == 0},
 		{Label: "Choose the turn…", Hint: "T", Do: v.chooseScope, Off: hidden},
 		{Label: "Next file", Hint: "N", Do: func() { v.showFile(v.current + 1) }, Off: onFile},
 		{Label: "Previous file", Hint: "P", Do: func() { v.showFile(v.current - 1) }, Off: onFile},

@@ -67,11 +67,12 @@ func newCard(v *View) *card {
 
 func (c *card) set(run *agent.Run, face cardFace) {
 	if face.run != c.face.run {
-		leave(c.act)
+		unfocus(c.act)
 	}
 	c.run = run
 	c.excerpt.set(face.run, face.text, face.fromStart, face.fonts)
-	if face.text = ""; face != c.face {
+	face.text = ""
+	if face != c.face {
 		c.face = face
 		c.Refresh()
 	}
@@ -82,7 +83,8 @@ func (c *card) arrange(size fyne.Size) {
 	words, tone, action := f.state.Words(), kit.Bad, "Open"
 	switch f.state {
 	case agent.Running:
-		if tone, action = kit.Accent, "Stop"; f.waiting {
+		tone, action = kit.Accent, "Stop"
+		if f.waiting {
 			words, tone = "waiting", kit.Waiting
 		}
 	case agent.Done:
@@ -122,8 +124,8 @@ func (c *card) Describe(n *access.Node) {
 		Bounds: access.Rect{X: at.X, Y: at.Y, Width: size.Width, Height: size.Height}}}
 }
 
-// leave takes the focus from the button of a cell that is about to show something else.
-func leave(b *kit.Button) {
+// unfocus takes the focus from the button of a cell that is about to show something else.
+func unfocus(b *kit.Button) {
 	if c := kit.CanvasFor(b); c != nil && c.Focused() == b {
 		c.Unfocus() // the list is binding its cells, so it cannot take the focus now
 	}
@@ -157,7 +159,7 @@ func newTicket(review func(key string)) *ticket {
 func (t *ticket) set(waiting *approvals.Ticket, now time.Time) {
 	source := waiting.Agent + " · " + ago(now.Sub(waiting.Arrived))
 	if waiting.Key != t.key {
-		leave(t.button)
+		unfocus(t.button)
 	}
 	if waiting.Key != t.key || source != t.source.Text {
 		t.key = waiting.Key

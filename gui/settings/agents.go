@@ -22,7 +22,7 @@ func (d *Dialog) agentsPage() page {
 		if protocol, target, err := d.opts.Editor.Protocols.For(p.Address); err == nil && target != "" {
 			detail = small(protocol.Label, target)
 		}
-		cards = append(cards, card(strong(p.Name), []*kit.Text{detail, borrowed(p.Off, p.Env, p.Headers, p.Query)},
+		cards = append(cards, card(strong(p.Name), []*kit.Text{detail, importedValues(p.Off, p.Env, p.Headers, p.Query)},
 			kit.NewButton("Remove", kit.Quiet, func() { d.removeAgent(p.Name) }),
 			d.switchOn(p.Off, func(ctx context.Context) error {
 				on := p
@@ -38,8 +38,8 @@ func (d *Dialog) agentsPage() page {
 	}
 }
 
-// borrowed says of something merged what it would be given once it is on, which its card does not show otherwise.
-func borrowed(off bool, values ...[]agent.Value) *kit.Text {
+// importedValues lists the variables and secrets that an imported agent or server would get if it were switched on.
+func importedValues(off bool, values ...[]agent.Value) *kit.Text {
 	if !off {
 		return small()
 	}
@@ -89,7 +89,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	if was.Name != "" {
 		title = "Edit " + was.Name
 	}
-	a.form = newForm(d, title, a.check, a.submit)
+	a.form = newForm(d, title, func() { a.checkAgent(a.profile) }, a.submit)
 
 	var labels []string
 	for _, p := range d.opts.Editor.Protocols {
@@ -105,7 +105,7 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 	a.inPrice, a.outPrice = amountEntry(was.InputPrice, "Input"), amountEntry(was.OutputPrice, "Output")
 
 	a.fields.Objects = []fyne.CanvasObject{
-		a.offerServices(), a.offerFound(), a.byHand(),
+		a.offerServices(), a.offerFound(), a.manualHeading(),
 		kit.Halves(12, kit.NewField("Kind", a.kind.Button, "").Container, kit.NewField("Name", a.name, "").Container),
 		a.targetField,
 	}
@@ -124,7 +124,8 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 // offerFound lists the agents on this machine, each a click away, when a new one is to be added.
 func (a *agentForm) offerFound() *fyne.Container {
 	view, d := kit.Column(8), a.dialog
-	if view.Hidden = true; a.was.Name != "" {
+	view.Hidden = true
+	if a.was.Name != "" {
 		return view
 	}
 	var found []agent.Profile
@@ -142,8 +143,8 @@ func (a *agentForm) offerFound() *fyne.Container {
 	return view
 }
 
-// byHand parts what is offered from the fields below it.
-func (a *agentForm) byHand() fyne.CanvasObject {
+// manualHeading is the heading between the agents that are offered and the form's own fields.
+func (a *agentForm) manualHeading() fyne.CanvasObject {
 	heading := kit.Inset(6, 0, 0, 0, kit.NewLabel("Or set up any agent", kit.Heading()))
 	heading.Hidden = a.was.Name != ""
 	return heading
@@ -229,13 +230,14 @@ func (a *agentForm) profile() (agent.Profile, error) {
 	return p, cmp.Or(a.applyOptions(&p), values, in, out)
 }
 
-func (a *agentForm) check() {
-	p, err := a.profile()
+// checkAgent tests the connection of the agent that a form describes.
+func (f *form) checkAgent(read func() (agent.Profile, error)) {
+	p, err := read()
 	if err != nil {
-		a.complain(err)
+		f.complain(err)
 		return
 	}
-	a.test(func(ctx context.Context) (string, error) { return a.dialog.opts.Editor.CheckAgent(ctx, p) })
+	f.test(func(ctx context.Context) (string, error) { return f.dialog.opts.Editor.CheckAgent(ctx, p) })
 }
 
 func (a *agentForm) submit() {

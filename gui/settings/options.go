@@ -61,7 +61,8 @@ func (a *agentForm) applyOptions(p *agent.Profile) (err error) {
 func (a *agentForm) text(s agent.Setting, label string, entry *kit.Area, control fyne.CanvasObject, field func(*agent.Profile) *string) option {
 	entry.SetText(*field(&a.was))
 	return option{s, kit.NewField(label, control, "").Container, func(p *agent.Profile, used bool) error {
-		if *field(p) = ""; used {
+		*field(p) = ""
+		if used {
 			*field(p) = strings.TrimSpace(entry.Text())
 		}
 		return nil
@@ -97,7 +98,11 @@ func (a *agentForm) callTimeout() option {
 	view := kit.NewField("Time to answer a request that names none", entry, "").Container
 	return option{agent.SetCallTimeout, view, func(p *agent.Profile, used bool) error {
 		typed := strings.TrimSpace(entry.Text())
-		if p.CallTimeout = 0; used && typed != "" && (p.CallTimeout.UnmarshalText([]byte(typed)) != nil || p.CallTimeout < 0) {
+		p.CallTimeout = 0
+		if !used || typed == "" {
+			return nil
+		}
+		if err := p.CallTimeout.UnmarshalText([]byte(typed)); err != nil || p.CallTimeout < 0 {
 			return fmt.Errorf("%q is not a length of time such as 90s or 5m.", typed)
 		}
 		return nil
@@ -117,7 +122,8 @@ func newToolPicker(p agent.Profile, servers []agent.Server) *toolPicker {
 	add := func(label, name string, enabled *[]string) {
 		boxes.Objects = append(boxes.Objects, kit.NewCheck(label, slices.Contains(*enabled, name), func(on bool) {
 			t.touched = t.touched || enabled == &t.tools
-			if *enabled = slices.DeleteFunc(*enabled, func(other string) bool { return other == name }); on {
+			*enabled = slices.DeleteFunc(*enabled, func(other string) bool { return other == name })
+			if on {
 				*enabled = append(*enabled, name)
 			}
 		}))
@@ -139,7 +145,8 @@ func newToolPicker(p agent.Profile, servers []agent.Server) *toolPicker {
 }
 
 func (t *toolPicker) apply(p *agent.Profile) {
-	if p.Servers = slices.Clone(t.servers); t.touched {
+	p.Servers = slices.Clone(t.servers)
+	if t.touched {
 		p.Tools = new(append([]string{}, t.tools...))
 	}
 }

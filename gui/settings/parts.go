@@ -20,8 +20,8 @@ const (
 	gutter = 14 // right of what scrolls, for its bar
 	// listPage is how many rows a list adds at a time.
 	listPage = 40
-	// testPatience allows for a program that has to be downloaded before it starts.
-	testPatience = 90 * time.Second
+	// testTimeout allows for a program that has to be downloaded before it starts.
+	testTimeout = 90 * time.Second
 )
 
 func scrolling(content fyne.CanvasObject) *kit.Scroll {
@@ -64,15 +64,15 @@ func list(cards []fyne.CanvasObject, none string) *fyne.Container {
 	return kit.Column(8, cards...)
 }
 
-// leftward keeps controls at their own width.
-func leftward(controls ...fyne.CanvasObject) *fyne.Container { return kit.Row(8, nil, controls...) }
+// leftAligned keeps controls at their own width.
+func leftAligned(controls ...fyne.CanvasObject) *fyne.Container { return kit.Row(8, nil, controls...) }
 
-// tell shows err, or else how something went well. Either may quote an agent.
-func tell(status *kit.Text, well string, err error) {
+// showOutcome shows err, or else how something went well. Either may quote an agent.
+func showOutcome(status *kit.Text, success string, err error) {
 	if err != nil {
 		status.Set(approvals.Visible(kit.Sentence(err)), kit.Bad)
 	} else {
-		status.Set(approvals.Visible(well), kit.Good)
+		status.Set(approvals.Visible(success), kit.Good)
 	}
 }
 
@@ -84,20 +84,23 @@ func (d *Dialog) try(status *kit.Text, fit func(), test func(context.Context) (s
 	status.Set("Testing…", kit.Muted)
 	fit()
 	stop := d.opts.Pump.Go(func(ctx context.Context) (err error) {
-		ctx, stop := context.WithTimeout(ctx, testPatience)
+		ctx, stop := context.WithTimeout(ctx, testTimeout)
 		defer stop()
 		if found, err = test(ctx); err != nil && ctx.Err() != nil {
-			return fmt.Errorf("No answer came within %.0f seconds.", testPatience.Seconds())
+			return fmt.Errorf("No answer came within %.0f seconds.", testTimeout.Seconds())
 		}
 		return err
 	}, func(err error) {
 		if !cancelled {
-			tell(status, found, err)
+			showOutcome(status, found, err)
 			then(err)
 			fit()
 		}
 	})
-	return func() { cancelled = true; stop() }
+	return func() {
+		cancelled = true
+		stop()
+	}
 }
 
 // A form is a modal with fields that can be tested and then saved.
@@ -117,7 +120,7 @@ func newForm(d *Dialog, title string, test, save func()) *form {
 	scroll := scrolling(f.fields)
 	tester := kit.NewButton("Test connection", kit.Outlined, test)
 	tester.Hidden = test == nil
-	footer := kit.Buttons(leftward(tester),
+	footer := kit.Buttons(leftAligned(tester),
 		kit.NewButton("Cancel", kit.Outlined, func() { f.modal.Close() }), f.save)
 	f.modal = kit.NewBareModal(d.canvas(), 620, kit.Inset(20, 22-gutter, 20, 22, kit.FlexColumn(14, scroll,
 		kit.NewShrinkingLabel(title, kit.Heading()), scroll, kit.Inset(0, gutter, 0, 0, kit.Column(10, f.status, footer)))))
@@ -127,7 +130,7 @@ func newForm(d *Dialog, title string, test, save func()) *form {
 
 func (f *form) complain(err error) {
 	f.stopTest()
-	tell(f.status, "", err)
+	showOutcome(f.status, "", err)
 	f.modal.Fit()
 }
 
@@ -171,7 +174,8 @@ func amountEntry(usd float64, placeholder string) *kit.Area {
 }
 
 func parseAmount(typed string) (float64, error) {
-	if typed = strings.TrimSpace(typed); typed == "" {
+	typed = strings.TrimSpace(typed)
+	if typed == "" {
 		return 0, nil
 	}
 	usd, err := strconv.ParseFloat(strings.TrimPrefix(typed, "$"), 64)

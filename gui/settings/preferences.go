@@ -45,7 +45,7 @@ func (d *Dialog) budgetsPage() page {
 		content: kit.Column(16,
 			narrowField("For one run", run, ""),
 			narrowField("For one day", day, forDay),
-			leftward(kit.NewButton("Save", kit.Primary, save)),
+			leftAligned(kit.NewButton("Save", kit.Primary, save)),
 			small("A budget counts only what is known: the cost that an agent reports, or an estimate from its tokens, "+
 				"at the prices in its form or else the catalogue’s. An agent that reports at the end of a run can overshoot. Where a protocol has no way to stop a run, "+
 				"AgentDesk hangs up, and the server may go on spending."),

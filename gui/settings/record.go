@@ -52,7 +52,8 @@ func (p *paged[T]) fill(limit int, fetch func(ctx context.Context, limit int) ([
 			cards = append(cards, kit.NewButton("Show more", kit.Outlined, func() { p.fill(limit+listPage, fetch) }))
 		}
 		p.view.Objects = []fyne.CanvasObject{list(cards, p.none)}
-		if p.dialog.modal.Fit(); err != nil {
+		p.dialog.modal.Fit()
+		if err != nil {
 			p.dialog.complain(err)
 		}
 	})
@@ -102,7 +103,10 @@ func (d *Dialog) decisionCard(l agent.Logged) fyne.CanvasObject {
 
 func (d *Dialog) viewDecision(l agent.Logged) {
 	var items transcript.Items
-	d.opts.Pump.Do(func() error { items = requests.Items(l.Record); return nil }, func(error) { // a diff can take a while
+	d.opts.Pump.Do(func() error {
+		items = requests.Items(l.Record)
+		return nil
+	}, func(error) { // a diff can take a while
 		var m *kit.Modal
 		view := transcript.NewPane()
 		view.Display(l.Key, items)

@@ -114,9 +114,9 @@ func openRuleForm(d *Dialog, rule approvals.Rule) {
 	f.listPlaces()
 	f.listHolders()
 	f.target.OnSubmitted = f.submit
-	f.fields.Objects = []fyne.CanvasObject{leftward(f.verdict.Button, f.kind.Button), target.Container,
-		kit.NewField("Where", leftward(f.place.Button), "").Container,
-		kit.NewField("For", leftward(f.holder.Button), "A rule allows something on another machine only if it names that agent or server.").Container}
+	f.fields.Objects = []fyne.CanvasObject{leftAligned(f.verdict.Button, f.kind.Button), target.Container,
+		kit.NewField("Where", leftAligned(f.place.Button), "").Container,
+		kit.NewField("For", leftAligned(f.holder.Button), "A rule allows something on another machine only if it names that agent or server.").Container}
 	showKind(f.kind.Index)
 	f.modal.Open()
 	d.canvas().Focus(f.target)
@@ -150,7 +150,8 @@ func (f *ruleForm) listPlaces() {
 func (f *ruleForm) listHolders() {
 	var labels []string
 	add := func(label string, set func(approvals.Rule) (approvals.Rule, error)) {
-		if label = approvals.Visible(label); label != "" && !slices.Contains(labels, label) {
+		label = approvals.Visible(label)
+		if label != "" && !slices.Contains(labels, label) {
 			labels, f.holders = append(labels, label), append(f.holders, set)
 		}
 	}

@@ -43,7 +43,7 @@ func newServerCard(d *Dialog, server agent.Server) *serverCard {
 	name := kit.Inset(6, 0, 6, 0, kit.NewShrinkingLabel(approvals.Visible(server.Name), kit.Style{Bold: true}))
 	text := kit.Column(2, kit.Buttons(name, kit.NewButton("Remove", kit.Quiet, func() { d.removeServer(server.Name) }),
 		d.switchOn(server.Off, func(context.Context) error { return d.opts.Editor.SwitchOnServer(server.Name) }), details, test, c.logIn))
-	for _, line := range []*kit.Text{small(where), borrowed(server.Off, server.Env, server.Headers, server.Query), c.status} {
+	for _, line := range []*kit.Text{small(where), importedValues(server.Off, server.Env, server.Headers, server.Query), c.status} {
 		line.MaxLines = 4
 		text.Objects = append(text.Objects, line)
 	}
@@ -111,7 +111,7 @@ func (c *serverCard) test() {
 		c.testing = false
 		d.refreshServers(func() {
 			if err != nil && c.state.Failure == "" { // the host never got as far as the server
-				tell(c.status, "", err)
+				showOutcome(c.status, "", err)
 				d.modal.Fit()
 			}
 		}, c)
@@ -144,7 +144,7 @@ func (c *serverCard) showDetails() {
 	const tallest = 380
 	pane := kit.Sized(view, func(width float32) float32 { return view.HeightFor(width, tallest) })
 	modal = kit.NewModal(d.canvas(), 640, kit.FlexColumn(12, pane, kit.NewShrinkingLabel(approvals.Visible(c.server.Name), kit.Heading()), status, pane,
-		kit.Buttons(leftward(logIn, logOut), kit.NewButton("Refresh", kit.Outlined, refresh), kit.NewButton("Close", kit.Outlined, func() { modal.Close() }))))
+		kit.Buttons(leftAligned(logIn, logOut), kit.NewButton("Refresh", kit.Outlined, refresh), kit.NewButton("Close", kit.Outlined, func() { modal.Close() }))))
 	modal.Open()
 	refresh()
 }
@@ -202,7 +202,7 @@ func (c *serverCard) showLogin() {
 	}, func(err error) {
 		held := errors.Is(err, settings.ErrNoKeyring)
 		if err != nil && !held {
-			tell(status, "", err)
+			showOutcome(status, "", err)
 			body.Objects, open.Hidden = nil, true
 			cancel.SetText("Close")
 			modal.Fit()

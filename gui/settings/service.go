@@ -49,7 +49,7 @@ type serviceForm struct {
 func openServiceForm(below *agentForm, service catalog.Service) {
 	s := &serviceForm{below: below, service: service, address: entryWith(service.URL, service.URL), key: kit.NewEntry("Paste the key"),
 		deployment: kit.NewEntry("Its name in your resource, such as gpt-5")}
-	s.form = newForm(below.dialog, "Add "+service.Name, s.check, s.submit)
+	s.form = newForm(below.dialog, "Add "+service.Name, func() { s.checkAgent(s.profile) }, s.submit)
 	s.key.Secret = true
 	for _, entry := range []*kit.Area{s.address, s.deployment, s.key} {
 		entry.OnSubmitted = func() { s.save.Tapped(nil) }
@@ -129,15 +129,6 @@ func (s *serviceForm) freeName() string {
 		name = fmt.Sprint(s.service.Name, " ", n)
 	}
 	return name
-}
-
-func (s *serviceForm) check() {
-	p, err := s.profile()
-	if err != nil {
-		s.complain(err)
-		return
-	}
-	s.test(func(ctx context.Context) (string, error) { return s.dialog.opts.Editor.CheckAgent(ctx, p) })
 }
 
 // submit tries the key first, so that a wrong one is mended here and not in the first chat.

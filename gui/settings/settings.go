@@ -156,7 +156,8 @@ func (d *Dialog) reload(then func()) {
 		loaded, err = d.opts.Editor.File.Load()
 		return err
 	}, func(err error) {
-		if d.saved, d.mistake = loaded, err; err == nil {
+		d.saved, d.mistake = loaded, err
+		if err == nil {
 			d.opts.Changed(loaded)
 		}
 		then()
@@ -178,15 +179,18 @@ func (d *Dialog) change(save func(context.Context) error, done func(error)) {
 // update saves a change that a control already shows. Such changes keep their order.
 func (d *Dialog) update(change func(*settings.Settings), saved string) {
 	d.opts.Pump.Do(func() error {
-		return d.opts.Editor.File.Update(func(s *settings.Settings) error { change(s); return nil })
+		return d.opts.Editor.File.Update(func(s *settings.Settings) error {
+			change(s)
+			return nil
+		})
 	}, func(err error) {
 		d.reload(func() { d.report(saved, err) })
 	})
 }
 
 // report shows err, or else how something went well.
-func (d *Dialog) report(well string, err error) {
-	tell(d.status, well, err)
+func (d *Dialog) report(success string, err error) {
+	showOutcome(d.status, success, err)
 	d.modal.Fit()
 }
 

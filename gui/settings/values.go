@@ -2,13 +2,13 @@ package settings
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
 	"agentdesk/storage/secrets"
@@ -22,7 +22,7 @@ const (
 )
 
 // variableName takes NAME, $NAME or ${NAME}, perhaps after a word such as "Bearer ".
-var variableName = regexp.MustCompile(`^(.*\s)?([A-Za-z_]\w*)$|^(.*)\$\{?([A-Za-z_]\w*)\}?$`)
+var variableName = pattern.Lazy(`^(.*\s)?([A-Za-z_]\w*)$|^(.*)\$\{?([A-Za-z_]\w*)\}?$`)
 
 // A valueList edits headers, query parameters or variables.
 type valueList struct {
@@ -79,10 +79,10 @@ func (l *valueList) add(v agent.Value, source int) *valueRow {
 		if r.text.Secret { // it would come into sight, and be written to the file
 			r.text.SetText("")
 		}
-		r.dress()
+		r.showSource()
 	})
 	r.source.Annotate = access.Named("Kind of value")
-	r.dress()
+	r.showSource()
 	remove := kit.NewButton("Remove", kit.Quiet, func() {
 		l.rows = slices.DeleteFunc(l.rows, func(other *valueRow) bool { return other == r })
 		l.view.Remove(r.view)
@@ -93,7 +93,7 @@ func (l *valueList) add(v agent.Value, source int) *valueRow {
 	return r
 }
 
-func (r *valueRow) dress() {
+func (r *valueRow) showSource() {
 	hint := [...]string{"Value", "Goes to the system keyring", "NAME, or Bearer ${NAME}"}[r.source.Index]
 	r.text.Secret = r.source.Index == inKeyring
 	switch {
@@ -129,7 +129,7 @@ func (l *valueList) values() (values []agent.Value, err error) {
 func (r *valueRow) value(typed string) (v agent.Value, problem string) {
 	switch r.source.Index {
 	case inVariable:
-		m := variableName.FindStringSubmatch(typed)
+		m := variableName().FindStringSubmatch(typed)
 		if m == nil {
 			return v, "needs the name of an environment variable, such as API_KEY"
 		}
@@ -163,12 +163,12 @@ func newCredentials(f *form, headers, query, env []agent.Value) *credentials {
 		headers: newValueList("header", headers, fit), query: newValueList("query parameter", query, fit), env: newValueList("variable", env, fit),
 	}
 	const hint = "A secret goes to the system keyring, and a variable is read from AgentDesk’s environment. Neither is written to a file."
-	a.remote = kit.NewField("Headers and query parameters", kit.Column(6, a.headers.view, a.query.view, leftward(
+	a.remote = kit.NewField("Headers and query parameters", kit.Column(6, a.headers.view, a.query.view, leftAligned(
 		a.headers.adder(c, "Add API key", agent.Value{Name: "Authorization", Text: "Bearer "}, inKeyring),
 		a.headers.adder(c, "Add header", agent.Value{}, plainText),
 		a.query.adder(c, "Add query parameter", agent.Value{}, plainText),
 	)), hint).Container
-	a.local = kit.NewField("Environment", kit.Column(6, a.env.view, leftward(a.env.adder(c, "Add variable", agent.Value{}, plainText))), hint).Container
+	a.local = kit.NewField("Environment", kit.Column(6, a.env.view, leftAligned(a.env.adder(c, "Add variable", agent.Value{}, plainText))), hint).Container
 	return a
 }
 

@@ -52,7 +52,8 @@ func (d *Dialog) voicePage() page {
 
 func (d *Dialog) deviceField(label string, names []string, field func(*settings.Voice) *string) fyne.CanvasObject {
 	chosen := *field(&d.saved.Voice)
-	if names = append([]string{""}, names...); !slices.Contains(names, chosen) {
+	names = append([]string{""}, names...)
+	if !slices.Contains(names, chosen) {
 		names = append(names, chosen) // it is unplugged
 	}
 	choice := kit.NewChoice(append([]string{"The system’s default"}, names[1:]...), slices.Index(names, chosen), func(i int) {
@@ -69,7 +70,8 @@ func (d *Dialog) serviceCard(title, example, hint string, field func(*settings.V
 		target, model, voice := entryWith(was.Target(), example), entryWith(was.Model, "The usual one"), entryWith(was.Voice, "The usual one")
 		f = newForm(d, title, nil, func() {
 			service := settings.SpeechService{Model: strings.TrimSpace(model.Text()), Voice: strings.TrimSpace(voice.Text()), Language: was.Language}
-			if service.Command = strings.TrimSpace(target.Text()); isAddress(service.Command) {
+			service.Command = strings.TrimSpace(target.Text())
+			if isAddress(service.Command) {
 				service.Command, service.URL = "", service.Command
 			}
 			var err error

@@ -24,6 +24,8 @@ type search struct {
 	hits   []agent.Hit
 	asked  int // counts the queries, so that only the last one shows
 	cancel func()
+	// While pending, the hits are those of an earlier query, and an Enter waits for the new ones.
+	pending, entered bool
 }
 
 func newSearch(options Options, switched func()) *search {
@@ -48,13 +50,17 @@ func newSearch(options Options, switched func()) *search {
 	s.field.Entry.OnChanged = func() {
 		s.cancel()
 		s.asked++
+		s.pending, s.entered = true, false
 		asked := s.asked
 		s.cancel = options.Search(s.field.Entry.Text(), func(hits []agent.Hit) {
 			if asked == s.asked {
-				s.hits, s.rows.Count = hits, len(hits)
+				s.hits, s.rows.Count, s.pending = hits, len(hits), false
 				kit.SetVisible(s.none, len(hits) == 0 && s.active())
 				s.list.MoveTo(0)
 				switched()
+				if s.entered && len(hits) > 0 {
+					open(0)
+				}
 			}
 		})
 	}
@@ -64,6 +70,8 @@ func newSearch(options Options, switched func()) *search {
 			s.field.Entry.Change("")
 			return false
 		case s.list.MoveByKey(key.Name):
+		case kit.IsEnter(key.Name) && s.pending:
+			s.entered = true
 		case kit.IsEnter(key.Name) && len(s.hits) > 0:
 			open(s.list.Current())
 		default:

@@ -81,7 +81,8 @@ func (c *content) message(i int) *message {
 	m := c.recent
 	if m == nil || m.index != i {
 		key := c.source.Key(i)
-		if m = c.messages[key]; m == nil {
+		m = c.messages[key]
+		if m == nil {
 			m = &message{key: key}
 			c.messages[key] = m
 		}
@@ -159,7 +160,8 @@ func (c *content) previous(at position) (position, bool) {
 		at.part = len(c.message(at.message).parts)
 	}
 	parts := c.message(at.message).parts
-	for at.part--; parts[at.part].hidden; { // the first part is never hidden
+	at.part--
+	for parts[at.part].hidden { // the first part is never hidden
 		at.part--
 	}
 	return position{at.message, at.part, parts[at.part].len() - 1, 0}, true

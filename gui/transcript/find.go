@@ -95,7 +95,8 @@ func (p *pass) step(c *content, pattern *regexp.Regexp) {
 	}
 	part := p.message.parts[p.at.part]
 	if p.at.block == end {
-		if part.read(); !part.doc.Behind() {
+		part.read()
+		if !part.doc.Behind() {
 			p.at.block = part.len() - 1
 		}
 		return

@@ -85,7 +85,8 @@ func (b *blockPen) displayed(content markdown.Text, tone voice) {
 func (s *sheet) formulaAround(offset int) (start, end int) {
 	for i := range s.lines {
 		if l := &s.lines[i]; l.selectable() {
-			if start, end = l.FormulaAround(offset - l.base); start != end {
+			start, end = l.FormulaAround(offset - l.base)
+			if start != end {
 				return l.base + start, l.base + end
 			}
 		}

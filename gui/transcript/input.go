@@ -62,7 +62,8 @@ func (v *View) targetAt(point image.Point) target {
 func (v *View) tipAt(point image.Point) tip {
 	for _, p := range v.frame {
 		for _, t := range p.tips {
-			if t.Rectangle = t.Add(p.origin); point.In(t.Rectangle) {
+			t.Rectangle = t.Add(p.origin)
+			if point.In(t.Rectangle) {
 				return t
 			}
 		}
@@ -136,7 +137,8 @@ func (v *View) MouseDown(e *desktop.MouseEvent) {
 	v.hover(v.devicePoint(e.Position))
 	v.focusAfterClick = nil
 	p := &v.pointer
-	if p.clicks++; time.Since(p.lastPress) > multiClickDelay || v.strayed() {
+	p.clicks++
+	if time.Since(p.lastPress) > multiClickDelay || v.strayed() {
 		p.clicks = 1
 	}
 	p.pressed, p.pressedAt, p.pressedOn, p.lastPress, p.onBar = true, p.at, p.over, time.Now(), p.overBar
@@ -181,7 +183,8 @@ func (v *View) startSelection() {
 func (v *View) Dragged(e *fyne.DragEvent) {
 	p := &v.pointer
 	p.at = v.devicePoint(e.Position)
-	if p.dragged = p.pressed && (p.dragged || v.strayed() || p.pressedOn.do == nil); !p.dragged {
+	p.dragged = p.pressed && (p.dragged || v.strayed() || p.pressedOn.do == nil)
+	if !p.dragged {
 		return
 	}
 	switch {
@@ -280,8 +283,6 @@ func (v *View) TypedKey(e *fyne.KeyEvent) {
 		v.showMenuByKey()
 	case e.Name == fyne.KeyEscape && v.finder.open:
 		v.closeFind()
-	case v.OnKey != nil:
-		v.OnKey(e)
 	default:
 		kit.PassKey(v, e)
 	}

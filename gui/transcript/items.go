@@ -94,7 +94,8 @@ func (b *blockPen) notice() {
 		buttons += b.buttonWidth(action) + b.px(8)
 	}
 	text := noticeText(*b.style, item)
-	if b.sheet.text = text.text; text.text == "" {
+	b.sheet.text = text.text
+	if text.text == "" {
 		b.buttons(&b.pen)
 		return
 	}
@@ -105,9 +106,12 @@ func (b *blockPen) notice() {
 		beside.y = (inner.y + words.y - b.px(buttonHeight)) / 2
 		b.buttons(&beside)
 		inner.y = words.y
-	} else if inner.set(text); buttons > 0 {
-		inner.y += b.px(6)
-		b.buttons(inner)
+	} else {
+		inner.set(text)
+		if buttons > 0 {
+			inner.y += b.px(6)
+			b.buttons(inner)
+		}
 	}
 	b.y = inner.y + b.px(10)
 	b.backdrop(image.Rect(b.left, top, b.right, b.y), cornerRadius, b.paper(item.Tone))

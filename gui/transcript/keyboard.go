@@ -32,7 +32,8 @@ type stop struct {
 func (v *View) stops() (stops []stop) {
 	for _, p := range v.frame {
 		for i, z := range p.zones {
-			if z.Rectangle = z.Add(p.origin); z.do != nil && !z.Empty() && z.Min.Y >= 0 && z.Max.Y <= v.extent.Y {
+			z.Rectangle = z.Add(p.origin)
+			if z.do != nil && !z.Empty() && z.Min.Y >= 0 && z.Max.Y <= v.extent.Y {
 				stops = append(stops, stop{z, blockID{p.part, p.at.block}, p.at.message, i})
 			}
 		}
@@ -74,7 +75,7 @@ func (v *View) cursorKey(key fyne.KeyName) bool {
 		v.moveCursor(-1)
 	case key == fyne.KeyRight:
 		v.moveCursor(1)
-	case v.cursor.on && (key == fyne.KeyReturn || key == fyne.KeyEnter):
+	case v.cursor.on && kit.IsEnter(key):
 		if s, ok := v.underCursor(); ok {
 			v.activated = image.Pt(s.Min.X, s.Max.Y)
 			s.do()
@@ -100,7 +101,8 @@ func (c *cursor) step(stops []stop, direction int) (moved bool) {
 	if i < 0 && direction < 0 {
 		i = len(stops)
 	}
-	if i += direction; i < 0 || i >= len(stops) {
+	i += direction
+	if i < 0 || i >= len(stops) {
 		return false
 	}
 	c.at, c.on = stops[i], true

@@ -22,7 +22,8 @@ func Describe(address string) string {
 		u.User = nil
 		address = u.String()
 	}
-	if address = strings.Trim(strconv.QuoteToASCII(address), `"`); len(address) > longest {
+	address = strings.Trim(strconv.QuoteToASCII(address), `"`)
+	if len(address) > longest {
 		return address[:longest] + "…"
 	}
 	return address

@@ -258,7 +258,8 @@ func (p *part) read() {
 
 // readAll is read for those who need every block now.
 func (p *part) readAll() {
-	for p.read(); p.doc.Behind(); {
+	p.read()
+	for p.doc.Behind() {
 		p.read()
 	}
 }

@@ -4,11 +4,11 @@ import (
 	"image"
 	"image/color"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentdesk/agent/markdown"
+	"agentdesk/agent/pattern"
 	"agentdesk/gui/typeset"
 )
 
@@ -34,14 +34,15 @@ func (p passage) suffix(start int) passage {
 	rest := p
 	rest.text, rest.base, rest.spans = p.text[start:], p.base+start, nil
 	for _, span := range p.spans {
-		if span.End -= start; span.End > 0 {
+		span.End -= start
+		if span.End > 0 {
 			rest.spans = append(rest.spans, span)
 		}
 	}
 	return rest
 }
 
-// label returns a passage that is part of the furniture, and cannot be selected.
+// label returns a passage that cannot be selected, such as a caption.
 func label(text string, look typeset.Style, leading float32) passage {
 	p := passage{leading: leading, base: unselectable}
 	p.add(text, look)
@@ -139,14 +140,14 @@ func (p *pen) measure(text passage, limit int) int {
 	return min(limit, int(width)+1)
 }
 
-var invisibleMark = regexp.MustCompile(`⟦[^⟦⟧\n]{1,32}⟧`)
+var invisibleMark = pattern.Lazy(`⟦[^⟦⟧\n]{1,32}⟧`)
 
 // markInvisible recolours the marks that stand in for invisible characters.
 func (p *pen) markInvisible(text passage) []typeset.Span {
 	if !strings.Contains(text.text, "⟦") {
 		return text.spans
 	}
-	return recolour(text.spans, invisibleMark.FindAllStringIndex(text.text, -1), p.Bad)
+	return recolour(text.spans, invisibleMark().FindAllStringIndex(text.text, -1), p.Bad)
 }
 
 // recolour returns spans in which some ranges, which are in order, have another colour.

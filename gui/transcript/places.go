@@ -2,13 +2,13 @@ package transcript
 
 import (
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/approvals"
 )
 
@@ -52,7 +52,7 @@ type mention struct {
 	place      agent.Location
 }
 
-var lineAndColumn = regexp.MustCompile(`^:(\d{1,9})(?:[:-]\d+)?\b`)
+var lineAndColumn = pattern.Lazy(`^:(\d{1,9})(?:[:-]\d+)?\b`)
 
 func mentions(text string) (found []mention) {
 	for from := 0; ; {
@@ -61,7 +61,7 @@ func mentions(text string) (found []mention) {
 			return found
 		}
 		colon := from + next
-		numbers := lineAndColumn.FindStringSubmatch(text[colon:])
+		numbers := lineAndColumn().FindStringSubmatch(text[colon:])
 		if numbers == nil {
 			from = colon + 1
 			continue
@@ -86,12 +86,12 @@ func pathAtEnd(text string) string {
 	return text[start:]
 }
 
-var linkedLine = regexp.MustCompile(`(?::|#L)(\d{1,9})(?:[:C-]L?\d+)*$`)
+var linkedLine = pattern.Lazy(`(?::|#L)(\d{1,9})(?:[:C-]L?\d+)*$`)
 
 // linkedPlace reads the target of a Markdown link to a file, such as cart.go:42 or file:///cart.go#L42.
 func linkedPlace(address string) agent.Location {
 	place := agent.Location{Path: strings.TrimPrefix(address, "file://")}
-	if match := linkedLine.FindStringSubmatch(place.Path); match != nil {
+	if match := linkedLine().FindStringSubmatch(place.Path); match != nil {
 		place.Path = strings.TrimSuffix(place.Path, match[0])
 		place.Line, _ = strconv.Atoi(match[1]) // nine digits always fit
 	}

@@ -111,7 +111,8 @@ func (v *View) remember(top placed) {
 	offset := 0
 	if i := slices.IndexFunc(top.lines, func(l line) bool { return l.selectable() && top.origin.Y+l.box.Max.Y > 0 }); i >= 0 {
 		l, old := &top.lines[i], v.place.top
-		if offset = l.base + l.Start; old.at(0) == top.at && offset < old.offset && old.offset < l.base+l.End {
+		offset = l.base + l.Start
+		if old.at(0) == top.at && offset < old.offset && old.offset < l.base+l.End {
 			offset = old.offset
 		}
 	}
@@ -126,7 +127,8 @@ func (v *View) scrollBy(distance int) {
 		v.askedAbove = v.askedAbove && distance > 0
 	}
 	if v.style.width > 0 && v.extent.Y > 0 && v.content.len() > 0 {
-		if v.fillFrame(); v.spare >= 0 {
+		v.fillFrame()
+		if v.spare >= 0 {
 			v.place.y += v.spare
 			v.place.following = !v.pane
 		}

@@ -88,7 +88,8 @@ func (v *View) travel() (above, most float64) {
 func (v *View) atStart() bool {
 	for at, y := v.frame[0].at, v.frame[0].origin.Y; y >= v.marginTop(); y -= v.sheet(at).height {
 		var more bool
-		if at, more = v.content.previous(at); !more {
+		at, more = v.content.previous(at)
+		if !more {
 			return true
 		}
 	}
@@ -129,7 +130,8 @@ func (v *View) dragThumb(y int) {
 	bar := &v.bar
 	room := max(1, v.extent.Y-bar.length)
 	bar.top = min(max(y-bar.grip, 0), room)
-	if bar.ruler.messages = v.content.len(); bar.ruler.messages == 0 {
+	bar.ruler.messages = v.content.len()
+	if bar.ruler.messages == 0 {
 		return
 	}
 	// The block that is a given way through the text goes the same way down the screen.

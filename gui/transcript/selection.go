@@ -32,7 +32,8 @@ func (v *View) selected() (start, end position, ok bool) {
 	if !s.active {
 		return start, end, false
 	}
-	if start, end = s.from.position, s.to.position; start.compare(end) > 0 {
+	start, end = s.from.position, s.to.position
+	if start.compare(end) > 0 {
 		start, end = end, start
 	}
 	if s.grain != byCharacter {
@@ -58,7 +59,8 @@ func (g grain) around(text string, offset int) (start, end int) {
 	for state := -1; ; {
 		var word string
 		word, rest, state = uniseg.FirstWordInString(rest, state)
-		if end = start + len(word); end > offset || rest == "" {
+		end = start + len(word)
+		if end > offset || rest == "" {
 			return narrowWord(text, start, end, offset)
 		}
 		start = end
@@ -138,7 +140,8 @@ func within(block position, text string, start, end position) (from, to int) {
 	if block.compare(start.at(0)) < 0 || block.compare(end) > 0 {
 		return 0, 0
 	}
-	if to = len(text); block == end.at(0) {
+	to = len(text)
+	if block == end.at(0) {
 		to = wholeRune(text, end.offset)
 	}
 	if block == start.at(0) {

@@ -126,7 +126,8 @@ func (s *sheet) slice(overhang int) {
 			}
 			b.last = next
 		}
-		if s.measure(&b, image.Rect(math.MinInt32, y, math.MaxInt32, bottom), overhang); !b.Empty() {
+		s.measure(&b, image.Rect(math.MinInt32, y, math.MaxInt32, bottom), overhang)
+		if !b.Empty() {
 			s.bands = append(s.bands, b)
 		}
 		y = bottom

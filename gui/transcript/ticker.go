@@ -56,7 +56,8 @@ func (v *View) tick() {
 // pollFonts reports whether a font has arrived that text was missing.
 func (v *View) pollFonts() bool {
 	var edition int
-	if edition, v.ticker.seekingFonts = v.setter.Poll(); edition == v.style.fonts {
+	edition, v.ticker.seekingFonts = v.setter.Poll()
+	if edition == v.style.fonts {
 		return false
 	}
 	v.style.fonts = edition

@@ -50,8 +50,6 @@ type View struct {
 	OnSave func(agent.File)
 	// OnTyped is given what is typed while the view has the focus.
 	OnTyped func(rune)
-	// OnKey is given the keys that the view has no use for. By default the canvas gets them.
-	OnKey func(*fyne.KeyEvent)
 	// OnScrolled is called after the reader has scrolled.
 	OnScrolled func()
 	// OnFindClosed is called when the reader closes the find bar.
@@ -192,7 +190,8 @@ func (v *View) update() {
 	if v.style.width <= 0 || v.extent.Y <= 0 {
 		return
 	}
-	for v.arrange(); v.pollFonts(); {
+	v.arrange()
+	for v.pollFonts() {
 		v.arrange()
 	}
 	v.colourCode()

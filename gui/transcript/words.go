@@ -1,16 +1,17 @@
 package transcript
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"agentdesk/agent/pattern"
 )
 
 // A change with more lines or bytes than these is a rewrite, in which no words are marked.
 const maxChangeLines, maxChangeBytes = 60, 8 << 10
 
-var wordOrSign = regexp.MustCompile(`[\pL\pM\pN_]+|[ \t]+|(?s:.)`)
+var wordOrSign = pattern.Lazy(`[\pL\pM\pN_]+|[ \t]+|(?s:.)`)
 
 // changedWords returns the ranges in which a line of a diff differs from what it replaces, or is replaced by.
 func (p *part) changedWords(index int) [][]int {
@@ -78,7 +79,7 @@ func (p *part) wordsOf(lines []int) side {
 	s := side{lines: lines}
 	for _, i := range lines {
 		source := p.doc.Source(p.doc.Block(i))
-		s.words = append(s.words, wordOrSign.FindAllString(source[min(1, len(source)):]+"\n", -1)...)
+		s.words = append(s.words, wordOrSign().FindAllString(source[min(1, len(source)):]+"\n", -1)...)
 	}
 	s.changed = make([]bool, len(s.words))
 	return s

@@ -51,7 +51,8 @@ func callItems(p agent.Part, approval *approvals.Record, nested []transcript.Ite
 		p.Tool = call
 		row := callRow{call, agent.SummarizeCall(p, approval, folder), approval, p.Omitted}
 		item := row.item(nested)
-		if item.Key = key; i > 0 {
+		item.Key = key
+		if i > 0 {
 			item.Key += " " + strconv.Itoa(i)
 		}
 		items, nested = append(items, item), nil

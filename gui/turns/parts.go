@@ -157,7 +157,8 @@ func (r *recent[K, V]) get(key K, create func(K) V) V {
 	if known {
 		return value
 	}
-	if value, known = r.before[key]; !known {
+	value, known = r.before[key]
+	if !known {
 		value = create(key)
 	}
 	if r.now == nil {

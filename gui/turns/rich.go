@@ -2,7 +2,6 @@ package turns
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/markdown"
+	"agentdesk/agent/pattern"
 	"agentdesk/gui/transcript"
 )
 
@@ -40,7 +40,8 @@ func (m *Mapper) file(f agent.File) transcript.Item {
 	if _, openable := markdown.Openable(f.URL); f.Blob == "" && f.Data == nil && !openable {
 		return item
 	}
-	if item.Note = humanize.IBytes(uint64(max(f.Size, 0))); f.Blob == "" && f.Data == nil {
+	item.Note = humanize.IBytes(uint64(max(f.Size, 0)))
+	if f.Blob == "" && f.Data == nil {
 		item.Note = Gist(f.URL)
 	} else if f.IsImage() && f.Blob != "" {
 		item.Image = m.Thumbnail(f)
@@ -128,7 +129,8 @@ func table(e agent.Element) string {
 		for _, cell := range append(slices.Clone(row), make([]string, columns-len(row))...) {
 			b.WriteString("| " + literal(cell) + " ")
 		}
-		if b.WriteString("|\n"); i > 0 {
+		b.WriteString("|\n")
+		if i > 0 {
 			continue
 		}
 		for _, align := range append(slices.Clone(e.Align), make([]string, columns)...)[:columns] {
@@ -139,11 +141,11 @@ func table(e agent.Element) string {
 	return b.String()
 }
 
-var punctuation = regexp.MustCompile("[!-'*+<=>@\\[-`{-~]|^-")
+var punctuation = pattern.Lazy("[!-'*+<=>@\\[-`{-~]|^-")
 
 // literal is text as Markdown that shows it unchanged, on one line.
 func literal(text string) string {
-	escaped := punctuation.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
+	escaped := punctuation().ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
 	return strings.ReplaceAll(escaped, `\[`, "&#91;") // an escaped bracket can open a formula
 }
 

@@ -204,7 +204,8 @@ func (s *source) banner(t *approvals.Ticket) []transcript.Item {
 func waitingFor(r approvals.Request) transcript.Item {
 	const countable = 256 << 10 // bytes; to compare more would hold up the window
 	item := transcript.Item{Key: "banner", Kind: transcript.Notice, Tone: transcript.Waiting, Title: "Waiting for you"}
-	if item.Text, item.Subject = Asking(r); r.EditedFile() != "" && r.Size() <= countable {
+	item.Text, item.Subject = Asking(r)
+	if r.EditedFile() != "" && r.Size() <= countable {
 		item.Lines.Added, item.Lines.Removed = approvals.ChangedLines(r.Edits)
 	}
 	return item
@@ -212,7 +213,8 @@ func waitingFor(r approvals.Request) transcript.Item {
 
 // Asking says on one line what a request is for: words, and then any command or path.
 func Asking(r approvals.Request) (words, subject string) {
-	switch subject = Gist(r.Subject()); {
+	subject = Gist(r.Subject())
+	switch {
 	case isProse(r):
 		return subject, ""
 	case r.EditedFile() != "":

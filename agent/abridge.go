@@ -76,7 +76,8 @@ func NewAbridgingFold(m Message) *AbridgingFold {
 // Apply is Fold.Apply.
 func (f *AbridgingFold) Apply(e Event) error {
 	err := f.Fold.Apply(e)
-	if f.grown += e.Size(); f.grown > AbridgedSize || e.Kind == End {
+	f.grown += e.Size()
+	if f.grown > AbridgedSize || e.Kind == End {
 		short := f.msg.Abridged()
 		f.restate(short.Parts)
 		f.Cut, f.grown = f.Cut || short.Omitted() > 0, 0

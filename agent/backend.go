@@ -12,7 +12,7 @@ import (
 // to go on without it. After any other cause, the backend stops the run on the agent's side.
 var ErrLeaving = errors.New("AgentDesk is closing")
 
-// A Backend is one conversation's line to an agent. It translates, and decides nothing.
+// A Backend is one conversation's connection to an agent. It translates, and decides nothing.
 // Opening one does no I/O; it connects, or starts its program, when first used.
 type Backend interface {
 	// Run plays one turn, and is never called again before it returns. It emits events in

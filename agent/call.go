@@ -10,7 +10,7 @@ const Untranscribed = "…"
 
 // A Caller is a Backend that holds spoken conversations. It writes both sides' words to Config.Copy.
 type Caller interface {
-	// Call lasts until ctx ends, and then returns nil, or until the line is lost for good.
+	// Call lasts until ctx ends, and then returns nil, or until the connection is lost for good.
 	// chosen is as in a Turn.
 	Call(ctx context.Context, chosen map[string]string, h Handset) error
 }

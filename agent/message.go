@@ -41,7 +41,7 @@ const (
 )
 
 // A Message is a prompt or an answer. A value is a snapshot:
-// nothing that they point to changes afterwards.
+// nothing that it points to changes afterwards.
 type Message struct {
 	ID      string    `json:"id"`
 	Parent  string    `json:"parent,omitempty"` // the message that this one follows; turns form a tree
@@ -74,7 +74,9 @@ func (m Message) Check() error {
 		return errors.New("a message has no id or no role")
 	}
 	for _, p := range m.Parts {
-		if !p.filled() && !slices.Contains([]Kind{Text, Thinking, Notice, Summarized, Unheard, Plan}, p.Kind) && (p.Kind != Tool || p.Tool == nil) && (p.Kind != Request || p.Request == nil) {
+		mayBeEmpty := slices.Contains([]Kind{Text, Thinking, Notice, Summarized, Unheard, Plan}, p.Kind)
+		hasContent := p.filled() || p.Kind == Tool && p.Tool != nil || p.Kind == Request && p.Request != nil
+		if !mayBeEmpty && !hasContent {
 			return fmt.Errorf("a part of the type %q lacks its content", p.Kind)
 		}
 	}

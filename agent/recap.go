@@ -18,7 +18,7 @@ func Recap(earlier []Message, prompt string) string {
 	var turns []string
 	left := maxRecap
 	for _, m := range slices.Backward(earlier) {
-		text := m.retold()
+		text := m.recapText()
 		if keepEnd(&text, &left) > 0 {
 			turns = append(turns, fmt.Sprintf("[%s, the end of it; all before is left out]\n%s\n\n", m.Role, text))
 			break
@@ -34,8 +34,8 @@ func Recap(earlier []Message, prompt string) string {
 	return "This continues a conversation that you have no record of. It went as follows.\n\n" + strings.Join(turns, "") + "[user, now]\n" + prompt
 }
 
-// retold is a message's text, after a line for each command and edit in it.
-func (m Message) retold() string {
+// recapText is a message's text, after a line for each command and edit in it.
+func (m Message) recapText() string {
 	var b strings.Builder
 	for _, p := range m.Parts {
 		if c := p.Tool; c != nil && (c.Kind == CommandCall || c.Kind == EditCall) {

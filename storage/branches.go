@@ -25,7 +25,7 @@ func (s *Store) Show(conversation, id string) error {
 		if err := tx.QueryRow(`SELECT position, shown FROM messages WHERE id = ? AND conversation = ?`, id, conversation).Scan(&position, &shown); err != nil || shown {
 			return err
 		}
-		path, err := all(tx, func(id *string) []any { return []any{id} }, `
+		path, err := all(tx, oneString, `
 			WITH RECURSIVE
 			  up (id, parent) AS (SELECT id, parent FROM messages WHERE id = ?2
 			    UNION SELECT m.id, m.parent FROM up CROSS JOIN messages m ON m.id = up.parent WHERE m.shown = 0),

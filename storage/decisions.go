@@ -33,8 +33,10 @@ func logDecision(tx *sql.Tx, conversation string, r *approvals.Record) error {
 // Decisions lists up to limit decisions that contain text, in any case, newest first. A negative
 // limit lists all.
 func (s *Store) Decisions(text string, limit int) ([]agent.Logged, error) {
+	text = strings.TrimSpace(text)
 	columns := func(l *agent.Logged) []any { return []any{&l.Conversation, &l.Title, &l.Agent, asJSON{&l.Record}} }
 	list, err := all(s.reader, columns, `SELECT c.id, c.title, c.agent, d.body FROM decisions d CROSS JOIN conversations c ON c.id = d.conversation
-		WHERE instr(d.search, ?1) > 0 OR instr(lower(c.title), ?1) > 0 ORDER BY d.rowid DESC LIMIT ?2`, strings.ToLower(strings.TrimSpace(text)), limit)
+		WHERE instr(d.search, ?1) > 0 OR instr(lower(c.title), ?1) > 0 OR instr(lower(c.title), lower(?3)) > 0 -- SQLite lowers only ASCII
+		ORDER BY d.rowid DESC LIMIT ?2`, strings.ToLower(text), limit, text)
 	return list, s.explain("read the decisions", err)
 }

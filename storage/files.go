@@ -15,8 +15,8 @@ func BlobOf(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// shelve stores a file's Data apart, once for each conversation, and gives the file without it.
-func shelve(tx *sql.Tx, conversation string, f agent.File) (agent.File, error) {
+// storeFile stores a file's Data apart, once for each conversation, and gives the file without it.
+func storeFile(tx *sql.Tx, conversation string, f agent.File) (agent.File, error) {
 	if f.Data == nil {
 		return f, nil
 	}
@@ -26,16 +26,16 @@ func shelve(tx *sql.Tx, conversation string, f agent.File) (agent.File, error) {
 	return f, err
 }
 
-// shelveAll is shelve for the files of a message.
-func shelveAll(tx *sql.Tx, conversation string, m agent.Message) (agent.Message, error) {
+// storeFiles is storeFile for the files of a message.
+func storeFiles(tx *sql.Tx, conversation string, m agent.Message) (agent.Message, error) {
 	m.Parts = slices.Clone(m.Parts)
 	for i, p := range m.Parts {
 		if p.File != nil {
-			shelved, err := shelve(tx, conversation, *p.File)
+			stored, err := storeFile(tx, conversation, *p.File)
 			if err != nil {
 				return m, err
 			}
-			m.Parts[i].File = &shelved
+			m.Parts[i].File = &stored
 		}
 	}
 	return m, nil

@@ -44,15 +44,15 @@ type merger struct {
 
 func (m merger) merge(w agent.Whole) (agent.Outcome, error) {
 	var (
-		updated           int64
-		trashed, answered bool
+		updated       int64
+		trashed, idle bool
 	)
 	err := m.tx.QueryRow(`SELECT updated, trashed IS NOT NULL, NOT EXISTS (SELECT 1 FROM runs WHERE conversation = ?1 AND ended IS NULL)
-		FROM conversations WHERE id = ?1`, w.ID).Scan(&updated, &trashed, &answered)
+		FROM conversations WHERE id = ?1`, w.ID).Scan(&updated, &trashed, &idle)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return agent.Added, m.add(w)
-	case err != nil || !answered:
+	case err != nil || !idle:
 		return agent.Answering, err
 	}
 	t, err := readTree(m.tx, w.ID)
@@ -60,23 +60,23 @@ func (m merger) merge(w agent.Whole) (agent.Outcome, error) {
 		return 0, err
 	}
 	newer := w.Updated.UnixMilli() > updated
-	changed, err := m.graft(t, w, newer)
+	changed, err := m.mergeMessages(t, w, newer)
 	if err != nil || !changed && !trashed {
 		return agent.Unchanged, err
 	}
 	_, err = m.tx.Exec(`UPDATE conversations SET title = iif(title = '', ?2, title), state = iif(?3, ?4, state), updated = max(updated, ?5),
-		carried = carried OR ?6, trashed = NULL, revision = ?7 WHERE id = ?1`, w.ID, w.Title, newer, over(w.State), w.Updated.UnixMilli(), changed, m.revision)
+		carried = carried OR ?6, trashed = NULL, revision = ?7 WHERE id = ?1`, w.ID, w.Title, newer, importedState(w.State), w.Updated.UnixMilli(), changed, m.revision)
 	return agent.Updated, cmp.Or(err, m.addRuns(w))
 }
 
 func (m merger) add(w agent.Whole) error {
 	_, err := m.tx.Exec(`INSERT INTO conversations (id, title, agent, folder, state, pinned, archived, carried, created, updated, visited, revision, chosen)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)`,
-		w.ID, w.Title, w.Agent, w.Folder, over(w.State), w.Pinned, w.Archived, len(w.Messages) > 0, w.Created.UnixMilli(), w.Updated.UnixMilli(), m.revision, asJSON{w.Own})
+		w.ID, w.Title, w.Agent, w.Folder, importedState(w.State), w.Pinned, w.Archived, len(w.Messages) > 0, w.Created.UnixMilli(), w.Updated.UnixMilli(), m.revision, asJSON{w.Own})
 	if err != nil {
 		return err
 	}
-	if _, err := m.graft(newTree(w.ID), w, true); err != nil {
+	if _, err := m.mergeMessages(newTree(w.ID), w, true); err != nil {
 		return err
 	}
 	if w.Draft != "" {
@@ -88,7 +88,7 @@ func (m merger) add(w agent.Whole) error {
 	for _, u := range w.Unsent {
 		q := agent.Queued{ID: agent.NewID(), Prompt: u.Prompt, Files: u.Files, Held: true}
 		for i := range q.Files {
-			if err := m.shelve(w.ID, &q.Files[i]); err != nil {
+			if err := m.importFile(w.ID, &q.Files[i]); err != nil {
 				return err
 			}
 		}
@@ -99,8 +99,8 @@ func (m merger) add(w agent.Whole) error {
 	return m.addRuns(w)
 }
 
-// over is the state of a run once it has left the machine that ran it.
-func over(state agent.State) agent.State {
+// importedState is the state of a run once it has left the machine that ran it.
+func importedState(state agent.State) agent.State {
 	if state == agent.Running {
 		return agent.Interrupted
 	}
@@ -115,7 +115,7 @@ func (m merger) addRuns(w agent.Whole) error {
 			ON CONFLICT (id) DO UPDATE SET conversation = ?2, state = ?6, failure = ?7, preview = ?8, ended = excluded.ended,
 			  input_tokens = ?11, output_tokens = ?12, cost = excluded.cost
 			WHERE conversation IS NULL OR conversation = ?2 AND ended < excluded.ended`,
-			r.ID, w.ID, w.Agent, r.Prompt, agent.Cancel, over(r.State), asJSON{r.Failure}, r.Preview, r.Started.UnixMilli(), r.Ended.UnixMilli(),
+			r.ID, w.ID, w.Agent, r.Prompt, agent.Cancel, importedState(r.State), asJSON{r.Failure}, r.Preview, r.Started.UnixMilli(), r.Ended.UnixMilli(),
 			r.Usage.InputTokens, r.Usage.OutputTokens, r.Usage.CostUSD)
 		if err == nil && r.Usage.Estimated {
 			err = markEstimate(m.tx, r.ID, r.Usage)
@@ -127,19 +127,19 @@ func (m merger) addRuns(w agent.Whole) error {
 	return nil
 }
 
-// graft adds w's messages to the stored tree. Where it gains any, the reader is moved to w's
+// mergeMessages adds w's messages to the stored tree. Where it gains any, the reader is moved to w's
 // branch if that is newer, and otherwise only on to the end of the present one.
-func (m merger) graft(t *tree, w agent.Whole, newer bool) (changed bool, err error) {
+func (m merger) mergeMessages(t *tree, w agent.Whole, newer bool) (changed bool, err error) {
 	held := len(t.nodes)
 	var fresh []agent.Message
 	for _, message := range w.Messages {
 		if n := t.find(message.ID); n == nil && isPlaceholder(message) {
 			t.byID[message.ID] = t.find(message.Parent)
 		} else if n == nil {
-			t.grow(message.ID, message.Parent)
+			t.add(message.ID, message.Parent)
 			fresh = append(fresh, message)
 		} else if n.stored {
-			improved, err := m.improve(t.conversation, n.id, settled(message))
+			improved, err := m.improve(t.conversation, n.id, ended(message))
 			if err != nil {
 				return false, err
 			}
@@ -158,7 +158,7 @@ func (m merger) graft(t *tree, w agent.Whole, newer bool) (changed bool, err err
 		}
 	}
 	for i, message := range fresh {
-		if err := m.addMessage(t, t.nodes[held+i], settled(message)); err != nil {
+		if err := m.addMessage(t, t.nodes[held+i], ended(message)); err != nil {
 			return false, err
 		}
 	}
@@ -170,7 +170,7 @@ func (m merger) graft(t *tree, w agent.Whole, newer bool) (changed bool, err err
 func isPlaceholder(m agent.Message) bool { return len(m.Parts) == 0 && m.State == "" }
 
 func (m merger) addMessage(t *tree, n *node, message agent.Message) error {
-	if err := m.keepParts(t.conversation, message); err != nil {
+	if err := m.storeParts(t.conversation, message); err != nil {
 		return err
 	}
 	for range 2 {
@@ -187,22 +187,22 @@ func (m merger) addMessage(t *tree, n *node, message agent.Message) error {
 	return errors.New("another conversation has the message " + message.ID)
 }
 
-// keepParts stores a message's files and decisions where they are looked up.
-func (m merger) keepParts(conversation string, message agent.Message) error {
+// storeParts stores a message's files and decisions where they are looked up.
+func (m merger) storeParts(conversation string, message agent.Message) error {
 	for _, p := range message.Parts {
-		if err := cmp.Or(logDecision(m.tx, conversation, p.Request), m.shelve(conversation, p.File)); err != nil {
+		if err := cmp.Or(logDecision(m.tx, conversation, p.Request), m.importFile(conversation, p.File)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m merger) shelve(conversation string, f *agent.File) (err error) {
+func (m merger) importFile(conversation string, f *agent.File) (err error) {
 	if f == nil {
 		return nil
 	}
 	f.Blob = ""
-	*f, err = shelve(m.tx, conversation, *f)
+	*f, err = storeFile(m.tx, conversation, *f)
 	return err
 }
 
@@ -215,7 +215,7 @@ func (m merger) improve(conversation, id string, offered agent.Message) (improve
 	}
 	heldFiles, offeredFiles := held.FileRefs(), offered.FileRefs()
 	if supersedes(offered, held) {
-		if err := m.keepParts(conversation, offered); err != nil {
+		if err := m.storeParts(conversation, offered); err != nil {
 			return false, err
 		}
 		for i, f := range heldFiles {
@@ -230,7 +230,7 @@ func (m merger) improve(conversation, id string, offered agent.Message) (improve
 		if f.Blob != "" || len(offeredFiles) != len(heldFiles) {
 			continue
 		}
-		if err := m.shelve(conversation, offeredFiles[i]); err != nil {
+		if err := m.importFile(conversation, offeredFiles[i]); err != nil {
 			return false, err
 		}
 		if offeredFiles[i].Blob != "" {
@@ -251,20 +251,21 @@ func supersedes(offered, held agent.Message) bool {
 	case (offered.State == agent.Done) != (held.State == agent.Done):
 		return offered.State == agent.Done && (offered.Text() != "" || held.Text() == "")
 	}
-	return substance(offered) > substance(held)
+	return contentSize(offered) > contentSize(held)
 }
 
-func substance(m agent.Message) (size int) {
+func contentSize(m agent.Message) (size int) {
 	for _, p := range m.Parts {
-		if size += 1 + len(p.Text); p.Tool != nil {
+		size += 1 + len(p.Text)
+		if p.Tool != nil {
 			size += len(p.Tool.Output)
 		}
 	}
 	return size
 }
 
-// settled ends whatever was still going on in a message when it was written out.
-func settled(m agent.Message) agent.Message {
+// ended closes whatever was still going on in a message when it was written out.
+func ended(m agent.Message) agent.Message {
 	open := m.State == agent.Running
 	for i, p := range m.Parts {
 		if p.Tool != nil && !p.Tool.Progress.Final() || p.Request != nil && p.Request.Decision == nil {
@@ -275,7 +276,7 @@ func settled(m agent.Message) agent.Message {
 		return m
 	}
 	fold := agent.NewFold(m)
-	_ = fold.Apply(agent.Event{Kind: agent.End, At: m.Ended, State: over(m.State), Failure: m.Failure}) // only content can be refused
+	_ = fold.Apply(agent.Event{Kind: agent.End, At: m.Ended, State: importedState(m.State), Failure: m.Failure}) // only content can be refused
 	return fold.Message()
 }
 

@@ -103,12 +103,12 @@ func (s *Store) Append(conversation, title string, messages ...agent.Message) er
 				return err
 			}
 		}
-		return bringUp(tx, conversation, title)
+		return moveToTop(tx, conversation, title)
 	})
 }
 
-// bringUp moves a conversation to the top of the list, and gives it title if it has none.
-func bringUp(tx *sql.Tx, conversation, title string) error {
+// moveToTop moves a conversation to the top of the list, and gives it title if it has none.
+func moveToTop(tx *sql.Tx, conversation, title string) error {
 	_, err := tx.Exec(`UPDATE conversations SET title = iif(title = '', ?1, title), updated = ?2, visited = ?2, archived = 0 WHERE id = ?3`, title, now(), conversation)
 	return err
 }
@@ -126,7 +126,7 @@ func appendMessage(tx *sql.Tx, conversation string, m agent.Message) error {
 }
 
 func insertMessage(tx *sql.Tx, conversation string, m agent.Message, position int64) error {
-	m, err := shelveAll(tx, conversation, m)
+	m, err := storeFiles(tx, conversation, m)
 	if err != nil {
 		return err
 	}

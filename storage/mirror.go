@@ -28,8 +28,8 @@ func indexOrigins(tx *sql.Tx, conversation string, m agent.Message) error {
 	return nil
 }
 
-// holder returns the stored message that has a key, and the index of its first part that does.
-func holder(q querier, conversation string, key agent.Key) (m agent.Message, part int, err error) {
+// findByKey returns the stored message that has a key, and the index of its first part that does.
+func findByKey(q querier, conversation string, key agent.Key) (m agent.Message, part int, err error) {
 	m, err = one(q, body[agent.Message], `SELECT body FROM origins o CROSS JOIN messages m ON m.id = o.message
 		WHERE o.conversation = ? AND o.kind = ? AND o.id = ?`, conversation, key.Kind, key.ID)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -46,7 +46,7 @@ func holder(q querier, conversation string, key agent.Key) (m agent.Message, par
 
 // Mirrored is agent.Copy's Find.
 func (s *Store) Mirrored(conversation string, key agent.Key) (agent.Message, bool, error) {
-	m, part, err := holder(s.reader, conversation, key)
+	m, part, err := findByKey(s.reader, conversation, key)
 	if err != nil || part < 0 {
 		return agent.Message{}, false, s.explain("read the message", err)
 	}
@@ -69,7 +69,7 @@ func (s *Store) Mirror(conversation string, move func(*agent.Place), messages []
 }
 
 func mirrorMessage(tx *sql.Tx, conversation string, m agent.Message) error {
-	held, at, err := holder(tx, conversation, agent.Key{ID: m.ID})
+	held, at, err := findByKey(tx, conversation, agent.Key{ID: m.ID})
 	switch {
 	case err != nil:
 		return err
@@ -84,18 +84,19 @@ func mirrorMessage(tx *sql.Tx, conversation string, m agent.Message) error {
 	if at >= 0 {
 		return revise(tx, conversation, held, at, m)
 	}
-	return appendLogged(tx, conversation, adopted(m))
+	return appendLogged(tx, conversation, withLocalID(m))
 }
 
 func isEmpty(m agent.Message) bool { return len(m.Parts) == 0 && m.Failure == nil }
 
-// adopted gives a server's message an id of ours.
-func adopted(m agent.Message) agent.Message {
+// withLocalID gives a server's message an id of ours.
+func withLocalID(m agent.Message) agent.Message {
 	m.Parts = slices.Clone(m.Parts)
 	for i := range m.Parts {
 		m.Parts[i].Origin = m.ID
 	}
-	if m.ID = agent.NewID(); m.Role == agent.User {
+	m.ID = agent.NewID()
+	if m.Role == agent.User {
 		m.Delivery = agent.Sent
 	}
 	agent.SetApart(m.Parts)
@@ -108,7 +109,8 @@ func revise(tx *sql.Tx, conversation string, held agent.Message, at int, m agent
 		m.Parts = slices.Clone(held.Parts)
 	}
 	others := slices.DeleteFunc(held.Parts, func(p agent.Part) bool { return p.Origin == m.ID })
-	if held.Parts = slices.Insert(others, at, adopted(m).Parts...); isEmpty(held) {
+	held.Parts = slices.Insert(others, at, withLocalID(m).Parts...)
+	if isEmpty(held) {
 		return removeMessage(tx, conversation, held)
 	}
 	agent.SetApart(held.Parts)
@@ -119,7 +121,7 @@ func revise(tx *sql.Tx, conversation string, held agent.Message, at int, m agent
 }
 
 func rewriteMirrored(tx *sql.Tx, conversation string, m agent.Message) error {
-	m, err := shelveAll(tx, conversation, m)
+	m, err := storeFiles(tx, conversation, m)
 	if err != nil {
 		return err
 	}
@@ -157,12 +159,12 @@ func (s *Store) MirrorOlder(conversation string, move func(*agent.Place), messag
 	return s.change("save older messages", conversation, func(tx *sql.Tx) error {
 		var older []agent.Message
 		for _, m := range messages {
-			_, at, err := holder(tx, conversation, agent.Key{ID: m.ID})
+			_, at, err := findByKey(tx, conversation, agent.Key{ID: m.ID})
 			if err != nil {
 				return err
 			}
 			if at < 0 && !isEmpty(m) {
-				older = append(older, adopted(m))
+				older = append(older, withLocalID(m))
 			}
 		}
 		if err := prepend(tx, conversation, older); err != nil {

@@ -32,7 +32,7 @@ func (s *Store) exists(query string, args ...any) (found bool, err error) {
 
 // Models lists what an agent last offered.
 func (s *Store) Models(agentName string) ([]agent.ChoiceValue, error) {
-	models, err := one(s.reader, func(list *[]agent.ChoiceValue) []any { return []any{asJSON{list}} }, `SELECT body FROM models WHERE agent = ?`, agentName)
+	models, err := one(s.reader, body[[]agent.ChoiceValue], `SELECT body FROM models WHERE agent = ?`, agentName)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}

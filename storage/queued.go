@@ -22,14 +22,14 @@ func (s *Store) Enqueue(conversation, title string, q agent.Queued, wasDraft boo
 		q.Files = slices.Clone(q.Files)
 		for i, f := range q.Files {
 			var err error
-			if q.Files[i], err = shelve(tx, conversation, f); err != nil {
+			if q.Files[i], err = storeFile(tx, conversation, f); err != nil {
 				return err
 			}
 		}
 		if _, err := tx.Exec(`INSERT OR IGNORE INTO queued SELECT ?1, ?2, ?3 WHERE ?1 NOT IN (SELECT id FROM runs)`, q.ID, conversation, asJSON{q}); err != nil {
 			return err
 		}
-		return bringUp(tx, conversation, title)
+		return moveToTop(tx, conversation, title)
 	})
 }
 

@@ -46,7 +46,7 @@ func reconcileMessages(tx *sql.Tx, conversation string) error {
 	}
 	rows, rowsErr := all(tx, func(r *row) []any { return []any{asJSON{&r.message}, &r.id, &r.position, &r.shown} },
 		`SELECT body, id, position, shown FROM messages WHERE conversation = ? ORDER BY position, n`, conversation)
-	blobs, blobsErr := all(tx, func(blob *string) []any { return []any{blob} }, `SELECT blob FROM files WHERE conversation = ?`, conversation)
+	blobs, blobsErr := all(tx, oneString, `SELECT blob FROM files WHERE conversation = ?`, conversation)
 	run, runErr := unfinishedRun(tx, conversation)
 	if err := cmp.Or(rowsErr, blobsErr, runErr); err != nil || len(rows) == 0 {
 		return err
@@ -65,7 +65,7 @@ func reconcileMessages(tx *sql.Tx, conversation string) error {
 		if t.byID[parent] == nil {
 			parent = lastShown(i)
 		}
-		n := t.grow(r.id, parent)
+		n := t.add(r.id, parent)
 		n.shown = r.shown
 		if n.shown {
 			t.last = n

@@ -2,9 +2,7 @@ package storage
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -180,8 +178,7 @@ func dataTables() []dataTable {
 		{name: "rules", intact: endsWithJSON[approvals.Rule], where: `body LIKE '{"id":%"allow":%'`},
 		{name: "files", intact: func(row []any) bool {
 			data, _ := row[2].([]byte)
-			sum := sha256.Sum256(data)
-			return row[1] == hex.EncodeToString(sum[:])
+			return row[1] == BlobOf(data)
 		}},
 	}
 }

@@ -3,11 +3,11 @@ package storage
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/storage/words"
 )
 
@@ -79,11 +79,11 @@ func (s *Store) matching(ctx context.Context, query words.Query, limit int, stat
 	return hits, rows.Err()
 }
 
-var spaces = regexp.MustCompile(`\s+`)
+var spaces = pattern.Lazy(`\s+`)
 
 func around(text string, from, to int) (before, match, after string) {
 	const leading, trailing = 36, 160 // bytes
-	line := func(s string) string { return spaces.ReplaceAllString(strings.ToValidUTF8(s, ""), " ") }
+	line := func(s string) string { return spaces().ReplaceAllString(strings.ToValidUTF8(s, ""), " ") }
 	before, after = line(text[max(0, from-leading):from]), line(text[to:min(len(text), to+trailing)])
 	if from > leading {
 		before = "…" + before[strings.IndexByte(before, ' ')+1:]

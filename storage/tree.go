@@ -41,8 +41,9 @@ func readTree(tx *sql.Tx, conversation string) (*tree, error) {
 		`SELECT id, parent, position, shown FROM messages WHERE conversation = ? ORDER BY position, n`, conversation)
 	t := newTree(conversation)
 	for _, r := range rows {
-		n := t.grow(r.id, r.parent)
-		if n.position, n.shown, n.stored = r.position, r.shown, true; n.shown {
+		n := t.add(r.id, r.parent)
+		n.position, n.shown, n.stored = r.position, r.shown, true
+		if n.shown {
 			t.last = n
 		}
 	}
@@ -61,8 +62,8 @@ func (t *tree) find(id string) *node {
 	return t.byID[t.alias(id)]
 }
 
-// grow adds a message. One whose parent is unknown is a version of the first.
-func (t *tree) grow(id, parentID string) *node {
+// add adds a message. One whose parent is unknown is a version of the first.
+func (t *tree) add(id, parentID string) *node {
 	parent := t.find(parentID)
 	if parent == nil {
 		parent = t.root

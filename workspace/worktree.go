@@ -10,10 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"agentdesk/agent"
+	"agentdesk/agent/pattern"
 	"agentdesk/storage/folders"
 )
 
@@ -107,13 +107,13 @@ func StartOf(ctx context.Context, folder, branch string) (string, error) {
 	return commit, err
 }
 
-var plainWord = regexp.MustCompile(`[a-z0-9]+`)
+var plainWord = pattern.Lazy(`[a-z0-9]+`)
 
 // branchName is the first words of a title, and a tag that makes it unique.
 func branchName(title, tag string) string {
 	const longest = 32
 	name := ""
-	for _, word := range plainWord.FindAllString(strings.ToLower(title), -1) {
+	for _, word := range plainWord().FindAllString(strings.ToLower(title), -1) {
 		if len(name)+len(word) > longest {
 			break
 		}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -169,7 +170,7 @@ func (c *Controller) Close() {
 	ctx, cancel := context.WithTimeout(c.ctx, closePatience)
 	defer cancel()
 	c.mu.Lock()
-	pending := append([]*pending(nil), c.pending...)
+	pending := slices.Clone(c.pending)
 	connected := c.conn != nil
 	c.mu.Unlock()
 	for _, p := range pending {

@@ -40,12 +40,12 @@ type conversation struct {
 	description Description
 	entries     []*agent.Entry // shared with views, so replaced and never changed
 	older       bool
-	live        folder // of state.Running; nil until its first events
+	live        fold // of state.Running; nil until its first events
 	status      string
 }
 
-// A folder is an agent.Fold, abridging or not.
-type folder interface {
+// A fold is an agent.Fold, abridging or not.
+type fold interface {
 	Apply(agent.Event) error
 	Message() agent.Message
 }

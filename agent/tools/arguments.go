@@ -47,7 +47,8 @@ func (a Arguments) Command() string {
 	if line == "" && (json.Unmarshal(a["command"], &words) != nil || len(words) == 0) {
 		return ""
 	}
-	if words = slices.Concat(words, more); line == "" || len(words) == 0 {
+	words = slices.Concat(words, more)
+	if line == "" || len(words) == 0 {
 		return line + shell.Join(words)
 	}
 	return line + " " + shell.Join(words)

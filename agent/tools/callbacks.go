@@ -19,7 +19,7 @@ func (s *session) begin(callID string) (token string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.running) == 0 {
-		s.busy, s.rest = context.WithCancelCause(s.life)
+		s.busy, s.endBusy = context.WithCancelCause(s.life)
 	}
 	token = rand.Text()
 	s.running[token] = callID
@@ -31,7 +31,7 @@ func (s *session) finish(token string) {
 	defer s.mu.Unlock()
 	delete(s.running, token)
 	if len(s.running) == 0 {
-		s.rest(approvals.ErrWithdrawn)
+		s.endBusy(approvals.ErrWithdrawn)
 	}
 }
 

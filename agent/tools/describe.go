@@ -36,7 +36,7 @@ func Describe(call agent.ToolCall) agent.ToolCall {
 		call.Kind = agent.FetchCall
 	}
 	call.Subject = args.Subject(call.Kind)
-	if call.Kind == agent.ReadCall || call.Kind == agent.EditCall {
+	if call.Subject != "" && (call.Kind == agent.ReadCall || call.Kind == agent.EditCall) {
 		call.Locations = []agent.Location{{Path: call.Subject}}
 	}
 	return call

@@ -85,3 +85,10 @@ func TestDescribe(t *testing.T) {
 		}
 	}
 }
+
+func TestAListOfEditsLeadsToItsFirstFile(t *testing.T) {
+	call := tools.Describe(agent.ToolCall{Name: "edit", Args: []byte(`{"edits":[{"path":"a","oldText":"x","newText":"y"}]}`)})
+	if got := call.Place().Path; got != "a" {
+		t.Errorf("its place is %q", got)
+	}
+}

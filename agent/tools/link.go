@@ -65,7 +65,7 @@ func CheckServer(ctx context.Context, s agent.ServerAccess, o Options) (toolName
 	return toolNames, err
 }
 
-// A link is the line to one server. It starts the server when needed, also after a crash.
+// A link is the connection to one server. It starts the server when needed, also after a crash.
 type link struct {
 	server  agent.ServerAccess
 	options Options
@@ -77,13 +77,13 @@ type link struct {
 
 	failed atomic.Bool // at the last listing
 
-	turn    chan struct{} // a lock that a context can give up on; it guards the rest
+	lock    chan struct{} // a channel, so that a wait for it can be cancelled; it guards the fields below
 	session *session
 	tools   []tool
 }
 
 func newLink(s agent.ServerAccess, o Options) *link {
-	l := &link{server: s, options: o, prefix: safeName(s.Name, maxName/3) + "__", record: o.Monitor.recordOf(s), turn: make(chan struct{}, 1)}
+	l := &link{server: s, options: o, prefix: safeName(s.Name, maxName/3) + "__", record: o.Monitor.recordOf(s), lock: make(chan struct{}, 1)}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	return l
 }
@@ -93,8 +93,8 @@ func (l *link) open(ctx context.Context) (*session, []tool, error) {
 	ctx, release := until(ctx, l.life)
 	defer release()
 	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
+	case l.lock <- struct{}{}:
+		defer func() { <-l.lock }()
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
@@ -208,8 +208,8 @@ func (r *messageReader) Read(p []byte) (int, error) {
 
 func (l *link) close() {
 	l.end(errors.New("the tools were stopped"))
-	l.turn <- struct{}{}
-	defer func() { <-l.turn }()
+	l.lock <- struct{}{}
+	defer func() { <-l.lock }()
 	if l.session != nil {
 		l.session.close()
 		l.session = nil
@@ -235,5 +235,8 @@ func until(ctx, other context.Context) (both context.Context, release func()) {
 		cancel(context.Cause(other))
 	}
 	stop := context.AfterFunc(other, func() { cancel(context.Cause(other)) })
-	return both, func() { stop(); cancel(nil) }
+	return both, func() {
+		stop()
+		cancel(nil)
+	}
 }

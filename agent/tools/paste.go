@@ -85,9 +85,11 @@ var codeFence = pattern.Lazy("(?m)^[ \t]*```\\w*")
 
 func pastedEntries(pasted string) (map[string]json.RawMessage, error) {
 	pasted = codeFence().ReplaceAllString(strings.TrimPrefix(pasted, "\uFEFF"), "")
-	if trimmed := strings.TrimSpace(pasted); trimmed == "" {
+	trimmed := strings.TrimSpace(pasted)
+	if trimmed == "" {
 		return nil, nil
-	} else if trimmed[0] == '"' { // a piece cut from a larger file
+	}
+	if trimmed[0] == '"' { // a piece cut from a larger file
 		pasted = "{" + strings.TrimRight(pasted, ", \t\r\n") + "}"
 	}
 	var entries map[string]json.RawMessage

@@ -45,8 +45,8 @@ type session struct {
 	// visits has, by the server's id, the function that ends each wait for the user to finish at an address.
 	visits map[string]context.CancelCauseFunc
 	// busy ends when the last call does. MCP does not say which call a question belongs to.
-	busy context.Context
-	rest context.CancelCauseFunc
+	busy    context.Context
+	endBusy context.CancelCauseFunc
 }
 
 // A tool is one of a server's tools.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"strconv"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -100,8 +99,8 @@ func delay(try int, err error) time.Duration {
 	if !ok || (closed.Code != websocket.CloseServiceRestart && closed.Code != websocket.CloseTryAgainLater) {
 		return usual
 	}
-	if seconds, err := strconv.ParseFloat(closed.Reason, 64); err == nil && seconds >= 0 {
-		return time.Duration(min(seconds, maxAsked.Seconds())*float64(time.Second)) + usual
+	if wait, ok := askedWait(closed.Reason); ok {
+		return wait + usual
 	}
 	if closed.Code == websocket.CloseTryAgainLater {
 		return rand.N(maxDelay)

@@ -25,14 +25,20 @@ func Passing(err error) bool {
 func Backoff(try int, err error) time.Duration {
 	if refusal, ok := errors.AsType[*StatusError](err); ok {
 		asked := refusal.Header.Get("Retry-After")
-		if seconds, err := strconv.ParseFloat(asked, 64); err == nil && seconds >= 0 {
-			return time.Duration(min(seconds, maxAsked.Seconds()) * float64(time.Second))
+		if wait, ok := askedWait(asked); ok {
+			return wait
 		}
 		if at, err := http.ParseTime(asked); err == nil {
 			return min(max(time.Until(at), 0), maxAsked)
 		}
 	}
 	return delay(try, err)
+}
+
+// askedWait reads a wait that a server gives in seconds.
+func askedWait(text string) (wait time.Duration, ok bool) {
+	seconds, err := strconv.ParseFloat(text, 64)
+	return time.Duration(min(seconds, maxAsked.Seconds()) * float64(time.Second)), err == nil && seconds >= 0
 }
 
 // rejoinPatience is how long a server may be out of reach before its run is given up.

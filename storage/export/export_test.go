@@ -153,3 +153,14 @@ func TestMarkdownClosesWhatAMessageLeavesOpen(t *testing.T) {
 		}
 	}
 }
+
+func TestARulesNameStaysTextInMarkdown(t *testing.T) {
+	d := newDesk(t)
+	id := d.Chat("script:x")
+	decision := approvals.Decision{By: approvals.ByRule, Rules: []approvals.UsedRule{{Name: "deny exactly " + hostile}}}
+	d.Must(d.Store().Append(id, "Änderung", agent.Message{ID: "1", Role: agent.Assistant, State: agent.Done,
+		Parts: []agent.Part{{Kind: agent.Request, Request: &approvals.Record{Key: "1", Decision: &decision}}}}))
+	if got := exported(d, id, export.Markdown); !strings.Contains(got, `deny exactly List\<T\> \<script\>`) {
+		t.Errorf("the export is %q", got)
+	}
+}

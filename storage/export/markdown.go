@@ -4,17 +4,17 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"agentdesk/agent"
 	"agentdesk/agent/markdown"
+	"agentdesk/agent/pattern"
 	"agentdesk/approvals"
 )
 
 var (
-	backticks = regexp.MustCompile("`+")
-	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~]")
+	backticks = pattern.Lazy("`+")
+	markup    = pattern.Lazy("[\\\\`*_\\[\\]<>&#|~]")
 )
 
 // writeMarkdown leaves prompts and answers as they were written, except that it closes a block left open.
@@ -76,7 +76,7 @@ func part(p shownPart) string {
 func request(r approvals.Record) string {
 	outcome := "Waiting"
 	if d := r.Decision; d != nil {
-		outcome = d.Explanation()
+		outcome = plain(d.Explanation()) // a rule's name may quote an agent's command
 		if detail := cmp.Or(d.Reason, d.Name); detail != "" {
 			outcome += ": " + plain(detail)
 		}
@@ -94,7 +94,7 @@ func Fenced(language, text string) string {
 		return ""
 	}
 	fence := "```"
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		if len(run) >= len(fence) {
 			fence = run + "`"
 		}
@@ -104,5 +104,5 @@ func Fenced(language, text string) string {
 
 // plain puts text on one line, with no character that Markdown would act on.
 func plain(text string) string {
-	return markup.ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
+	return markup().ReplaceAllString(strings.Join(strings.Fields(text), " "), `\$0`)
 }

@@ -111,13 +111,13 @@ func (m *gptMessage) parts(s *Source) []agent.Part {
 	parts, text := m.media(s, c)
 	switch text = cmp.Or(text, c.Text, c.Result); {
 	case m.Author.Role == "tool" && (text != "" || len(parts) == 0):
-		return append(resulted("", m.Author.Name, strings.TrimSpace(c.Title+" "+c.URL+"\n"+text), c.Type == "system_error"), parts...)
+		return append(resultPart("", m.Author.Name, strings.TrimSpace(c.Title+" "+c.URL+"\n"+text), c.Type == "system_error"), parts...)
 	case m.Author.Role == "assistant" && m.Recipient != "" && m.Recipient != "all":
 		args := json.RawMessage(text)
 		if !json.Valid(args) {
 			args, _ = json.Marshal(text) // a string always encodes
 		}
-		return called(agent.ToolCall{Name: m.Recipient, Args: args, Progress: agent.Working})
+		return callPart(agent.ToolCall{Name: m.Recipient, Args: args, Progress: agent.Working})
 	}
 	return append(parts, m.prose(c, text)...)
 }
@@ -128,20 +128,20 @@ func (m *gptMessage) prose(c gptContent, text string) (parts []agent.Part) {
 		if m.Author.Role != "user" {
 			text = m.Metadata.resolve(text)
 		}
-		return said(agent.Text, text)
+		return textPart(agent.Text, text)
 	case "code", "execution_output", "system_error", "tether_browsing_display":
-		return said(agent.Text, strings.TrimSpace(export.Fenced(strings.TrimPrefix(c.Language, "unknown"), text)))
+		return textPart(agent.Text, strings.TrimSpace(export.Fenced(strings.TrimPrefix(c.Language, "unknown"), text)))
 	case "thoughts":
 		for _, t := range c.Thoughts {
-			parts = append(parts, said(agent.Thinking, strings.TrimSpace(t.Summary+"\n"+t.Content))...)
+			parts = append(parts, textPart(agent.Thinking, strings.TrimSpace(t.Summary+"\n"+t.Content))...)
 		}
 		return parts
 	case "reasoning_recap":
-		return said(agent.Thinking, c.Content)
+		return textPart(agent.Thinking, c.Content)
 	case "tether_quote", "sonic_webpage":
 		return []agent.Part{{Kind: agent.Cited, Source: &agent.Source{Title: c.Title, URL: c.URL}}}
 	}
-	return unknown(c.Type, m.Content)
+	return unknownPart(c.Type, m.Content)
 }
 
 // media gives a message's files and unknown objects, and the text among them.
@@ -164,7 +164,7 @@ func (m *gptMessage) media(s *Source, c gptContent) (parts []agent.Part, text st
 		case p.Type == "image_asset_pointer":
 			attach(id, "", 0)
 		case p.raw != nil && !strings.Contains(p.Type, "audio"): // its transcription is a part of its own
-			parts = append(parts, unknown(p.Type, p.raw)...)
+			parts = append(parts, unknownPart(p.Type, p.raw)...)
 		}
 	}
 	return parts, strings.Join(texts, "\n")

@@ -86,14 +86,14 @@ func (m claudeMessage) parts() (parts []agent.Part) {
 		case "text", "voice_note":
 			parts = append(parts, m.prose(b.Text)...)
 		case "thinking":
-			parts = append(parts, said(agent.Thinking, b.Thinking)...)
+			parts = append(parts, textPart(agent.Thinking, b.Thinking)...)
 		case "tool_use":
-			parts = slices.Concat(parts, called(agent.ToolCall{ID: b.ID, Name: b.Name, Args: b.Input, Progress: agent.Working}), b.document())
+			parts = slices.Concat(parts, callPart(agent.ToolCall{ID: b.ID, Name: b.Name, Args: b.Input, Progress: agent.Working}), b.document())
 		case "tool_result":
-			parts = append(parts, resulted(b.Use, b.Name, b.output(), b.Failed)...)
+			parts = append(parts, resultPart(b.Use, b.Name, b.output(), b.Failed)...)
 		case "token_budget", "injected_prompt_block":
 		default:
-			parts = append(parts, unknown(b.Type, raw)...)
+			parts = append(parts, unknownPart(b.Type, raw)...)
 		}
 	}
 	return parts
@@ -127,7 +127,7 @@ func artifact(title, language, content string) []agent.Part {
 	if content == "" {
 		return nil
 	}
-	return said(agent.Text, strings.TrimSpace(title+"\n"+export.Fenced(language, content)))
+	return textPart(agent.Text, strings.TrimSpace(title+"\n"+export.Fenced(language, content)))
 }
 
 var (
@@ -142,9 +142,9 @@ func (m claudeMessage) prose(text string) (parts []agent.Part) {
 		if at == nil {
 			break
 		}
-		parts = append(parts, said(agent.Text, strings.TrimSpace(text[:at[0]]))...)
+		parts = append(parts, textPart(agent.Text, strings.TrimSpace(text[:at[0]]))...)
 		if at[2] >= 0 {
-			parts = append(parts, said(agent.Thinking, text[at[2]:at[3]])...)
+			parts = append(parts, textPart(agent.Thinking, text[at[2]:at[3]])...)
 		} else {
 			attributes := map[string]string{}
 			for _, pair := range attribute().FindAllStringSubmatch(text[at[4]:at[5]], -1) {
@@ -154,5 +154,5 @@ func (m claudeMessage) prose(text string) (parts []agent.Part) {
 		}
 		text = strings.TrimSpace(text[at[1]:])
 	}
-	return append(parts, said(agent.Text, text)...)
+	return append(parts, textPart(agent.Text, text)...)
 }

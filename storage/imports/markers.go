@@ -30,7 +30,8 @@ func (c citations) resolve(text string) string {
 	return marker().ReplaceAllStringFunc(text, func(found string) string {
 		if strings.HasPrefix(found, "【") && len(numbered) > 0 {
 			source := numbered[0].Metadata
-			if numbered = numbered[1:]; source.URL != "" {
+			numbered = numbered[1:]
+			if source.URL != "" {
 				return " (" + link(source.Title, source.URL) + ")"
 			}
 		}
@@ -39,16 +40,17 @@ func (c citations) resolve(text string) string {
 				return r.Alt
 			}
 		}
-		return spelled(append(strings.Split(strings.Trim(found, "\ue200\ue201"), "\ue202"), "", ""))
+		return markerText(append(strings.Split(strings.Trim(found, "\ue200\ue201"), "\ue202"), "", ""))
 	})
 }
 
-// spelled is what a marker says by itself. fields has at least three.
-func spelled(fields []string) string {
+// markerText is what a marker says by itself. fields has at least three.
+func markerText(fields []string) string {
 	switch fields[0] {
 	case "entity":
 		var described []string
-		if _ = json.Unmarshal([]byte(fields[1]), &described); len(described) > 1 { // a bare name is no JSON
+		_ = json.Unmarshal([]byte(fields[1]), &described) // a bare name is no JSON
+		if len(described) > 1 {
 			return described[1]
 		}
 		return fields[1]

@@ -54,6 +54,9 @@ func (o *outline) whole() (agent.Whole, error) {
 	for _, root := range append(roots, o.nodes...) { // those that no root leads to are in a cycle
 		o.walk(root, &w)
 	}
+	for _, m := range w.Messages {
+		agent.SetApart(m.Parts)
+	}
 	first := slices.IndexFunc(w.Messages, func(m agent.Message) bool { return len(m.Parts) > 0 })
 	if first < 0 {
 		return w, errors.New("all its messages are empty")
@@ -111,7 +114,7 @@ func (o *outline) walk(root *node, w *agent.Whole) {
 			o.place(w, s.node, s.above, s.at)
 			s.above = s.node
 		case !s.hidden && !o.continues(s.above, s.node): // it holds the place of what an earlier export may have had
-			s.message, s.above = open(w, s.node, s.message, s.at), s.node
+			s.message, s.above = startMessage(w, s.node, s.message, s.at), s.node
 		}
 		for _, child := range slices.Backward(s.children) {
 			stack = append(stack, step{child, s.above, s.at})
@@ -129,11 +132,11 @@ func (o *outline) continues(above, n *node) bool {
 func (o *outline) place(w *agent.Whole, n, above *node, at time.Time) {
 	switch {
 	case !o.continues(above, n):
-		n.message = open(w, n, above.message, at)
+		n.message = startMessage(w, n, above.message, at)
 	case above.next == nil:
 		n.before = above
 	default:
-		n.message = open(w, n, 0, at)
+		n.message = startMessage(w, n, 0, at)
 		version := &w.Messages[n.message-1]
 		version.Parent = w.Messages[above.message-1].Parent
 		if o.copies < maxCopies {
@@ -156,8 +159,8 @@ func (n *node) chain() (nodes []*node) {
 	return nodes
 }
 
-// open starts a message. Its id begins as its conversation's, which keeps them together in the store's index.
-func open(w *agent.Whole, n *node, above int, at time.Time) int {
+// startMessage starts a message. Its id begins as its conversation's, which keeps them together in the store's index.
+func startMessage(w *agent.Whole, n *node, above int, at time.Time) int {
 	sum := sha256.Sum256([]byte(n.id))
 	m := agent.Message{ID: w.ID[:19] + hex.EncodeToString(sum[:8]), Role: n.role, Created: at}
 	if above > 0 {
@@ -174,9 +177,10 @@ func extend(m *agent.Message, n *node) {
 		m.State = agent.Interrupted
 	}
 	for _, p := range n.parts {
-		if last := len(m.Parts) - 1; p.Tool != nil && p.Tool.Progress.Final() && answer(m, p.Tool) {
+		if p.Tool != nil && p.Tool.Progress.Final() && joinResult(m, p.Tool) {
 			continue
-		} else if p.Kind == agent.Thinking && last >= 0 && m.Parts[last].Kind == agent.Thinking {
+		}
+		if last := len(m.Parts) - 1; p.Kind == agent.Thinking && last >= 0 && m.Parts[last].Kind == agent.Thinking {
 			m.Parts[last].Text += agent.Paragraph + p.Text
 			continue
 		}
@@ -189,11 +193,10 @@ func extend(m *agent.Message, n *node) {
 		}
 		m.Parts = append(m.Parts, p)
 	}
-	agent.SetApart(m.Parts)
 }
 
-// answer joins a result to its call: by id, or else to the first open one, of its name if there is one.
-func answer(m *agent.Message, result *agent.ToolCall) (found bool) {
+// joinResult joins a result to its call: by id, or else to the first open one, of its name if there is one.
+func joinResult(m *agent.Message, result *agent.ToolCall) (found bool) {
 	var match *agent.ToolCall
 	for _, p := range m.Parts {
 		if call := p.Tool; call != nil && !call.Progress.Final() && (result.ID == "" || result.ID == call.ID) {
@@ -210,24 +213,24 @@ func answer(m *agent.Message, result *agent.ToolCall) (found bool) {
 	return match != nil
 }
 
-// said is a text or a thinking part, or none if it is blank.
-func said(kind agent.Kind, text string) []agent.Part {
+// textPart is a text or a thinking part, or none if it is blank.
+func textPart(kind agent.Kind, text string) []agent.Part {
 	if strings.TrimSpace(text) == "" {
 		return nil
 	}
 	return []agent.Part{{Kind: kind, Text: text}}
 }
 
-func called(call agent.ToolCall) []agent.Part { return []agent.Part{{Kind: agent.Tool, Tool: &call}} }
+func callPart(call agent.ToolCall) []agent.Part { return []agent.Part{{Kind: agent.Tool, Tool: &call}} }
 
-func resulted(id, name, output string, failed bool) []agent.Part {
+func resultPart(id, name, output string, failed bool) []agent.Part {
 	if failed {
-		return called(agent.ToolCall{ID: id, Name: name, Output: output, Progress: agent.Errored})
+		return callPart(agent.ToolCall{ID: id, Name: name, Output: output, Progress: agent.Errored})
 	}
-	return called(agent.ToolCall{ID: id, Name: name, Output: output, Progress: agent.Completed})
+	return callPart(agent.ToolCall{ID: id, Name: name, Output: output, Progress: agent.Completed})
 }
 
-// unknown keeps what we cannot read, under the vendor's name for it.
-func unknown(name string, raw json.RawMessage) []agent.Part {
+// unknownPart keeps what we cannot read, under the vendor's name for it.
+func unknownPart(name string, raw json.RawMessage) []agent.Part {
 	return []agent.Part{{Kind: agent.Custom, Datum: &agent.Datum{Name: cmp.Or(name, "unknown"), Value: raw}}}
 }

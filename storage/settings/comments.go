@@ -7,12 +7,12 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// A spot is a line of a settings file, by what stays the same when the file is written anew.
-type spot struct{ table, entry, key string }
+// A lineKey names a line of a settings file by what stays the same when the file is written anew.
+type lineKey struct{ table, entry, key string }
 
-// A remarked line is a setting or a table's header, with the comments above and beside it.
-type remarked struct {
-	spot
+// A commentedLine is a setting or a table's header, with the comments above and beside it.
+type commentedLine struct {
+	lineKey
 	start    int
 	comments []byte
 }
@@ -20,12 +20,12 @@ type remarked struct {
 // keepComments puts the comments of one valid document into the next, each above the line that it
 // was about. Those whose line is gone go to the end.
 func keepComments(before, after []byte) []byte {
-	old, last := remarks(before)
-	lines, _ := remarks(after)
+	old, last := commentedLines(before)
+	lines, _ := commentedLines(after)
 	var kept []byte
 	from := 0
 	for _, line := range lines {
-		if i := slices.IndexFunc(old, func(o remarked) bool { return o.spot == line.spot }); i >= 0 {
+		if i := slices.IndexFunc(old, func(o commentedLine) bool { return o.lineKey == line.lineKey }); i >= 0 {
 			kept, from = append(append(kept, after[from:line.start]...), old[i].comments...), line.start
 			old = slices.Delete(old, i, i+1)
 		}
@@ -37,15 +37,16 @@ func keepComments(before, after []byte) []byte {
 	return append(kept, last...)
 }
 
-// remarks lists a document's lines, and the comments after the last.
-func remarks(document []byte) (lines []remarked, comments []byte) {
+// commentedLines lists a document's lines, and the comments after the last.
+func commentedLines(document []byte) (lines []commentedLine, comments []byte) {
 	parser := unstable.Parser{KeepComments: true}
 	parser.Reset(document)
-	var here spot
+	var here lineKey
 	header := 0 // the line of the present table
 	for parser.NextExpression() {
 		expression := parser.Expression()
-		if comments = appendComments(comments, expression); expression.Kind == unstable.Comment {
+		comments = appendComments(comments, expression)
+		if expression.Kind == unstable.Comment {
 			continue
 		}
 		keys := expression.Key()
@@ -53,19 +54,20 @@ func remarks(document []byte) (lines []remarked, comments []byte) {
 		start := bytes.LastIndexByte(document[:keys.Node().Raw.Offset], '\n') + 1
 		switch name := string(keys.Node().Data); {
 		case expression.Kind == unstable.KeyValue:
-			if here.key = name; name == "name" && here.entry == "" {
+			here.key = name
+			if name == "name" && here.entry == "" {
 				here.entry = string(expression.Value().Data)
 				for i := header; i < len(lines); i++ {
 					lines[i].entry = here.entry
 				}
 			}
 		case keys.IsLast():
-			here, header = spot{table: name}, len(lines)
+			here, header = lineKey{table: name}, len(lines)
 		default: // a table within one, such as [[agents.headers]]
 			keys.Next()
 			here.key = string(keys.Node().Data)
 		}
-		lines, comments = append(lines, remarked{here, start, comments}), nil
+		lines, comments = append(lines, commentedLine{here, start, comments}), nil
 	}
 	return lines, comments
 }

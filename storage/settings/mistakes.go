@@ -94,7 +94,8 @@ func (m mistake) line(document []byte) (line int) {
 		name, at := string(keys.Node().Data), keys.Node().Raw
 		if expression.Kind != unstable.KeyValue {
 			named := name == m.table && keys.IsLast()
-			if top, inside = false, named && passed == m.number; inside {
+			top, inside = false, named && passed == m.number
+			if inside {
 				line = parser.Shape(at).Start.Line
 			}
 			if named {

@@ -19,6 +19,7 @@ import (
 	"agentdesk/agent"
 	"agentdesk/agent/backends/demo"
 	"agentdesk/storage/folders"
+	"agentdesk/storage/secrets"
 )
 
 // Settings is the content of the settings file. It holds no secret.
@@ -82,6 +83,16 @@ func (s *Settings) values() (all []*agent.Value) {
 		add(service.Headers, service.Query, service.Env)
 	}
 	return all
+}
+
+// KeyringSecrets counts the secrets that the settings expect to find in the system keyring.
+func (s Settings) KeyringSecrets() (n int) {
+	for _, v := range s.values() {
+		if v.Keyring != "" && !secrets.InMemory(v.Keyring) {
+			n++
+		}
+	}
+	return n
 }
 
 // Server finds an MCP server by name.

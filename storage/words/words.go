@@ -21,9 +21,9 @@ const Version = "2/" + unicode.Version + "/" + norm.Version
 
 // A letter is one character of folded text.
 type letter struct {
-	r    rune
-	at   int  // where it comes from in the text
-	hump bool // it starts a part of a word
+	r        rune
+	at       int  // where it comes from in the text
+	boundary bool // a change of case, or to or from digits, starts a part of a word here
 }
 
 // fold drops case, accents and differences of width.
@@ -31,18 +31,18 @@ func fold(text string) []letter {
 	letters := make([]letter, 0, len(text))
 	var last rune
 	add := func(r rune, at int) {
-		hump := unicode.IsUpper(r) && !unicode.IsUpper(last) || unicode.IsDigit(r) != unicode.IsDigit(last)
+		boundary := unicode.IsUpper(r) && !unicode.IsUpper(last) || unicode.IsDigit(r) != unicode.IsDigit(last)
 		if unicode.IsLower(r) && unicode.IsUpper(last) {
-			letters[len(letters)-1].hump = true // the S of HTTPServer
+			letters[len(letters)-1].boundary = true // the S of HTTPServer
 		}
-		letters, last = append(letters, letter{unicode.ToLower(unicode.ToUpper(r)), at, hump}), r
+		letters, last = append(letters, letter{unicode.ToLower(unicode.ToUpper(r)), at, boundary}), r
 	}
 	for at, r := range text {
 		if r < utf8.RuneSelf {
 			add(r, at)
 			continue
 		}
-		for _, part := range norm.NFKD.String(plainly(r)) {
+		for _, part := range norm.NFKD.String(plainSpelling(r)) {
 			if !isAccent(part) {
 				add(part, at)
 			}
@@ -51,8 +51,8 @@ func fold(text string) []letter {
 	return letters
 }
 
-// plainly spells the letters that Unicode does not take apart, as people type them on other keyboards.
-func plainly(r rune) string {
+// plainSpelling spells the letters that Unicode does not take apart, as people type them on other keyboards.
+func plainSpelling(r rune) string {
 	switch unicode.ToLower(r) {
 	case 'ß':
 		return "ss"
@@ -77,7 +77,7 @@ type class int
 
 const (
 	space    class = iota
-	spelled        // letters and digits of words that spaces part
+	spelled        // letters and digits of words that spaces separate
 	unspaced       // all else
 )
 
@@ -119,10 +119,10 @@ func startsWord(letters []letter, i int) bool {
 }
 
 func startsPart(letters []letter, i int) bool {
-	return startsWord(letters, i) || letters[i].hump && classOf(letters[i].r) == spelled
+	return startsWord(letters, i) || letters[i].boundary && classOf(letters[i].r) == spelled
 }
 
-// Keys lists, each once and parted by spaces, the keys under which text is found.
+// Keys lists, each once and separated by spaces, the keys under which text is found.
 func Keys(text string) string {
 	letters := fold(text)
 	seen := make(map[string]struct{}, min(len(letters), 1024))

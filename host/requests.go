@@ -33,7 +33,8 @@ func (b *openBackend) Ask(ctx context.Context, request approvals.Request) <-chan
 	reply := make(chan approvals.Decision, 1)
 	taken := false
 	b.withCurrentRun(true, func(r *run) {
-		if taken = !r.ended; taken {
+		taken = !r.ended
+		if taken {
 			t.Run = r.ID
 			r.ask(ctx, t, byRule, reply)
 		}

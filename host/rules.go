@@ -61,7 +61,8 @@ func (h *Host) applyRulesTo(t approvals.Ticket, rules []approvals.Rule) {
 // editRules says whether a rule can allow a conversation's edits, and how far the widest that does reaches.
 func (h *Host) editRules(conv agent.Conversation, checkout agent.Checkout) (state controller.EditRules) {
 	from := h.origin(conv.ID, conv.Agent, conv.Folder, checkout)
-	if state.Possible = from.Editable(); !state.Possible {
+	state.Possible = from.Editable()
+	if !state.Possible {
 		return state
 	}
 	for _, rule := range approvals.EditRules(h.rules(), from) {

@@ -243,7 +243,7 @@ func isLeftOut(p agent.Part, restated []agent.Part) bool {
 	return false
 }
 
-// setStatus shows a passing note for as long as the run lasts.
+// setStatus shows a note for as long as the run lasts.
 func (r *run) setStatus(note string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

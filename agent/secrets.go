@@ -87,11 +87,7 @@ func (r *Redactor) Redact(e Event, launch Launch, emit func(Event)) {
 		r.held = nil
 		e.Parts = redactParts(e.Parts, launch.Access.Secrets.spellings(shortestInAnswer), all)
 	}
-	addsPart := r.addsPart(e)
-	r.release(emit, func(held chunk) bool {
-		// An offset says that all before it is stored, so none may pass held text.
-		return held.stream != c.stream && (e.Offset != 0 || held.offset != 0 || addsPart && held.stream.Kind != Tool)
-	})
+	r.releaseBefore(e, c.stream, emit)
 	if !isChunk {
 		e.Text = all.blank(e.Text)
 		emit(e)
@@ -109,6 +105,15 @@ func (r *Redactor) Redact(e Event, launch Launch, emit func(Event)) {
 
 // Flush passes on all that is held. It is for the end of the run.
 func (r *Redactor) Flush(emit func(Event)) { r.release(emit, func(chunk) bool { return true }) }
+
+// releaseBefore passes on the held chunks of other streams that e must not overtake.
+func (r *Redactor) releaseBefore(e Event, own Key, emit func(Event)) {
+	addsPart := r.addsPart(e)
+	r.release(emit, func(held chunk) bool {
+		// An offset says that all before it is stored, so none may pass held text.
+		return held.stream != own && (e.Offset != 0 || held.offset != 0 || addsPart && held.stream.Kind != Tool)
+	})
+}
 
 // release passes on the held chunks that are due. emit may call Flush.
 func (r *Redactor) release(emit func(Event), due func(chunk) bool) {

@@ -81,15 +81,6 @@ func (w *Worktree) forkCommit(ctx context.Context, g git) (string, error) {
 	return bases[0], nil
 }
 
-// base is a file as a checkout of the commit has it, with its line ends converted.
-func (f fork) base(ctx context.Context, path string, blob agent.Blob) (version, error) {
-	if !blob.Exists() {
-		return version{}, nil
-	}
-	content, err := f.git.pipe(ctx, "", "cat-file", "--filters", f.commit+":"+path)
-	return versionOf(blob.Mode, []byte(content)), err
-}
-
 // AddWorktree adds all that a worktree has changed, committed or not, to a plan for its Origin.
 func (p *Plan) AddWorktree(w *Worktree) error {
 	if err := p.addFork(w); err != nil {
@@ -138,29 +129,31 @@ func (p *Plan) addCheckout(f fork) error {
 			p.addConflict(f.prefix+path, err)
 		}
 	}
-	for path, old := range differing {
-		if err := p.addFile(f, path, old); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p.addFiles(f, differing)
 }
 
-func (p *Plan) addFile(f fork, ownPath string, old agent.Blob) error {
-	path := f.prefix + ownPath
-	current, unreadable := p.source.read(path)
-	if _, nested, _ := p.source.typeOf(strings.TrimSuffix(path, "/") + "/.git"); nested || old.Mode == submoduleMode {
-		unreadable = errRepository
+func (p *Plan) addFiles(f fork, differing map[string]agent.Blob) error {
+	current := map[string]version{}
+	for ownPath, old := range differing {
+		path := f.prefix + ownPath
+		file, unreadable := p.source.read(path)
+		if _, nested, _ := p.source.typeOf(strings.TrimSuffix(path, "/") + "/.git"); nested || old.Mode == submoduleMode {
+			unreadable = errRepository
+		}
+		if unreadable != nil {
+			p.addConflict(path, unreadable)
+			delete(differing, ownPath)
+			continue
+		}
+		current[ownPath] = file
 	}
-	if unreadable != nil {
-		p.addConflict(path, unreadable)
-		return nil
+	bases, err := f.bases(p.recorder.ctx, differing)
+	for ownPath, file := range current {
+		if base := bases[ownPath]; err == nil && base.Blob != file.Blob {
+			err = p.add(change{f.prefix + ownPath, base, file})
+		}
 	}
-	base, err := f.base(p.recorder.ctx, ownPath, old)
-	if err != nil || base.Blob == current.Blob {
-		return err
-	}
-	return p.add(change{path, base, current})
+	return err
 }
 
 func (p *Plan) addConflict(path string, why error) {

@@ -25,6 +25,7 @@ type conversation struct {
 	moved      chan struct{} // closed and replaced whenever live or turns changes
 	backend    *openBackend
 	readers    int // the subscriptions and the Follow requests that read its live answer
+	titles     int // the requests for its title that are under way
 	presence   agent.Presence
 	lateCost   float64 // spent between turns, and not stored yet
 	needsSync  bool    // a Mirror has news to absorb
@@ -64,7 +65,7 @@ func (c *conversation) busy() bool {
 		defer r.mu.Unlock()
 		return !r.suspended
 	}
-	return len(c.turns) > 0 || c.unprompted != nil
+	return len(c.turns) > 0 || c.unprompted != nil || c.titles > 0
 }
 
 // addReaders is given 1 for a reader that comes, and -1 for one that goes.

@@ -21,10 +21,14 @@ func (b *openBackend) askForTitle(launch agent.Launch) {
 	c := b.conv
 	c.mu.Lock()
 	b.users++
+	c.titles++
 	c.mu.Unlock()
 	c.host.workers.Go(func() {
 		defer b.release()
 		err := b.replaceTitle(titler, launch)
+		c.mu.Lock()
+		c.titles--
+		c.mu.Unlock()
 		if err != nil && !errors.Is(err, agent.ErrNotFound) { // the conversation may have been deleted
 			c.host.logFile.Logger(launch.Secrets()).Warn("make a title", "agent", b.agent, "error", err)
 		}

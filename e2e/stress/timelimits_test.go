@@ -124,7 +124,7 @@ func (u *user) slowCheckpoint(wait time.Duration) error {
 // slowDocument pauses the process that reads an attachment.
 func (u *user) slowDocument(wait time.Duration) error {
 	// Mapping all the codes of a font so many times keeps the reader at work for long enough to be found.
-	font := documenttest.Stream("", strings.Repeat("<0000> <ffff> <0041> ", 50)+"endbfrange")
+	font := documenttest.Stream("", strings.Repeat("<0000> <ffff> <0041> ", 20)+"endbfrange")
 	pdf := documenttest.PDFWith("/Font << /F1 << /ToUnicode 3 0 R >> >>", []string{font}, documenttest.Line(72, 700, "a"))
 	ask := u.start("", "ask", "--agent", u.terseModel(), "--attach", u.write("slow.pdf", string(pdf)), "Read this")
 	var reader int

@@ -6,7 +6,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -102,18 +104,25 @@ func (a *archive) optional(name string) *node {
 	return a.parse(name, nil)
 }
 
-// each calls read for every sheet or slide, and reports progress.
-func (a *archive) each(pages []*node, read func(number int, page *node)) {
+// pages joins the sheets or slides, each under its title, and reports progress. It is empty if none has text.
+func (a *archive) pages(elements iter.Seq[*node], read func(number int, page *node) (title, text string)) string {
+	pages := slices.Collect(elements)
 	if len(pages) > maxPages {
 		a.fail(errTooManyPages)
 	}
-	for i, page := range pages {
-		if a.err != nil {
-			return
-		}
-		read(i+1, page)
+	var out flow
+	hasText := false
+	for i := 0; i < len(pages) && a.err == nil; i++ {
+		title, text := read(i+1, pages[i])
+		out.heading(2, title)
+		out.paragraph(text)
+		hasText = hasText || text != ""
 		a.progress(i+1, len(pages))
 	}
+	if !hasText {
+		return ""
+	}
+	return out.String()
 }
 
 // A relation leads from one part of an Office file to another, or to an address outside it.

@@ -26,9 +26,7 @@ func readExcel(a *archive, root *node, related relations) string {
 			return n.name == "si"
 		})
 	}
-	var out flow
-	hasText := false
-	a.each(slices.Collect(root.all("sheet")), func(_ int, sheet *node) {
+	return a.pages(root.all("sheet"), func(_ int, sheet *node) (title, text string) {
 		var t table
 		part := related[sheet.relation()].target
 		a.parse(part, func(n *node) bool {
@@ -37,18 +35,14 @@ func readExcel(a *archive, root *node, related relations) string {
 			}
 			return n.name == "row"
 		})
-		state := sheet.attr("state")
-		out.heading(2, pageTitle("Sheet: "+sheet.attr("name"), state == "hidden" || state == "veryHidden"))
+		var out flow
 		out.paragraph(t.String())
 		for comment := range a.optional(a.relations(part).ofType("comments")).all("comment") {
 			out.labelled("Comment on "+comment.attr("ref"), richText(comment))
 		}
-		hasText = hasText || len(t.rows) > 0
+		state := sheet.attr("state")
+		return pageTitle("Sheet: "+sheet.attr("name"), state == "hidden" || state == "veryHidden"), out.String()
 	})
-	if !hasText {
-		return ""
-	}
-	return out.String()
 }
 
 func pageTitle(title string, hidden bool) string {

@@ -3,7 +3,6 @@ package document
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -36,13 +35,13 @@ func readOpenDocument(a *archive) content {
 
 	const prefix = "application/vnd.oasis.opendocument."
 	if sheets := body.child("spreadsheet"); sheets != nil {
-		return content{MediaType: prefix + "spreadsheet", Text: o.pages(a, sheets, "table", o.sheet)}
+		return content{MediaType: prefix + "spreadsheet", Text: a.pages(sheets.all("table"), o.sheet)}
 	}
 	if slides := body.child("presentation"); slides != nil {
-		return content{MediaType: prefix + "presentation", Text: o.pages(a, slides, "page", o.slide)}
+		return content{MediaType: prefix + "presentation", Text: a.pages(slides.all("page"), o.slide)}
 	}
 	if pages := body.child("drawing"); pages != nil {
-		return content{MediaType: prefix + "graphics", Text: o.pages(a, pages, "page", o.slide)}
+		return content{MediaType: prefix + "graphics", Text: a.pages(pages.all("page"), o.slide)}
 	}
 	var out flow
 	o.blocks(&out, body)
@@ -68,22 +67,6 @@ func (o *odfReader) ended(n *node) (drop bool) {
 		n.children = nil
 	}
 	return false
-}
-
-// pages reads the sheets or slides, which are the elements of that name.
-func (o *odfReader) pages(a *archive, parent *node, name string, read func(number int, page *node) (title, text string)) string {
-	var out flow
-	hasText := false
-	a.each(slices.Collect(parent.all(name)), func(number int, page *node) {
-		title, text := read(number, page)
-		out.heading(2, title)
-		out.paragraph(text)
-		hasText = hasText || text != ""
-	})
-	if !hasText {
-		return ""
-	}
-	return out.String()
 }
 
 func (o *odfReader) sheet(_ int, n *node) (title, text string) {

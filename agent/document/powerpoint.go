@@ -8,9 +8,7 @@ import (
 )
 
 func readPowerPoint(a *archive, root *node, related relations) string {
-	var out flow
-	hasText := false
-	a.each(slices.Collect(root.child("presentation", "sldIdLst").all("sldId")), func(number int, id *node) {
+	return a.pages(root.child("presentation", "sldIdLst").all("sldId"), func(number int, id *node) (title, text string) {
 		part := related[id.relation()].target
 		slide := a.parse(part, nil).child("sld")
 		s := slideReader{archive: a, relations: a.relations(part)}
@@ -18,15 +16,8 @@ func readPowerPoint(a *archive, root *node, related relations) string {
 		s.shapes(&body, slide.child("cSld"))
 		s.shapes(&notes, a.optional(s.relations.ofType("notesSlide")))
 		body.labelled("Notes", notes.String())
-
-		out.heading(2, pageTitle(fmt.Sprint("Slide ", number), slide.attr("show") == "0"))
-		out.paragraph(body.String())
-		hasText = hasText || body.String() != ""
+		return pageTitle(fmt.Sprint("Slide ", number), slide.attr("show") == "0"), body.String()
 	})
-	if !hasText {
-		return ""
-	}
-	return out.String()
 }
 
 // A slideReader reads one slide of a .pptx file.

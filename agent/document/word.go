@@ -11,7 +11,7 @@ import (
 type wordReader struct {
 	relations relations
 	styles    map[string]*node
-	lists     *wordLists
+	lists     wordLists
 }
 
 func readWord(a *archive, root *node, related relations) string {

@@ -9,9 +9,7 @@ import (
 const listLevels = 9
 
 // wordLists works out the numbers of a Word file's list items and clauses. The file holds only their rules.
-type wordLists struct {
-	lists map[string]*wordList // by numId
-}
+type wordLists map[string]*wordList // by numId
 
 type wordList struct {
 	levels [listLevels]*node
@@ -21,7 +19,7 @@ type wordList struct {
 	restarts map[int]int
 }
 
-func newWordLists(numbering *node) *wordLists {
+func newWordLists(numbering *node) wordLists {
 	definitions := map[string]wordList{}
 	for definition := range numbering.all("abstractNum") {
 		list := wordList{counts: new([listLevels]int)}
@@ -30,7 +28,7 @@ func newWordLists(numbering *node) *wordLists {
 		}
 		definitions[definition.attr("abstractNumId")] = list
 	}
-	w := &wordLists{lists: map[string]*wordList{}}
+	w := wordLists{}
 	for num := range numbering.all("num") {
 		list, defined := definitions[num.child("abstractNumId").attr("val")]
 		if !defined {
@@ -42,7 +40,7 @@ func newWordLists(numbering *node) *wordLists {
 				list.restarts[override.number("ilvl", 0)] = start.number("val", 1)
 			}
 		}
-		w.lists[num.attr("numId")] = &list
+		w[num.attr("numId")] = &list
 	}
 	return w
 }
@@ -50,8 +48,8 @@ func newWordLists(numbering *node) *wordLists {
 func listLevel(depth int) int { return min(max(depth, 0), listLevels-1) }
 
 // next counts an item, and returns its marker. That is empty if id names no list.
-func (w *wordLists) next(id string, depth int) string {
-	list := w.lists[id]
+func (w wordLists) next(id string, depth int) string {
+	list := w[id]
 	if list == nil {
 		return ""
 	}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
-	"agentdesk/agent/pattern"
-
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
+
+	"agentdesk/agent/pattern"
 )
 
 // opener matches the start of the blocks that a blank line does not end.

@@ -161,7 +161,7 @@ func (s *scanner) htmlLine(c cursor) bool {
 	}
 	s.emit(Literal, c.at, len(c.text))
 	s.mode = inLiteral
-	if s.closer != "" && strings.Contains(c.rest(), s.closer) {
+	if s.closer != "" && strings.Contains(strings.ToLower(c.rest()), s.closer) {
 		s.close()
 	}
 	return true
@@ -300,7 +300,9 @@ func (s *scanner) blankLine() {
 func (s *scanner) marked(c cursor, indent int) {
 	rest := trimRight(c.rest())
 	end := c.at + len(rest)
-	if level := headingLevel(rest); level > 0 {
+	level, fence := headingLevel(rest), openingFence(rest)
+	switch {
+	case level > 0:
 		title := rest[level:]
 		if bare := strings.TrimRight(title, "#"); trimRight(bare) != bare {
 			title = bare
@@ -308,14 +310,14 @@ func (s *scanner) marked(c cursor, indent int) {
 		end = c.at + level + len(title)
 		s.emit(Heading, end-len(trimLeft(title)), end)
 		s.blocks[len(s.blocks)-1].Level = uint8(level)
-	} else if opensDisplay(rest) {
+	case opensDisplay(rest):
 		s.openMath(c)
-	} else if fence := openingFence(rest); fence != "" {
+	case fence != "":
 		s.mode, s.first, s.closer, s.indent = inFence, int32(s.count()), fence, indent
 		s.emit(CodeStart, end-len(trimLeft(rest[len(fence):])), end)
-	} else if startsDetails(rest) {
+	case startsDetails(rest):
 		s.openDetails(c)
-	} else {
+	default:
 		s.emit(Rule, end, end)
 	}
 }

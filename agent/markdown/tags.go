@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"strings"
 
-	"agentdesk/agent/pattern"
-
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
+
+	"agentdesk/agent/pattern"
 )
 
 // A styleTag is an HTML element that styles its text. All others, but for <br> and <details>, show as written.
@@ -98,7 +98,7 @@ func startsHTML(line string) (closer string, ok bool) {
 	}
 	match := htmlStart().FindStringSubmatch(line)
 	if match != nil && match[1] != "" {
-		closer = "</" + match[1] + ">"
+		closer = "</" + strings.ToLower(match[1]) + ">"
 	}
 	return closer, match != nil
 }

@@ -156,7 +156,8 @@ func put(b *bytes.Buffer, values ...any) {
 func (g *gguf) set(key string, value any) {
 	const unsigned, signed, float, text, array uint32 = 4, 5, 6, 8, 9
 	g.valueCount++
-	switch put(&g.values, key); v := value.(type) {
+	put(&g.values, key)
+	switch v := value.(type) {
 	case uint32:
 		put(&g.values, unsigned, v)
 	case float32:

@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"agentdesk/gui/pump"
+	"agentdesk/gui/typeset"
 )
 
 // announcementLife is how long one stays in the tree, where a reader looks it up after it has been told of it.
@@ -90,10 +91,8 @@ func (p *Publisher) Publish() *Tree {
 		n := &Node{ID: a.id, Role: Announcement, Name: a.text, Parent: t.Root}
 		t.Root.Children, t.nodes[n.ID] = append(t.Root.Children, n), n
 	}
-	const far = 10_000
-	pixels, _ := p.canvas.PixelCoordinateForPosition(fyne.NewPos(far, 0))
 	t.Screen = p.screen
-	t.Scale = float32(pixels) / far
+	t.Scale = typeset.PixelScale(p.canvas)
 	p.published = time.Now()
 	p.bridge.Publish(t)
 	return t

@@ -66,19 +66,37 @@ func (l listener) readOn(key fyne.KeyName) (lines []string) {
 
 func TestTheCaretReadsEveryKindOfLineBothWays(t *testing.T) {
 	l := listen(t, New(), Items{
-		{Key: "a", Text: "## Plan\n\n1. First\n- [x] Second\n\n> Quoted $x^2$\n\n---\n\n| A | B |\n|---|---|\n| 1 | 2 |\n\n```go\nx := 1\n\ny := 2\n```"},
+		{Key: "a", Text: "## Plan\n\n1. First\n- [x] Second\n\n> Quoted $x^2$\n\n> [!WARNING]\n> Hot\n\n---\n\n| A | B |\n|---|---|\n| 1 | 2 |\n\n```go\nx := 1\n\ny := 2\n```"},
 		{Key: "b", Kind: Fold, Title: "Ran", Subject: "make", Marks: []Mark{{Text: "exit 1"}}, Children: []Item{{Kind: Plain, Text: "inside"}}},
 		{Key: "c", Kind: Notice, Title: "It failed", Actions: []Action{{Label: "Retry", Do: func() {}}}},
 	})
 	l.ctrl(fyne.KeyHome, 0)
 	down := l.readOn(fyne.KeyDown)
-	want := []string{"[Plan]", "1. First", "Done: Second", "Quote: Quoted $x^2$", "Columns: A\tB", "1\t2", "x := 1", "blank", "y := 2", "[Ran make, exit 1]", "It failed", "[Retry]"}
+	want := []string{"[Plan]", "1. First", "Done: Second", "Quote: Quoted $x^2$", "Warning", "Hot", "Columns: A\tB", "A: 1\tB: 2", "x := 1", "blank", "y := 2", "[Ran make, exit 1]", "It failed", "[Retry]"}
 	if got := slices.DeleteFunc(slices.Clone(down), func(line string) bool { return strings.HasPrefix(line, "[") && !slices.Contains(want, line) }); !slices.Equal(got, want) {
 		t.Errorf("going down: %q", down)
 	}
 	up := l.readOn(fyne.KeyUp)
 	if slices.Reverse(up); !slices.Equal(up, down) {
 		t.Errorf("going up: %q\ngoing down: %q", up, down)
+	}
+}
+
+func TestTheCaretKeepsItsPlaceAmongTheNamesOfColumns(t *testing.T) {
+	l := listen(t, New(), Items{{Key: "a", Text: "| Fruit | | Prix |\n|---|---|---|\n| Açaí | x | [9](https://example.com) |"}})
+	l.ctrl(fyne.KeyHome, 0)
+	l.press(fyne.KeyDown)
+	const want = "Fruit: Açaí\tx\tPrix: 9"
+	row := l.tree().Focus
+	if link := row.Children[0].Span; row.Text.Content != want || want[link.Start:link.End] != "9" {
+		t.Fatalf("the row reads %q, with a link at %v", row.Text.Content, link)
+	}
+	for asked, reached := range map[string]string{"Fruit": "Açaí", "çaí": "çaí", "x\t": "x\t", "rix": "9", "9": "9"} {
+		at := strings.Index(want, asked)
+		l.tree().Focus.Text.Select(at, at)
+		if rest := want[l.tree().Focus.Text.Caret:]; !strings.HasPrefix(rest, reached) {
+			t.Errorf("put before %q, the caret is before %q", asked, rest)
+		}
 	}
 }
 

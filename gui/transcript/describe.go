@@ -150,12 +150,13 @@ func (d describer) block(p placed, r *reading) *access.Node {
 		if here {
 			text.Anchor, text.Caret = d.anchorIn(p.at, text.Content), wholeRune(text.Content, d.caretAt.offset)
 		}
+		r.columnNames.insertInto(&text)
 		n.Text = &text
 		n.Set(access.Multiline, len(text.Lines) > 1)
 	}
 	for _, c := range r.links {
 		link := d.control(p, c, access.Link, "link")
-		link.Span, link.Value = c.span, p.zones[c.zone].address
+		link.Span, link.Value = r.columnNames.moveSpan(c.span), p.zones[c.zone].address
 		link.Description = p.zones[c.zone].hint
 		n.Children = append(n.Children, link)
 	}

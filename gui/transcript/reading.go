@@ -22,6 +22,7 @@ type reading struct {
 	main   int // the zone that acts for the whole block, or noZone
 
 	links, buttons []control
+	columnNames    columnNames // of a table's row
 }
 
 // A control is a zone, and what it is called.
@@ -79,6 +80,9 @@ func (r *reading) readBody(s *sheet, p *part, b markdown.Block, index int) {
 		r.role, r.level = access.Heading, int(b.Level)
 	case b.Kind == markdown.TableHeader:
 		r.marker = "Columns:"
+	case b.Kind == markdown.TableRow:
+		r.columnNames = nameColumns(&p.doc, b)
+	case b.Kind == markdown.AlertTitle: // its text says what kind it is
 	case b.In != nil && b.In.First == index:
 		r.marker = containerMarker(b.In)
 	}

@@ -82,7 +82,8 @@ func resolveBrackets(runes []rune) {
 		case properties.IsBracket() && len(open) > 0:
 			pair := open[len(open)-1]
 			open = open[:len(open)-1]
-			if last = pair.before; seen[outer] > pair.index {
+			last = pair.before
+			if seen[outer] > pair.index {
 				last = outer
 			}
 			runes[pair.index], runes[i] = last, last

@@ -74,7 +74,8 @@ func (f *fonts) primary(variant Font) *font.Face {
 func (f *fonts) pick(cluster string, wide bool, variant Font) *font.Face {
 	first, _ := utf8.DecodeRuneInString(cluster)
 	primary := f.primary(variant)
-	switch variant &= Bold; {
+	variant &= Bold // fallback faces are only plain or bold
+	switch {
 	case isEmoji(cluster, first, wide):
 		variant = emoji
 	case lacks(primary, cluster) == 0 && !unicode.Is(unicode.Arabic, first): // Mono's Arabic joins badly

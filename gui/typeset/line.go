@@ -17,6 +17,9 @@ type Line struct {
 	spans  []Span
 }
 
+// Text is what the line says.
+func (l *Line) Text() string { return l.text }
+
 func (l *Line) place() {
 	reorder(l.glyphs)
 	for i := range l.glyphs {

@@ -44,7 +44,7 @@ func (s *Setter) Paint(dst *image.RGBA, l *Line, origin image.Point) {
 			continue
 		}
 		column, phase := splitPhase(g.x + g.dx)
-		at := origin.Add(image.Pt(column, -round(g.dy)))
+		at := origin.Add(image.Pt(column, -Round(g.dy)))
 		switch sprite := s.sprite(spriteKey{face: g.face, id: g.id, size: style.Size, phase: phase}); {
 		case sprite.mask != nil:
 			stamp(dst, sprite.mask, at, style.Color)
@@ -56,7 +56,7 @@ func (s *Setter) Paint(dst *image.RGBA, l *Line, origin image.Point) {
 
 // splitPhase returns the pixel that x is in, and the position within that.
 func splitPhase(x float32) (column int, phase int32) {
-	steps := round(x * phases)
+	steps := Round(x * phases)
 	within := steps & (phases - 1)
 	return (steps - within) / phases, int32(within)
 }

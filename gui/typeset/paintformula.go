@@ -14,7 +14,7 @@ import (
 // paintPiece draws the piece of a formula that g stands for. The line starts at origin.
 func (s *Setter) paintPiece(dst *image.RGBA, p *piece, g *glyph, look *Span, origin image.Point) {
 	em := look.Size * tex.Scale
-	origin.Y -= round(g.dy)
+	origin.Y -= Round(g.dy)
 	s.paintMarks(dst, p.Marks, look, origin, g.x+g.dx)
 	s.paintMarks(dst, p.tag.Marks, look, origin, g.x+g.advance-p.tag.Width*em)
 }
@@ -40,7 +40,7 @@ func (s *Setter) paintMarks(dst *image.RGBA, marks []tex.Mark, look *Span, origi
 		case tex.Stroke:
 			paintStroke(dst, x, y, m.Width*em, -m.Height*em, m.Size*em, ink)
 		case tex.Text:
-			s.Paint(dst, s.foreign(m.Text, Style{Size: m.Size * em, Color: ink}), image.Pt(round(x), round(y)))
+			s.Paint(dst, s.foreign(m.Text, Style{Size: m.Size * em, Color: ink}), image.Pt(Round(x), Round(y)))
 		}
 	}
 }
@@ -51,14 +51,14 @@ func (s *Setter) symbol(m *tex.Mark, x, y, em float32) image.Alpha {
 		s.mathFace = font.NewFace(tex.Font())
 	}
 	// In 64ths of a pixel, so that rounding errors do not make several sprites of one.
-	edge := float32(round(m.Edge*em*64)) / 64
+	edge := float32(Round(m.Edge*em*64)) / 64
 	column, phase := splitPhase(x)
 	mask := s.sprite(spriteKey{face: s.mathFace, id: m.Glyph, size: m.Size * em, phase: phase, edge: edge}).mask
 	if mask == nil {
 		return image.Alpha{}
 	}
 	moved := *mask
-	moved.Rect = mask.Rect.Add(image.Pt(column, round(y-m.Edge*em)))
+	moved.Rect = mask.Rect.Add(image.Pt(column, Round(y-m.Edge*em)))
 	return moved
 }
 
@@ -101,8 +101,8 @@ func ruleOnPixels(x, y, width, height float32) image.Rectangle {
 	if thickness <= 0 {
 		return image.Rectangle{}
 	}
-	pixels := max(1, round(thickness))
-	return image.Rect(round(x), round(y-height), round(x+width-thickness)+pixels, round(y-thickness)+pixels)
+	pixels := max(1, Round(thickness))
+	return image.Rect(Round(x), Round(y-height), Round(x+width-thickness)+pixels, Round(y-thickness)+pixels)
 }
 
 // paintStroke draws a smooth line from x, y to x+dx, y+dy, one row or column at a time.
@@ -116,9 +116,9 @@ func paintStroke(dst *image.RGBA, x, y, dx, dy, thickness float32, ink color.NRG
 	}
 	slope := dy / dx
 	half := max(1, thickness) * float32(math.Hypot(1, float64(slope))) / 2
-	for along := round(min(x, x+dx)); along < round(max(x, x+dx)); along++ {
+	for along := Round(min(x, x+dx)); along < Round(max(x, x+dx)); along++ {
 		middle := y + (float32(along)+0.5-x)*slope
-		for across := round(middle-half) - 1; across <= round(middle+half); across++ {
+		for across := Round(middle-half) - 1; across <= Round(middle+half); across++ {
 			coverage := min(float32(across+1), middle+half) - max(float32(across), middle-half)
 			at := image.Pt(along, across)
 			if steep {
@@ -130,5 +130,3 @@ func paintStroke(dst *image.RGBA, x, y, dx, dy, thickness float32, ink color.NRG
 		}
 	}
 }
-
-func round(v float32) int { return int(math.Floor(float64(v) + 0.5)) }

@@ -3,6 +3,7 @@ package atspi
 import (
 	"path"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/godbus/dbus/v5"
@@ -218,7 +219,7 @@ func (e editableText) SetTextContents(call dbus.Message, with string) (bool, *db
 
 func (e editableText) InsertText(call dbus.Message, offset int32, with string, length int32) (bool, *dbus.Error) {
 	if length >= 0 && int(length) < len(with) {
-		with = with[:length]
+		with = strings.ToValidUTF8(with[:length], "") // the length may end inside a character
 	}
 	return e.replace(call, offset, offset, with)
 }

@@ -22,6 +22,7 @@ const (
 	launcherName = "org.a11y.Bus"
 	launcherPath = "/org/a11y/bus"
 	registryName = prefix + "Registry"
+	rootPath     = "/org/a11y/atspi/accessible/root"
 
 	// patience is how long any one condition may take on a busy machine.
 	patience = 90 * time.Second
@@ -44,11 +45,23 @@ type Node struct {
 	hasText bool
 }
 
+// newestProgram is the name on the bus of the newest copy of our program, or "". A real reader registers there too.
+func (b *Bus) newestProgram() string {
+	var apps []reference
+	_ = b.conn.Object(registryName, rootPath).Call(prefix+"Accessible.GetChildren", 0).Store(&apps) // a failure lists none
+	for _, app := range slices.Backward(apps) {
+		var toolkit string
+		if b.conn.Object(app.Bus, app.Path).StoreProperty(prefix+"Application.ToolkitName", &toolkit) == nil && toolkit == "Fyne" {
+			return app.Bus
+		}
+	}
+	return ""
+}
+
 // Nodes reads the tree of the newest window, each node before its children. With no window there are none.
 func (b *Bus) Nodes() (nodes []*Node) {
-	var apps []reference
-	err := b.conn.Object(registryName, "/org/a11y/atspi/accessible/root").Call(prefix+"Accessible.GetChildren", 0).Store(&apps)
-	if err != nil || len(apps) == 0 {
+	program := b.newestProgram()
+	if program == "" {
 		return nil
 	}
 	var items []struct {
@@ -60,7 +73,7 @@ func (b *Bus) Nodes() (nodes []*Node) {
 		Description                 string
 		States                      []uint32
 	}
-	if b.conn.Object(apps[len(apps)-1].Bus, "/org/a11y/atspi/cache").Call(prefix+"Cache.GetItems", 0).Store(&items) != nil {
+	if b.conn.Object(program, "/org/a11y/atspi/cache").Call(prefix+"Cache.GetItems", 0).Store(&items) != nil {
 		return nil // the program has ended
 	}
 	byReference := map[reference]*Node{}

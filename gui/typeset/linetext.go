@@ -1,4 +1,0 @@
-package typeset
-
-// Text is what the line says.
-func (l *Line) Text() string { return l.text }

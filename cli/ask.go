@@ -119,8 +119,8 @@ func (a *app) resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume [ID]",
 		Short: "Follow an unfinished run",
-		Long: `Follow the unfinished run of a conversation; by default the newest. If it has ended meanwhile,
-its answer is written. Output, requests and exit status are as for ask.`,
+		Long: `Follow the unfinished run of a conversation; by default the newest. If none is unfinished,
+the answer of the one that ended last is written. Output, requests and exit status are as for ask.`,
 		Example: `  agentdesk resume
   agentdesk resume --agent socket:wss://example.com/chat --run r-81`,
 		Args: cobra.MaximumNArgs(1),

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -60,12 +58,7 @@ func (a *app) writePatch(ctx context.Context, f *face, read controller.ReadPatch
 		_, err := f.Copy(ctx, a.out, read)
 		return err
 	}
-	var patch bytes.Buffer // a page may end in the middle of a character
-	if _, err := f.Copy(ctx, &patch, read); err != nil {
-		return err
-	}
-	_, err := patch.WriteTo(a.out)
-	return err
+	return a.writeWhole(ctx, f, read)
 }
 
 // printChanges says what a run that has ended did to its folder.
@@ -148,34 +141,17 @@ func (a *app) restore(ctx context.Context, f *face, id string, wanted agent.Rest
 
 func (a *app) printPreview(p agent.Preview) {
 	fmt.Fprintf(a.errOut, "In %s:\n", oneLine(p.Root))
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(a.errOut, 0, 0, 2, ' ', 0)
 	for _, file := range p.Files {
 		fmt.Fprintf(table, "  %s\t%s\n", approvals.Visible(file.Path), file.Remark())
 	}
-	_ = table.Flush() // it writes to memory
-	fmt.Fprint(a.errOut, text.String())
+	_ = table.Flush() // as for any other write to standard error
 	if len(p.LeftOut) > 0 {
 		fmt.Fprintln(a.errOut, oneLine(agent.NotCovered(p.LeftOut)))
 	}
 	if len(p.Spared) > 0 {
 		fmt.Fprintf(a.errOut, "%s To rewind those too, pass --turn %d --all.\n", oneLine(agent.Spares(p.Spared)), p.Turn)
 	}
-}
-
-// confirm reads one line. Only y or yes agrees.
-func (a *app) confirm(ctx context.Context, question string) bool {
-	a.in.discard()
-	fmt.Fprint(a.errOut, question, " [y/N] ")
-	var line string
-	select {
-	case line = <-a.in.next():
-	case <-ctx.Done():
-	}
-	if !a.in.terminal {
-		fmt.Fprintln(a.errOut)
-	}
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
 }
 
 func (a *app) worktreeCommand() *cobra.Command {

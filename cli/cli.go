@@ -42,7 +42,8 @@ func Main(window Window, version string) int {
 		paths: folders.UserPaths(), protocols: protocols.All(), window: window,
 		in: newInput(os.Stdin), out: os.Stdout, errOut: harmless{os.Stderr},
 	}
-	if a.toTerminal = term.IsTerminal(int(os.Stdout.Fd())); a.toTerminal {
+	a.toTerminal = term.IsTerminal(int(os.Stdout.Fd()))
+	if a.toTerminal {
 		a.out = harmless{os.Stdout}
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
@@ -131,6 +132,7 @@ func (a *app) launch(cmd *cobra.Command, args []string, choice agentChoice) erro
 		return errors.New(`there is no display to open a window on (neither DISPLAY nor WAYLAND_DISPLAY is set).
 To chat in this terminal, use: agentdesk ask "your prompt"`)
 	}
+	leaveFolders(launchFolders())
 	return a.openWindow(cmd.Context(), choice, folder)
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 // An agentChoice is what --agent, --model and the flags of addModelFlags say.
 type agentChoice struct {
 	agent, model string
-	own          map[string]string // by the ID of each choice
+	modelFlags   map[string]string // by the ID of each choice
 }
 
 // A face is one command's connection to the host. Its agent is named as conversations store it.
@@ -108,7 +109,7 @@ func (f *face) conversation(ctx context.Context, id string) (_ string, err error
 	if err != nil {
 		return "", err
 	}
-	return id, f.chooseOwn(ctx, id)
+	return id, f.saveModelFlags(ctx, id)
 }
 
 func (f *face) create(ctx context.Context) (string, error) {
@@ -120,7 +121,7 @@ func (f *face) create(ctx context.Context) (string, error) {
 		}
 		create.Agent = saved.DefaultAgent()
 	}
-	if err := f.checkOwn(create.Agent); err != nil {
+	if err := f.checkModelFlags(create.Agent); err != nil {
 		return "", err
 	}
 	return create.Conversation, f.Do(ctx, create)
@@ -132,7 +133,7 @@ func (f *face) reopen(ctx context.Context, prefix string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := f.checkOwn(conv.Agent); err != nil || f.agent+f.model == "" {
+	if err := f.checkModelFlags(cmp.Or(f.agent, conv.Agent)); err != nil || f.agent+f.model == "" {
 		return conv.ID, err
 	}
 	return conv.ID, f.Do(ctx, controller.SetModel{Conversation: conv.ID, Agent: f.agent, Model: f.model})

@@ -3,6 +3,7 @@ package cli
 import (
 	"log"
 	"os"
+	"path/filepath"
 	"unsafe"
 
 	"github.com/spf13/cobra"
@@ -47,4 +48,15 @@ func reportUnseen(err error) {
 	}
 	text, _ := windows.UTF16PtrFromString(oneLine(err.Error())) // which leaves no NUL in it
 	_, _ = windows.MessageBox(0, text, windows.StringToUTF16Ptr("AgentDesk"), windows.MB_ICONERROR)
+}
+
+// launchFolders are those in which the system starts a program: its own after a double click, and System32 from
+// a shortcut or a task that names none.
+func launchFolders() []string {
+	system, _ := windows.GetSystemDirectory() // "" is no folder
+	program, err := os.Executable()
+	if err != nil {
+		return []string{system}
+	}
+	return []string{system, filepath.Dir(program)}
 }

@@ -13,6 +13,8 @@ import (
 	"agentdesk/agent/controller"
 )
 
+const jsonHelp = "write an array of JSON objects"
+
 // printList writes rows as an array of JSON, or as a table under a tab-separated head.
 func printList[T any](a *app, asJSON bool, rows []T, head string, cells func(T) []string) error {
 	if asJSON {
@@ -59,7 +61,7 @@ func (a *app) listCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "write an array of JSON objects")
+	cmd.Flags().BoolVar(&asJSON, "json", false, jsonHelp)
 	return cmd
 }
 

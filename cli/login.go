@@ -105,26 +105,6 @@ func (a *app) pickLogin(ctx context.Context, methods []agent.LoginMethod, named 
 	return methods[i], nil
 }
 
-// readLine reads one line and no further, which leaves the rest of the input to a program that is run next.
-func (in *input) readLine(ctx context.Context) (string, error) {
-	read := make(chan string, 1)
-	go func() {
-		var line []byte
-		for next := make([]byte, 1); ; line = append(line, next[0]) {
-			if n, _ := in.file.Read(next); n == 0 || next[0] == '\n' {
-				break
-			}
-		}
-		read <- strings.TrimSpace(string(line))
-	}()
-	select {
-	case line := <-read:
-		return line, nil
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	}
-}
-
 // runLogin hands the terminal to the agent's own login, outside the project.
 func (a *app) runLogin(ctx context.Context, f *face, method agent.LoginMethod) error {
 	launch := f.settings.Launch(f.agent, "")
@@ -134,7 +114,7 @@ func (a *app) runLogin(ctx context.Context, f *face, method agent.LoginMethod) e
 	// The agent has chosen the command, so it is run only once the user has seen it.
 	fmt.Fprintf(a.errOut, "This runs %q.\nRun it? [y/n] ", slices.Concat(method.Env, method.Command))
 	line, err := a.in.readLine(ctx)
-	if err != nil || !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line))) {
+	if err != nil || !isYes(line) {
 		return cmp.Or(err, errors.New("nothing was run"))
 	}
 	cmd := exec.CommandContext(ctx, method.Command[0], method.Command[1:]...)

@@ -149,24 +149,3 @@ func (s serverSwitches) apply(ctx context.Context, f *face, conversation string)
 	}
 	return nil
 }
-
-// offerToGoOn is for a run that has ended at the step limit. It returns the next run, if the user wants one.
-// Piped input is meant for requests, so it never answers this.
-func (a *app) offerToGoOn(ctx context.Context, f *face, conversation string) (run string, err error) {
-	if !a.in.terminal {
-		fmt.Fprintf(a.errOut, "To continue: agentdesk ask --conversation %s %s\n", conversation, agent.GoOn)
-		return "", nil
-	}
-	a.in.discard()
-	fmt.Fprintf(a.errOut, "The agent has taken %d steps, the limit for one turn. Continue? [y/n] ", agent.MaxRounds)
-	select {
-	case <-ctx.Done():
-		return "", nil
-	case line := <-a.in.next():
-		if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line))) {
-			return "", nil
-		}
-	}
-	run = agent.NewID()
-	return run, f.Do(context.WithoutCancel(ctx), controller.Send{Conversation: conversation, Run: run, Prompt: agent.GoOn, Insist: true})
-}

@@ -45,7 +45,7 @@ for a million tokens. Model services are asked afresh. A program is started only
 		},
 	}
 	a.agentFlag(cmd, &choice, " (default: all that are saved)")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "write an array of JSON objects")
+	cmd.Flags().BoolVar(&asJSON, "json", false, jsonHelp)
 	return cmd
 }
 
@@ -86,25 +86,25 @@ func (a *app) listModels(ctx context.Context, f *face) ([]agent.Model, error) {
 
 // addModelFlags adds the flags for a conversation's own settings, each named as its choice is.
 func addModelFlags(cmd *cobra.Command, choice *agentChoice) {
-	choice.own = map[string]string{}
+	choice.modelFlags = map[string]string{}
 	for name, usage := range map[string]string{
 		agent.EffortChoice:       "how hard a model reasons in this conversation: a `level` that the models command lists",
 		agent.InstructionsChoice: "`text` that follows a model's system prompt in this conversation",
 		agent.TemperatureChoice:  "a model's temperature in this conversation: a `number` from 0 to 2",
 	} {
 		cmd.Flags().Func(name, usage, func(value string) error {
-			choice.own[name] = value
+			choice.modelFlags[name] = value
 			return agent.CheckChosen(name, value)
 		})
 	}
 }
 
-// checkOwn refuses those flags for an agent that would ignore them.
-func (f *face) checkOwn(agentName string) error {
-	if len(f.own) > 0 && !f.settings.Describe(agentName).Abilities.Models {
+// checkModelFlags refuses the flags of addModelFlags for an agent that would ignore them.
+func (f *face) checkModelFlags(agentName string) error {
+	if len(f.modelFlags) > 0 && !f.settings.Describe(agentName).Abilities.Models {
 		return fmt.Errorf("--effort, --instructions and --temperature are for model services, and %s is not one", agentName)
 	}
-	effort := f.own[agent.EffortChoice]
+	effort := f.modelFlags[agent.EffortChoice]
 	if effort != "" && !slices.Contains(strings.Fields(efforts), effort) {
 		return fmt.Errorf("the effort %q is none of: %s. The models command lists those of each model", effort, efforts)
 	}
@@ -113,9 +113,9 @@ func (f *face) checkOwn(agentName string) error {
 
 const efforts = "off on none minimal low medium high xhigh max"
 
-// chooseOwn stores what those flags say.
-func (f *face) chooseOwn(ctx context.Context, conversation string) error {
-	for choice, value := range f.own {
+// saveModelFlags stores what the flags of addModelFlags say.
+func (f *face) saveModelFlags(ctx context.Context, conversation string) error {
+	for choice, value := range f.modelFlags {
 		if err := f.Do(ctx, controller.Choose{Conversation: conversation, Choice: choice, Value: value}); err != nil {
 			return err
 		}

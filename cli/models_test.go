@@ -24,4 +24,8 @@ func TestModelsAreListedSetAndChangedInTheTerminal(t *testing.T) {
 	if sent := far.Requests()[0].Body; !strings.Contains(sent, "You said: one") || !strings.Contains(sent, `"low"`) || !strings.Contains(said, "about $") {
 		t.Errorf("the second was sent %s, and the command said %s", sent, said)
 	}
+	_, said, _ = h.run("", "ask", "--conversation", h.newest().ID, "--agent", "demo", "--effort", "low", "three")
+	if !strings.Contains(said, "are for model services") {
+		t.Errorf("for an agent that has no efforts, the command said %s", said)
+	}
 }

@@ -3,15 +3,12 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -19,6 +16,7 @@ import (
 
 	"agentdesk/agent/agenttest"
 	"agentdesk/agent/backends/acp/acptest"
+	"agentdesk/host/hosttest"
 	"agentdesk/storage"
 	"agentdesk/storage/export"
 )
@@ -80,41 +78,13 @@ func (h *home) signalHost(signal syscall.Signal) {
 	}
 }
 
-// hostPID is 0 unless a host holds the lock and has said who it is.
-func (h *home) hostPID() (pid int) {
-	lock, err := os.Open(filepath.Join(h.dir, "agentdesk", "host.lock"))
-	if err != nil {
-		return 0
-	}
-	defer lock.Close()
-	if syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
-		_, _ = fmt.Fscan(lock, &pid)
-	}
-	return pid
-}
-
-type output struct {
-	mu sync.Mutex
-	b  bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.b.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.b.String()
-}
+func (h *home) hostPID() int { return hosttest.PID(filepath.Join(h.dir, "agentdesk")) }
 
 type process struct {
 	*exec.Cmd
 	home           *home
 	in             io.WriteCloser
-	stdout, stderr output
+	stdout, stderr hosttest.Output
 }
 
 func (h *home) command(args ...string) *process {

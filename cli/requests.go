@@ -16,8 +16,8 @@ import (
 	"agentdesk/approvals"
 )
 
-// strayTime is how long a line is taken to be meant for a request that has just gone away.
-const strayTime = time.Second
+// lateAnswerTime is how long a line is taken to be meant for a request that has just gone away.
+const lateAnswerTime = time.Second
 
 // A questioner puts one conversation's requests to the user, one at a time.
 type questioner struct {
@@ -31,10 +31,10 @@ type questioner struct {
 	reached map[string]bool
 	runs    []string // that come next, with what the user has said to do instead
 
-	asked    *approvals.Ticket
-	fields   []approvals.Field
-	inputs   [][]string // for the fields that are filled in so far
-	deafTill time.Time
+	asked       *approvals.Ticket
+	fields      []approvals.Field
+	inputs      [][]string // for the fields that are filled in so far
+	ignoreUntil time.Time  // earlier lines were meant for a request that has gone
 }
 
 // answers yields the next line while a request is shown, and nothing otherwise.
@@ -51,7 +51,7 @@ func (q *questioner) update(waiting []approvals.Ticket) {
 		if slices.ContainsFunc(waiting, func(t approvals.Ticket) bool { return t.Key == q.asked.Key }) {
 			return
 		}
-		q.asked, q.deafTill = nil, time.Now().Add(strayTime)
+		q.asked, q.ignoreUntil = nil, time.Now().Add(lateAnswerTime)
 		fmt.Fprintln(q.errOut, "\nThat request no longer waits.")
 	}
 	if i := slices.IndexFunc(waiting, q.concerns); i >= 0 {
@@ -181,16 +181,17 @@ func fieldPrompt(f approvals.Field) string {
 	return oneLine(strings.Join(words, " ")) + ": "
 }
 
-// hear takes a line of input; ok is false at its end.
-func (q *questioner) hear(line string, ok bool) {
+// takeLine handles a line of input; ok is false at its end.
+func (q *questioner) takeLine(line string, ok bool) {
 	if !q.in.terminal || !ok {
 		fmt.Fprintln(q.errOut) // nothing echoed the line's end
 	}
 	var err error
-	switch line = strings.TrimSpace(line); {
+	line = strings.TrimSpace(line)
+	switch {
 	case !ok:
 		q.answer(approvals.Decision{Reason: "the input ended"})
-	case q.in.terminal && time.Now().Before(q.deafTill):
+	case q.in.terminal && time.Now().Before(q.ignoreUntil):
 		err = approvals.ErrLate
 	case q.asked.Request.Kind == approvals.File:
 		err = q.pick(line)
@@ -247,7 +248,7 @@ func (q *questioner) fill(line string) error {
 // words after n say what to do instead.
 func (q *questioner) decide(line string) (err error) {
 	r, typed := q.asked.Request, strings.ToLower(line)
-	answer := controller.Answer{Decision: approvals.Decision{Approved: typed == "y" || typed == "yes"}}
+	answer := controller.Answer{Decision: approvals.Decision{Approved: isYes(line)}}
 	d := &answer.Decision
 	if r.Kind == approvals.Approval && (typed == "always" || typed == "never") {
 		answer.Always = q.asked.Advice.Proposal(typed == "always")

@@ -32,7 +32,7 @@ A rule is no sandbox: it sees only what an agent asks about, and an allowed comm
 		Use: "list", Short: "List the rules by project", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.listRules(cmd.Context(), asJSON) },
 	}
-	list.Flags().BoolVar(&asJSON, "json", false, "write an array of JSON objects")
+	list.Flags().BoolVar(&asJSON, "json", false, jsonHelp)
 	remove := &cobra.Command{
 		Use: "remove N", Short: "Remove the rule with this number in the list", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.removeRule(cmd.Context(), args[0]) },

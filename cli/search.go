@@ -42,7 +42,7 @@ accents. Quotes and operators are plain text. Put -- before text that starts wit
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "write an array of JSON objects")
+	cmd.Flags().BoolVar(&asJSON, "json", false, jsonHelp)
 	cmd.Flags().IntVar(&limit, "limit", 50, "the most results to show")
 	return cmd
 }

@@ -61,6 +61,6 @@ taken from ` + settings.TokenVariable + ` or else made up and printed. Any addre
 	cmd.Flags().StringVar(&certFile, "tls-cert", "", "a PEM file with the certificate")
 	cmd.Flags().StringVar(&keyFile, "tls-key", "", "a PEM file with the certificate's key")
 	cmd.Flags().StringArrayVar(&gate.Origins, "origin", nil, "a web page that may connect, such as https://app.example.com; may be repeated")
-	_ = cmd.MarkFlagRequired("agent") // it was defined just above
+	_ = cmd.MarkFlagRequired("agent") // agentFlags has defined it
 	return cmd
 }

@@ -37,7 +37,7 @@ To continue one: agentdesk ask --agent AGENT --session ID PROMPT`,
 		},
 	}
 	a.requiredAgentFlag(cmd, &choice)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "write an array of JSON objects")
+	cmd.Flags().BoolVar(&asJSON, "json", false, jsonHelp)
 	return cmd
 }
 

@@ -50,17 +50,20 @@ An agent that does not speak needs a transcription and a speech service in the s
 }
 
 func (a *app) talk(ctx context.Context, f *face, id string) error {
-	c, loaded := f.Controller, make(chan error, 1)
+	c := f.Controller
 	c.Watch(id)
-	c.Load(id, func(err error) { loaded <- err })
+	view, err := f.view(ctx, id)
+	if err != nil {
+		return err
+	}
 	saved, err := f.settings.File.Load()
-	if err = errors.Join(err, <-loaded); err != nil {
+	if err != nil {
 		return err
 	}
 	saved.Voice.HandsFree = true
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	s := voice.Start(voice.Options{Controller: c, Launcher: f.settings.Launcher, Conversation: id, Calls: c.View(id).Abilities.Calls, Settings: saved.Voice,
+	s := voice.Start(voice.Options{Controller: c, Launcher: f.settings.Launcher, Conversation: id, Calls: view.Abilities.Calls, Settings: saved.Voice,
 		Dictated: func(text string) {
 			if err := c.Do(ctx, controller.Send{Conversation: id, Run: agent.NewID(), Prompt: text}); err != nil {
 				fail(err)
@@ -75,7 +78,7 @@ func (a *app) talk(ctx context.Context, f *face, id string) error {
 	fmt.Fprintln(a.errOut, "● The microphone is on. Ctrl+C ends the conversation.")
 	defer fmt.Fprintln(a.errOut, "Conversation:", id)
 	d := newDialogue(a, c.View(id))
-	d.attend(ctx, c, s)
+	d.run(ctx, c, s)
 	s.Close()
 	d.print(c.View(id))
 	d.endLine()
@@ -102,10 +105,11 @@ func newDialogue(a *app, view controller.View) *dialogue {
 	return d
 }
 
-func (d *dialogue) attend(ctx context.Context, c *controller.Controller, s *voice.Session) {
+// run prints the call and takes typed lines, until ctx ends.
+func (d *dialogue) run(ctx context.Context, c *controller.Controller, s *voice.Session) {
 	q := &questioner{app: d.app, controller: c, conversation: d.conversation, before: d.endLine}
-	look := time.NewTicker(time.Second / 4) // at the call's notes
-	defer look.Stop()
+	noteCheck := time.NewTicker(time.Second / 4) // nothing signals that the session has a new note
+	defer noteCheck.Stop()
 	for keys := d.in.terminal; ctx.Err() == nil; {
 		lines := q.answers()
 		if keys {
@@ -113,12 +117,12 @@ func (d *dialogue) attend(ctx context.Context, c *controller.Controller, s *voic
 		}
 		select {
 		case <-ctx.Done():
-		case <-look.C:
+		case <-noteCheck.C:
 		case <-c.Changed():
 		case line, ok := <-lines:
 			keys = keys && ok
 			if q.asked != nil {
-				q.hear(line, ok)
+				q.takeLine(line, ok)
 			} else {
 				s.Interrupt()
 			}
@@ -168,7 +172,8 @@ func (d *dialogue) show(m agent.Message) {
 	rest, grown := strings.CutPrefix(text, d.printed[m.ID])
 	if !grown || d.open != m.ID {
 		d.endLine()
-		if rest = "Agent: " + text; m.Role == agent.User {
+		rest = "Agent: " + text
+		if m.Role == agent.User {
 			rest = "You: " + text
 		}
 	}

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bufio"
+	"context"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -68,4 +70,44 @@ func (in *input) discard() {
 	case <-in.lines: // the line that the reader holds
 	default:
 	}
+}
+
+// readLine reads one line and no further, which leaves the rest of the input to a program that is run next.
+func (in *input) readLine(ctx context.Context) (string, error) {
+	read := make(chan string, 1)
+	go func() {
+		var line []byte
+		for next := make([]byte, 1); ; line = append(line, next[0]) {
+			if n, _ := in.file.Read(next); n == 0 || next[0] == '\n' {
+				break
+			}
+		}
+		read <- strings.TrimSpace(string(line))
+	}()
+	select {
+	case line := <-read:
+		return line, nil
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+}
+
+// confirm reads one line. Only y or yes agrees.
+func (a *app) confirm(ctx context.Context, question string) bool {
+	a.in.discard()
+	fmt.Fprint(a.errOut, question, " [y/N] ")
+	var line string
+	select {
+	case line = <-a.in.next():
+	case <-ctx.Done():
+	}
+	if !a.in.terminal {
+		fmt.Fprintln(a.errOut)
+	}
+	return isYes(line)
+}
+
+func isYes(line string) bool {
+	line = strings.ToLower(strings.TrimSpace(line))
+	return line == "y" || line == "yes"
 }

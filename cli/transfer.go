@@ -2,12 +2,13 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"agentdesk/agent/controller"
+	"agentdesk/agent/link"
 	"agentdesk/storage/export"
 	"agentdesk/storage/imports"
 )
@@ -17,24 +18,23 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export ID", Short: "Write a conversation to standard output", Args: cobra.ExactArgs(1),
 		Example: `  agentdesk export 3f2a --format html > chat.html`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.connect(agentChoice{}, func(f *face) error {
-				conv, err := f.Get(cmd.Context(), controller.Find{Prefix: args[0]})
-				if err != nil {
-					return err
-				}
-				// It is written in one piece, so that a terminal's filter never sees half a character.
-				var document bytes.Buffer
-				if _, err = f.Copy(cmd.Context(), &document, controller.Export{Conversation: conv.ID, Format: format}); err == nil {
-					_, err = document.WriteTo(a.out)
-				}
-				return err
-			})
-		},
+		RunE: a.onConversation(func(ctx context.Context, f *face, id string) error {
+			return a.writeWhole(ctx, f, controller.Export{Conversation: id, Format: format})
+		}),
 	}
 	cmd.Flags().StringVar(&format, "format", string(export.Markdown), "markdown, json or html")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"markdown", "json", "html"}, cobra.ShellCompDirectiveNoFileComp)) // it was defined just above
 	return cmd
+}
+
+// writeWhole writes a reply in one piece, so that a terminal's filter never sees half a character.
+func (a *app) writeWhole(ctx context.Context, f *face, request link.Request[controller.Page]) error {
+	var whole bytes.Buffer
+	if _, err := f.Copy(ctx, &whole, request); err != nil {
+		return err
+	}
+	_, err := whole.WriteTo(a.out)
+	return err
 }
 
 func (a *app) backupCommand() *cobra.Command {
@@ -63,10 +63,9 @@ folders or JSON files. Importing again adds only what is new.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			return a.connect(agentChoice{}, func(f *face) error {
 				report, err := imports.Import(cmd.Context(), f.settings, a.paths.Data, paths, func(share float64) {
-					if a.toTerminal {
-						fmt.Fprintf(os.Stderr, "%3.0f%%\r", 100*share) // errOut would mark the carriage return
-					}
+					showProgress(fmt.Sprintf("%3.0f%%", 100*share))
 				})
+				showProgress("")
 				for _, s := range report.Skipped {
 					fmt.Fprintf(a.out, "Skipped %s: %s\n", oneLine(s.What), oneLine(s.Why))
 				}

@@ -50,6 +50,18 @@ func folderArgument(cmd *cobra.Command, args []string) (string, error) {
 	return "", fmt.Errorf("unknown command %q, and there is no such folder; %s", args[0], advice)
 }
 
+// leaveFolders moves to the home folder if the working folder is one of those given. A new chat works in the
+// working folder, and one that the system chose is no project of the user's.
+func leaveFolders(unwanted []string) {
+	working, _ := os.Stat(".") // nil is the same as no file
+	for _, folder := range unwanted {
+		if info, err := os.Stat(folder); err == nil && os.SameFile(info, working) {
+			home, _ := os.UserHomeDir()
+			_ = os.Chdir(home) // without a home folder it stays
+		}
+	}
+}
+
 // openWindow opens the window, or raises the one that is open.
 func (a *app) openWindow(ctx context.Context, choice agentChoice, folder string) error {
 	opening := controller.Opening{Agent: choice.agent, Model: choice.model, Folder: folder}

@@ -30,3 +30,17 @@ func TestWhatIsNoFolderOpensNoWindow(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWindowLeavesOnlyAFolderThatTheSystemChose(t *testing.T) {
+	home, installed, project := t.TempDir(), t.TempDir(), t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	for start, want := range map[string]string{installed: home, project: project} {
+		t.Chdir(start)
+		leaveFolders([]string{"", installed})
+		got, _ := os.Stat(".")
+		if wanted, _ := os.Stat(want); !os.SameFile(got, wanted) {
+			t.Errorf("from %s, it is not in %s", start, want)
+		}
+	}
+}

@@ -59,14 +59,14 @@ func (s storeCommands) findRun(_ context.Context, find controller.FindRun) (cont
 		run, err := s.store.Run(find.Run)
 		return s.runAsSeen(run), err
 	}
-	if find.Conversation == "" {
-		runs, err := s.store.Runs(1)
-		if err != nil || len(runs) == 0 {
-			return controller.Run{}, errors.Join(errors.New("there is no run to resume"), err)
-		}
-		find.Conversation = runs[0].Conversation
+	if find.Conversation != "" {
+		run, err := s.store.LastRun(find.Conversation)
+		return s.runAsSeen(run), err
 	}
-	run, err := s.store.LastRun(find.Conversation)
+	run, err := s.store.RunToResume()
+	if errors.Is(err, agent.ErrNotFound) {
+		return controller.Run{}, errors.New("there is no run to resume")
+	}
 	return s.runAsSeen(run), err
 }
 

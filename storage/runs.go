@@ -55,6 +55,13 @@ func (s *Store) LastRun(conversation string) (agent.Run, error) {
 	return run, s.explain("find the last run", err)
 }
 
+// RunToResume returns the newest unfinished run, or else the run that ended last.
+func (s *Store) RunToResume() (agent.Run, error) {
+	run, err := one(s.reader, runColumns, selectRun+`WHERE r.ended IS NULL OR c.trashed IS NULL
+		ORDER BY r.ended IS NOT NULL, coalesce(r.ended, r.started) DESC, r.rowid DESC LIMIT 1`)
+	return run, s.explain("find a run to resume", err)
+}
+
 // Runs lists every unfinished run and then up to recent finished ones, each newest first.
 func (s *Store) Runs(recent int) (runs []agent.Run, err error) {
 	err = s.read("list runs", func(tx *sql.Tx) error {

@@ -266,7 +266,7 @@ type (
 		Agent string
 	}
 	// FindRun finds the run with the id Run, or else the last one of Conversation, or else the newest
-	// of all, of which an unfinished one comes first.
+	// unfinished one, or else the one that ended last.
 	FindRun struct {
 		link.Returns[Run]
 		Conversation, Run string

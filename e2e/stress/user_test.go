@@ -10,13 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"agentdesk/agent"
 	"agentdesk/agent/backends/acp/acptest"
+	"agentdesk/host/hosttest"
 	"agentdesk/storage"
 	"agentdesk/storage/folders"
 )
@@ -132,18 +132,7 @@ func (u *user) newestRun(store *storage.Store) (newest agent.Run) {
 	return newest
 }
 
-// hostPID is 0 unless a host holds the lock and has said who it is.
-func (u *user) hostPID() (pid int) {
-	lock, err := os.Open(filepath.Join(u.dataFolder(), "host.lock"))
-	if err != nil {
-		return 0
-	}
-	defer lock.Close()
-	if syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
-		_, _ = fmt.Fscan(lock, &pid)
-	}
-	return pid
-}
+func (u *user) hostPID() int { return hosttest.PID(u.dataFolder()) }
 
 // signalHost ends the user's host and waits for that. It reports whether there was one.
 func (u *user) signalHost(signal syscall.Signal) bool {
@@ -155,28 +144,10 @@ func (u *user) signalHost(signal syscall.Signal) bool {
 	return true
 }
 
-// An output can be read while it is written.
-type output struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
-}
-
 // A process is one start of the program.
 type process struct {
 	*exec.Cmd
-	stdout, stderr output
+	stdout, stderr hosttest.Output
 	ended          chan struct{}
 }
 

@@ -76,7 +76,7 @@ func (a *Area) rowHeight() float32 {
 	return float32(a.pixels(a.textStyle().size()*leading)) / a.screen.scale
 }
 
-func (a *Area) pixels(units float32) int { return round(units * a.screen.scale) }
+func (a *Area) pixels(units float32) int { return typeset.Round(units * a.screen.scale) }
 
 // format tells the field how to set its text at a width.
 func (a *Area) format(width float32) {

@@ -1,6 +1,10 @@
 package kit
 
-import "fyne.io/fyne/v2"
+import (
+	"fyne.io/fyne/v2"
+
+	"agentdesk/gui/typeset"
+)
 
 // CanvasFor returns the canvas that an object is on, or the likeliest one before it is first painted.
 func CanvasFor(o fyne.CanvasObject) fyne.Canvas {
@@ -17,10 +21,8 @@ func CanvasFor(o fyne.CanvasObject) fyne.Canvas {
 // PixelScale is how many device pixels there are to one of Fyne's units, where an object is.
 // A nil object stands for the window.
 func PixelScale(o fyne.CanvasObject) float32 {
-	const far = 10_000
 	if c := CanvasFor(o); c != nil {
-		x, _ := c.PixelCoordinateForPosition(fyne.NewPos(far, 0))
-		return float32(x) / far
+		return typeset.PixelScale(c)
 	}
 	return 1
 }

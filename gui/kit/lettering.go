@@ -3,7 +3,6 @@ package kit
 import (
 	"image"
 	"image/color"
-	"math"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -52,10 +51,10 @@ func newLettering() *lettering {
 	l.raster.ScaleMode = canvas.ImageScalePixels
 	l.raster.Generator = func(int, int) image.Image {
 		p, size := l.painted, l.raster.Size()
-		pixels := image.NewRGBA(image.Rect(0, 0, round(size.Width*p.display.scale), round(size.Height*p.display.scale)))
+		pixels := image.NewRGBA(image.Rect(0, 0, typeset.Round(size.Width*p.display.scale), typeset.Round(size.Height*p.display.scale)))
 		line := typeset.Shared().SetLine(p.text, p.style)
 		baseline := (float32(pixels.Rect.Dy()) + baselineBelowMiddle*2*p.style.Size) / 2
-		typeset.Shared().Paint(pixels, &line, image.Pt(overhang, round(baseline)))
+		typeset.Shared().Paint(pixels, &line, image.Pt(overhang, typeset.Round(baseline)))
 		return pixels
 	}
 	return l
@@ -78,8 +77,8 @@ func (l *lettering) draw(text string, s Style, ink color.NRGBA, f Frame) {
 		f.X += f.Width - width
 	}
 	d := currentDisplay()
-	across, down := round(width*d.scale)+2*overhang, round(letteringHeight*s.size()*d.scale)
-	left, top := round(f.X*d.scale)-overhang, round((f.Y+f.Height/2)*d.scale-float32(down)/2)
+	across, down := typeset.Round(width*d.scale)+2*overhang, typeset.Round(letteringHeight*s.size()*d.scale)
+	left, top := typeset.Round(f.X*d.scale)-overhang, typeset.Round((f.Y+f.Height/2)*d.scale-float32(down)/2)
 	Place(&l.raster, float32(left)/d.scale+bias, float32(top)/d.scale+bias, float32(across)/d.scale, float32(down)/d.scale)
 	l.raster.Hidden, l.raster.Translucency = text == "", 1-float64(ink.A)/0xff
 
@@ -89,5 +88,3 @@ func (l *lettering) draw(text string, s Style, ink color.NRGBA, f Frame) {
 		l.raster.Refresh()
 	}
 }
-
-func round(v float32) int { return int(math.Round(float64(v))) }

@@ -13,6 +13,7 @@ import (
 
 	"agentdesk/gui/access"
 	"agentdesk/gui/kit"
+	"agentdesk/gui/typeset"
 )
 
 // A caret lets the keyboard read and select the text. It is always there for a screen reader, and otherwise on
@@ -127,7 +128,7 @@ func (v *View) caretBox(at position) image.Rectangle {
 	if holder == nil {
 		return image.Rect(0, 0, width, s.height)
 	}
-	x := holder.box.Min.X + round(holder.Caret(min(max(at.offset-max(holder.base, 0), holder.Start), holder.End)))
+	x := holder.box.Min.X + typeset.Round(holder.Caret(min(max(at.offset-max(holder.base, 0), holder.Start), holder.End)))
 	return image.Rect(x, holder.box.Min.Y, x+width, holder.box.Max.Y)
 }
 

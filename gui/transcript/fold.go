@@ -129,7 +129,7 @@ func (b *blockPen) boxSides(left int, ends bool) {
 
 // blend goes a share of the way from one opaque colour to another.
 func blend(from, to color.NRGBA, share float32) color.NRGBA {
-	channel := func(a, b uint8) uint8 { return uint8(round(float32(a) + (float32(b)-float32(a))*share)) }
+	channel := func(a, b uint8) uint8 { return uint8(typeset.Round(float32(a) + (float32(b)-float32(a))*share)) }
 	return color.NRGBA{R: channel(from.R, to.R), G: channel(from.G, to.G), B: channel(from.B, to.B), A: 0xff}
 }
 

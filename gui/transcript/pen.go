@@ -121,7 +121,7 @@ func (p *pen) lineExtent(l *typeset.Line, text passage) (above, below int) {
 	for _, span := range text.spans {
 		size = max(size, span.Size)
 	}
-	above = round((float32(leading) + capHeight*size) / 2)
+	above = typeset.Round((float32(leading) + capHeight*size) / 2)
 	up, down := l.Reach()
 	if up+down == 0 {
 		return above, leading - above

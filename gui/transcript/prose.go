@@ -52,7 +52,7 @@ func (b *blockPen) markdownBody(content markdown.Text, tone voice) {
 	switch b.block.Kind {
 	case markdown.Heading:
 		scale := [...]float32{1.5, 1.28, 1.14, 1, 1, 1}[b.block.Level-1]
-		b.paragraph(content, voice{typeset.Bold, float32(round(tone.size * scale)), tone.leading * scale, tone.ink}, markdown.Left)
+		b.paragraph(content, voice{typeset.Bold, float32(typeset.Round(tone.size * scale)), tone.leading * scale, tone.ink}, markdown.Left)
 	case markdown.Math:
 		b.displayed(content, tone)
 	case markdown.Literal:
@@ -191,15 +191,15 @@ func (p *pen) decorate(span markdown.Span, box image.Rectangle, baseline int, lo
 		p.fill(image.Rect(box.Min.X, y, box.Max.X, y+p.hairline()), 0, colour)
 	}
 	if span.Style&markdown.Key != 0 {
-		key := image.Rect(box.Min.X+p.px(1), baseline-round(look.Size*1.15), box.Max.X-p.px(1), baseline+round(look.Size*0.4))
+		key := image.Rect(box.Min.X+p.px(1), baseline-typeset.Round(look.Size*1.15), box.Max.X-p.px(1), baseline+typeset.Round(look.Size*0.4))
 		p.backdrop(key.Inset(p.hairline()), 4, p.Raised)
 		key.Max.Y += p.hairline()
 		p.backdrop(key, 5, blend(p.Line, p.Edge, 0.4))
 	} else if span.Style&(markdown.Code|markdown.Image) != 0 {
-		p.backdrop(image.Rect(box.Min.X, baseline-round(look.Size*1.1), box.Max.X, baseline+round(look.Size*0.35)), 4, p.Raised)
+		p.backdrop(image.Rect(box.Min.X, baseline-typeset.Round(look.Size*1.1), box.Max.X, baseline+typeset.Round(look.Size*0.35)), 4, p.Raised)
 	}
 	if span.Style&markdown.Struck != 0 {
-		rule(baseline-round(look.Size*0.32), look.Color)
+		rule(baseline-typeset.Round(look.Size*0.32), look.Color)
 	}
 	view, address := p.view, span.Link
 	switch target, ok := markdown.Openable(address); {

@@ -104,12 +104,10 @@ func (s *sheet) lineTop(offset int) int {
 func (l *line) extents(start, end int) []image.Rectangle {
 	var boxes []image.Rectangle
 	for left, right := range l.Extents(start-l.base, end-l.base) {
-		boxes = append(boxes, image.Rect(l.box.Min.X+round(left), l.box.Min.Y, l.box.Min.X+round(right), l.box.Max.Y))
+		boxes = append(boxes, image.Rect(l.box.Min.X+typeset.Round(left), l.box.Min.Y, l.box.Min.X+typeset.Round(right), l.box.Max.Y))
 	}
 	return boxes
 }
-
-func round(v float32) int { return int(math.Round(float64(v))) }
 
 // slice cuts the sheet into bands, between lines. Ink may reach overhang pixels beyond a line's ends.
 func (s *sheet) slice(overhang int) {

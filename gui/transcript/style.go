@@ -28,7 +28,7 @@ type style struct {
 	fonts int // the edition of the fonts
 }
 
-func (s *style) px(units float32) int { return round(units * s.unit) }
+func (s *style) px(units float32) int { return typeset.Round(units * s.unit) }
 
 func (s *style) hairline() int { return max(1, int(s.unit)) }
 

@@ -147,7 +147,8 @@ func TestAControlTakesTheFocusAfterItsRenderersWereDiscarded(t *testing.T) {
 	d, entry := kittest.New(t), kit.NewEntry("")
 	inner := kit.NewBox(entry, kit.Framed)
 	outer := kit.NewBox(kit.Sized(inner, func(float32) float32 { return 40 }), kit.Framed)
-	m := openWith(d, outer)
+	m := kit.NewModal(d.Window.Canvas(), 400, outer)
+	m.Open()
 	for name, step := range map[string]struct{ hide, show func() }{
 		"a dialog opens again": {m.Close, m.Open},
 		"a view shows again":   {outer.Hide, func() { kit.SetVisible(outer, true) }},

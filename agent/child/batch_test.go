@@ -118,7 +118,7 @@ func TestABackslashEscapesNothingOnWindows(t *testing.T) {
 	if got, err := splitOn("windows", line); err != nil || !slices.Equal(got, []string{`C:\bin\a.cmd`, `D:\My Files\`, `\\server\share`, `a\`, "b"}) {
 		t.Errorf("on Windows: %q, %v", got, err)
 	}
-	if got, err := splitOn("linux", `a\ b c | d`); !errors.Is(err, ErrOperator) || !slices.Equal(got, []string{"a b", "c"}) {
+	if got, err := splitOn("linux", `a\ b c`); err != nil || !slices.Equal(got, []string{"a b", "c"}) {
 		t.Errorf("on Linux: %q, %v", got, err)
 	}
 }

@@ -8,10 +8,7 @@ import (
 	"github.com/mattn/go-shellwords"
 )
 
-// ErrOperator is returned by Split, with the words before it, for one of ; & | < > outside quotes.
-var ErrOperator = errors.New("the command has an operator that only a shell knows")
-
-// Split reads the quotes in a command as a shell would, and expands nothing.
+// Split reads the quotes in a command as a shell would, and expands nothing. Its errors are for the user to read.
 func Split(line string) ([]string, error) { return splitOn(runtime.GOOS, line) }
 
 func splitOn(system, line string) ([]string, error) {
@@ -21,13 +18,14 @@ func splitOn(system, line string) ([]string, error) {
 	}
 	parser := shellwords.NewParser()
 	words, err := parser.Parse(line)
-	if system == "windows" {
-		for i, word := range words {
-			words[i] = strings.ReplaceAll(word, standIn, `\`)
-		}
+	switch {
+	case err != nil:
+		return nil, errors.New("The command has an unclosed quote, or a bracket that needs quotes around it.")
+	case parser.Position >= 0:
+		return nil, errors.New("No shell runs the command, so it cannot hold ; & | < or > outside quotes. Put such a command in a script.")
 	}
-	if err == nil && parser.Position >= 0 {
-		err = ErrOperator
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, standIn, `\`)
 	}
-	return words, err
+	return words, nil
 }

@@ -14,8 +14,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
-
 	"agentdesk/agent"
 	"agentdesk/agent/child"
 )
@@ -99,9 +97,9 @@ func command(setting string, place agent.Location) ([]string, error) {
 
 // Parse splits the setting into words. It refuses one in which a file's name could be read as a command.
 func Parse(setting string) ([]string, error) {
-	words, err := shellwords.Parse(filepath.ToSlash(setting))
+	words, err := child.Split(setting)
 	if err != nil {
-		return nil, fmt.Errorf("the editor's command cannot be read: %w", err)
+		return nil, fmt.Errorf("The editor's command cannot be used. %w", err)
 	}
 	for i, word := range words {
 		if strings.Contains(word, fileField) && (i == 0 || strings.ContainsAny(word, " \t\n")) {

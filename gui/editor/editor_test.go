@@ -56,6 +56,7 @@ func TestTheEditorsCommand(t *testing.T) {
 		{installed: []string{"gedit", "xdg-open"}, variable: "xdg-open", want: []string{"gedit", "+42", file}},
 		{setting: `sh -c "vim {file}"`},
 		{setting: "{file}"},
+		{setting: "cd /tmp; my-editor"},
 	} {
 		t.Setenv("PATH", folderWith(t, c.installed...))
 		t.Setenv("VISUAL", "")

@@ -134,10 +134,8 @@ func serverAt(name, target string) (agent.Server, error) {
 	}
 	words, err := child.Split(target)
 	switch {
-	case errors.Is(err, child.ErrOperator):
-		return agent.Server{}, errors.New("No shell runs the command, so put quotes round a word that holds ; & | < or >.")
 	case err != nil:
-		return agent.Server{}, errors.New("The command has a quote or a bracket that is not closed.")
+		return agent.Server{}, err
 	case len(words) == 0:
 		return agent.Server{}, errors.New("Give the server’s command or address.")
 	}

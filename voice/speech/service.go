@@ -138,9 +138,11 @@ func readAll(r io.Reader) ([]byte, error) {
 // run gives the command its input on a pipe, so that no text ever becomes an argument.
 func (s Service) run(ctx context.Context, input []byte) ([]byte, error) {
 	argv, err := child.Split(s.Command)
-	// An operator, such as a redirection that was pasted with the command, ends it.
-	if err != nil && !errors.Is(err, child.ErrOperator) || len(argv) == 0 {
-		return nil, errors.New("The speech command has a quote that is not closed.")
+	if err != nil {
+		return nil, fmt.Errorf("The speech command cannot be used. %w", err)
+	}
+	if len(argv) == 0 {
+		return nil, errors.New("The speech command names no program.")
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

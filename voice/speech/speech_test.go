@@ -111,7 +111,9 @@ func TestSpeechComesFromAnAPIOrASocket(t *testing.T) {
 
 func TestACommandThatFailsSaysWhy(t *testing.T) {
 	voicetest.Needs(t, "sh", "cat")
-	for command, want := range map[string]string{"no-such-program": "cannot be started", "sh -c 'echo no model >&2; exit 3'": "no model", "cat": "not a WAV"} {
+	for command, want := range map[string]string{
+		"no-such-program": "cannot be started", "sh -c 'echo no model >&2; exit 3'": "no model", "cat": "not a WAV", "cat | cat": "No shell runs",
+	} {
 		if _, err := spoken(t, settings.SpeechService{Command: command}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", command, err)
 		}

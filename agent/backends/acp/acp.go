@@ -5,7 +5,6 @@ package acp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -68,10 +67,8 @@ func open(config agent.Config, client agent.Client) (agent.Backend, error) {
 func splitCommand(line string) ([]string, error) {
 	argv, err := child.Split(line)
 	switch {
-	case errors.Is(err, child.ErrOperator):
-		return nil, agent.Failf(agent.Setup, "The command is not run by a shell, so it cannot hold ; & | < or >. Put it in a script and name the script.")
 	case err != nil:
-		return nil, agent.Failf(agent.Setup, "The command has an unclosed quote, or a bracket that needs quotes around it.")
+		return nil, agent.Failf(agent.Setup, "%v", err)
 	case len(argv) == 0 || argv[0] == "":
 		return nil, agent.Failf(agent.Setup, "Name the program to start, as in acp:opencode acp.")
 	case strings.Contains(argv[0], "=") && filepath.Base(argv[0]) == argv[0]:

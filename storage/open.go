@@ -124,7 +124,7 @@ func unwritable(dir string) error {
 func openDB(path, parameters string, connections int) *sql.DB {
 	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path),
 		RawQuery: "mode=rw&_pragma=busy_timeout(10000)&_pragma=secure_delete(1)&_pragma=synchronous(full)" + parameters}
-	db, _ := sql.Open("sqlite", address.String()) // it fails only for an unknown driver
+	db := sql.OpenDB(connector(address.String()))
 	db.SetMaxOpenConns(connections)
 	return db
 }

@@ -44,27 +44,37 @@ func newAnalyser() *analyser {
 	return a
 }
 
+// next takes each pair of samples as one complex number, which halves the size of the transform.
 func (a *analyser) next(frame []int16) (s spectrum) {
-	var x [fftSize]complex128
+	var pairs [fftSize / 2]complex128
 	for half, samples := range [][]int16{a.before, frame} {
-		for i, sample := range samples {
-			i += half * frameSamples
-			x[bits.Reverse16(uint16(i))>>(16-fftBits)] = complex(float64(sample)*a.window[i], 0)
+		window := a.window[half*frameSamples:]
+		for i := 0; i < frameSamples; i += 2 {
+			reversed := bits.Reverse16(uint16(half*frameSamples+i)) >> (16 - fftBits)
+			pairs[reversed] = complex(float64(samples[i])*window[i], float64(samples[i+1])*window[i+1])
 		}
 	}
 	a.before = frame
-	for span := 1; span < fftSize; span *= 2 {
+	a.transform(pairs[:])
+	const scale = 2 / (fftSize * 2 * frameSamples * 0.375) // 0.375 is the window's mean square
+	for k := firstBin; k < firstBin+2*bands; k++ {
+		mirrored := cmplx.Conj(pairs[len(pairs)-k])
+		even, odd := (pairs[k]+mirrored)*0.5, (pairs[k]-mirrored)*-0.5i
+		bin := even + odd*a.twiddles[k]
+		s[(k-firstBin)/2] += scale * (real(bin)*real(bin) + imag(bin)*imag(bin))
+	}
+	return s
+}
+
+// transform is a fast Fourier transform in place, of values that are in bit-reversed order.
+func (a *analyser) transform(x []complex128) {
+	for span := 1; span < len(x); span *= 2 {
 		for i := range span {
 			twiddle := a.twiddles[i*fftSize/(2*span)]
-			for j := i; j < fftSize; j += 2 * span {
-				turned := x[j+span] * twiddle
-				x[j], x[j+span] = x[j]+turned, x[j]-turned
+			for j := i; j < len(x); j += 2 * span {
+				kept, turned := x[j], x[j+span]*twiddle
+				x[j], x[j+span] = kept+turned, kept-turned
 			}
 		}
 	}
-	const scale = 2 / (fftSize * 2 * frameSamples * 0.375) // 0.375 is the window's mean square
-	for i, bin := range x[firstBin : firstBin+2*bands] {
-		s[i/2] += scale * (real(bin)*real(bin) + imag(bin)*imag(bin))
-	}
-	return s
 }

@@ -20,6 +20,7 @@ func TestPushToTalk(t *testing.T) {
 	server := voicetest.Start(t, voicetest.Recipe, func(s *voicetest.Server, _ int) { s.Speak("answer", answer, sound) })
 	u.env = append(u.env, "PULSE_SERVER="+room.Server)
 	w, speaker := u.launch("--agent", server.Address()), room.Record()
+	w.see("Hold F8")
 	w.click(middle(w.see("Search"))) // the key works wherever the focus is
 	w.xdotool("keydown", "F8")
 	w.see("Microphone on")
@@ -38,6 +39,7 @@ func TestTheMicrophoneClosesWhenAMenuTakesTheTalkKeysRelease(t *testing.T) {
 	u := newUser(t)
 	u.env = append(u.env, "PULSE_SERVER="+voicetest.NewRoom(t).Server)
 	w := u.launch("--agent", voicetest.Start(t, voicetest.Recipe, nil).Address())
+	w.see("Hold F8")
 	w.click(middle(w.see("Search")))
 	w.xdotool("keydown", "F8")
 	w.see("Microphone on")

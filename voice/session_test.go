@@ -70,9 +70,11 @@ func (s *sitting) cut() (m agent.Message) {
 }
 
 func TestAWholeTurnAndAnInterruptionWithAnEcho(t *testing.T) {
+	// It is said twice, so that it still plays when a busy machine is late with the interruption.
+	sound := voicetest.Speech(t, voicetest.Agent, longAnswer+" "+longAnswer)
 	for _, dialect := range []voicetest.Dialect{voicetest.Guide, voicetest.Recipe, voicetest.Realtime} {
 		t.Run(string(dialect), func(t *testing.T) {
-			room, sound := voicetest.NewRoom(t), voicetest.Speech(t, voicetest.Agent, longAnswer)
+			room := voicetest.NewRoom(t)
 			if dialect != voicetest.Guide {
 				room.Echo()
 			}
@@ -89,19 +91,19 @@ func TestAWholeTurnAndAnInterruptionWithAnEcho(t *testing.T) {
 			}
 
 			room.Say("Wait a moment, please stop there.")
-			frame, played := server.Await(t, 1, voicetest.Cuts), speaker.Over(t).Sound
-			server.Speak("answer", "", sound) // late
-			heard := time.Duration(*frame.HeardMS) * time.Millisecond
-			// How close these are is for the benchmark. The speech has pauses, which the recording does not count at its end.
-			if frame.Item != "answer" || (heard-played).Abs() > time.Second || played > pcm.Duration(len(sound))-2*time.Second {
-				t.Errorf("%v of %v was played, and the server was told %s", played, pcm.Duration(len(sound)), frame.Raw)
+			frame, played := server.Await(t, 1, voicetest.Cuts), speaker.Over(t).Loud
+			server.Speak("answer", "", sound[:pcm.Size(4*time.Second)]) // late
+			// Only loud sound is counted, since a busy machine adds silences. How close these are is for the benchmark.
+			heard := voicetest.LoudTime(sound[:pcm.Size(time.Duration(*frame.HeardMS)*time.Millisecond)])
+			if whole := voicetest.LoudTime(sound); frame.Item != "answer" || (heard-played).Abs() > time.Second || played > whole-2*time.Second {
+				t.Errorf("%v of %v was played, and the server was told of %v: %s", played, whole, heard, frame.Raw)
 			}
 			m := s.cut()
 			if mark := m.Parts[len(m.Parts)-1]; mark.HeardMS != *frame.HeardMS ||
 				dialect != voicetest.Guide && (m.Text()+" "+mark.Text != longAnswer || !strings.HasPrefix(m.Text(), "The weather today")) {
 				t.Errorf("the answer is stored as %+v", m.Parts)
 			}
-			if after := speaker.Over(t).Sound; after != played {
+			if after := speaker.Over(t).Loud; after != played {
 				t.Errorf("%v of late sound was played", after-played)
 			}
 			if conv, _ := s.Store().Conversation(s.id); dialect != voicetest.Guide && conv.Title != voicetest.Heard {

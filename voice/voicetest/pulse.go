@@ -120,6 +120,7 @@ type Recording struct {
 // A Tally is what a Recording has heard.
 type Tally struct {
 	Sound time.Duration // from the first loud slice to the last
+	Loud  time.Duration // the loud slices alone, to which a pause or a dropout adds nothing
 	Gaps  int           // quiet stretches within that
 	Last  time.Time     // when the last loud slice arrived
 	quiet time.Duration
@@ -148,9 +149,16 @@ func (r *Recording) Write(sound []byte) (int, error) {
 		if r.Sound > 0 && r.quiet > 0 {
 			r.Sound, r.Gaps = r.Sound+r.quiet, r.Gaps+1
 		}
-		r.Sound, r.Last, r.quiet = r.Sound+slice, time.Now(), 0
+		r.Sound, r.Loud, r.Last, r.quiet = r.Sound+slice, r.Loud+slice, time.Now(), 0
 	}
 	return len(sound), nil
+}
+
+// LoudTime is the Loud of the tally that a sound would give.
+func LoudTime(sound []byte) time.Duration {
+	var r Recording
+	_, _ = r.Write(sound) // it cannot fail
+	return r.Loud
 }
 
 // Heard returns the tally so far.

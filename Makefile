@@ -94,15 +94,21 @@ macos-check: ## Type-check for macOS the packages that use no C.
 # The race detector leaves out SQLite and the libraries' loops over bytes and pixels, which are many times
 # slower under it. Add no package that uses sync.Map, as SQLite's driver does: the linker would give the whole
 # program a copy that the detector cannot see.
-UNWATCHED := modernc.org/... encoding/json/internal/jsonwire golang.org/x/image/draw golang.org/x/image/vector
-test interop: export GOFLAGS += $(UNWATCHED:%=-gcflags=%=-race=false) -gcflags=modernc.org/sqlite=-race
+UNWATCHED := modernc.org/... encoding/json/internal/jsonwire encoding/json/jsontext encoding/base64 compress/flate \
+	regexp/... unicode/... github.com/rivo/uniseg github.com/wlynxg/chardet/... github.com/godbus/dbus/v5 \
+	image/... golang.org/x/image/... github.com/srwiley/rasterx github.com/go-text/typesetting/font/opentype/...
+# With -trimpath, a new checkout finds what another has compiled and linked.
+test interop: export GOFLAGS += -trimpath $(UNWATCHED:%=-gcflags=%=-race=false) -gcflags=modernc.org/sqlite=-race
+# Otherwise those packages would allocate without telling the detector, which then reports races in reused memory.
+test interop: export GOEXPERIMENT = nosizespecializedmalloc
 
-check test: export GOFLAGS += -toolexec=$(CURDIR)/scripts/keep-links.sh
-check test: export AGENTDESK_LINKED = $(TOOLS)/linked/$@
+check test interop: export GOFLAGS += -toolexec=$(CURDIR)/scripts/keep-links.sh
+check: export AGENTDESK_LINKED = $(TOOLS)/linked/check
+test interop: export AGENTDESK_LINKED = $(TOOLS)/linked/test
 
 # Some tests mostly wait, so one package more runs than there are cores. Tests against third-party programs
-# belong to interop, also when those are installed.
-GO_TEST = AGENTDESK_TOOLS="$(CURDIR)/.tools/none" go test -p $$(($$(getconf _NPROCESSORS_ONLN) + 1))
+# belong to interop, also when those are installed, and vet belongs to lint.
+GO_TEST = AGENTDESK_TOOLS="$(CURDIR)/.tools/none" go test -vet=off -p $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
 check: ## For daily work: no race detector, real window, sound or long test, and only what has changed since it passed.
 	@scripts/system-packages.sh build
@@ -112,7 +118,7 @@ check: ## For daily work: no race detector, real window, sound or long test, and
 # Without the setting in GORACE, every process would sleep for a second as it ends.
 test: ## Run the tests with the race detector, those in a real window included.
 	@scripts/system-packages.sh test
-	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -count=1 -timeout 20m ./e2e ./voice/... ./cli ./...
+	GORACE=atexit_sleep_ms=0 $(GO_TEST) -race -count=1 -timeout 20m ./e2e ./voice/... ./host ./storage ./cli ./...
 
 interop: ## Install third-party agents and servers, and test against them. Pick one with PEER=opencode.
 	@scripts/system-packages.sh test
@@ -122,6 +128,7 @@ interop: ## Install third-party agents and servers, and test against them. Pick 
 stress: build ## Run the long trials, and each fuzzer for FUZZTIME. It takes hours; pick some with ONLY=Kills or ONLY=FuzzParse.
 	@scripts/system-packages.sh stress
 	go test -v -count=1 -timeout 4h -run '$(or $(ONLY),.)' ./e2e/stress -stress -program $(CURDIR)/agentdesk
+	AGENTDESK_ALL_ROUNDS=1 go test -count=1 -timeout 1h -run '$(or $(ONLY),.)' $$(grep -rl --include '*_test.go' 'agenttest.Rounds(' . | xargs dirname | sort -u)
 	grep -ro --include '*_test.go' '^func Fuzz[A-Za-z]*' . | grep -E ':func .*($(or $(ONLY),.))' | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),10m) -fuzzminimizetime 10x "$${file%/*}" || exit; done
 

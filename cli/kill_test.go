@@ -114,9 +114,9 @@ func (k *killTrial) prompts() map[string]int {
 }
 
 // In half of the rounds the host is killed too.
-func TestAHundredKillsLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {
+func TestRandomKillsLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {
 	agenttest.Long(t)
-	const users, rounds = 5, 20
+	const users = 5
 	words := counting(0, 20)
 	whole := strings.Join(words, "")
 	var heard sync.Map
@@ -143,7 +143,7 @@ func TestAHundredKillsLoseNothingDoubleNothingAndApproveNothing(t *testing.T) {
 			k := &killTrial{home: h, store: h.store(), before: map[string]string{},
 				agents: []string{stream.Address(), socket.Address(), "acp:" + acptest.Target(t, acptest.Options{})}}
 			h.folder = made
-			for round := range rounds {
+			for round := range agenttest.Rounds(20) {
 				k.kill(random, fmt.Sprintf("touch %d-%d", user, round))
 			}
 			count := k.prompts()

@@ -39,6 +39,16 @@ type sampleStore struct {
 
 const sampleConversations = 6
 
+// sample is made by the first test that needs it. Tests change only copies of its file.
+var sample sampleStore
+
+func sharedSampleStore(t *testing.T) sampleStore {
+	if sample.file == nil {
+		sample = newSampleStore(t)
+	}
+	return sample
+}
+
 func newSampleStore(t *testing.T) sampleStore {
 	s := mustOpen(t, t.TempDir(), migrations())
 	must(t, s.exec("hurry", `PRAGMA synchronous = off`))
@@ -162,7 +172,7 @@ func checkUsable(t *testing.T, s *Store) {
 }
 
 func TestADamagedIndexIsRebuiltWithNothingLost(t *testing.T) {
-	sm := newSampleStore(t)
+	sm := sharedSampleStore(t)
 	for name, pages := range sm.pages {
 		if _, isData := sm.rows[name]; isData || name == "sqlite_schema" {
 			continue
@@ -195,7 +205,7 @@ func TestADamagedIndexIsRebuiltWithNothingLost(t *testing.T) {
 
 func TestEveryRowSurvivesDamageAboveIt(t *testing.T) {
 	agenttest.Long(t)
-	sm := newSampleStore(t)
+	sm := sharedSampleStore(t)
 	for name, file := range map[string][]byte{
 		"header":           append([]byte("not a database at all"), sm.file[21:]...),
 		"schema":           sm.zeroed(sm.pages["sqlite_schema"]...),
@@ -223,7 +233,7 @@ func TestEveryRowSurvivesDamageAboveIt(t *testing.T) {
 }
 
 func TestMessagesOutliveTheirConversationsRow(t *testing.T) {
-	sm := newSampleStore(t)
+	sm := sharedSampleStore(t)
 	s := openFile(t, sm.zeroed(sm.pages["conversations"]...))
 	c := got(s.Conversation("c1"))
 	if c.Title != "marmalade c1 0" || c.Agent != "demo" || !c.Carried || len(got(s.Transcript("c1"))) != 8 || got(s.Draft("c1")) == "" {
@@ -233,7 +243,7 @@ func TestMessagesOutliveTheirConversationsRow(t *testing.T) {
 }
 
 func TestDamageInsideALongValueIsRepaired(t *testing.T) {
-	sm := newSampleStore(t)
+	sm := sharedSampleStore(t)
 	s := openFile(t, sm.zeroed(slices.Max(sm.messages["c1-5"])))
 	if shown := got(s.Transcript("c1")); len(shown) != 7 || len(s.Salvaged) != 1 {
 		t.Errorf("%d messages are shown, with %d reports", len(shown), len(s.Salvaged))
@@ -241,7 +251,7 @@ func TestDamageInsideALongValueIsRepaired(t *testing.T) {
 }
 
 func TestNothingIsAllowedOrSentOnPartialData(t *testing.T) {
-	s := openFile(t, newSampleStore(t).zeroed(1))
+	s := openFile(t, sharedSampleStore(t).zeroed(1))
 	for _, rule := range got(s.Rules()) {
 		if rule.Off != rule.Allow {
 			t.Errorf("%+v", rule)
@@ -254,9 +264,9 @@ func TestNothingIsAllowedOrSentOnPartialData(t *testing.T) {
 
 func TestRandomDamageCostsOnlyTheDamagedRows(t *testing.T) {
 	agenttest.Long(t)
-	sm := newSampleStore(t)
+	sm := sharedSampleStore(t)
 	pages := len(sm.file) / pageSize
-	for seed := range 30 {
+	for seed := range agenttest.Rounds(30) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			source := rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)})
 			random, file, damaged := rand.New(source), bytes.Clone(sm.file), map[int]bool{}
@@ -304,7 +314,7 @@ func TestAnEmptiedFileIsReportedAndItsLogIsRead(t *testing.T) {
 }
 
 func TestAnInterruptedSalvageLosesNothing(t *testing.T) {
-	sm := newSampleStore(t)
+	sm := sharedSampleStore(t)
 	for name, files := range map[string]map[string][]byte{
 		"while copying":       {"agentdesk.db": sm.zeroed(1), "agentdesk.db.new": sm.file[:len(sm.file)/2]},
 		"before the exchange": {"agentdesk.db": sm.zeroed(1), "agentdesk.db.new": sm.file},
@@ -321,7 +331,7 @@ func TestAnInterruptedSalvageLosesNothing(t *testing.T) {
 }
 
 func TestARepairWaitsForOtherProcesses(t *testing.T) {
-	sm := newSampleStore(t)
+	sm := sharedSampleStore(t)
 	s := openFile(t, sm.zeroed(sm.pages["search_data"][0]))
 	other := mustOpen(t, s.dir, migrations())
 	if _, err := s.Search(t.Context(), "marmalade", 10); err == nil || !strings.Contains(err.Error(), "another AgentDesk process") {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -135,6 +136,14 @@ func Long(t testing.TB) {
 	if testing.Short() {
 		t.Skip("a long test")
 	}
+}
+
+// Rounds is how many rounds a seeded random test plays: all of them under `make stress`, and otherwise the first quarter.
+func Rounds(all int) int {
+	if os.Getenv("AGENTDESK_ALL_ROUNDS") != "" {
+		return all
+	}
+	return all / 4
 }
 
 // Eventually waits until done reports true, and fails the test after Patience.

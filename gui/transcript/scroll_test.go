@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+
+	"agentdesk/agent/agenttest"
 )
 
 func paragraphs(n int) string {
@@ -175,7 +177,7 @@ func TestRandomUse(t *testing.T) {
 		func() { r.OpenFind(); r.setQuery("e t"); r.stepMatch(1) },
 		func() { r.closeFind() },
 	}
-	for step := range 3000 {
+	for step := range agenttest.Rounds(3000) {
 		steps[random.IntN(len(steps))]()
 		r.Display("test", messages{first: first, count: count, items: items})
 		kept := fmt.Sprint(r.text(), r.zones())

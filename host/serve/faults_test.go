@@ -36,11 +36,12 @@ func (c *cuttable) cut() {
 	}
 }
 
-// Each of 100 runs has its connection dropped five times, and its client killed five times. A
+// Each run has its connection dropped five times, and its client killed five times. A
 // killed client loses its memory, and goes on from an earlier moment that it had stored.
-func TestAThousandDropsAndKillsLoseAndDoubleNothing(t *testing.T) {
+func TestRandomDropsAndKillsLoseAndDoubleNothing(t *testing.T) {
 	agenttest.Long(t)
-	const runs, rounds = 100, 5
+	const rounds = 5
+	runs := agenttest.Rounds(100)
 	var scripts sync.Map
 	var starts atomic.Int32
 	o := offer(t, func(p agenttest.Play) error {
@@ -61,7 +62,7 @@ func TestAThousandDropsAndKillsLoseAndDoubleNothing(t *testing.T) {
 			})
 		})
 	}
-	if all.Wait(); starts.Load() != runs {
+	if all.Wait(); int(starts.Load()) != runs {
 		t.Errorf("%d runs were started", starts.Load())
 	}
 }

@@ -165,7 +165,13 @@ func (c *ToolCall) verbForms() verbForms {
 	case EditCall:
 		return editVerbForms(c.Edits)
 	}
-	name := cmp.Or(c.Name, "Tool")
+	name := c.Name
+	switch name { // an ACP call with no name has its kind for one
+	case "", "other":
+		name = "Tool"
+	case "switch_mode":
+		name = "Change mode"
+	}
 	return verbForms{name, name, name}
 }
 

@@ -29,6 +29,7 @@ func (w *window) answerLaunches(launches <-chan controller.Opening) {
 // launched comes forward, on the conversation that such a launch would open on.
 func (w *window) launched(opening controller.Opening) {
 	w.raise()
+	opening = w.withSavedName(opening)
 	if opening.Folder != "" {
 		w.start(createFor(opening))
 		return

@@ -139,7 +139,14 @@ func (w *window) chooseFolder() {
 }
 
 // start opens a new conversation that the user has asked for, so its agent may fill the start screen.
-func (w *window) start(create controller.Create) { w.create(create, w.chat.Consult) }
+func (w *window) start(create controller.Create) {
+	w.create(create, func() {
+		w.chat.Consult()
+		if conv := w.chat.Conversation(); create.Folder == "" && conv.Folder != "" {
+			w.notify(conv.Agent + " needs a project, so it will work in " + kit.FolderPath(conv.Folder) + ".")
+		}
+	})
+}
 
 // create opens a new conversation without waiting for the host, so that no key goes to the
 // old one. The host creates it before it does anything else with it.

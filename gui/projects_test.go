@@ -180,6 +180,15 @@ func TestNewChatKeepsTheProjectTheAgentAndTheModel(t *testing.T) {
 	check("the project's heading")
 }
 
+func TestALaunchWithTheAddressOfASavedAgentUsesThatAgent(t *testing.T) {
+	s := sit(t, home(t, twoAgents), "script:2")
+	if got := s.chat.Conversation().Agent; got != "second" {
+		t.Errorf("the first launch opened on %s", got)
+	}
+	s.launched(controller.Opening{Agent: "script:1"})
+	s.ui.Until("the other agent", func() bool { return s.chat.Conversation().Agent == "first" })
+}
+
 func TestASessionThatWasBegunInATerminalIsContinued(t *testing.T) {
 	s, shop := sitWith(t, &program{}, twoAgents), repository(t, "shop")
 	s.drop(shop)

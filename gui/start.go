@@ -16,10 +16,10 @@ func (w *window) openFirst() {
 		refused []string
 		id      string
 	)
-	usual := w.settings.DefaultAgent()
+	usual, opening := w.settings.DefaultAgent(), w.withSavedName(w.options.Opening)
 	w.pump.Go(func(ctx context.Context) (err error) {
 		if refused, err = w.outbox.Recover(ctx, w.controller); err == nil {
-			id, err = loadOpening(ctx, w.controller, w.options.Opening, usual)
+			id, err = loadOpening(ctx, w.controller, opening, usual)
 		}
 		return err
 	}, func(err error) {
@@ -43,6 +43,20 @@ func (w *window) openAtLaunch(id string) {
 		}
 	})
 	w.open(id)
+}
+
+// withSavedName turns an address into the name of the saved agent that has it, if only one does.
+func (w *window) withSavedName(opening controller.Opening) controller.Opening {
+	var names []string
+	for _, p := range w.settings.Agents {
+		if p.Address == opening.Agent && !p.Off {
+			names = append(names, p.Name)
+		}
+	}
+	if _, isName := w.settings.Agent(opening.Agent); len(names) == 1 && !isName {
+		opening.Agent = names[0]
+	}
+	return opening
 }
 
 func createFor(opening controller.Opening) controller.Create {

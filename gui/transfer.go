@@ -107,7 +107,7 @@ func (w *window) importFrom(path string) {
 	heading, meter, summary := kit.NewLabel("Importing…", kit.Heading()), kit.NewMeter(), kit.NewText(path, kit.Style{Tone: kit.Muted})
 	bar := kit.Sized(meter, func(float32) float32 { return 6 })
 	reasons := transcript.NewPane()
-	skipped := kit.Sized(reasons, func(width float32) float32 { return reasons.HeightFor(width, 220) })
+	skipped := reasons.Fitted(220)
 	skipped.Hidden = true
 	button := kit.NewButton("Cancel", kit.Outlined, nil)
 	modal = kit.NewModal(w.native.Canvas(), 560, kit.FlexColumn(14, skipped, heading, summary, bar, skipped, kit.Buttons(nil, button)))

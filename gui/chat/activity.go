@@ -142,7 +142,11 @@ func (a *activity) arrange(size fyne.Size) {
 	kit.SetVisible(a.count, a.callRows.Count > callRows)
 	kit.PlaceRight(a.count, size.Width-activityMargin, y-headingHeight/2)
 	kit.PlaceLeft(a.none, activityMargin, y+rowHeight/2, width)
+	firstShown := a.callList.Size().Height == 0
 	placeList(a.callList, callRows)
+	if firstShown {
+		a.callList.ScrollToEnd()
+	}
 	begin(a.changesHeading)
 	placeList(a.changeList, changeRows)
 	begin(a.contextHeading)

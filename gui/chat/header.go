@@ -18,9 +18,11 @@ func (p *Pane) showHeader() {
 		p.Header.Set(conv.Title, status)
 		return
 	}
-	facts := []kit.Fact{{Text: conv.Agent}}
+	facts := []kit.Fact{{Text: conv.Agent, Minor: true}}
 	if conv.Folder != "" {
-		facts = append(facts, kit.Fact{Icon: icons.Folder, Text: kit.FolderName(cmp.Or(p.view.Changes.Origin, conv.Folder))}, kit.Fact{Icon: icons.Branch, Text: branchOf(p.view)})
+		facts = append(facts,
+			kit.Fact{Icon: icons.Folder, Text: kit.FolderName(cmp.Or(p.view.Changes.Origin, conv.Folder)), Minor: true},
+			kit.Fact{Icon: icons.Branch, Text: branchOf(p.view), Minor: true})
 	}
 	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: mannerOf(p.view)})
 	if conv.Place.Resolved {

@@ -38,7 +38,7 @@ func (p *Pane) showText(name, note string, item transcript.Item) {
 	const width, tallest = 820, 620
 	pane := transcript.NewPane()
 	pane.Display(name, transcript.Items{item})
-	body := kit.Sized(pane, func(width float32) float32 { return pane.HeightFor(width, tallest) })
+	body := pane.Fitted(tallest)
 	modal := p.showPreview(width, name, note, body)
 	modal.OnKey = func(key *fyne.KeyEvent) { pane.ScrollKey(key.Name) }
 }

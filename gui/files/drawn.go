@@ -33,6 +33,7 @@ type browser struct {
 	list    *kit.List
 	rows    kit.Cells[*row]
 
+	entered string  // the folder that the dialog last put into the path
 	folder  string  // as it is typed, up to its last separator
 	entries []entry // of the folder
 	shown   []entry
@@ -73,13 +74,18 @@ func (b *browser) typedKey(key *fyne.KeyEvent) bool {
 }
 
 func (b *browser) enter(folder, name string) {
-	b.path.SetText(strings.TrimSuffix(folder, separator) + separator + name)
+	b.entered = strings.TrimSuffix(folder, separator) + separator
+	b.path.SetText(b.entered + name)
 	b.follow()
 }
 
 // follow lists the folder of the path, as that is typed.
 func (b *browser) follow() {
 	b.complain("")
+	// A whole path that is typed or pasted after the folder takes its place.
+	if rest, ok := strings.CutPrefix(b.path.Text(), b.entered); ok && (filepath.IsAbs(rest) || strings.HasPrefix(rest, "~"+separator)) {
+		b.path.SetText(rest)
+	}
 	folder, _ := filepath.Split(b.path.Text())
 	if folder == b.folder {
 		b.narrow()

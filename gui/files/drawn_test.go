@@ -61,6 +61,17 @@ func TestTypingNarrowsTheListAndShowsHiddenFiles(t *testing.T) {
 	v.gives(".secret")
 }
 
+func TestAWholePathTakesThePlaceOfTheFolder(t *testing.T) {
+	elsewhere := filepath.Join(t.TempDir(), "chat.md")
+	v := ask(t, question{saveFile, "Export", ""})
+	v.Type(elsewhere)
+	v.Press(fyne.KeyReturn)
+	v.Until("an answer", func() bool { return v.chosen != nil })
+	if *v.chosen != elsewhere {
+		t.Errorf("it gave %s", *v.chosen)
+	}
+}
+
 func TestAFileIsNoFolder(t *testing.T) {
 	v := ask(t, question{openFolder, "Choose", ""})
 	v.See("shop Cancel")

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"math"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -16,8 +17,9 @@ const HeaderHeight = 48
 
 // A Fact is a few muted words beside a title. One with no text takes no room.
 type Fact struct {
-	Icon icons.Icon // may be empty
-	Text string
+	Icon  icons.Icon // may be empty
+	Text  string
+	Minor bool // a narrow header leaves it out to make room for the title
 }
 
 // A Header tops a view: a title, some facts, and controls on the right. With no title it has no rule either.
@@ -36,6 +38,8 @@ const (
 	barsWithDot icons.Icon = "M2 4h5.5M2 8h7.5M2 12h12M10.5 4a2 2 0 0 0 4 0a2 2 0 0 0-4 0zM11.5 4a1 1 0 0 0 2 0a1 1 0 0 0-2 0z"
 
 	mostFacts = 5
+	factGap   = 12
+	signWidth = icons.Side + 3
 	leadTip   = "Show or hide the sidebar"
 )
 
@@ -73,28 +77,54 @@ func NewHeader(lead func(), controls ...fyne.CanvasObject) *Header {
 
 // placeTexts shortens the longest texts first, since what the agent may do matters as much as the title.
 func (h *Header) placeTexts(left, right, middle float32) {
-	const gap, signWidth = 12, icons.Side + 3
-	room, widths := right-left, []float32{wholeSize(h.title).Width}
-	for i, fact := range h.facts {
-		room -= gap
-		if fact.Icon != "" {
-			room -= signWidth
-		}
-		widths = append(widths, wholeSize(h.labels[i]).Width)
-	}
-	widest := fairShare(widths, room)
+	shown := h.factsThatFit(right - left)
+	widest := h.widestText(shown, right-left)
 	left = PlaceLeft(h.title, left, middle, widest)
 	for i := range mostFacts {
-		shown := i < len(h.facts)
-		SetVisible(h.labels[i], shown)
-		SetVisible(h.signs[i], shown && h.facts[i].Icon != "")
-		left += gap
+		visible := slices.Contains(shown, i)
+		SetVisible(h.labels[i], visible)
+		SetVisible(h.signs[i], visible && h.facts[i].Icon != "")
+		if !visible {
+			continue
+		}
+		left += factGap
 		if h.signs[i].Visible() {
 			PlaceLeft(h.signs[i], left, middle, signWidth)
 			left += signWidth
 		}
 		left = PlaceLeft(h.labels[i], left, middle, widest)
 	}
+}
+
+// factsThatFit lists facts by index. A narrow header leaves out minor ones, from the last, until the title can
+// be read. It leaves out all where they would be cut to a few letters.
+func (h *Header) factsThatFit(room float32) (shown []int) {
+	const narrow, readableTitle, fewLetters = 660, 220, 64
+	for i := range h.facts {
+		shown = append(shown, i)
+	}
+	for i, fact := range slices.Backward(h.facts) {
+		if fact.Minor && h.Size().Width < narrow && h.widestText(shown, room) < readableTitle {
+			shown = slices.Delete(shown, i, i+1)
+		}
+	}
+	if h.widestText(shown, room) < fewLetters {
+		return nil
+	}
+	return shown
+}
+
+// widestText is the limit under which the title and some facts fit into room.
+func (h *Header) widestText(facts []int, room float32) float32 {
+	widths := []float32{wholeSize(h.title).Width}
+	for _, i := range facts {
+		room -= factGap
+		if h.facts[i].Icon != "" {
+			room -= signWidth
+		}
+		widths = append(widths, wholeSize(h.labels[i]).Width)
+	}
+	return fairShare(widths, room)
 }
 
 // fairShare is the largest limit on each width under which all fit into room.
@@ -106,7 +136,7 @@ func fairShare(widths []float32, room float32) float32 {
 		}
 		room -= width
 	}
-	return widths[len(widths)-1]
+	return math.MaxInt16 // all fit whole
 }
 
 // Set changes the texts, and repaints only if one differs. status is a passing note.

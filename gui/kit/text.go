@@ -17,7 +17,7 @@ type Text struct {
 	Style     Style
 	MaxLines  int  // after which it ends in an ellipsis
 	Announced bool // a screen reader speaks it whenever it changes
-	Optional  bool // a line that does not fit is left out, and not wrapped
+	Optional  bool // it breaks only at " · ", and a part that does not fit is left out
 
 	wrapped wrapping
 	lines   []string
@@ -62,7 +62,11 @@ func (t *Text) wrap(width float32) []string {
 	}
 	t.wrapped, t.lines = key, nil
 	if t.Optional {
-		t.lines = slices.DeleteFunc(strings.Split(t.Text, "\n"), func(line string) bool { return t.Style.Width(line) > width })
+		t.lines = []string{t.Text}
+		tooWide := func(line string) bool { return t.Style.Width(line) > width }
+		if tooWide(t.Text) {
+			t.lines = slices.DeleteFunc(strings.Split(t.Text, " · "), tooWide)
+		}
 		return t.lines
 	}
 	for rest := t.Text; rest != ""; {

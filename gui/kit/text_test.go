@@ -27,6 +27,18 @@ func TestTextWrapsAndEndsInAnEllipsisWhileAReaderGetsItAll(t *testing.T) {
 	}
 }
 
+func TestAHintBreaksBetweenItsParts(t *testing.T) {
+	kittest.New(t)
+	hint := kit.NewText("Esc: later · Ctrl+Shift+Y: approve", kit.Small())
+	hint.Optional = true
+	for width, want := range map[float32][]string{400: {hint.Text}, 150: {"Esc: later", "Ctrl+Shift+Y: approve"}, 80: {"Esc: later"}} {
+		hint.Resize(fyne.NewSize(width, 40))
+		if !slices.Equal(hint.Lines(), want) {
+			t.Errorf("at %v it shows %q", width, hint.Lines())
+		}
+	}
+}
+
 func TestANarrowHeaderShortensItsLongestTextFirst(t *testing.T) {
 	kittest.New(t)
 	h := kit.NewHeader(func() {})
@@ -40,6 +52,30 @@ func TestANarrowHeaderShortensItsLongestTextFirst(t *testing.T) {
 	}
 	if !slices.Equal(cut, []bool{true, false}) {
 		t.Errorf("of the title and the fact, these are cut: %v", cut)
+	}
+}
+
+func TestANarrowHeaderLeavesOutFactsForItsTitle(t *testing.T) {
+	kittest.New(t)
+	const title = "Why the checkout is a cent short"
+	h := kit.NewHeader(func() {})
+	h.Set(title, "", kit.Fact{Text: "opencode", Minor: true}, kit.Fact{Text: "a-long-branch", Minor: true}, kit.Fact{Text: "asks first"})
+	for width, want := range map[float32][]string{
+		600: {title, "opencode", "a-long-branch", "asks first"},
+		440: {title, "opencode", "asks first"},
+		340: {title, "asks first"},
+		150: {title},
+	} {
+		kit.Place(h, 0, 0, width, kit.HeaderHeight)
+		var got []string
+		for _, l := range kittest.Within[*kit.Label](h) {
+			if l.Text != "" {
+				got = append(got, l.Text)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("at %v it shows %q", width, got)
+		}
 	}
 }
 

@@ -71,7 +71,7 @@ func newDialog(p *Presenter, w *waiting) *dialog {
 	if w.Request.Kind == approvals.Form {
 		tallest = tallestQuestion
 	}
-	d.pane = kit.Sized(d.view, func(width float32) float32 { return d.view.HeightFor(width, tallest) })
+	d.pane = d.view.Fitted(tallest)
 	d.hint.Optional, d.problem.MaxLines = true, 4
 	d.enlarge = kit.NewIconButton(icons.Enlarge, "Fill the window with this request, or put it back", d.toggleSize)
 	d.arrows = [2]*kit.Button{kit.NewButton("‹", kit.Quiet, func() { d.turn(-1) }), kit.NewButton("›", kit.Quiet, func() { d.turn(1) })}

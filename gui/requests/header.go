@@ -47,7 +47,7 @@ func (d *dialog) describe(now time.Time) {
 	hint := "Esc: decide later · " + kit.ApprovalKeys() + ": " + strings.ToLower(strings.TrimSuffix(d.approver().Text, "…"))
 	d.typedInto = d.typedInto || d.p.typed.After(d.shown) && d.position == docked
 	if d.typedInto {
-		hint = "What you type goes to your draft. Esc shows it."
+		hint = "Typing goes to your draft · Esc shows it"
 	}
 	var place, clock string
 	if len(d.p.queue) > 1 {

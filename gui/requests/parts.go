@@ -47,7 +47,7 @@ func newPartRow(a *approval, part approvals.Part) *partRow {
 	case part.AllowedBy != "":
 		r.mark, r.rule.Hidden = kit.NewIcon(icons.Tick, kit.Good), true
 		r.status.Text = "allowed by your rule " + line(part.AllowedBy)
-	case part.Whole:
+	case part.Whole || r.isOnlyRule():
 		r.mark.Hidden, r.status.Text = true, ""
 	}
 	r.wider.Hidden, r.narrower.Hidden = len(part.Offers) == 1, len(part.Offers) == 1
@@ -58,7 +58,11 @@ func newPartRow(a *approval, part approvals.Part) *partRow {
 }
 
 func (r *partRow) arrange(size fyne.Size) {
-	const indent, gap = 24, 8
+	const gap = 8
+	indent := float32(24)
+	if r.isOnlyRule() {
+		indent = 0
+	}
 	middle := size.Height / 2
 	right := kit.PlaceRight(r.rule, size.Width, middle) - 4
 	right = kit.PlaceRight(r.wider, kit.PlaceRight(r.narrower, right, middle), middle) - gap
@@ -66,6 +70,11 @@ func (r *partRow) arrange(size fyne.Size) {
 	width := min(r.name.FullWidth(), right-indent)
 	kit.Place(r.name, indent, 0, width, size.Height)
 	kit.Place(r.status, indent+width+gap, 0, max(0, right-indent-width-gap), size.Height)
+}
+
+// isOnlyRule reports whether the request has no parts to tell apart, so that the row does no more than pick a rule.
+func (r *partRow) isOnlyRule() bool {
+	return r.a.Request.Command == "" && len(r.a.advice.Parts) == 1 && r.AllowedBy == ""
 }
 
 func (r *partRow) offer() approvals.Offer { return r.Offers[r.index] }
@@ -88,6 +97,8 @@ func (r *partRow) update() {
 	words := r.words()
 	if r.offer().Kind == approvals.CommandRule {
 		r.name.Set(words, kit.Style{Mono: true, Size: 13})
+	} else if r.isOnlyRule() {
+		r.name.Set("Rule for "+words, kit.Style{Size: 13, Tone: kit.Muted})
 	} else {
 		r.name.Set(kit.Capitalized(words), kit.Style{Size: 13})
 	}

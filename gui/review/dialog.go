@@ -64,12 +64,7 @@ func (d *dialog) open(focus fyne.Focusable, flex fyne.CanvasObject, parts ...fyn
 		buttons = append(buttons, b)
 	}
 	d.problem.Hidden = true
-	problem := kit.Sized(d.problem, func(width float32) float32 {
-		if d.problem.Hidden {
-			return 0
-		}
-		return d.problem.HeightFor(width, tallestProblem)
-	})
+	problem := d.problem.Fitted(tallestProblem)
 	column := slices.Concat([]fyne.CanvasObject{kit.NewText(d.title, kit.Heading())}, parts, []fyne.CanvasObject{problem, kit.Buttons(d.hint, buttons...)})
 	d.modal = kit.NewModal(d.options.Canvas, width, kit.FlexColumn(12, flex, column...))
 	d.modal.OnClosed, d.modal.OnEscape = d.options.Focus, d.close

@@ -147,7 +147,8 @@ func (v *View) turn() int {
 func (v *View) Update() {
 	view := v.options.Controller.View(v.id)
 	conv, before, now := view.Conversation, v.changes, view.Changes
-	v.Header.Set(conv.Title, turns.Gist(view.Status), kit.Fact{Text: conv.Agent}, kit.Fact{Icon: icons.Branch, Text: turns.Gist(view.Checkout.Branch)})
+	v.Header.Set(conv.Title, turns.Gist(view.Status), kit.Fact{Text: conv.Agent, Minor: true},
+		kit.Fact{Icon: icons.Branch, Text: turns.Gist(view.Checkout.Branch)})
 	if reflect.DeepEqual(before, now) {
 		return
 	}

@@ -134,7 +134,11 @@ func (v *View) bindCard(i int, c *card) {
 	if run.State == agent.Running {
 		face.waiting, when = v.asking[run.Conversation], agent.Elapsed(v.now.Sub(run.Started).Truncate(time.Second))
 		if live := v.options.Live(run.Conversation); live != nil && live.ID == run.ID {
-			face.text, spent = cmp.Or(live.Preview(), "Working…"), live.Usage
+			placeholder := "Working…"
+			if face.waiting {
+				placeholder = "Waiting for your answer."
+			}
+			face.text, spent = cmp.Or(live.Preview(), placeholder), live.Usage
 		}
 	}
 	if run.Failure != nil && (face.text == "" || run.State == agent.Failed) {

@@ -32,7 +32,7 @@ func (d *Dialog) agentsPage() page {
 			kit.NewButton("Edit", kit.Outlined, func() { d.EditAgent(p.Name) })))
 	}
 	return page{
-		about:   "Kept in " + string(d.opts.Editor.File) + ", which holds no secrets.",
+		about:   "Kept in " + kit.FolderPath(string(d.opts.Editor.File)) + ", which holds no secrets.",
 		actions: []fyne.CanvasObject{kit.NewButton("Add agent", kit.Primary, d.AddAgent)},
 		content: list(cards, "No agents yet. Add a program on this machine, or the address of a server."),
 	}
@@ -117,8 +117,19 @@ func openAgentForm(d *Dialog, was agent.Profile) {
 			kit.NewField("A run when the window closes", a.policy.Button, "").Container,
 			kit.NewField("Dollars for a million tokens", kit.Halves(6, a.inPrice, a.outPrice), "For an agent that reports no cost. They take the place of the catalogue’s prices.").Container))
 	a.switchKind()
+	a.modal.OnRune = a.typeIntoTarget
 	a.modal.Open()
-	d.canvas().Focus(a.target)
+	if was.Name == "" {
+		d.canvas().FocusNext()
+	} else {
+		d.canvas().Focus(a.target)
+	}
+}
+
+// typeIntoTarget takes what is typed while no field has the focus as the start of an address or a command.
+func (a *agentForm) typeIntoTarget(r rune) {
+	a.dialog.canvas().Focus(a.target)
+	a.target.TypedRune(r)
 }
 
 // offerFound lists the agents on this machine, each a click away, when a new one is to be added.
@@ -215,6 +226,7 @@ func suggestedName(target string) string {
 func (a *agentForm) profile() (agent.Profile, error) {
 	p, protocol, target := a.was, a.protocol(), strings.TrimSpace(a.target.Text())
 	if target == "" && protocol.Example != "" {
+		a.dialog.canvas().Focus(a.target) // which scrolls it into sight
 		return p, errors.New("Give the agent’s " + strings.ToLower(a.targetName()) + ", such as " + protocol.Example)
 	}
 	p.Name, p.Policy = cmp.Or(strings.TrimSpace(a.name.Text()), suggestedName(target)), policies()[a.policy.Index]

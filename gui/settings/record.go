@@ -110,7 +110,7 @@ func (d *Dialog) viewDecision(l agent.Logged) {
 		var m *kit.Modal
 		view := transcript.NewPane()
 		view.Display(l.Key, items)
-		pane := kit.Sized(view, func(width float32) float32 { return view.HeightFor(width, dialogHeight) })
+		pane := view.Fitted(dialogHeight)
 		m = kit.NewModal(d.canvas(), 660, kit.FlexColumn(13, pane,
 			kit.Column(1, kit.NewShrinkingLabel(l.Request.Heading(), kit.Heading()), small(l.Agent, l.Title, "asked "+l.Asked.Local().Format(dateAndTime))),
 			pane, kit.Buttons(nil, kit.NewButton("Close", kit.Outlined, func() { m.Close() }))))

@@ -142,7 +142,7 @@ func (c *serverCard) showDetails() {
 		}, c)
 	}
 	const tallest = 380
-	pane := kit.Sized(view, func(width float32) float32 { return view.HeightFor(width, tallest) })
+	pane := view.Fitted(tallest)
 	modal = kit.NewModal(d.canvas(), 640, kit.FlexColumn(12, pane, kit.NewShrinkingLabel(approvals.Visible(c.server.Name), kit.Heading()), status, pane,
 		kit.Buttons(leftAligned(logIn, logOut), kit.NewButton("Refresh", kit.Outlined, refresh), kit.NewButton("Close", kit.Outlined, func() { modal.Close() }))))
 	modal.Open()

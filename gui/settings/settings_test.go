@@ -94,6 +94,7 @@ func TestAddAnAgentWithASecret(t *testing.T) {
 	b.d.AddAgent()
 	b.Click("Save")
 	b.See("Give the agent’s address")
+	b.FocusIs("Address")
 	b.fill("https://", "https://agents.example.com/a")
 	b.Click("Add API key")
 	b.Type("dummy-token")

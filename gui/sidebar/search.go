@@ -111,16 +111,24 @@ func (r *hitRow) set(hit agent.Hit) {
 		return
 	}
 	r.hit = hit
-	const lead = 12 // characters, so that the match is in sight
-	before := []rune(strings.TrimLeft(hit.Before, " "))
-	if len(before) > lead {
-		before = append([]rune("…"), before[len(before)-lead:]...)
-	}
 	r.title.SetText(turns.Gist(hit.Title))
-	r.before.SetText(approvals.Visible(string(before)))
+	r.before.SetText(approvals.Visible(lastWords(hit.Before)))
 	r.match.SetText(turns.Gist(hit.Match))
 	r.after.SetText(approvals.Visible(hit.After))
 	r.Refresh()
+}
+
+// lastWords shortens what comes before a match, so that the match is in sight. It cuts between words if it can.
+func lastWords(text string) string {
+	const most = 12 // characters
+	runes := []rune(strings.TrimLeft(text, " "))
+	if len(runes) <= most {
+		return string(runes)
+	}
+	if _, words, found := strings.Cut(string(runes[len(runes)-most-1:]), " "); found {
+		return "…" + words
+	}
+	return "…" + string(runes[len(runes)-most:])
 }
 
 // Describe implements access.Describer.

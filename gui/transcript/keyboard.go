@@ -19,6 +19,7 @@ type cursor struct {
 	// focused says that the view has the keyboard, and not from a click. Until the cursor is in sight, outline shows that.
 	focused bool
 	outline *kit.Outline
+	around  *kit.Outline // takes the place of outline, outside a view that is Fitted
 }
 
 // A stop is a zone on screen.
@@ -122,6 +123,9 @@ func (v *View) underCursor() (s stop, ok bool) {
 
 // cursorRing is the outline to draw, or nil.
 func (v *View) cursorRing() fyne.CanvasObject {
+	if v.cursor.around != nil {
+		kit.SetVisible(v.cursor.around, v.cursor.focused)
+	}
 	s, ok := v.underCursor()
 	if !ok {
 		return cmp.Or(v.caretMark(), v.focusOutline())
@@ -139,7 +143,7 @@ func (v *View) cursorRing() fyne.CanvasObject {
 
 func (v *View) focusOutline() fyne.CanvasObject {
 	c := &v.cursor
-	if !c.focused {
+	if !c.focused || c.around != nil {
 		return nil
 	}
 	if c.outline == nil {

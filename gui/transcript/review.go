@@ -44,10 +44,15 @@ func (v *View) ResumeBrowsing() {
 
 // ShowAtTop scrolls to the start of a message.
 func (v *View) ShowAtTop(message int) {
-	if message < v.content.len() {
-		v.cursor.on = false
-		v.jumpTo(position{message: message}, v.marginTop())
+	if message >= v.content.len() {
+		return
 	}
+	at, y := position{message: message}, v.marginTop()
+	if v.style.width > 0 {
+		y += v.sheet(at).lineTop(0) // or the space above its first line would be out of sight
+	}
+	v.cursor.on = false
+	v.jumpTo(at, y)
 }
 
 // Top is the index of the first message in sight.

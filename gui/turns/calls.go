@@ -242,7 +242,8 @@ func (r callRow) earlier(output string) transcript.Item {
 	return item
 }
 
-// edit is a box with the diff of one file. It is open if that is short, and changes a file that stays.
+// edit is a box with the diff of one file. It is open if that is short and changes a file that stays,
+// but not while its request shows the same diff.
 func (r callRow) edit(item *transcript.Item) {
 	var hunks strings.Builder
 	for _, e := range r.call.Edits {
@@ -254,7 +255,7 @@ func (r callRow) edit(item *transcript.Item) {
 		return
 	}
 	item.Boxed, item.Place = true, agent.Location{Path: first.Path, Line: first.FirstChange()}
-	item.Open = !first.Created && !first.Deleted && strings.Count(text, "\n") <= openDiffLines
+	item.Open = r.State != agent.CallWaiting && !first.Created && !first.Deleted && strings.Count(text, "\n") <= openDiffLines
 	item.Children = []transcript.Item{{Key: "diff", Kind: transcript.Diff, Language: filepath.Base(first.Path), Text: text}}
 }
 

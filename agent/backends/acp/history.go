@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,7 +56,7 @@ func (b *backend) Sessions(ctx context.Context, folder string) (sessions []agent
 
 func (p *program) listSessions(ctx context.Context, folder string) (sessions []agent.Session, _ error) {
 	if p.hello.AgentCapabilities.SessionCapabilities.List == nil {
-		return nil, agent.Failf(agent.Own, "%s does not list its sessions.", p.name)
+		return nil, fmt.Errorf("%s %w", p.name, agent.ErrNoSessionList)
 	}
 	const maxPages = 50
 	request := listRequest{Cwd: folder}

@@ -9,8 +9,8 @@ import (
 // ErrLoggedOut is in the error of a command that failed because the agent wants a login.
 var ErrLoggedOut = errors.New("the agent wants a login")
 
-// ErrNoSessionList is in the error of an agent that cannot list its sessions. It follows the agent's name.
-var ErrNoSessionList = errors.New("does not list its sessions")
+// ErrNoSessionList is the error of a SessionKeeper whose agent turns out to have no such list.
+var ErrNoSessionList = errors.New("this agent does not list its sessions")
 
 // A SessionKeeper is a Backend whose agent keeps sessions of its own. Its handles start with a line
 // that is the session's ID.

@@ -49,6 +49,9 @@ func redacted(err error, launch agent.Launch) error {
 	if err == nil {
 		return nil
 	}
+	if errors.Is(err, agent.ErrNoSessionList) {
+		return agent.ErrNoSessionList
+	}
 	text := launch.Secrets().Redact(err.Error())
 	if failure, ok := errors.AsType[*agent.Failure](err); ok && failure.Cause == agent.LoggedOut {
 		return loggedOutError(text)

@@ -142,9 +142,9 @@ func (a *activity) arrange(size fyne.Size) {
 	kit.SetVisible(a.count, a.callRows.Count > callRows)
 	kit.PlaceRight(a.count, size.Width-activityMargin, y-headingHeight/2)
 	kit.PlaceLeft(a.none, activityMargin, y+rowHeight/2, width)
-	firstShown := a.callList.Size().Height == 0
+	before := a.callList.Size()
 	placeList(a.callList, callRows)
-	if firstShown {
+	if a.callList.Size() != before && !a.callList.Focused() {
 		a.callList.ScrollToEnd()
 	}
 	begin(a.changesHeading)

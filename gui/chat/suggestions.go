@@ -110,7 +110,7 @@ func (s *suggestions) addSessions(q *inquiry) {
 		s.add(caption("Loading the session…"))
 	case q.sessions.cancel != nil:
 		s.add(caption("Asking " + name + " for its sessions…"))
-	case errors.Is(q.failure, agent.ErrNoSessionList):
+	case errors.Is(q.failure, agent.ErrNoSessionList): // which is no fault
 	case q.failure != nil:
 		s.add(caption("Its sessions could not be listed: " + turns.Gist(q.failure.Error())))
 		var buttons []fyne.CanvasObject

@@ -96,7 +96,7 @@ func requestItems(r approvals.Request, folder string) []transcript.Item {
 	rest := unshown(r, folder)
 	items = append(items, argumentItems(rest, summarised)...)
 	switch {
-	case r.Says() == "":
+	case r.Says() == "" || r.Says() == r.EditedFile(): // opencode's title is the path
 	case len(items) == 0:
 		items = append(items, plain("title", transcript.Normal, r.Title))
 	default:

@@ -55,6 +55,9 @@ func TestHowWorkShows(t *testing.T) {
 		"each file has its row": {[]agent.Event{done("1", agent.EditCall, ""), called(agent.ToolCall{ID: "1", Edits: []approvals.Edit{
 			{Path: "a", Line: 42, Old: "x\n", New: "y\n"}, {Path: "b", New: "z\n", Created: true}, {Path: "c", Old: "z\n", Deleted: true}}})},
 			[]string{"Edited a (+1) (−1)", "  @@ -42 +42 @@ -x +y", "Created b (+1)", "Deleted c (−1)"}},
+		"an edit is folded while its request shows the diff": {[]agent.Event{asked("r", "1", nil),
+			called(agent.ToolCall{ID: "1", Kind: agent.EditCall, Edits: []approvals.Edit{{Path: "a", Line: 42, Old: "x\n", New: "y\n"}}})},
+			[]string{"Edit a (+1) (−1) (waiting)"}},
 		"a subagent's work nests": {[]agent.Event{called(agent.ToolCall{ID: "1", Kind: agent.SubagentCall, Subject: "Explore"}),
 			done("2", agent.FetchCall, "a.example"), done("3", agent.ReadCall, "a"), called(agent.ToolCall{ID: "3", Parent: "1"})},
 			[]string{"Delegating: Explore (running)", "  Read a", "Fetched a.example (Succeeded)"}},

@@ -3,7 +3,6 @@ package acp
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -56,7 +55,7 @@ func (b *backend) Sessions(ctx context.Context, folder string) (sessions []agent
 
 func (p *program) listSessions(ctx context.Context, folder string) (sessions []agent.Session, _ error) {
 	if p.hello.AgentCapabilities.SessionCapabilities.List == nil {
-		return nil, fmt.Errorf("%s %w", p.name, agent.ErrNoSessionList)
+		return nil, agent.ErrNoSessionList
 	}
 	const maxPages = 50
 	request := listRequest{Cwd: folder}

@@ -227,8 +227,8 @@ func TestLimitsOnAttachments(t *testing.T) {
 			const mark, euro, x = "\xff\xfe", "\xac\x20", "x\x00" // the euro sign takes three bytes as UTF-8
 			return u.attach(".txt", []byte(mark+strings.Repeat(euro, n/3)+strings.Repeat(x, n%3)), 1)
 		}},
-		{"memory, for each 5 million empty paragraphs", 1, "limit of 1024 MiB of memory", func(u *user, n int) error {
-			return u.attach(".docx", documenttest.WordParts("<w:p><w:r><w:t>text</w:t></w:r></w:p>"+strings.Repeat("<w:p/>", n*5_000_000)).Zip(), 1)
+		{"memory, in steps of 7 million nodes of about 90 bytes", 1, "limit of 1024 MiB of memory", func(u *user, n int) error {
+			return u.attach(".docx", documenttest.WordParts("<w:p><w:r><w:t>text</w:t></w:r></w:p>"+strings.Repeat("<a/> ", n*3_500_000)).Zip(), 1)
 		}},
 		{"pages", 5000, "limit of 5000 pages", func(u *user, n int) error {
 			pages := make([]string, n)

@@ -95,11 +95,12 @@ func (r *partRow) words() string {
 
 func (r *partRow) update() {
 	words := r.words()
-	if r.offer().Kind == approvals.CommandRule {
+	switch {
+	case r.offer().Kind == approvals.CommandRule:
 		r.name.Set(words, kit.Style{Mono: true, Size: 13})
-	} else if r.isOnlyRule() {
+	case r.isOnlyRule():
 		r.name.Set("Rule for "+words, kit.Style{Size: 13, Tone: kit.Muted})
-	} else {
+	default:
 		r.name.Set(kit.Capitalized(words), kit.Style{Size: 13})
 	}
 	label := askEachTime

@@ -3,6 +3,7 @@
 package clipboard
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -72,8 +73,9 @@ func (x x11) fetch(target string) ([]byte, error) {
 }
 
 // takePieces receives what is too large for one request. An empty piece ends it.
-func (x x11) takePieces(property xproto.Atom) (data []byte, _ error) {
-	for len(data) <= maxBytes {
+func (x x11) takePieces(property xproto.Atom) ([]byte, error) {
+	var pieces [][]byte // joined once, since a growing slice would copy a large picture several times
+	for size := 0; size <= maxBytes; {
 		change, err := x.await[xproto.PropertyNotifyEvent]()
 		if err != nil {
 			return nil, err
@@ -83,9 +85,10 @@ func (x x11) takePieces(property xproto.Atom) (data []byte, _ error) {
 		}
 		piece, _, err := x.take(property)
 		if err != nil || len(piece) == 0 {
-			return data, err
+			return bytes.Join(pieces, nil), err
 		}
-		data = append(data, piece...)
+		pieces = append(pieces, piece)
+		size += len(piece)
 	}
 	return nil, errTooLarge
 }

@@ -102,7 +102,7 @@ func describe(t approvals.Ticket) string {
 		for _, file := range r.Edits {
 			section("The file "+oneLine(file.Path), cmp.Or(file.New, " "))
 		}
-		return b.String() + "A yes holds for this project and agent until they change.\n"
+		return b.String() + "A yes holds for this project and agent until these files change.\n"
 	}
 	section("The agent says", r.Says())
 	section("Tool", r.Tool)

@@ -13,7 +13,7 @@ import (
 	"agentdesk/gui/pump"
 )
 
-// A toast is a passing message under the header.
+// A toast is a passing message at the top of the view.
 type toast struct {
 	kit.Panel
 	pump  *pump.Pump
@@ -49,7 +49,7 @@ func newToast(p *pump.Pump) *toast {
 			line += 12 + t.undo.MinSize().Width
 		}
 		width := float32(int(min(line+30, size.Width-40, 560)))
-		kit.Place(box, float32(int((size.Width-width)/2)), 12, width, kit.HeightFor(box, width))
+		kit.Place(box, float32(int((size.Width-width)/2)), 0, width, kit.HeightFor(box, width))
 		box.Refresh()
 	}, box)
 	return t

@@ -179,7 +179,7 @@ func (w *window) arrange(size fyne.Size) {
 	kit.Place(w.chat, left, top, width, size.Height-top)
 	kit.Place(w.runs, left, top, width, size.Height-top)
 	kit.Place(w.review, left, top, width, size.Height-top)
-	kit.Place(w.toast, left, top+kit.HeaderHeight, width, size.Height)
+	w.placeToast()
 	w.showLeads(w.controller.Overview())
 	kit.RecoverFocus(w.native.Canvas())
 }
@@ -224,6 +224,7 @@ func (w *window) draw() {
 	w.sidebar.Update(o, sidebar.Showing{Conversation: shown, Project: w.chat.Project(), Starting: w.chat.Visible() && w.chat.Starting()})
 	w.showLeads(o)
 	w.trouble.set(o)
+	w.placeToast()
 	w.retryOpening(o)
 	w.requests.Update(o, w.onScreen())
 	w.announce(o)
@@ -285,4 +286,14 @@ func (w *window) reportOr(success string) func(error) {
 			w.notify(success)
 		}
 	}
+}
+
+// placeToast puts it under the header. The start screen has its heading there, and room in the header.
+func (w *window) placeToast() {
+	at, size := w.chat.Position(), w.chat.Size()
+	top := float32(kit.HeaderHeight + 12)
+	if w.chat.Visible() && w.chat.Starting() {
+		top = 4
+	}
+	kit.Place(w.toast, at.X, at.Y+top, size.Width, size.Height)
 }

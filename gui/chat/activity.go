@@ -20,11 +20,16 @@ import (
 const (
 	activityWidth  = 264
 	activityMargin = 17
-	headingHeight  = 26
-	sectionGap     = 14
-	rowHeight      = 26
 	mostCallRows   = 10 // the rest scroll
 )
+
+// activitySpacing is the height of a row or heading, and the gap above a section. A short panel is set closer.
+func activitySpacing(panel fyne.Size) (rowHeight, sectionGap float32) {
+	if panel.Height < 600 {
+		return 22, 4
+	}
+	return 26, 14
+}
 
 // An activity panel shows a conversation's plan, tool calls and changes, how full its context is, and what it has cost.
 type activity struct {
@@ -81,6 +86,7 @@ func newActivity(reveal func(message, item string), showChange func(path string)
 		costs: [...]*gauge{newGauge(), newGauge(), newGauge()},
 	}
 	frame := func(i int, width float32) kit.Frame {
+		rowHeight, _ := activitySpacing(a.Size())
 		return kit.Frame{X: 8, Y: float32(i) * rowHeight, Width: width - 16, Height: rowHeight}
 	}
 	a.stepRows = kit.Cells[*activityRow]{Frame: frame, New: newActivityRow, Bind: func(i int, row *activityRow) { row.showStep(a.work.plan[i]) }}
@@ -102,6 +108,7 @@ func newActivity(reveal func(message, item string), showChange func(path string)
 // arrange stacks the sections. The lists share the room that the gauges leave.
 func (a *activity) arrange(size fyne.Size) {
 	width := size.Width - 2*activityMargin
+	rowHeight, sectionGap := activitySpacing(size)
 	kit.Fill(&a.rule, look.Current().Line, kit.Frame{Width: 1, Height: size.Height})
 	kit.PlaceLeft(a.title, activityMargin, kit.HeaderHeight/2, width)
 	kit.PlaceRight(a.close, size.Width-9, kit.HeaderHeight/2)
@@ -109,7 +116,7 @@ func (a *activity) arrange(size fyne.Size) {
 	room := size.Height - kit.HeaderHeight
 	for _, heading := range []*kit.Label{a.planHeading, a.callsHeading, a.changesHeading, a.contextHeading, a.costHeading} {
 		if heading.Visible() {
-			room -= headingHeight + sectionGap
+			room -= rowHeight + sectionGap
 		}
 	}
 	for _, g := range append(a.costs[:], a.context) {
@@ -121,11 +128,11 @@ func (a *activity) arrange(size fyne.Size) {
 	stepRows := min(a.stepRows.Count, max(rows/2, rows-max(1, a.callRows.Count)))
 	callRows := max(1, min(a.callRows.Count, mostCallRows, rows-stepRows))
 
-	y := float32(kit.HeaderHeight - sectionGap)
+	y := kit.HeaderHeight - sectionGap
 	begin := func(heading *kit.Label) {
 		if heading.Visible() {
-			kit.PlaceLeft(heading, activityMargin, y+sectionGap+headingHeight/2, width)
-			y += sectionGap + headingHeight
+			kit.PlaceLeft(heading, activityMargin, y+sectionGap+rowHeight/2, width)
+			y += sectionGap + rowHeight
 		}
 	}
 	placeList := func(list *kit.List, rows int) {
@@ -140,7 +147,7 @@ func (a *activity) arrange(size fyne.Size) {
 	placeList(a.stepList, stepRows)
 	begin(a.callsHeading)
 	kit.SetVisible(a.count, a.callRows.Count > callRows)
-	kit.PlaceRight(a.count, size.Width-activityMargin, y-headingHeight/2)
+	kit.PlaceRight(a.count, size.Width-activityMargin, y-rowHeight/2)
 	kit.PlaceLeft(a.none, activityMargin, y+rowHeight/2, width)
 	before := a.callList.Size()
 	placeList(a.callList, callRows)

@@ -50,7 +50,7 @@ func clipboardBody(d *dialog) body {
 // trustBody shows the files that would give a project's own hooks, plugins and rules effect.
 func trustBody(d *dialog) body {
 	d.present(d.Request.Size(), func() []transcript.Item { return requestItems(d.Request, "") })
-	note := kit.NewText("A yes holds for this project and agent until they change.", kit.Small())
+	note := kit.NewText("A yes holds for this project and agent until these files change.", kit.Small())
 	return body{
 		objects: []fyne.CanvasObject{d.pane, note}, flex: d.pane,
 		buttons: []*kit.Button{

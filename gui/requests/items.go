@@ -64,11 +64,19 @@ func outcome(r approvals.Request, d approvals.Decision) string {
 	return text
 }
 
+// toolItem names the tool. An ACP agent may give only the kind of its call, which rules then take for a name.
 func toolItem(r approvals.Request) []transcript.Item {
-	if r.Tool == "" {
+	text := "Tool: " + r.Tool
+	server, fromServer := strings.CutPrefix(r.Tool, "mcp:")
+	switch {
+	case r.Tool == "", r.Broad && r.Tool == "other":
 		return nil
+	case r.Broad && slices.Contains([]string{"delete", "move", "fetch", "think", "execute", "switch_mode"}, r.Tool):
+		text = "Kind of action: " + r.Tool
+	case fromServer && !strings.Contains(server, "/"): // the server's own question
+		text = "MCP server: " + server
 	}
-	return []transcript.Item{plain("tool", transcript.Muted, "Tool: "+line(r.Tool))}
+	return []transcript.Item{plain("tool", transcript.Muted, line(text))}
 }
 
 // requestItems shows what is asked. The agent's own words come last wherever there is

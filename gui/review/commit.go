@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -53,7 +54,7 @@ func (v *View) confirmCommit(root string, view controller.View, choices []choice
 	d := v.newDialog("Commit to " + approvals.Visible(view.Checkout.Branch))
 	message := kit.NewTextArea("The commit message", 2)
 	message.MaxRows = 5
-	message.SetText(view.Conversation.Title)
+	message.SetText(commitSubject(view.Conversation.Title))
 	var list *checklist
 	button := d.addButton("Commit", kit.Primary, func() {
 		commit := controller.Commit{Root: root, Paths: list.paths(true), Message: message.Text(), Environ: v.options.Settings().Environ()}
@@ -64,4 +65,14 @@ func (v *View) confirmCommit(root string, view controller.View, choices []choice
 	d.acceptIn(message, button)
 	d.open(message, list, message, list, kit.NewText("Files are committed as they are now. Hooks run, and whatever else is staged stays staged.", kit.Small()))
 	message.TypedShortcut(&fyne.ShortcutSelectAll{})
+}
+
+// commitSubject ends a title that was cut short at its last whole word.
+func commitSubject(title string) string {
+	subject, cut := strings.CutSuffix(title, "…")
+	if !cut {
+		return title
+	}
+	subject, _, _ = strings.CutLast(subject, " ")
+	return strings.TrimRight(subject, " ,;:")
 }

@@ -301,3 +301,11 @@ func BenchmarkReview(b *testing.B) {
 		})
 	}
 }
+
+func TestACommitsSubjectEndsAtAWord(t *testing.T) {
+	for title, want := range map[string]string{"Count in cents": "Count in cents", "Count in cents, everyw…": "Count in cents", "合計を直…": "合計を直"} {
+		if got := commitSubject(title); got != want {
+			t.Errorf("%q gives %q, want %q", title, got, want)
+		}
+	}
+}

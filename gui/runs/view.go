@@ -117,6 +117,9 @@ func (v *View) Update(o controller.Overview, budget float64, now time.Time) {
 	facts = append(facts, fmt.Sprintf("%d running", max(0, live-len(v.asking))))
 	if o.Today.CostUSD != nil {
 		facts = append(facts, o.Today.Cost()+" today")
+		if o.Today.PartialCost {
+			facts = append(facts, "some costs are unknown")
+		}
 	}
 	v.Header.Set("Runs", "", kit.Fact{Text: strings.Join(facts, " · ")})
 	if kit.SetVisible(v.stopAll, live > 0) {

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"image"
+	"image/color"
 	"strconv"
 	"strings"
 
@@ -76,22 +77,22 @@ func numberAfter(header, sign string) int {
 	return n
 }
 
-// isHunkHeader reports whether a block of a diff is an @@ line for which a box draws only a gap.
+// isHunkHeader reports whether a block of a diff is an @@ line for which only a gap is drawn.
 func (p *part) isHunkHeader(b markdown.Block) bool {
-	return p.item.Kind == Diff && p.outer.inBox && b.Join != markdown.SameLine && strings.HasPrefix(p.doc.Source(b), "@@")
+	return p.item.Kind == Diff && b.Join != markdown.SameLine && strings.HasPrefix(p.doc.Source(b), "@@")
 }
 
 func (b *blockPen) diffLine() {
 	const numberWidth, signWidth = 40, 25
-	if b.part.isHunkHeader(b.block) {
-		b.hunkGap()
-		return
-	}
-	info := b.part.derived.diff.line(&b.part.doc, b.index)
 	paper, emphasis, sign := b.Raised, b.Chosen, ""
 	if b.part.outer.inBox {
 		paper = b.Page
 	}
+	if b.part.isHunkHeader(b.block) {
+		b.hunkGap(paper)
+		return
+	}
+	info := b.part.derived.diff.line(&b.part.doc, b.index)
 	text := b.colouredLine()
 	switch info.sign {
 	case '+':
@@ -125,9 +126,10 @@ func (b *blockPen) diffLine() {
 }
 
 // hunkGap stands for the lines that a diff leaves out between two changes.
-func (b *blockPen) hunkGap() {
+func (b *blockPen) hunkGap(paper color.NRGBA) {
 	if b.index > 0 {
 		b.y = b.px(icons.Side)
+		b.backdrop(image.Rect(b.left, 0, b.right, b.y), 0, paper)
 		b.icon(icons.Ellipsis, b.Muted, image.Rect(b.left, 0, b.left+b.px(80), b.y))
 	}
 }

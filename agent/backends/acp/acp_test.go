@@ -237,7 +237,7 @@ func TestSetupMessages(t *testing.T) {
 }
 
 func TestALoginThatCannotBeDoneUnaidedIsExplained(t *testing.T) {
-	for name, words := range map[string]string{"scripted": "Run `scripted login`", "codex-acp": "codex-acp login"} {
+	for name, words := range map[string]string{"scripted": "Run “scripted login”", "codex-acp": "codex-acp login"} {
 		t.Run(name, func(t *testing.T) {
 			newChat(t, acptest.Options{Name: name, Login: acptest.Refused}).fails("hello", agent.LoggedOut, words, "there is no key")
 		})

@@ -50,7 +50,7 @@ func dialects() []dialect {
 	namespaced := func(c *call, tool string) bool { return c.Name == "mcp__"+bridgeName+"__"+tool }
 	return []dialect{{
 		key: "opencode", name: "opencode", command: "opencode acp",
-		npmPackage: "opencode-ai", login: "Run `opencode auth login` in a terminal",
+		npmPackage: "opencode-ai", login: "Run “opencode auth login” in a terminal",
 		places: trust.Places{
 			Files:   []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc", ".opencode/package.json", ".opencode/.npmrc"},
 			Folders: []string{".opencode/plugin", ".opencode/plugins", ".opencode/tool", ".opencode/tools"},
@@ -68,7 +68,7 @@ func dialects() []dialect {
 	}, {
 		key: "claude", name: "Claude Code", command: "claude-agent-acp",
 		npmPackage: "@agentclientprotocol/claude-agent-acp",
-		login:      "Run `claude-agent-acp --cli auth login` in a terminal, or add ANTHROPIC_API_KEY to the agent's environment",
+		login:      "Run “claude-agent-acp --cli auth login” in a terminal, or add ANTHROPIC_API_KEY to the agent's environment",
 		places: trust.Places{
 			Files:   []string{".claude/settings.json", ".claude/settings.local.json", ".mcp.json"},
 			Prompts: []string{".claude/skills", ".claude/commands", ".claude/agents"},
@@ -78,7 +78,7 @@ func dialects() []dialect {
 	}, {
 		key: "codex", name: "Codex", command: "codex-acp",
 		npmPackage: "@agentclientprotocol/codex-acp",
-		login:      "Run `codex-acp login` in a terminal",
+		login:      "Run “codex-acp login” in a terminal",
 		places: trust.Places{
 			Files:   []string{".codex/config.toml", ".codex/hooks.json"},
 			Folders: []string{".codex/rules", ".codex/agents"},
@@ -93,7 +93,7 @@ func dialects() []dialect {
 	}, {
 		key: "gemini", name: "Gemini CLI", command: "gemini --acp",
 		npmPackage: "@google/gemini-cli",
-		login:      "Run `gemini` in a terminal and log in, or add GEMINI_API_KEY to the agent's environment",
+		login:      "Run “gemini” in a terminal and log in, or add GEMINI_API_KEY to the agent's environment",
 		places: trust.Places{
 			Files:   []string{".gemini/settings.json", ".gemini/.env", ".env"},
 			Folders: []string{".gemini/policies"},
@@ -107,7 +107,7 @@ func dialects() []dialect {
 	}, {
 		key: "qwen", name: "Qwen Code", command: "qwen --acp",
 		npmPackage: "@qwen-code/qwen-code",
-		login:      "Run `qwen` in a terminal and log in",
+		login:      "Run “qwen” in a terminal and log in",
 		places: trust.Places{
 			Files:   []string{".qwen/settings.json", ".qwen/.env", ".env", ".mcp.json", ".lsp.json"},
 			Prompts: []string{".qwen/skills", ".qwen/commands", ".qwen/agents", ".agents/skills"},

@@ -16,6 +16,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/child"
+	"agentdesk/agent/pattern"
 	"agentdesk/agent/wire"
 )
 
@@ -261,8 +262,12 @@ func (p *program) explainRefusal(e *sdk.RequestError) error {
 	for _, m := range p.extras.AuthMethods {
 		how = cmp.Or(how, strings.TrimSuffix(wire.Excerpt(m.Description, p.process.Secrets), "."))
 	}
-	return agent.Failf(agent.LoggedOut, "%s needs a login. %s, then try again. `agentdesk login` lists its ways to log in. It said: %s", p.name, cmp.Or(how, "Run it in a terminal and log in"), said)
+	how = codeSpan().ReplaceAllString(cmp.Or(how, "Run it in a terminal and log in"), "“$1”")
+	return agent.Failf(agent.LoggedOut, "%s needs a login. %s, then try again. “agentdesk login” lists its ways to log in. It said: %s", p.name, how, said)
 }
+
+// codeSpan matches the Markdown that agents put around a command. Errors are shown as plain text.
+var codeSpan = pattern.Lazy("`([^`]+)`")
 
 // refused reports whether the agent itself said no, as opposed to failing in another way.
 func refused(err error) bool {

@@ -18,8 +18,8 @@ import (
 func (s sitting) typed() string { return s.chat.Drafts.Page.Text() }
 
 // sitInProject opens a chat in a folder that has one file.
-func sitInProject(t *testing.T, settings string) sitting {
-	s, folder := sit(t, home(t, twoAgents+settings), ""), t.TempDir()
+func sitInProject(t *testing.T) sitting {
+	s, folder := sit(t, home(t, twoAgents), ""), t.TempDir()
 	s.desk.Must(folders.WriteFile(filepath.Join(folder, "src", "notes.txt"), []byte("one\ntwo\n")))
 	s.start(controller.Create{Folder: folder})
 	s.ui.Until("the project", func() bool { return s.chat.Conversation().Folder == folder })
@@ -27,7 +27,7 @@ func sitInProject(t *testing.T, settings string) sitting {
 }
 
 func TestAMentionGoesWithItsPromptOrElseTheDraftStays(t *testing.T) {
-	s := sitInProject(t, "")
+	s := sitInProject(t)
 	s.write("read @not:3")
 	s.enter()
 	s.ui.Until("the completion", func() bool { return s.typed() == "read @src/notes.txt:3 " })
@@ -43,7 +43,7 @@ func TestAMentionGoesWithItsPromptOrElseTheDraftStays(t *testing.T) {
 }
 
 func TestAMentionOutOfSightIsListedBesideSend(t *testing.T) {
-	s := sitInProject(t, "")
+	s := sitInProject(t)
 	s.chat.Drafts.Page.SetText("@src/notes.txt @nothing" + strings.Repeat("\n.", 40))
 	listed := func() bool {
 		return slices.ContainsFunc(kittest.Within[*kit.Text](s.chat), func(t *kit.Text) bool { return t.Text == "Sends src/notes.txt" })
@@ -59,7 +59,7 @@ func (s sitting) paste(text string) {
 }
 
 func TestEnterRightAfterAPasteSendsNoFileUnseen(t *testing.T) {
-	s := sitInProject(t, "")
+	s := sitInProject(t)
 	const prompt = "see @src/notes.txt"
 	s.paste(prompt)
 	s.enter()
@@ -74,7 +74,7 @@ func TestEnterRightAfterAPasteSendsNoFileUnseen(t *testing.T) {
 }
 
 func TestEnterRightAfterAPasteThatNamesNoFileSends(t *testing.T) {
-	s := sitInProject(t, "")
+	s := sitInProject(t)
 	s.paste("ask @nobody at a@example.com")
 	s.enter()
 	s.ui.Until("the prompt to leave", s.chat.Begun)

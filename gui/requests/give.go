@@ -37,12 +37,16 @@ func clipboardBody(d *dialog) body {
 		}
 		return []transcript.Item{held, agentTitleItem(r)}
 	})
+	send := "Send this text"
+	if text == "" {
+		send = "Send no text"
+	}
 	instead, deny := d.denial(d.settle)
 	return body{
 		objects: []fyne.CanvasObject{d.pane, instead}, flex: d.pane,
 		buttons: []*kit.Button{
 			deny,
-			d.button("Send this text", kit.Primary, func() { d.answer(approvals.Decision{Approved: true, Text: text}) }),
+			d.button(send, kit.Primary, func() { d.answer(approvals.Decision{Approved: true, Text: text}) }),
 		},
 	}
 }

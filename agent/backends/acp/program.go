@@ -263,7 +263,7 @@ func (p *program) explainRefusal(e *sdk.RequestError) error {
 		how = cmp.Or(how, strings.TrimSuffix(wire.Excerpt(m.Description, p.process.Secrets), "."))
 	}
 	how = codeSpan().ReplaceAllString(cmp.Or(how, "Run it in a terminal and log in"), "“$1”")
-	return agent.Failf(agent.LoggedOut, "%s needs a login. %s, then try again. “agentdesk login” lists its ways to log in. It said: %s", p.name, how, said)
+	return agent.Failf(agent.LoggedOut, "%s needs a login. %s. Then try again. “agentdesk login” lists its ways to log in. It said: %s", p.name, how, said)
 }
 
 // codeSpan matches the Markdown that agents put around a command. Errors are shown as plain text.

@@ -105,13 +105,13 @@ func (h *home) start(args ...string) *process {
 	return p
 }
 
-// run gives a command all its input, and waits for it.
+// run gives a command all its input, and waits for it. It leaves out the notice that only a busy machine brings.
 func (h *home) run(input string, args ...string) (stdout, stderr string, status int) {
 	p := h.command(args...)
 	p.Stdin = strings.NewReader(input)
 	h.must(p.Start())
 	status = p.wait()
-	return p.stdout.String(), p.stderr.String(), status
+	return p.stdout.String(), strings.ReplaceAll(p.stderr.String(), "Waiting for the background host…\n", ""), status
 }
 
 func (p *process) wait() int {

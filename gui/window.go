@@ -108,10 +108,13 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	p.Frames(w.controller.Changed(), func() time.Duration {
 		shrink.Reset(settle)
 		w.draw()
-		if w.chat.Visible() {
-			return pump.Reading
+		switch {
+		case !w.chat.Visible():
+			return pump.Glancing
+		case w.chat.TooFastToRead():
+			return pump.Skimming
 		}
-		return pump.Glancing
+		return pump.Reading
 	})
 	return w
 }

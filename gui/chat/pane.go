@@ -105,6 +105,7 @@ type Pane struct {
 
 	id       string
 	view     controller.View
+	grown    int // by how many bytes the last Update lengthened the live answer's text
 	loaded   bool
 	sent     bool // a prompt has left since Open, though the view may not know yet
 	starting bool // it shows the start screen
@@ -314,6 +315,7 @@ func (p *Pane) Update(o controller.Overview) {
 	}
 	paged := view.Conversation.Place.Before != p.view.Conversation.Place.Before && view.Conversation.ID == p.view.Conversation.ID
 	took := p.takes()
+	p.grown = textAdded(p.view.Live, view.Live)
 	p.view = view
 	if p.takes() != took {
 		p.showAttachments()

@@ -16,6 +16,7 @@ import (
 // Repaints set the cost of streaming, so frames come no faster than their use calls for.
 const (
 	Reading  = 38 * time.Millisecond  // about 26 a second, which is smooth to read
+	Skimming = 100 * time.Millisecond // for text that comes too fast to be read
 	Glancing = 144 * time.Millisecond // for many texts at once
 )
 

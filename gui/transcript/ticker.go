@@ -8,7 +8,7 @@ import (
 
 // streamPause is how long after a snapshot new colours wait to be painted with the next
 // one, rather than cost a frame of their own.
-const streamPause = 80 * time.Millisecond
+const streamPause = 120 * time.Millisecond
 
 // A ticker has the view called before each frame while it has work in hand.
 type ticker struct {

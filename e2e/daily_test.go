@@ -5,7 +5,6 @@ package e2e
 import (
 	"image"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -17,9 +16,17 @@ import (
 
 func (u *user) awaitTitles(want ...string) {
 	u.t.Helper()
-	await(u.t, "the conversations "+strings.Join(want, ", "), func() bool {
-		return slices.EqualFunc(u.conversations(), want, func(c agent.Summary, title string) bool { return c.Title == title })
-	})
+	var titles []string
+	listed := func() bool {
+		titles = nil
+		for _, c := range u.conversations() {
+			titles = append(titles, c.Title)
+		}
+		return slices.Equal(titles, want)
+	}
+	if !within(patience, listed) {
+		u.t.Fatalf("the conversations are %q, want %q", titles, want)
+	}
 }
 
 func TestDraftsAndTheSizeSurvive(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"fyne.io/fyne/v2"
 
@@ -61,7 +62,7 @@ func (w *window) delete(conv agent.Summary) {
 			}
 		})
 	}
-	if conv.State != agent.Running {
+	if !slices.ContainsFunc(w.controller.Stoppable(), func(r controller.Run) bool { return r.Conversation == conv.ID }) {
 		trash()
 		return
 	}

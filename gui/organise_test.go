@@ -6,7 +6,12 @@ import (
 	"slices"
 	"testing"
 
+	"fyne.io/fyne/v2"
+
 	"agentdesk/agent"
+	"agentdesk/agent/agenttest"
+	"agentdesk/gui/kit"
+	"agentdesk/host/hosttest"
 )
 
 // do runs the command with that label, which has to be on offer.
@@ -63,6 +68,35 @@ func TestPinArchiveAndDeleteWithUndo(t *testing.T) {
 	s.settle()
 	if s.desk.Stored(deleted, "user: newer", "assistant: You said newer"); s.chat.ID() != deleted {
 		t.Error("the conversation came back, but not onto the screen")
+	}
+}
+
+func TestDeletingAsksOnlyWhileTheAnswerIsBeingWritten(t *testing.T) {
+	letGo := make(chan struct{})
+	defer close(letGo)
+	slowToEnd := agenttest.Scripted(func(p agenttest.Play) error {
+		p.Say("Working")
+		<-letGo
+		return nil
+	})
+	s := sitAt(t, hosttest.Open(t, hosttest.Options{Paths: home(t, twoAgents), Protocols: agent.Protocols{slowToEnd}}), "")
+	s.ui.Until("the conversation", func() bool { return s.chat.Conversation().ID != "" })
+	s.write("one")
+	s.enter()
+	s.ui.Until("the run", func() bool { return len(s.controller.Stoppable()) == 1 })
+	asks := func() bool {
+		s.delete(s.chat.Conversation().Summary)
+		return kit.Covered(s.native.Canvas())
+	}
+	if !asks() {
+		t.Fatal("a running conversation was deleted unasked")
+	}
+	s.native.Canvas().Focused().TypedKey(&fyne.KeyEvent{Name: fyne.KeyEscape})
+
+	s.desk.Stop(s.chat.ID())
+	s.ui.Until("the answer to end", func() bool { return s.controller.View(s.chat.ID()).Live.State == agent.Stopped })
+	if asks() {
+		t.Error("it asked about a run that is shown as stopped")
 	}
 }
 

@@ -22,7 +22,7 @@ func (w *window) stop(runs []controller.Run, done func(error)) {
 }
 
 func (w *window) stopAll() {
-	live := w.controller.Overview().Unfinished()
+	live := w.controller.Stoppable()
 	w.confirm(fmt.Sprintf("Stop %s?", countRuns(len(live))), "What has been written so far is kept.", "Stop all", func() { w.stop(live, w.report) })
 }
 
@@ -35,7 +35,7 @@ func countRuns(n int) string {
 
 // askToQuit quits at once, unless something is running.
 func (w *window) askToQuit() {
-	live := w.controller.Overview().Unfinished()
+	live := w.controller.Stoppable()
 	if len(live) == 0 {
 		w.quit()
 		return
@@ -78,7 +78,7 @@ func quitEffect(live, outliving int) string {
 
 func (w *window) stopAndQuit() {
 	w.quitting.Close()
-	w.stop(w.controller.Overview().Unfinished(), func(err error) {
+	w.stop(w.controller.Stoppable(), func(err error) {
 		if !w.failed(err) {
 			w.quit()
 		}

@@ -81,9 +81,20 @@ func (c *Controller) View(id string) (v View) {
 }
 
 func (conv *conversation) knows(run string) bool {
-	s, n := conv.state, len(conv.entries)
-	return s.Running != nil && s.Running.ID == run || n > 0 && conv.entries[n-1].ID == run ||
+	s := conv.state
+	return s.Running != nil && s.Running.ID == run || conv.endsWith(run) ||
 		slices.ContainsFunc(slices.Concat(s.Sending, s.Queued), func(q agent.Queued) bool { return q.ID == run })
+}
+
+func (conv *conversation) hasEnded(run string) bool {
+	if running := conv.state.Running; running != nil && running.ID == run {
+		return conv.live != nil && conv.live.Message().State != agent.Running
+	}
+	return conv.endsWith(run)
+}
+
+func (conv *conversation) endsWith(message string) bool {
+	return len(conv.entries) > 0 && conv.entries[len(conv.entries)-1].ID == message
 }
 
 func (conv *conversation) apply(c Change) {

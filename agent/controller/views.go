@@ -73,6 +73,17 @@ func (v *views) Overview() Overview {
 	return o
 }
 
+// Stoppable gives the unfinished runs, but for those whose answer is seen to have ended. The listing says so
+// later, once the agent has let go and the folder is recorded.
+func (v *views) Stoppable() []Run {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(v.overview.Unfinished()), func(r Run) bool {
+		conv := v.conversations[r.Conversation]
+		return conv != nil && conv.hasEnded(r.ID)
+	})
+}
+
 // edit makes a change under the lock, and wakes the face.
 func (v *views) edit(change func()) {
 	v.mu.Lock()

@@ -5,6 +5,8 @@ package gui
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"sync"
 
@@ -63,7 +65,13 @@ func skipSavingPreferences(app fyne.App) {
 
 // nativeWindow connects to the display and meanwhile loads the fonts.
 // These are the two slowest steps of a launch.
-func nativeWindow(app fyne.App) fyne.Window {
+func nativeWindow(app fyne.App, paths folders.Paths) fyne.Window {
+	// X11 takes a fifth of a launch to parse its table of accents and compose keys, unless it may keep the result.
+	const composeCache = "XCOMPOSECACHE"
+	if dir := filepath.Join(paths.State, "compose-keys"); os.Getenv("DISPLAY") != "" && os.Getenv(composeCache) == "" && folders.MakePrivate(dir) == nil {
+		_ = os.Setenv(composeCache, dir) // the name is valid
+		defer os.Unsetenv(composeCache)
+	}
 	percent := debug.SetGCPercent(-1) // collecting now would take the second core
 	var loading sync.WaitGroup
 	loading.Go(func() { typeset.Shared().Load(0, typeset.Bold) })

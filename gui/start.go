@@ -8,6 +8,7 @@ import (
 
 	"agentdesk/agent"
 	"agentdesk/agent/controller"
+	"agentdesk/agent/link"
 )
 
 // openFirst opens the conversation that the window starts on. The window paints and takes typing meanwhile.
@@ -80,10 +81,14 @@ func loadOpening(ctx context.Context, c *controller.Controller, opening controll
 	case err == nil && opening.Model != "":
 		err = c.Do(ctx, controller.Choose{Conversation: last.ID, Choice: agent.ModelChoice, Value: opening.Model})
 	}
-	if err == nil {
-		c.Load(last.ID, func(error) {}) // in time for the first frame; opening it says what is wrong
+	if err != nil {
+		return "", err
 	}
-	return last.ID, err
+	c.Load(last.ID, func(error) {}) // in time for the first frame; opening it says what is wrong
+	if last.State != "" {           // it has been worked in, and the host is idle while the display is connected
+		c.Start(controller.RecordAhead{Conversation: last.ID}, func(link.Nothing, error) {})
+	}
+	return last.ID, nil
 }
 
 // retryOpening tries again what could not be opened, once for each new listing. That comes when a

@@ -78,7 +78,7 @@ func newWindow(app fyne.App, p *pump.Pump, o Options) *window {
 	w.openFirst() // the host works on that while the display is connected
 	w.display = installDisplay(app, zoomOf(saved))
 	w.showTheme()
-	w.native = nativeWindow(app)
+	w.native = nativeWindow(app, o.Paths)
 	w.reader = access.NewPublisher(w.native.Canvas(), p, appName)
 	w.files = files.New(w.native, p)
 	w.tooltip = kit.NewTooltip()

@@ -31,7 +31,7 @@ var errSlowSnapshot = fmt.Errorf("it took more than %v", recordTimeout)
 func deltaOf(c storage.Checkpoint) workspace.Delta { return workspace.Delta{From: c.From, To: c.To} }
 
 // snapshot records the folder that holds a working folder, and calls then while nothing else can use its
-// checkpoints. take is Snapshot or Latest.
+// checkpoints. take is Snapshot, Prepare or Latest.
 func (h *Host) snapshot(ctx context.Context, folder string, take func(*workspace.Recorder) (string, error), then func(root, commit string) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, recordTimeout, errSlowSnapshot)
 	defer cancel()

@@ -42,7 +42,7 @@ func (s reviewCommands) recordAhead(_ context.Context, ahead controller.RecordAh
 	conv, err := s.store.Conversation(ahead.Conversation)
 	if err == nil && conv.Folder != "" && !h.conversation(conv.ID).awaitsWorktree() {
 		h.spawn(func() {
-			_ = h.snapshot(h.ctx, conv.Folder, (*workspace.Recorder).Snapshot, func(string, string) error { return nil })
+			_ = h.snapshot(h.ctx, conv.Folder, (*workspace.Recorder).Prepare, func(string, string) error { return nil })
 		})
 	}
 	return err

@@ -92,6 +92,30 @@ func TestAChangeThatKeepsSizeAndTimeIsSeenAfterARelaunch(t *testing.T) {
 	f.holds(files{"a": "one"})
 }
 
+func TestPreparingSkipsARecentScanButASnapshotNeverDoes(t *testing.T) {
+	f := newFolder(t, files{"a": "one"})
+	take := func(how func() (string, error)) string {
+		commit, err := how()
+		f.must(err)
+		return commit
+	}
+	first := take(f.Prepare)
+	f.write(files{"a": "two"})
+	if take(f.Prepare) != first {
+		t.Error("it was prepared twice in a row")
+	}
+	second := take(f.Snapshot)
+	if second == first {
+		t.Error("the snapshot lacks the change")
+	}
+	f.write(files{"a": "three"})
+	f.close()
+	f.open()
+	if take(f.Prepare) == second {
+		t.Error("it was not prepared after a relaunch")
+	}
+}
+
 func TestAFolderThatCannotBeRecordedSaysWhy(t *testing.T) {
 	f := newFolder(t, nil)
 	for i := range 110 { // sparse, so they take no room

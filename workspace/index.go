@@ -25,6 +25,7 @@ type index struct {
 	GlobalIgnore, Excludes string
 
 	unsaved bool
+	scanned time.Time // when the folder was last compared with it
 }
 
 // A node is a file or a folder in an index.

@@ -64,8 +64,7 @@ type objectWriter struct {
 	output   strings.Builder
 }
 
-// newWriter starts git at once, so that it is ready by the time of the first object. With durable, the
-// objects outlast a power cut.
+// newWriter starts git. With durable, the objects outlast a power cut.
 func (r *Recorder) newWriter(durable bool) (*objectWriter, error) {
 	g := r.git()
 	if !durable {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"agentdesk/agent"
 )
@@ -54,6 +55,15 @@ func (r *Recorder) Latest() (string, error) {
 	return r.index.Commit, nil
 }
 
+// Prepare is a Snapshot that only serves to make the next one quick, so it takes none right after another.
+func (r *Recorder) Prepare() (string, error) {
+	const recent = 10 * time.Second
+	if r.index != nil && time.Since(r.index.scanned) < recent {
+		return r.Latest()
+	}
+	return r.Snapshot()
+}
+
 // Snapshot records the folder as it is now, and returns the id of a commit. Its message lists what was left out.
 func (r *Recorder) Snapshot() (string, error) {
 	if holdsHome(r.root) { // it would copy the user's keys, too
@@ -83,15 +93,20 @@ func (r *Recorder) Snapshot() (string, error) {
 }
 
 func (r *Recorder) snapshot() error {
-	w, err := r.newWriter(false)
+	s, err := r.scan()
 	if err != nil {
 		return err
 	}
 	x := r.index
-	s, err := r.scan()
-	if err == nil {
-		err = s.store(w)
+	x.scanned = s.began
+	if len(s.changed)+len(s.removed) == 0 && s.manifest.encode() == x.Manifest {
+		return nil
 	}
+	w, err := r.newWriter(false)
+	if err != nil {
+		return err
+	}
+	err = s.store(w)
 	commits, unstored := w.finish()
 	if err = cmp.Or(err, unstored); err != nil {
 		return err
@@ -99,7 +114,7 @@ func (r *Recorder) snapshot() error {
 	if len(commits) > 0 {
 		x.Commit, x.Tree = commits[0].id, commits[0].tree
 	}
-	x.unsaved = x.unsaved || len(commits)+len(s.changed) > 0
+	x.unsaved = true
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 // Commands on what a conversation has changed in its folder. Turn counts its prompts from 1, and 0 is
 // all of them. Root is that of an agent.Review.
 type (
-	// RecordAhead takes a checkpoint, so that the next prompt need not wait for one. Send it at the first keystroke.
+	// RecordAhead takes a checkpoint, so that the next prompt need not wait for one. Send it when a prompt is likely.
 	RecordAhead struct{ change }
 	// ReadChanges gives what a View has as Changes.
 	ReadChanges struct {

@@ -111,6 +111,13 @@ func TestMergingAndStoppingAnywhereGiveTheSameMessage(t *testing.T) {
 		}
 		cut := random.IntN(len(events) + 1)
 		stored := Merge(events[:cut])
+		var appended []Event
+		for _, e := range events[:cut] {
+			appended = Append(appended, e)
+		}
+		if !reflect.DeepEqual(appended, stored) {
+			t.Fatalf("appending gives %+v, and merging %+v", appended, stored)
+		}
 		if cut > 0 && stored[len(stored)-1].Offset != int64(cut) {
 			t.Fatalf("merging lost offset %d", cut)
 		}

@@ -148,6 +148,18 @@ func Merge(events []Event) []Event {
 	return merged
 }
 
+// Append is append, but joins a chunk to a short one before it, as Merge would. A fast stream then holds
+// few events.
+func Append(events []Event, e Event) []Event {
+	const short = 256
+	if n := len(events); n > 0 && len(events[n-1].Text) < short && events[n-1].continuedBy(e) {
+		last := &events[n-1]
+		last.Text, last.Offset = last.Text+e.Text, max(last.Offset, e.Offset)
+		return events
+	}
+	return append(events, e)
+}
+
 // continuedBy reports whether next does nothing but extend e.Text.
 func (e Event) continuedBy(next Event) bool {
 	switch {

@@ -23,11 +23,18 @@ type spellings []string
 func (secrets Secrets) spellings(shortest int) (all spellings) {
 	for _, secret := range secrets {
 		if len(secret) >= shortest {
-			all = append(all, secret, url.QueryEscape(secret))
+			all = all.with(secret).with(url.QueryEscape(secret))
 		}
 	}
-	slices.SortStableFunc(all, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return slices.Compact(all)
+	return all
+}
+
+func (all spellings) with(secret string) spellings {
+	at, known := slices.BinarySearchFunc(all, secret, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	if known {
+		return all
+	}
+	return slices.Insert(slices.Clip(all), at, secret)
 }
 
 func (all spellings) blank(text string) string {
@@ -57,6 +64,9 @@ const shortestInAnswer = 12
 // env prints them. A secret may be split between events, so text that could be the start of one is held back
 // until more comes. The zero value is ready. It is not safe for concurrent use.
 type Redactor struct {
+	// Every setting of an MCP server counts as a secret, even a folder, so those are left in the agent's words.
+	inWords, inOutput spellings
+
 	held  []chunk         // at most one of each stream
 	calls map[string]bool // the IDs of those that it has seen
 }
@@ -70,22 +80,29 @@ type chunk struct {
 	begun    int // how many bytes at the end of text could be the start of a secret
 }
 
-// Redact passes e on to emit without the launch's secrets, after any held text that must come before it.
-func (r *Redactor) Redact(e Event, launch Launch, emit func(Event)) {
-	// Every setting of an MCP server counts as a secret, even a folder, so those are left in the agent's words.
-	secrets := launch.Access.Secrets
-	if e.Kind == Tool || e.Kind == Restate {
-		secrets = launch.Secrets()
+// SetLaunch names the secrets, in place of any earlier ones.
+func (r *Redactor) SetLaunch(launch Launch) {
+	r.inWords, r.inOutput = launch.Access.Secrets.spellings(shortestInAnswer), launch.Secrets().spellings(shortestInAnswer)
+}
+
+func (r *Redactor) spellingsIn(kind Kind) *spellings {
+	if kind == Tool || kind == Restate {
+		return &r.inOutput
 	}
-	all := secrets.spellings(shortestInAnswer)
-	if len(all) == 0 && len(r.held) == 0 {
+	return &r.inWords
+}
+
+// Redact passes e on to emit without the secrets, after any held text that must come before it.
+func (r *Redactor) Redact(e Event, emit func(Event)) {
+	all := r.spellingsIn(e.Kind)
+	if len(*all) == 0 && len(r.held) == 0 {
 		emit(e)
 		return
 	}
 	c, isChunk := chunkOf(e)
 	if e.Kind == Restate {
 		r.held = nil
-		e.Parts = redactParts(e.Parts, launch.Access.Secrets.spellings(shortestInAnswer), all)
+		e.Parts = redactParts(e.Parts, r.inWords, r.inOutput)
 	}
 	r.releaseBefore(e, c.stream, emit)
 	if !isChunk {
@@ -120,8 +137,8 @@ func (r *Redactor) release(emit func(Event), due func(chunk) bool) {
 	for i := slices.IndexFunc(r.held, due); i >= 0; i = slices.IndexFunc(r.held, due) {
 		c := r.held[i]
 		r.held = slices.Delete(r.held, i, i+1)
-		if c.begun >= shortestInAnswer { // it is a secret that was cut short
-			c.text = c.text[:len(c.text)-c.begun] + secretMark
+		if cut := len(c.text) - c.begun; r.givesAway(c.stream.Kind, c.text[cut:]) {
+			c.text = c.text[:cut] + secretMark
 		}
 		e := Event{Origin: c.stream.ID}
 		if c.stream.Kind == Tool {
@@ -129,6 +146,22 @@ func (r *Redactor) release(emit func(Event), due func(chunk) bool) {
 		}
 		emit(c.into(e))
 	}
+}
+
+// givesAway reports whether the start of a secret, which cannot be held any longer, has to be blanked. Since
+// the rest may still follow, that counts as a secret from now on.
+func (r *Redactor) givesAway(kind Kind, start string) bool {
+	const shortestPart = shortestInAnswer / 2
+	all, telling := r.spellingsIn(kind), len(start) >= shortestInAnswer
+	for _, secret := range *all {
+		switch rest, begun := strings.CutPrefix(secret, start); {
+		case begun && len(rest) >= shortestPart:
+			*all = all.with(rest)
+		case begun && len(start) >= shortestPart:
+			telling = true
+		}
+	}
+	return telling
 }
 
 // addsPart reports whether e may add a part to the answer, and so end the text or thinking before it.

@@ -23,8 +23,9 @@ func redacted(t *testing.T, events ...Event) (Message, []Event) {
 		}
 	}
 	var r Redactor
+	r.SetLaunch(launch)
 	for _, e := range events {
-		r.Redact(e, launch, emit)
+		r.Redact(e, emit)
 	}
 	r.Flush(emit)
 	return fold.Message(), passed
@@ -68,6 +69,23 @@ func TestAnOffsetNeverPassesHeldText(t *testing.T) {
 		text, offset = text+e.Text, max(offset, e.Offset)
 		if text != wanted[offset] {
 			t.Errorf("a run resumed after %d would hold %q", offset, text)
+		}
+	}
+}
+
+func TestASecretIsNotStoredWhenAnotherEventSplitsIt(t *testing.T) {
+	for _, between := range []Event{{Kind: Skip, Offset: 2}, {Kind: Thinking, Text: "hm"}, outputOf("1", "done")} {
+		for cut := 1; cut < len(testKey); cut++ {
+			m, _ := redacted(t, Event{Kind: Text, Text: "key " + testKey[:cut]}, between, Event{Kind: Text, Text: testKey[cut:] + "."})
+			var said string
+			for _, p := range m.Parts {
+				if p.Kind == Text {
+					said += p.Text
+				}
+			}
+			if left := len(strings.ReplaceAll(said, secretMark, "")) - len("key ."); left >= shortestInAnswer {
+				t.Errorf("%q after %d bytes leaves %q", between.Kind, cut, said)
+			}
 		}
 	}
 }

@@ -76,6 +76,45 @@ func (t Ticket) Heading() string {
 	return t.Request.Heading()
 }
 
+// ServerTool is the Tool of a request about an MCP server's tool or, with none, of the server's own question.
+func ServerTool(server, tool string) string {
+	if tool == "" {
+		return serverPrefix + server
+	}
+	return serverPrefix + server + "/" + tool
+}
+
+const serverPrefix = "mcp:"
+
+// ThroughServer reports whether the request is an MCP server's, or about one of its tools.
+func (r Request) ThroughServer() bool { return strings.HasPrefix(r.Tool, serverPrefix) }
+
+func (r Request) fromServer() bool { return r.ThroughServer() && !strings.Contains(r.Tool, "/") }
+
+// kindsOfAction stand in for the name of a tool that its agent does not name.
+var kindsOfAction = []string{"delete", "move", "fetch", "think", "execute", "switch_mode"}
+
+// LabelledTool gives Tool as people are shown it, and a label that says what it is. The name is empty if it says nothing.
+func (r Request) LabelledTool() (label, name string) {
+	switch {
+	case r.Broad && r.Tool == "other":
+		return "", ""
+	case r.Broad && slices.Contains(kindsOfAction, r.Tool):
+		return "Kind of action", r.Tool
+	case r.fromServer():
+		return "MCP server", strings.TrimPrefix(r.Tool, serverPrefix)
+	}
+	return "Tool", r.Tool
+}
+
+// SaysLabel says whose words Says gives.
+func (r Request) SaysLabel() string {
+	if r.fromServer() {
+		return "The server says"
+	}
+	return "The agent says"
+}
+
 // Says gives the agent's own words on the request, without the command or the plan that they may repeat.
 func (r Request) Says() string {
 	says := strings.Replace(r.Title, r.Plan, "", 1)

@@ -104,8 +104,8 @@ func describe(t approvals.Ticket) string {
 		}
 		return b.String() + "A yes holds for this project and agent until these files change.\n"
 	}
-	section("The agent says", r.Says())
-	section("Tool", r.Tool)
+	section(r.SaysLabel(), r.Says())
+	section(r.LabelledTool())
 	section("Arguments", approvals.Indented(r.Args))
 	for _, edit := range r.Edits {
 		section("Change", cmp.Or(edit.Diff(), edit.Path))

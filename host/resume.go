@@ -101,7 +101,8 @@ func (r *run) resume() error {
 	}
 	c, store := r.conv, r.host.store
 	r.mu.Lock()
-	r.launch, r.endsWith, r.suspended, r.resumers = *t.launch, t.endsWith(), false, nil
+	r.setLaunch(*t.launch, t.endsWith())
+	r.suspended, r.resumers = false, nil
 	stored, offset := r.Run, r.offset
 	r.mu.Unlock()
 	r.setStatus("")

@@ -63,6 +63,12 @@ func newRun(c *conversation, stored agent.Run) *run {
 	return r
 }
 
+// setLaunch says how the run's agent is started, and with which face it ends. r.mu is held, if the run has begun.
+func (r *run) setLaunch(launch agent.Launch, endsWith *session) {
+	r.launch, r.endsWith = launch, endsWith
+	r.redactor.SetLaunch(launch)
+}
+
 // start makes a stored run the conversation's live one, and does its work on a goroutine of its
 // own. The caller is one of the host's workers, and holds conv.mu.
 func (r *run) start(work func() error) {
@@ -172,7 +178,7 @@ func (r *run) flushIfFull() {
 }
 
 // add is apply for an event that may hold a secret. r.mu is held.
-func (r *run) add(e agent.Event) { r.redactor.Redact(e, r.launch, r.apply) }
+func (r *run) add(e agent.Event) { r.redactor.Redact(e, r.apply) }
 
 // apply folds in an event, and passes it on to the followers and the journal. r.mu is held.
 func (r *run) apply(e agent.Event) {
@@ -202,7 +208,7 @@ func (r *run) apply(e agent.Event) {
 		return
 	}
 	r.publish(e)
-	r.batch, r.batchSize, r.offset = append(r.batch, e), r.batchSize+e.Size(), max(r.offset, e.Offset)
+	r.batch, r.batchSize, r.offset = agent.Append(r.batch, e), r.batchSize+e.Size(), max(r.offset, e.Offset)
 	r.host.journal.flushSoon(r, flushInterval)
 	if e.Kind == agent.Spent {
 		r.enforceRunBudget()

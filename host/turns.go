@@ -177,7 +177,7 @@ func (c *conversation) begin(t *turn) {
 		asked.Resume, asked.Policy = true, agent.Keep
 	}
 	r := newRun(c, stored)
-	r.launch, r.endsWith = launch, endsWith
+	r.setLaunch(launch, endsWith)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -37,7 +37,8 @@ func (b *openBackend) withCurrentRun(open bool, do func(*run)) *run {
 	}
 	r := newRun(c, agent.Run{ID: agent.NewID(), Conversation: c.id, Identity: b.launch.Profile.Identity(), Policy: b.launch.Policy,
 		State: agent.Running, Started: time.Now()})
-	r.unprompted, r.launch, r.endsWith, c.unprompted = true, b.launch, b.endsWith, r
+	r.setLaunch(b.launch, b.endsWith)
+	r.unprompted, c.unprompted = true, r
 	r.unlessOver(do)
 	return r
 }

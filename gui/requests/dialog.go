@@ -3,7 +3,6 @@ package requests
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -118,7 +117,7 @@ func (d *dialog) button(label string, kind kit.Kind, do func()) *kit.Button {
 // answered until it has been in sight for the whole guard.
 func (d *dialog) present(size int, items func() []transcript.Item) {
 	var prepared transcript.Items
-	if r := d.Request; r.Kind == approvals.Approval && (r.Command == "" && r.Edits == nil && r.Plan == "" || strings.HasPrefix(r.Tool, "mcp:")) {
+	if r := d.Request; r.Kind == approvals.Approval && (r.Command == "" && r.Edits == nil && r.Plan == "" || r.ThroughServer()) {
 		prepared = toolItem(d.Request)
 	}
 	if size < longRequest {

@@ -64,19 +64,12 @@ func outcome(r approvals.Request, d approvals.Decision) string {
 	return text
 }
 
-// toolItem names the tool. An ACP agent may give only the kind of its call, which rules then take for a name.
 func toolItem(r approvals.Request) []transcript.Item {
-	text := "Tool: " + r.Tool
-	server, fromServer := strings.CutPrefix(r.Tool, "mcp:")
-	switch {
-	case r.Tool == "", r.Broad && r.Tool == "other":
+	label, name := r.LabelledTool()
+	if name == "" {
 		return nil
-	case r.Broad && slices.Contains([]string{"delete", "move", "fetch", "think", "execute", "switch_mode"}, r.Tool):
-		text = "Kind of action: " + r.Tool
-	case fromServer && !strings.Contains(server, "/"): // the server's own question
-		text = "MCP server: " + server
 	}
-	return []transcript.Item{plain("tool", transcript.Muted, line(text))}
+	return []transcript.Item{plain("tool", transcript.Muted, line(label+": "+name))}
 }
 
 // requestItems shows what is asked. The agent's own words come last wherever there is
@@ -127,7 +120,7 @@ func planItems(plan string) []transcript.Item {
 }
 
 func agentTitleItem(r approvals.Request) transcript.Item {
-	return plain("title", transcript.Muted, "The agent says: "+r.Says())
+	return plain("title", transcript.Muted, r.SaysLabel()+": "+r.Says())
 }
 
 func folderPrefix(folder string) string {

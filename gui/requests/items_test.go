@@ -6,6 +6,14 @@ import (
 	"agentdesk/approvals"
 )
 
+func TestAServersQuestionIsNotTheAgents(t *testing.T) {
+	for tool, want := range map[string]string{"mcp:shop": "The server says: Log in", "mcp:shop/pay": "The agent says: Log in"} {
+		if got := agentTitleItem(approvals.Request{Tool: tool, Title: "Log in"}).Text; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestOnlyAToolIsCalledATool(t *testing.T) {
 	for want, r := range map[string]approvals.Request{
 		"":                      {Tool: "other", Broad: true},

@@ -10,6 +10,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"agentdesk/agent"
 	"agentdesk/agent/controller"
 	"agentdesk/approvals"
 	"agentdesk/gui/access"
@@ -178,9 +179,16 @@ func (p *Presenter) dismiss(d *dialog) {
 	p.left = p.now()
 	if deadline := d.Request.Deadline; !deadline.IsZero() && !p.left.Before(deadline) {
 		p.opts.Notify("The request timed out, so it was not approved.")
-	} else {
+	} else if !wasStopped(p.opts.Controller.View(d.Conversation)) { // which the transcript says
 		p.opts.Notify("The request was withdrawn, or settled elsewhere.")
 	}
+}
+
+func wasStopped(view controller.View) bool {
+	if view.Live != nil {
+		return view.Live.State == agent.Stopped
+	}
+	return view.Conversation.State == agent.Stopped
 }
 
 func (p *Presenter) next() *waiting {

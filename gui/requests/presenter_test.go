@@ -273,3 +273,12 @@ func TestNotificationsComeOnlyWhenAwayAndNotInFloods(t *testing.T) {
 	finish(time.Minute)
 	expect("AgentDesk: A run has finished.")
 }
+
+func TestARequestGoesWithoutAWordWhenItsRunIsStopped(t *testing.T) {
+	b := newBench(t)
+	a := b.read(approvals.Request{ID: "a", Kind: approvals.Approval, Command: "ls"})
+	b.c.Stop(b.main.id)
+	if d := a.decision(); d.By != approvals.ByWithdrawal || b.p.IsOpen() || b.toasts != nil {
+		t.Errorf("after Stop: %+v, toasts %q", d, b.toasts)
+	}
+}

@@ -4,11 +4,12 @@ import (
 	"time"
 
 	"agentdesk/gui/kit"
+	"agentdesk/gui/pump"
 )
 
 // streamPause is how long after a snapshot new colours wait to be painted with the next
-// one, rather than cost a frame of their own.
-const streamPause = 120 * time.Millisecond
+// one, rather than cost a frame of their own. It outlasts the slowest pace of a stream that is in sight.
+const streamPause = pump.Skimming + 20*time.Millisecond
 
 // A ticker has the view called before each frame while it has work in hand.
 type ticker struct {

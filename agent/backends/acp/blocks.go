@@ -39,9 +39,10 @@ func blocksOf(turn agent.Turn, takes sdk.PromptCapabilities) (blocks []sdk.Conte
 
 // A block is content that the agent sends.
 type block struct {
-	Type, Text, URI string
-	Data, MimeType  string
-	Resource        struct{ Text, URI string }
+	Type                string `json:"type"`
+	Text                string `json:"text"`
+	URI, Data, MimeType string
+	Resource            struct{ Text, URI string }
 }
 
 // text is the block as text. Nothing that it points to is fetched.

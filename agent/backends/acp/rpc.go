@@ -130,5 +130,7 @@ func encode(v any) json.RawMessage {
 // decode reads what it can: agents add fields and change their shapes, and one field of an
 // unexpected type must not cost the whole message.
 func decode(data json.RawMessage, v any) {
-	_ = json.Unmarshal(data, v)
+	if wire.Unmarshal(data, v) != nil { // which is quicker, but stops at such a field
+		_ = json.Unmarshal(data, v)
+	}
 }

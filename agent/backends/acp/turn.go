@@ -195,12 +195,13 @@ const (
 	thoughtChunk = "agent_thought_chunk"
 )
 
-// An update is a session/update of any kind.
+// An update is a session/update of any kind. The fields that come with each token have tags, since an exact
+// name is found sooner.
 type update struct {
-	SessionUpdate        string
-	MessageID            string
+	SessionUpdate        string `json:"sessionUpdate"`
+	MessageID            string `json:"messageId"`
+	Content              block  `json:"content"`
 	ToolCallID, Status   string
-	Content              block
 	Entries              []entry
 	CurrentModeID, Title string
 	Used, Size           int64
@@ -214,8 +215,8 @@ type update struct {
 // update takes in a notification.
 func (p *program) update(params json.RawMessage) {
 	var n struct {
-		SessionID string
-		Update    update
+		SessionID string `json:"sessionId"`
+		Update    update `json:"update"`
 	}
 	decode(params, &n)
 	u := n.Update

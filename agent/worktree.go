@@ -1,6 +1,9 @@
 package agent
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A WorktreeSetup is what a project's new worktrees need beyond its committed files.
 type WorktreeSetup struct {
@@ -25,10 +28,17 @@ type WorktreeState struct {
 	Unmerged bool
 }
 
+// SubmoduleRepositories is among the Unsaved of a worktree that has checked one out. No commit saves those.
+const SubmoduleRepositories = "the repositories of its submodules"
+
 // String says it in words.
 func (s WorktreeState) String() string {
 	if len(s.Unsaved) > 0 {
-		return "The worktree holds work that is nowhere else: " + ListSome(s.Unsaved) + ". Commit that, or bring it into the main folder."
+		advice := "Commit that, or bring it into the main folder."
+		if slices.Contains(s.Unsaved, SubmoduleRepositories) {
+			advice = "Once you have what you need of that, remove it with `git worktree remove --force`. It is in " + s.Folder + "."
+		}
+		return "The worktree holds work that is nowhere else: " + ListSome(s.Unsaved) + ". " + advice
 	}
 	text := "The branch " + s.Branch + " goes too, since it has no commits of its own."
 	if s.Unmerged {

@@ -65,6 +65,7 @@ func BenchmarkHandsFreeCall(b *testing.B) {
 	inWindow := func(u *user, server *voicetest.Server) {
 		u.write(".config/agentdesk/settings.toml", "[voice]\nhands_free = true\n")
 		w := u.start("--agent", server.Address())
+		w.read("to talk")
 		w.press("F8")
 	}
 	b.Run("window", func(b *testing.B) { timeCall(b, 0, inWindow) })

@@ -5,7 +5,11 @@ package gui
 import (
 	"testing"
 
+	"agentdesk/agent"
+	"agentdesk/agent/backends/demo"
 	"agentdesk/gui/chat"
+	"agentdesk/gui/kit"
+	"agentdesk/host/hosttest"
 	"agentdesk/voice/voicetest"
 )
 
@@ -20,5 +24,15 @@ func TestTheMicrophoneDoesNotWaitForOtherWork(t *testing.T) {
 		s.chat.Held(chat.TalkKey, true)
 		s.chat.Held(chat.TalkKey, false)
 		s.ui.Until("the microphone to follow the key", func() bool { return s.listening == open })
+	}
+}
+
+func TestTheTalkKeyDoesNothingUntilTheConversationIsKnown(t *testing.T) {
+	desk := hosttest.Open(t, hosttest.Options{Paths: home(t, ""), Protocols: agent.Protocols{demo.Protocol()}})
+	s := sitAt(t, desk, "")
+	s.chat.Held(chat.TalkKey, true)
+	s.ui.Until("the conversation", func() bool { return s.chat.Conversation().ID != "" })
+	if s.settle(); kit.Covered(s.native.Canvas()) || s.listening {
+		t.Error("it opened the settings for dictation, or the microphone")
 	}
 }

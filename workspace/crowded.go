@@ -18,6 +18,27 @@ const (
 	folderMode agent.FileMode = "040000"
 )
 
+// isCrowded reports whether many edits are in one folder.
+func isCrowded(edits []treeEdit) bool {
+	counts := map[string]int{}
+	return slices.ContainsFunc(edits, func(e treeEdit) bool {
+		folder, _ := path.Split(e.path)
+		counts[folder]++
+		return counts[folder] > crowded
+	})
+}
+
+// addFiles appends the edits that fill an empty tree with all files below a node.
+func (n *node) addFiles(edits []treeEdit, at string) []treeEdit {
+	if n.Blob.Exists() {
+		return append(edits, treeEdit{at, n.Blob})
+	}
+	for _, name := range slices.Sorted(maps.Keys(n.Children)) {
+		edits = n.Children[name].addFiles(edits, path.Join(at, name))
+	}
+	return edits
+}
+
 // groupCrowded rewrites the edits that fill an empty tree, so that one edit adds most files of a crowded folder.
 // The last file keeps an edit of its own. That makes fast-import store the folder in its pack, and the loose
 // object that mktree wrote is then a leftover.

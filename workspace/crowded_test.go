@@ -28,3 +28,21 @@ func TestCrowdedFoldersAreRecordedWhole(t *testing.T) {
 		t.Errorf("the same files gave the snapshots %s and %s", before, after)
 	}
 }
+
+func TestATurnThatCrowdsAFolderIsRecordedWhole(t *testing.T) {
+	start := files{".gitignore": "*.log\n", "data/old": "1", "data/below/kept": "2", "data/a.log": "3", "gone": "4"}
+	f := newFolder(t, start)
+	made := files{"data/old": "changed"}
+	for i := range 1001 {
+		made[fmt.Sprint("data/", i)] = fmt.Sprint(i % 3)
+	}
+	delta, _ := f.turn(func() {
+		f.remove("gone")
+		f.write(made)
+	})
+	crowded := f.read()
+	written, _ := f.rewind(delta)
+	f.holds(start)
+	f.rewind(written)
+	f.holds(crowded)
+}

@@ -68,7 +68,7 @@ func (w *Worktree) hiddenWork(ctx context.Context) (work []string, err error) {
 		work = append(work, "commits that are on no branch")
 	}
 	if _, err := os.Stat(filepath.Join(gitDirOf(w.Folder), "modules")); err == nil {
-		work = append(work, "the repositories of its submodules")
+		work = append(work, agent.SubmoduleRepositories)
 	}
 	submodules, unread := g.submodules(ctx)
 	for _, path := range submodules {

@@ -132,11 +132,14 @@ func (s *scan) store(w *objectWriter) error {
 		edits = append(edits, treeEdit{path: removed})
 	}
 	edits = append(edits, written...)
-	message := s.manifest.encode()
-	if x := s.index; len(edits) > 0 || message != x.Manifest {
-		x.Manifest = message
+	x, message := s.index, s.manifest.encode()
+	switch {
+	case x.Tree != "" && isCrowded(edits): // only an empty tree takes those quickly
+		w.commit(message, "", x.Top.addFiles(nil, ""))
+	case len(edits) > 0 || message != x.Manifest:
 		w.commit(message, x.Tree, edits)
 	}
+	x.Manifest = message
 	return nil
 }
 

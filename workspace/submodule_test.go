@@ -71,6 +71,17 @@ func TestASubmoduleAtAnotherCommitConflictsUntilTheMainFolderHasThat(t *testing.
 	f.bringIn(w)
 }
 
+func TestAWorktreeWithASubmoduleSaysHowToRemoveIt(t *testing.T) {
+	f := withSubmodule(t)
+	w, tree := f.addWorktree(t, agent.WorktreeOrder{})
+	tree.checkOutSubmodule()
+	state, err := f.Inspect(w)
+	f.must(err)
+	if said := state.String(); !strings.Contains(said, "git worktree remove --force") || !strings.Contains(said, w.Folder) {
+		t.Errorf("it says %q", said)
+	}
+}
+
 func TestFilesInASubmoduleThatIsNotCheckedOutAreNotLost(t *testing.T) {
 	f := withSubmodule(t)
 	w, tree := f.addWorktree(t, agent.WorktreeOrder{})

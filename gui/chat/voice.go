@@ -117,6 +117,9 @@ func (b *voiceBar) settle() {
 func (b *voiceBar) toggle() { b.listen(!b.wanted) }
 
 func (b *voiceBar) listen(on bool) {
+	if b.session == nil && !b.pane.showsItsOwn() { // it is not known yet whether the agent takes calls
+		return
+	}
 	s := b.begin()
 	b.wanted = on
 	if on && !s.Settings.HandsFree {

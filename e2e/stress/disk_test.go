@@ -154,8 +154,10 @@ func TestAFullDiskDelaysAStream(t *testing.T) {
 	text := noise(2 << 20)
 	server := streamtest.Start(t, streamtest.Options{Agent: func(r *streamtest.Run) { r.Token(text) }})
 	conv := d.converse("earlier")
+	// The terminal leaves with its complaint, which would end a run that is not to be kept.
+	d.write(settingsFile, savedAgent("reciter", server.Address())+"policy = 'keep'\n")
 	d.fill(512 << 10)
-	p := d.start("", "ask", "--agent", server.Address(), "recite")
+	p := d.start("", "ask", "--agent", "reciter", "recite")
 	d.await("the complaint", func() bool { return namesFullDisk.MatchString(p.stderr.String()) })
 	t.Log(&p.stderr)
 	d.makeRoom()

@@ -102,7 +102,7 @@ func (f *follower) add(e agent.Event) {
 	if f.fresh {
 		f.events = nil
 	} else {
-		f.events = agent.Append(f.events, e)
+		f.events = f.run.collect(f.events, e)
 	}
 	wire.Signal(f.wake)
 }

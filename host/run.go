@@ -208,11 +208,19 @@ func (r *run) apply(e agent.Event) {
 		return
 	}
 	r.publish(e)
-	r.batch, r.batchSize, r.offset = agent.Append(r.batch, e), r.batchSize+e.Size(), max(r.offset, e.Offset)
+	r.batch, r.batchSize, r.offset = r.collect(r.batch, e), r.batchSize+e.Size(), max(r.offset, e.Offset)
 	r.host.journal.flushSoon(r, flushInterval)
 	if e.Kind == agent.Spent {
 		r.enforceRunBudget()
 	}
+}
+
+// collect adds an event to a list. Those of a served run stay apart, since its clients resume by counting them.
+func (r *run) collect(events []agent.Event, e agent.Event) []agent.Event {
+	if r.KeepsEvents {
+		return append(events, e)
+	}
+	return agent.Append(events, e)
 }
 
 func (r *run) publish(e agent.Event) {

@@ -104,6 +104,7 @@ func TestASendDuringARunWaitsItsTurn(t *testing.T) {
 	})
 	id := d.Chat("script")
 	d.Say(id, "a")
+	d.Shows(id, "re: a")
 	removed, last := d.Say(id, "b"), d.Say(id, "c")
 	if queued := d.View(id).Queued; len(queued) != 2 || queued[0].Prompt != "b" {
 		t.Fatalf("queued: %v", queued)

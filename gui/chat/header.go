@@ -22,7 +22,10 @@ func (p *Pane) showHeader() {
 	if conv.Folder != "" {
 		facts = append(facts,
 			kit.Fact{Icon: icons.Folder, Text: kit.FolderName(cmp.Or(p.view.Changes.Origin, conv.Folder)), Minor: true},
-			kit.Fact{Icon: icons.Branch, Text: branchOf(p.view), Minor: p.view.Changes.Origin == ""}) // a worktree must show
+			kit.Fact{Icon: icons.Branch, Text: branchOf(p.view), Minor: true})
+	}
+	if p.view.Changes.Origin != "" {
+		facts = append(facts, kit.Fact{Text: "worktree"})
 	}
 	facts = append(facts, kit.Fact{Icon: icons.Shield, Text: mannerOf(p.view)})
 	if conv.Place.Resolved {

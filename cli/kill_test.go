@@ -228,7 +228,8 @@ func TestAFullDiskIsReportedAndLosesNothingStored(t *testing.T) {
 
 func TestAHostThatCannotStartSaysWhy(t *testing.T) {
 	h := newHome(t)
-	h.must(os.WriteFile(filepath.Join(h.dir, "agentdesk"), nil, 0o600))
+	// No folder can be made there. A second try may outlast the command, so it must have nothing of the test's to write in.
+	h.env = append(h.env, "XDG_DATA_HOME="+os.DevNull, "XDG_STATE_HOME="+os.DevNull)
 	if _, stderr, status := h.run("", "ask", "hi"); status != 1 || !strings.Contains(stderr, "cannot start: open the data folder") {
 		t.Errorf("status %d, stderr %q", status, stderr)
 	}

@@ -62,7 +62,7 @@ const shortestInAnswer = 12
 
 // A Redactor blanks secrets in the events of one run. An agent's commands inherit its keys, and one such as
 // env prints them. A secret may be split between events, so text that could be the start of one is held back
-// until more comes. The zero value is ready. It is not safe for concurrent use.
+// until more comes. It blanks nothing before SetLaunch, and is not safe for concurrent use.
 type Redactor struct {
 	// Every setting of an MCP server counts as a secret, even a folder, so those are left in the agent's words.
 	inWords, inOutput spellings

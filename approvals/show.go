@@ -76,13 +76,8 @@ func (t Ticket) Heading() string {
 	return t.Request.Heading()
 }
 
-// ServerTool is the Tool of a request about an MCP server's tool or, with none, of the server's own question.
-func ServerTool(server, tool string) string {
-	if tool == "" {
-		return serverPrefix + server
-	}
-	return serverPrefix + server + "/" + tool
-}
+// OfServer is the Tool of an MCP server's own question. For one of its tools, a slash and the name follow.
+func OfServer(server string) string { return serverPrefix + server }
 
 const serverPrefix = "mcp:"
 

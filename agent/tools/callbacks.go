@@ -91,7 +91,7 @@ func (s *session) elicit(ctx context.Context, r *mcp.ElicitRequest) (*mcp.Elicit
 
 // ask puts a question of the server's to the user.
 func (s *session) ask(ctx context.Context, r approvals.Request) approvals.Decision {
-	r.ID, r.Tool = rand.Text(), approvals.ServerTool(s.server.Name, "")
+	r.ID, r.Tool = rand.Text(), approvals.OfServer(s.server.Name)
 	r.Title, r.URL = s.record.redact(r.Title), s.record.redact(r.URL)
 	return <-s.options.Client.Ask(ctx, r)
 }

@@ -194,7 +194,7 @@ func (s *session) request(t tool, call agent.ToolCall) approvals.Request {
 	}
 	described := s.describe(t, call)
 	r.Edits, r.Effect = described.Edits, s.effect(described, t.name, r.Broad)
-	r.Tool, r.TakesReason, r.TakesArgs = approvals.ServerTool(s.server.Name, t.name), true, true
+	r.Tool, r.TakesReason, r.TakesArgs = approvals.OfServer(s.server.Name)+"/"+t.name, true, true
 	return r
 }
 
